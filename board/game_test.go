@@ -1,0 +1,140 @@
+package board
+
+import (
+	"os"
+	"os/exec"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/boardd/boardd/piece"
+)
+
+func play(t *testing.T, game Game, moves string) (Game, Effect) {
+	t.Helper()
+	var effect Effect
+	for text := range strings.FieldsSeq(moves) {
+		open, ok := game.(Unfinished)
+		if !ok {
+			t.Fatalf("the game ended before %s", text)
+		}
+		var err error
+		if game, effect, err = open.PlayText(text, nil); err != nil {
+			t.Fatal(err)
+		}
+	}
+	return game, effect
+}
+
+func TestEffectsAndOutcomes(t *testing.T) {
+	const shuffle = "Nf3 Nf6 Ng1 Ng8 "
+	for _, c := range []struct {
+		fen, moves string
+		effect     Effect
+		outcome    string
+	}{
+		{"", "e4", EffectOrdinary, ""},
+		{"", "e4 f6 Qh5", EffectCheck, ""},
+		{"", "f3 e5 g4 Qh4", EffectCheckmate, "Black wins by checkmate"},
+		{"", shuffle, EffectOrdinary, ""},
+		{"", shuffle + shuffle, EffectThreefold, ""},
+		{"", strings.Repeat(shuffle, 4), EffectDraw, "draw by fivefold repetition"},
+		{castles, "Rb1 Rb8 Ra1 Ra8 Rb1 Rb8 Ra1 Ra8", EffectOrdinary, ""}, // the first had more rights
+		{"7k/8/8/6Q1/8/8/8/K7 w", "Qg6", EffectStalemate, "draw by stalemate"},
+		{"7k/8/8/8/8/8/p7/K6N w", "Kxa2", EffectDraw, "draw by insufficient material"},
+		{"6nk/8/8/8/8/8/p7/K6N w", "Kxa2", EffectOrdinary, ""},
+		{"5b1k/8/8/8/8/8/p7/KB6 w", "Kxa2", EffectOrdinary, ""},
+		{"6k1/8/6K1/8/8/8/8/R7 w - - 99 120", "Rb1", EffectFiftyMoves, ""},
+		{"6k1/8/6K1/8/8/8/8/R7 w - - 149 120", "Rb1", EffectDraw, "draw by seventy-five moves"},
+		{"6k1/8/6K1/8/8/8/8/R7 w - - 149 120", "Ra8", EffectCheckmate, "White wins by checkmate"},
+		{"R5k1/8/6K1/8/8/8/8/8 b", "", EffectOrdinary, "White wins by checkmate"},
+	} {
+		game, effect := play(t, GameFrom(mustFEN(t, c.fen), Rules{}), c.moves)
+		outcome := ""
+		if over, ok := game.(Finished); ok {
+			outcome = over.Outcome().String()
+		}
+		if effect != c.effect || outcome != c.outcome {
+			t.Errorf("%+v: got %v, %q", c, effect, outcome)
+		}
+	}
+}
+
+func TestPlayOnPassesAutomaticDraws(t *testing.T) {
+	start := mustFEN(t, "7k/8/8/8/8/8/8/K7 w - - 149 120")
+	game, _ := play(t, GameFrom(start, Rules{PlayOn: true}), strings.Repeat("Kb1 Kg8 Ka1 Kh8 ", 6))
+	if claims := game.(InPlay).Claims(); !slices.Equal(claims, []Ending{ThreefoldRepetition, FiftyMoves}) {
+		t.Errorf("claims: %v", claims)
+	}
+}
+
+func TestUndoAndRedo(t *testing.T) {
+	mate, _ := play(t, NewGame(), "f3 e5 g4 Qh4")
+	for _, plies := range []int{-1, 0, 5} {
+		if _, err := mate.(Finished).Undo(plies); err == nil {
+			t.Errorf("undid %d plies", plies)
+		}
+	}
+	start, _ := mate.(Finished).Undo(4)
+	if _, isNew := start.(New); !isNew || start.Position() != mate.Start() || start.Undone() != 4 {
+		t.Fatalf("undone to a %T in %v", start, start.Position())
+	}
+	half, _ := start.Redo(2)
+	if _, err := half.(InPlay).Redo(3); err == nil {
+		t.Error("redid more than was undone")
+	}
+	if again, _ := half.(InPlay).Redo(2); again != mate {
+		t.Errorf("redone to %v", again.Moves())
+	}
+	if other, _ := play(t, half, "g3"); other.Undone() != 0 || len(other.Moves()) != 3 {
+		t.Errorf("a new move leaves %d plies to redo", other.Undone())
+	}
+}
+
+func TestClaimsAndResignation(t *testing.T) {
+	if _, err := NewGame().ClaimDraw(ThreefoldRepetition); err == nil {
+		t.Error("claimed a draw at the start")
+	}
+	game, _ := play(t, NewGame(), "Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1 Ng8")
+	if _, err := game.(InPlay).ClaimDraw(FiftyMoves); err == nil {
+		t.Error("claimed fifty moves after four")
+	}
+	if over, err := game.(InPlay).ClaimDraw(ThreefoldRepetition); err != nil || over.Outcome().String() != "draw by threefold repetition" {
+		t.Errorf("%v, %v", over.Outcome(), err)
+	}
+	if got := NewGame().Resign(piece.Black).Outcome().String(); got != "White wins by resignation" {
+		t.Error(got)
+	}
+}
+
+func TestPlayRefusesAnotherPositionsMove(t *testing.T) {
+	rook, _ := mustFEN(t, "3k4/8/8/8/8/8/4R3/4K3 w").ParseMove("Re4")
+	for _, m := range []Move{rook, {}} {
+		if _, _, err := NewGame().Play(m); err == nil {
+			t.Errorf("played %v", m)
+		}
+	}
+}
+
+// Each marked line of the file must fail to compile, and no other.
+func TestMisuseDoesNotCompile(t *testing.T) {
+	source, err := os.ReadFile("testdata/misuse/misuse.go")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want, got []string
+	for i, line := range strings.Split(string(source), "\n") {
+		if strings.HasSuffix(line, "// must not compile") {
+			want = append(want, strconv.Itoa(i+1))
+		}
+	}
+	output, _ := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-e", "./testdata/misuse").CombinedOutput()
+	for _, match := range regexp.MustCompile(`misuse\.go:(\d+):.*has no field or method`).FindAllSubmatch(output, -1) {
+		got = append(got, string(match[1]))
+	}
+	if len(want) == 0 || !slices.Equal(got, want) || strings.Count(string(output), "misuse.go:") != len(want) {
+		t.Errorf("want errors on lines %v, got:\n%s", want, output)
+	}
+}

@@ -1,0 +1,142 @@
+package board
+
+import "github.com/boardd/boardd/piece"
+
+// Ending is the way a game ended.
+type Ending uint8
+
+// The endings. The first five come by themselves; the rest are declared by a player.
+const (
+	Checkmate Ending = iota + 1
+	Stalemate
+	InsufficientMaterial
+	FivefoldRepetition
+	SeventyFiveMoves
+	ThreefoldRepetition
+	FiftyMoves
+	Resignation
+)
+
+// String returns the ending in words, such as "fivefold repetition".
+func (e Ending) String() string {
+	return word(e, "none", "checkmate", "stalemate", "insufficient material", "fivefold repetition",
+		"seventy-five moves", "threefold repetition", "fifty moves", "resignation")
+}
+
+// Outcome is how a finished game ended, and who won it.
+type Outcome struct {
+	Ending Ending
+	winner piece.Color
+}
+
+// Winner returns the side that won, or false for a draw.
+func (o Outcome) Winner() (piece.Color, bool) {
+	return o.winner, o.Ending == Checkmate || o.Ending == Resignation
+}
+
+// String returns a sentence such as "White wins by checkmate".
+func (o Outcome) String() string {
+	if winner, ok := o.Winner(); ok {
+		return title(winner) + " wins by " + o.Ending.String()
+	}
+	return "draw by " + o.Ending.String()
+}
+
+// Effect is the result of one move. Where several apply it is the gravest.
+type Effect uint8
+
+// The effects, from the mildest.
+const (
+	EffectOrdinary   Effect = iota
+	EffectCheck             // the opponent is in check
+	EffectFiftyMoves        // a draw can be claimed under the fifty-move rule
+	EffectThreefold         // a draw can be claimed for repetition
+	EffectDraw              // drawn by material, fivefold repetition or seventy-five moves
+	EffectStalemate
+	EffectCheckmate
+)
+
+// String returns the effect in a word or two, such as "check".
+func (e Effect) String() string {
+	return word(e, "ordinary", "check", "fifty moves", "threefold repetition", "draw", "stalemate", "checkmate")
+}
+
+func word[T ~uint8](value T, words ...string) string {
+	if int(value) >= len(words) {
+		return "unknown"
+	}
+	return words[value]
+}
+
+// node is a position with the moves that led to it. Nodes never change, so
+// games share their past.
+type node struct {
+	position    Position
+	earlier     *node
+	move        Move
+	ply         int32
+	occurrences int32  // of this position so far, this one included
+	ending      Ending // 0 while the game goes on
+	playOn      bool
+}
+
+func (n *node) after(m Move) *node {
+	next := &node{position: n.position.After(m), earlier: n, move: m, ply: n.ply + 1, playOn: n.playOn}
+	next.assess()
+	return next
+}
+
+// assess counts repetitions and applies the rules that end a game by themselves, mate first.
+func (n *node) assess() {
+	p := &n.position
+	n.occurrences = 1
+	// Nothing before the last capture or pawn move can come again.
+	for past, plies := n.earlier, p.halfmove; past != nil && plies > 0; past, plies = past.earlier, plies-1 {
+		if p.repeats(&past.position) {
+			n.occurrences += past.occurrences
+			break
+		}
+	}
+	switch stuck := p.CountMoves() == 0; {
+	case stuck && p.InCheck():
+		n.ending = Checkmate
+	case !n.playOn && p.InsufficientMaterial():
+		n.ending = InsufficientMaterial
+	case stuck:
+		n.ending = Stalemate
+	case !n.playOn && p.halfmove >= 150:
+		n.ending = SeventyFiveMoves
+	case !n.playOn && n.occurrences >= 5:
+		n.ending = FivefoldRepetition
+	}
+}
+
+func (n *node) claims() []Ending {
+	var claims []Ending
+	if n.occurrences >= 3 {
+		claims = append(claims, ThreefoldRepetition)
+	}
+	if n.position.halfmove >= 100 {
+		claims = append(claims, FiftyMoves)
+	}
+	return claims
+}
+
+func (n *node) effect() Effect {
+	switch {
+	case n.ending == Checkmate:
+		return EffectCheckmate
+	case n.ending == Stalemate:
+		return EffectStalemate
+	case n.ending != 0:
+		return EffectDraw
+	case n.occurrences >= 3:
+		return EffectThreefold
+	case n.position.halfmove >= 100:
+		return EffectFiftyMoves
+	case n.position.InCheck():
+		return EffectCheck
+	default:
+		return EffectOrdinary
+	}
+}
