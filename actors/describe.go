@@ -1,0 +1,109 @@
+package actors
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/supervisor"
+)
+
+// Describe puts a letter of a game's post into words.
+func Describe(letter delivery.Letter, fate delivery.Fate) *boarddv1.Message {
+	message := &boarddv1.Message{
+		Sender: names[letter.From], Receiver: names[letter.To],
+		Name: messageName(letter.Message), Detail: detail(letter.Message), Fate: fate.Note,
+	}
+	if m, ok := letter.Message.(interface{ GetStamp() *actorv1.Stamp }); ok {
+		message.Stamp = fmt.Sprintf("%d.%d", m.GetStamp().GetIncarnation(), m.GetStamp().GetSequence())
+	}
+	return message
+}
+
+func (r *journalRequest) GetStamp() *actorv1.Stamp { return r.stamp }
+func (a *journalAnswer) GetStamp() *actorv1.Stamp  { return a.stamp }
+
+func messageName(message any) string {
+	switch m := message.(type) {
+	case *actorv1.TestMove:
+		return "testmove"
+	case *actorv1.TestCapture:
+		return "testcapture"
+	case *actorv1.MoveTo:
+		return "moveto"
+	case *actorv1.WhatAmI:
+		return "what_am_i"
+	case *actorv1.Replace:
+		return "replace"
+	case *actorv1.Done:
+		return "done"
+	case *actorv1.Verdict:
+		if m.Yes {
+			return "yes"
+		}
+		return "no"
+	case *actorv1.IAm:
+		return "i_am"
+	case *actorv1.Changed:
+		return "changed"
+	case *call:
+		return "call"
+	case *journalRequest:
+		return m.name
+	case *journalAnswer:
+		return m.name
+	case restarted:
+		return "started"
+	case deadline:
+		return "deadline"
+	case *supervisor.Fault:
+		return "fault"
+	default:
+		return "unknown"
+	}
+}
+
+func detail(message any) string {
+	switch m := message.(type) {
+	case *actorv1.TestMove:
+		return piece.Square(m.To).String() + when(m.Castle, "castling")
+	case *actorv1.TestCapture:
+		return piece.Square(m.To).String() + when(m.Castle, "castling")
+	case *actorv1.MoveTo:
+		return piece.Square(m.To).String() + when(m.Castle, "castling") + when(m.Lift, "lift") + when(m.EnPassant, "en passant") +
+			when(m.Promotion != 0, "promoting to "+piece.Kind(m.Promotion).String())
+	case *actorv1.Replace:
+		return piece.Piece(m.Piece).String() + when(m.Seat, "seat")
+	case *actorv1.Unknown:
+		return fmt.Sprintf("%q", m.Name)
+	case *actorv1.Verdict:
+		var passing strings.Builder
+		for _, s := range m.Traversed {
+			passing.WriteString(" " + piece.Square(s).String())
+		}
+		return piece.Piece(m.Piece).String() + when(passing.Len() > 0, "passing"+passing.String())
+	case *actorv1.IAm:
+		return piece.Piece(m.Piece).String()
+	case *actorv1.Changed:
+		return fmt.Sprintf("%v to %v", piece.Piece(m.Before), piece.Piece(m.After))
+	case *call:
+		return strings.TrimSuffix(string(m.request.ProtoReflect().Descriptor().Name()), "Request")
+	case restarted:
+		if exit := m.child.LastExit(); exit != nil {
+			return fmt.Sprintf("a new %s, as the last %v", m.child.Name(), exit)
+		}
+		return m.child.Name()
+	default:
+		return ""
+	}
+}
+
+func when(condition bool, text string) string {
+	if condition {
+		return ", " + text
+	}
+	return ""
+}

@@ -1,0 +1,89 @@
+// Package dispatch is the seam that decides who runs. It knows no chess.
+//
+// protoactor's stock dispatcher starts a goroutine each time a mailbox wakes,
+// which costs far more than the work a square does. A [RunQueue] lets a group
+// of actors take turns on one goroutine instead.
+package dispatch
+
+import "sync"
+
+// RunQueue is a protoactor Dispatcher that runs its actors one after another,
+// on a goroutine that lives only while there is work.
+type RunQueue struct {
+	start func(func())
+
+	mu      sync.Mutex
+	tasks   []func()
+	next    int    // the first task not yet taken
+	running bool   // some goroutine is draining the queue,
+	shift   uint32 // and this is its number
+}
+
+// NewRunQueue returns an empty queue that gets its goroutines from start,
+// which is usually [Go].
+func NewRunQueue(start func(func())) *RunQueue { return &RunQueue{start: start} }
+
+// Go runs f on a new goroutine.
+func Go(f func()) { go f() }
+
+// Schedule queues the work of one mailbox.
+func (q *RunQueue) Schedule(task func()) {
+	q.mu.Lock()
+	q.tasks = append(q.tasks, task)
+	if q.running {
+		q.mu.Unlock()
+		return
+	}
+	q.beginShift()
+}
+
+// Throughput is how many messages a mailbox handles before it yields its processor.
+func (*RunQueue) Throughput() int { return 300 }
+
+// HandOff gives the queue to a fresh goroutine. The hazard of sharing one is
+// that a hung actor holds up all the others; this leaves it the old goroutine,
+// which drops out if it ever returns.
+func (q *RunQueue) HandOff() {
+	q.mu.Lock()
+	if !q.running {
+		q.mu.Unlock()
+		return
+	}
+	q.beginShift()
+}
+
+// beginShift is called with the lock held, and releases it.
+func (q *RunQueue) beginShift() {
+	q.running = true
+	q.shift++
+	shift := q.shift
+	q.mu.Unlock()
+	q.start(func() {
+		for task := q.take(shift); task != nil; task = q.take(shift) {
+			task()
+		}
+	})
+}
+
+// take returns the next task, or nil when the shift is over.
+func (q *RunQueue) take(shift uint32) func() {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	if shift != q.shift {
+		return nil
+	}
+	if len(q.tasks) == 0 {
+		q.running = false
+		return nil
+	}
+	task := q.tasks[q.next]
+	q.next++
+	// Sliding the rest down once half is spent keeps a queue that never
+	// empties from growing.
+	if 2*q.next >= len(q.tasks) {
+		rest := copy(q.tasks, q.tasks[q.next:])
+		clear(q.tasks[rest:])
+		q.tasks, q.next = q.tasks[:rest], 0
+	}
+	return task
+}

@@ -1,0 +1,55 @@
+package actors
+
+import (
+	"errors"
+
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Journal keeps each game's changes, as entries with versions from 1.
+//
+// No method blocks, because actors call them. Each calls done exactly once,
+// from any goroutine, and only with what is durable. A call sees the effect of
+// every call that was done before it began. The done of Open and Read may take
+// its time; the others must be quick.
+//
+// After an error that is not one of those below, nobody knows whether a write
+// took effect. Open settles it.
+type Journal interface {
+	// Create stores a new game's first entry. If the id is taken, or was taken
+	// under the same request id by a game since deleted, it stores nothing and
+	// gives that game's first entry with ErrExists.
+	Create(first *journalv1.Entry, done func(*journalv1.Entry, error))
+	// Open makes the caller the game's one owner: it raises the game's epoch,
+	// which fences off every earlier owner, and then reads all entries.
+	Open(gameID string, done func(epoch uint64, entries []*journalv1.Entry, err error))
+	// Append adds an entry. It fails with ErrFenced unless epoch is the game's
+	// and the entry's version follows the last one stored.
+	Append(epoch uint64, entry *journalv1.Entry, done func(error))
+	// Read gives up to limit entries, from a version on.
+	Read(gameID string, from uint64, limit int, done func([]*journalv1.Entry, error))
+	// List gives a page of games, newest first. The first page's cursor is 0,
+	// and so is the next cursor of the last.
+	List(cursor uint64, limit int, done func(games []*boarddv1.Game, next uint64, err error))
+	// Delete removes a game. Sent again with the same request id, it succeeds
+	// again, and spares any game that has taken the id since: gone is then false.
+	Delete(deletion Deletion, done func(gone bool, err error))
+}
+
+// Deletion asks a [Journal] to remove a game.
+type Deletion struct {
+	GameID      string
+	Version     *uint64 // if not nil, fail with ErrFenced unless the game is at this version
+	RequestID   string
+	Fingerprint []byte // fail with ErrExists if the request id was used with another
+}
+
+// The errors after which a [Journal] has certainly changed nothing.
+var (
+	ErrNotFound = errors.New("no such game")
+	ErrExists   = errors.New("the id is taken")
+	ErrFenced   = errors.New("the game has another owner or version")
+	ErrFull     = errors.New("no room")
+	ErrDamaged  = errors.New("damaged data")
+)

@@ -1,0 +1,215 @@
+package actors
+
+import (
+	"google.golang.org/grpc/codes"
+
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// ledger is a game as plain data: the mirror of the 64 squares, and the past.
+//
+// Nothing that a ledger points to ever changes, so a copy is independent of
+// its original. The coordinator works on a copy, and a rollback is dropping it.
+type ledger struct {
+	game      board.Game // nil on a lab board
+	mirror    board.Quad
+	histories [64]*actorv1.History
+	past      *ply // the latest first
+	future    *ply // the next to redo first
+	last      *journalv1.Entry
+}
+
+// ply is an action in a stack of them.
+type ply struct {
+	action
+	lost  *actorv1.History // of the piece captured or replaced
+	rest  *ply
+	depth uint32
+}
+
+func (p *ply) len() uint32 {
+	if p == nil {
+		return 0
+	}
+	return p.depth
+}
+
+func (p *ply) push(a *action, lost *actorv1.History) *ply { return &ply{*a, lost, p, p.len() + 1} }
+
+func (l *ledger) isLab() bool { return l.game == nil }
+
+// committed returns the game as of the last journal entry.
+func (l *ledger) committed() *boarddv1.Game { return l.last.GetEvent().GetGame() }
+
+// unfinished returns the game as the one type that takes moves.
+func (l *ledger) unfinished() (board.Unfinished, error) {
+	switch game := l.game.(type) {
+	case board.Unfinished:
+		return game, nil
+	case board.Finished:
+		return nil, refusal(codes.FailedPrecondition, "GAME_OVER", "the game is over: %v", game.Outcome())
+	default:
+		return nil, refusal(codes.FailedPrecondition, "NO_REFEREE", "a lab board has no players and no result")
+	}
+}
+
+// read works out which squares a written move means.
+func (l *ledger) read(text string) (board.Intent, error) {
+	read := board.ParseCoordinates
+	if !l.isLab() {
+		game, err := l.unfinished()
+		if err != nil {
+			return board.Intent{}, err
+		}
+		read = game.Position().ReadIntent
+	}
+	intent, err := read(text)
+	if err != nil {
+		return intent, moveError(coordinatorName, err)
+	}
+	return intent, nil
+}
+
+// judge checks what no square can know.
+func (l *ledger) judge(intent board.Intent) (action, error) {
+	if l.isLab() {
+		return labAction(l.mirror, intent), nil
+	}
+	game, err := l.unfinished()
+	if err != nil {
+		return action{}, err
+	}
+	m, err := game.Position().Judge(intent)
+	if err != nil {
+		return action{}, moveError(coordinatorName, err)
+	}
+	return legalAction(game.Position(), m), nil
+}
+
+// play records an action that judge has passed.
+func (l *ledger) play(a *action) (effect board.Effect, err error) {
+	if game, ok := l.game.(board.Unfinished); ok {
+		if l.game, effect, err = game.Play(a.legal); err != nil {
+			return effect, err
+		}
+	}
+	l.advance(a)
+	l.future = nil
+	return effect, nil
+}
+
+func (l *ledger) checkRedo(plies uint32) error {
+	if plies > l.future.len() {
+		return refusal(codes.FailedPrecondition, "NOTHING_TO_REDO", "cannot redo %d: the plies undone number %d", plies, l.future.len())
+	}
+	return nil
+}
+
+// redo records the next undone action again, once checkRedo has passed.
+func (l *ledger) redo() (err error) {
+	if game, ok := l.game.(board.Unfinished); ok {
+		if l.game, err = game.Redo(1); err != nil {
+			return err
+		}
+	}
+	l.advance(&l.future.action)
+	l.future = l.future.rest
+	return nil
+}
+
+// advance lifts every travelling piece before it sets one down, since a
+// castling king and rook may swap.
+func (l *ledger) advance(a *action) {
+	var lost *actorv1.History
+	if a.captured != piece.Blank {
+		lost, l.histories[a.victim()] = l.histories[a.victim()], nil
+	}
+	var carried [2]*actorv1.History
+	legs := a.legs(make([]leg, 0, 2))
+	for i, leg := range legs {
+		carried[i] = &actorv1.History{
+			From: uint32(leg.from), To: uint32(leg.to), Captured: uint32(a.captured), Earlier: l.histories[leg.from],
+		}
+		l.histories[leg.from] = nil
+	}
+	for i, leg := range legs {
+		l.histories[leg.to] = carried[i]
+	}
+	l.mirror = l.mirror.Xor(a.delta())
+	l.past = l.past.push(a, lost)
+}
+
+// retreat is the inverse of advance.
+func (l *ledger) retreat() {
+	a := &l.past.action
+	var carried [2]*actorv1.History
+	legs := a.legs(make([]leg, 0, 2))
+	for i, leg := range legs {
+		carried[i], l.histories[leg.to] = l.histories[leg.to].GetEarlier(), nil
+	}
+	for i, leg := range legs {
+		l.histories[leg.from] = carried[i]
+	}
+	if a.captured != piece.Blank {
+		l.histories[a.victim()] = l.past.lost
+	}
+	l.mirror = l.mirror.Xor(a.delta())
+	l.past, l.future = l.past.rest, l.future.push(a, nil)
+}
+
+// undo takes plies back, and returns the squares that they wrote.
+func (l *ledger) undo(plies uint32) (written board.Bitboard, err error) {
+	if plies > l.past.len() {
+		return 0, refusal(codes.FailedPrecondition, "NOTHING_TO_UNDO", "cannot undo %d: the plies played number %d", plies, l.past.len())
+	}
+	if game, ok := l.game.(board.Begun); ok {
+		if l.game, err = game.Undo(int(plies)); err != nil {
+			return 0, err
+		}
+	}
+	for range plies {
+		written |= l.past.squares()
+		l.retreat()
+	}
+	return written, nil
+}
+
+// resign ends the game against a side, or if that is unspecified the side to move.
+func (l *ledger) resign(color boarddv1.Color) error {
+	game, err := l.unfinished()
+	if err != nil {
+		return err
+	}
+	loser := game.Position().Turn()
+	if color != boarddv1.Color_COLOR_UNSPECIFIED {
+		if loser, err = parseColor(color); err != nil {
+			return err
+		}
+	}
+	l.game, l.future = game.Resign(loser), nil
+	return nil
+}
+
+// claimDraw ends the game by a claim, or if that is unspecified by any that holds.
+func (l *ledger) claimDraw(claim boarddv1.Claim) error {
+	game, err := l.unfinished()
+	if err != nil {
+		return err
+	}
+	var ending board.Ending
+	for _, open := range game.Claims() {
+		if ending == 0 && (claim == boarddv1.Claim_CLAIM_UNSPECIFIED || claim == claims[open]) {
+			ending = open
+		}
+	}
+	drawn, err := game.ClaimDraw(ending)
+	if err != nil {
+		return refusal(codes.FailedPrecondition, "NO_CLAIM", "%v", err)
+	}
+	l.game, l.future = drawn, nil
+	return nil
+}

@@ -1,0 +1,86 @@
+package actors
+
+import (
+	"fmt"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Lists of moves need the whole board at once, so the mirror answers them.
+
+func (l *ledger) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.ListLegalMovesResponse, error) {
+	origins := allSquares
+	if request.GetSquare() != "" {
+		s, err := parseSquare("square", request.GetSquare())
+		if err != nil {
+			return nil, err
+		}
+		origins = board.BitboardOf(s)
+	}
+	response := &boarddv1.ListLegalMovesResponse{}
+	if l.isLab() {
+		response.Moves = labMoves(l.mirror, origins)
+	} else if game, ok := l.game.(board.Unfinished); ok {
+		for _, m := range game.Position().Moves() {
+			if origins.Test(m.From()) {
+				a := legalAction(game.Position(), m)
+				response.Moves = append(response.Moves, a.view())
+			}
+		}
+	}
+	return response, nil
+}
+
+// labMoves lists the ordinary orders that would not crash their square.
+func labMoves(quad board.Quad, origins board.Bitboard) (moves []*boarddv1.Move) {
+	for from := range (origins & quad.Occupied()).Squares() {
+		moving := quad.At(from)
+		for to := range (^quad.Side(moving.Color())).Squares() {
+			closure := moving.Closures().Move
+			if quad.At(to) != piece.Blank {
+				closure = moving.Closures().Capture
+			}
+			if _, yes := closure(from, to, piece.Ordinary); yes {
+				a := labAction(quad, board.Intent{From: from, To: to})
+				moves = append(moves, a.view())
+			}
+		}
+	}
+	return moves
+}
+
+func (l *ledger) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMovesResponse, error) {
+	const tokenForm = "%d-%d"
+	version, played := l.committed().Version, l.past.len()
+	var first uint32
+	if request.PageToken != "" {
+		var listed uint64
+		if _, err := fmt.Sscanf(request.PageToken, tokenForm, &listed, &first); err != nil || (listed == version && first > played) {
+			return nil, badField("page_token", "is not one that ListMoves gave")
+		}
+		if listed != version {
+			return nil, refusal(codes.Aborted, "VERSION_MISMATCH", "the game has changed since the first page; list it again from the start")
+		}
+	}
+	end := min(first+uint32(pageSize(request.PageSize, 1000)), played)
+	response := &boarddv1.ListMovesResponse{Moves: make([]*boarddv1.Move, end-first)}
+	if end < played {
+		response.NextPageToken = fmt.Sprintf(tokenForm, version, end)
+	}
+	start := l.mirror
+	for p := l.past; p != nil; p = p.rest {
+		start = start.Xor(p.delta())
+		if p.depth > first && p.depth <= end {
+			response.Moves[p.depth-first-1] = p.view()
+		}
+	}
+	response.StartFen = labFEN(start)
+	if !l.isLab() {
+		response.StartFen = l.game.Start().FEN()
+	}
+	return response, nil
+}

@@ -1,0 +1,108 @@
+package journal
+
+import (
+	"math"
+
+	"github.com/boardd/boardd/actors"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+var _ actors.Journal = (*Store)(nil)
+
+func getHead(r Reader, id string) (*journalv1.Head, error) {
+	head := &journalv1.Head{}
+	found, err := get(r, headKey(id), head)
+	if err == nil && !found {
+		err = actors.ErrNotFound
+	}
+	return head, err
+}
+
+// count changes the store's totals.
+func count(w Writer, change func(*journalv1.Totals) error) error {
+	totals := &journalv1.Totals{}
+	if _, err := get(w, totalsKey, totals); err != nil {
+		return err
+	}
+	if err := change(totals); err != nil {
+		return err
+	}
+	return put(w, totalsKey, totals)
+}
+
+// Open implements [actors.Journal].
+func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
+	var epoch uint64
+	var entries []*journalv1.Entry
+	s.submit(&request{
+		write: func(w Writer) error {
+			head, err := getHead(w, id)
+			if err != nil {
+				return err
+			}
+			// Counted for the whole store, so that the owner of a deleted game
+			// cannot append to a new one that has its id.
+			return count(w, func(totals *journalv1.Totals) error {
+				totals.Counter++
+				epoch, head.Epoch = totals.Counter, totals.Counter
+				return put(w, headKey(id), head)
+			})
+		},
+		read: func(r Reader) (err error) {
+			entries, err = readEntries(r, id, 1, math.MaxInt)
+			return err
+		},
+		done: func(err error) { done(epoch, entries, err) },
+	})
+}
+
+// Append implements [actors.Journal].
+func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
+	s.submit(&request{done: done, write: func(w Writer) error {
+		game := entry.GetEvent().GetGame()
+		head, err := getHead(w, game.GetId())
+		if err != nil {
+			return err
+		}
+		if head.Epoch != epoch || head.Version+1 != game.GetVersion() {
+			return actors.ErrFenced
+		}
+		if s.full != nil {
+			return s.full
+		}
+		head.Version++
+		return putEntry(w, head, entry)
+	}})
+}
+
+func putEntry(w Writer, head *journalv1.Head, entry *journalv1.Entry) error {
+	id := entry.GetEvent().GetGame().GetId()
+	if err := put(w, entryKey(id, head.Version), entry); err != nil {
+		return err
+	}
+	return put(w, headKey(id), head)
+}
+
+// Read implements [actors.Journal].
+func (s *Store) Read(id string, from uint64, limit int, done func([]*journalv1.Entry, error)) {
+	var entries []*journalv1.Entry
+	s.submit(&request{
+		read: func(r Reader) (err error) {
+			entries, err = readEntries(r, id, from, limit)
+			return err
+		},
+		done: func(err error) { done(entries, err) },
+	})
+}
+
+func readEntries(r Reader, id string, from uint64, limit int) (entries []*journalv1.Entry, err error) {
+	if _, err := getHead(r, id); err != nil {
+		return nil, err
+	}
+	err = r.Scan(entryKey(id, from), entryKey(id, math.MaxUint64), limit, func(key, value []byte) error {
+		entry := &journalv1.Entry{}
+		entries = append(entries, entry)
+		return decode(key, value, entry)
+	})
+	return entries, err
+}

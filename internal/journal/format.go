@@ -1,0 +1,92 @@
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors"
+)
+
+// Format is the version of the layout below and of the records in it.
+const Format = 1
+
+// The keys, with numbers as 8 bytes, big-endian:
+//
+//	#format                      the format, in decimal
+//	#totals                      Totals
+//	h ID                         Head
+//	e ID 0 VERSION               Entry
+//	l ^SERIAL                    the ID: the list of games, newest first
+//	t ID 0 REQUEST-ID            Entry: the creation or deletion of a deleted game
+//	x UNIX-NANOS t-KEY           nothing: when that t key was written
+var (
+	formatKey = []byte("#format")
+	totalsKey = []byte("#totals")
+	lastKey   = []byte{0xff}
+)
+
+func headKey(id string) []byte { return append([]byte{'h'}, id...) }
+
+func entryKey(id string, version uint64) []byte {
+	key := append(append(make([]byte, 0, len(id)+10), 'e'), id...)
+	return binary.BigEndian.AppendUint64(append(key, 0), version)
+}
+
+func listKey(serial uint64) []byte { return binary.BigEndian.AppendUint64([]byte{'l'}, ^serial) }
+
+func serialOf(listKey []byte) uint64 { return ^binary.BigEndian.Uint64(listKey[1:]) }
+
+func tombstoneKey(id, requestID string) []byte { return []byte("t" + id + "\x00" + requestID) }
+
+const expiryPrefix = 9
+
+func expiryKey(unixNanos int64, tombstoneKey []byte) []byte {
+	return append(binary.BigEndian.AppendUint64([]byte{'x'}, uint64(max(unixNanos, 0))), tombstoneKey...)
+}
+
+func checkFormat(w Writer) error {
+	stored, empty := "", true
+	err := errors.Join(
+		w.Get(formatKey, func(value []byte) error { stored = string(value); return nil }),
+		w.Scan(nil, lastKey, 1, func(_, _ []byte) error { empty = false; return nil }),
+	)
+	switch format, _ := strconv.Atoi(stored); {
+	case err != nil:
+		return err
+	case empty:
+		return w.Set(formatKey, []byte(strconv.Itoa(Format)))
+	case format > Format:
+		return fmt.Errorf("the data has format %d, and this boardd reads only up to %d: use a newer boardd", format, Format)
+	case format < 1:
+		return errors.New("the data is not a boardd journal")
+	default:
+		return nil
+	}
+}
+
+func get(r Reader, key []byte, record proto.Message) (found bool, err error) {
+	err = r.Get(key, func(value []byte) error {
+		found = true
+		return decode(key, value, record)
+	})
+	return found, err
+}
+
+func decode(key, value []byte, record proto.Message) error {
+	if err := proto.Unmarshal(value, record); err != nil {
+		return fmt.Errorf("%w: the record %q: %w", actors.ErrDamaged, key, err)
+	}
+	return nil
+}
+
+func put(w Writer, key []byte, record proto.Message) error {
+	value, err := proto.Marshal(record)
+	if err != nil {
+		return err
+	}
+	return w.Set(key, value)
+}

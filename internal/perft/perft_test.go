@@ -1,0 +1,56 @@
+package perft
+
+import (
+	"cmp"
+	"slices"
+	"testing"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/internal/testkit"
+)
+
+var system = actors.NewSystem()
+
+func sorted(branches []Branch) []Branch {
+	return slices.SortedFunc(slices.Values(branches), func(a, b Branch) int { return cmp.Compare(a.Move, b.Move) })
+}
+
+func TestSquaresAndMirrorAgreeOnEachBranch(t *testing.T) {
+	for fen, want := range map[string]uint64{
+		"r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -": 2039,
+		"8/8/8/8/8/8/k7/2K5 w - - 149 1":                                   12, // automatic draws end no line
+		"R5k1/8/6K1/8/8/8/8/8 b":                                           0,
+	} {
+		position, _ := board.ParseFEN(fen)
+		mirror := Mirror(position, 2, 3)
+		squares, err := Squares(t.Context(), system, position, 2, 3)
+		if err != nil || Total(mirror) != want || !slices.Equal(sorted(mirror), sorted(squares)) {
+			t.Errorf("%s: want %d, got %v on the mirror and %v, %v through the squares", fen, want, mirror, squares, err)
+		}
+	}
+}
+
+func TestSuitesThroughTheSquares(t *testing.T) {
+	// Each position takes some 20,000 calls, so only CI's plain run has them all.
+	stride := 40
+	if testkit.Complete() && !testkit.Race {
+		stride = 1
+	}
+	cases := testkit.PerftSuite(t, "tricky.perft")
+	for i, c := range testkit.PerftSuite(t, "chess960.perft") {
+		if i%stride == 0 {
+			cases = append(cases, c)
+		}
+	}
+	for _, c := range cases {
+		position, _ := board.ParseChess960FEN(c.FEN)
+		want, published := c.Nodes[2]
+		if !published {
+			want = position.Perft(2)
+		}
+		if branches, err := Squares(t.Context(), system, position, 2, 2); err != nil || Total(branches) != want {
+			t.Errorf("%s: got %d, %v; want %d", c.FEN, Total(branches), err, want)
+		}
+	}
+}

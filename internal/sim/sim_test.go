@@ -1,0 +1,46 @@
+package sim
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/testkit"
+)
+
+func TestTheGuaranteesHold(t *testing.T) {
+	runs := uint64(1000)
+	if testkit.Race {
+		runs = 150
+	}
+	tally, err := RunMany(t.Context(), 1, runs, 2, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	// A storm that never reached these would prove little.
+	for _, name := range []string{
+		"crashes its receiver", "hangs its receiver", "stops its receiver", "dropped", "delayed", "repeated",
+		"disk errors", "power losses", "timeouts", "rollbacks", "rebuilds", "requests sent again", "changes stored",
+	} {
+		if tally[name] == 0 {
+			t.Errorf("no run had any %q: %v", name, tally)
+		}
+	}
+}
+
+func TestASeedReplaysExactly(t *testing.T) {
+	system := actors.NewSystem()
+	var earlier string
+	for seed := range uint64(20) {
+		var first, second strings.Builder
+		logged, _ := Run(system, seed, &first)
+		quiet, _ := Run(system, seed, nil)
+		if _, err := Run(system, seed, &second); err != nil {
+			t.Fatal(err)
+		}
+		if first.String() != second.String() || first.String() == earlier || logged["answers checked"] != quiet["answers checked"] {
+			t.Fatalf("seed %d: two runs differ, or two seeds do not", seed)
+		}
+		earlier = first.String()
+	}
+}

@@ -1,0 +1,120 @@
+package supervisor
+
+import (
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// watchdog looks at a tree's children a few times per timeout while the tree
+// has work. It measures time by counting its own looks: when the machine
+// stalls, so does the watchdog, and nobody is blamed for the gap.
+type watchdog struct {
+	tree  *Tree
+	state atomic.Int32
+
+	mu         sync.Mutex
+	timer      Timer
+	quietLooks int
+}
+
+const (
+	disarmed int32 = iota
+	armed
+	poked // armed, and work has come since the last look began
+)
+
+const looksPerTimeout = 4
+
+func (w *watchdog) period() time.Duration {
+	policy := w.tree.spec.Policy
+	return max(min(policy.HangTimeout, policy.ReplyTimeout)/looksPerTimeout, time.Microsecond)
+}
+
+func (w *watchdog) arm() {
+	if w.state.Load() != poked && w.state.Swap(poked) == disarmed {
+		w.schedule()
+	}
+}
+
+func (w *watchdog) schedule() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch {
+	case w.tree.stopped():
+	case w.timer == nil:
+		w.timer = w.tree.spec.Clock.AfterFunc(w.period(), w.look)
+	default:
+		w.timer.Reset(w.period())
+	}
+}
+
+func (w *watchdog) stop() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.timer != nil {
+		w.timer.Stop()
+	}
+}
+
+func (w *watchdog) look() {
+	// A child that is only waiting for a processor gets one before we judge it.
+	runtime.Gosched()
+	t := w.tree
+	if t.stopped() {
+		return
+	}
+	w.state.Store(armed)
+
+	w.mu.Lock()
+	hung, moved, working := w.inspect()
+	waiting := t.spec.Owner.Waiting()
+	w.quietLooks++
+	if moved || working || !waiting {
+		w.quietLooks = 0
+	}
+	silent := time.Duration(w.quietLooks)*w.period() >= t.spec.Policy.ReplyTimeout
+	if silent {
+		w.quietLooks = 0
+	}
+	w.mu.Unlock()
+
+	for _, child := range hung {
+		t.handOff() // or the supervisor itself might never get to run
+		t.tell(ended{child, Exit{Cause: Hung}})
+	}
+	if silent {
+		t.spec.Owner.Silent()
+	}
+	if working || waiting || !w.state.CompareAndSwap(armed, disarmed) {
+		w.schedule()
+	}
+}
+
+// inspect reports which children are hung, whether any has handled a message
+// since the last look, and whether any has work now.
+func (w *watchdog) inspect() (hung []*Child, moved, working bool) {
+	t := w.tree
+	for i := range t.children {
+		child := t.Child(i)
+		if child == nil || child.Retired() {
+			working = true // the supervisor is about to start it
+			continue
+		}
+		turns := child.turns.Load()
+		inside := turns%2 == 1
+		child.stuckLooks++
+		if turns != child.seenTurns || !inside {
+			child.stuckLooks = 0
+		}
+		patience := t.spec.Policy.HangTimeout << min(child.recentFailures(), maxDoublings)
+		if time.Duration(child.stuckLooks)*w.period() >= patience {
+			hung, child.stuckLooks = append(hung, child), 0
+		}
+		moved = moved || turns != child.seenTurns
+		working = working || inside || child.MailboxDepth() > 0
+		child.seenTurns = turns
+	}
+	return hung, moved, working
+}
