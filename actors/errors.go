@@ -107,3 +107,10 @@ func moveError(by string, err error) *Error {
 	}
 	return e.with("squares", strings.Join(squares, ","))
 }
+
+func countPlies(n uint32) string {
+	if n == 1 {
+		return "1 ply"
+	}
+	return fmt.Sprint(n, " plies")
+}

@@ -104,7 +104,7 @@ func (l *ledger) play(a *action) (effect board.Effect, err error) {
 
 func (l *ledger) checkRedo(plies uint32) error {
 	if plies > l.future.len() {
-		return refusal(codes.FailedPrecondition, "NOTHING_TO_REDO", "cannot redo %d: the plies undone number %d", plies, l.future.len())
+		return refusal(codes.FailedPrecondition, "NOTHING_TO_REDO", "cannot redo %s: the game has %s undone", countPlies(plies), countPlies(l.future.len()))
 	}
 	return nil
 }
@@ -164,7 +164,7 @@ func (l *ledger) retreat() {
 // undo takes plies back, and returns the squares that they wrote.
 func (l *ledger) undo(plies uint32) (written board.Bitboard, err error) {
 	if plies > l.past.len() {
-		return 0, refusal(codes.FailedPrecondition, "NOTHING_TO_UNDO", "cannot undo %d: the plies played number %d", plies, l.past.len())
+		return 0, refusal(codes.FailedPrecondition, "NOTHING_TO_UNDO", "cannot undo %s: the game has %s", countPlies(plies), countPlies(l.past.len()))
 	}
 	if game, ok := l.game.(board.Begun); ok {
 		if l.game, err = game.Undo(int(plies)); err != nil {

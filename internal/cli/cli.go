@@ -1,0 +1,98 @@
+// Package cli is boardd's command line.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+)
+
+// errReported fails a command that has already said why.
+var errReported = errors.New("reported")
+
+// Main runs a command line, and returns the exit code.
+func Main(ctx context.Context, args []string, stdout, stderr io.Writer) int {
+	root := newRoot()
+	root.SetArgs(args)
+	root.SetOut(stdout)
+	root.SetErr(stderr)
+	err := root.ExecuteContext(ctx)
+	if err == nil {
+		return 0
+	}
+	if !errors.Is(err, errReported) {
+		fmt.Fprintln(stderr, "boardd:", err)
+	}
+	return 1
+}
+
+func newRoot() *cobra.Command {
+	cobra.EnableCommandSorting = false
+	root := serveCommand() // with no command, boardd serves
+	root.Use, root.Args = "boardd", nil
+	root.Short = "A chess server in which every square is an actor"
+	root.Long = root.Short + ".\n\nWith no command it serves. Every flag is also an environment variable: --max-games is BOARDD_MAX_GAMES."
+	root.SilenceErrors, root.SilenceUsage = true, true
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) }
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
+	})
+	root.Flags().VisitAll(func(flag *pflag.Flag) { flag.Hidden = true }) // they are in "serve --help"
+
+	group := func(title string, commands ...*cobra.Command) {
+		root.AddGroup(&cobra.Group{ID: title, Title: title + ":"})
+		for _, cmd := range commands {
+			cmd.GroupID = title
+			root.AddCommand(cmd)
+		}
+	}
+	group("Serve", serveCommand(), backupCommand())
+	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand())...)
+	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand())...)
+	return root
+}
+
+// readEnvironment sets each flag that was not given from its variable.
+func readEnvironment(flags *pflag.FlagSet) (err error) {
+	flags.VisitAll(func(flag *pflag.Flag) {
+		name := "BOARDD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
+		if value := os.Getenv(name); value != "" && !flag.Changed {
+			if failure := flag.Value.Set(value); failure != nil {
+				err = errors.Join(err, fmt.Errorf("%s=%q is not a valid %s for --%s", name, value, flag.Value.Type(), flag.Name))
+			}
+		}
+	})
+	return err
+}
+
+// untilSignal ends a context at the first interrupt. A second ends the process.
+func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop)
+	return ctx, stop
+}
+
+// arguments checks their number, and shows the usage where it is wrong.
+func arguments(least, most int) cobra.PositionalArgs {
+	return func(cmd *cobra.Command, args []string) error {
+		if len(args) < least || len(args) > most {
+			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		return nil
+	}
+}
+
+func within(flag string, value, least, most int) error {
+	if value < least || value > most {
+		return fmt.Errorf("--%s must be from %d to %d, not %d", flag, least, most, value)
+	}
+	return nil
+}

@@ -1,0 +1,99 @@
+package cli
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardd/boardd/board"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// words turns an enum value such as STATUS_FIFTY_MOVES into "fifty moves".
+func words(value fmt.Stringer) string {
+	name := strings.TrimPrefix(strings.TrimPrefix(value.String(), "ACTOR_"), "EVENT_")
+	_, name, _ = strings.Cut(name, "_")
+	return strings.ReplaceAll(strings.ToLower(strings.ReplaceAll(name, "_", " ")), "seventyfive", "seventy-five")
+}
+
+func side(color boarddv1.Color) string {
+	if color == boarddv1.Color_COLOR_WHITE {
+		return "White"
+	}
+	return "Black"
+}
+
+func pieceName(kind boarddv1.Kind, color boarddv1.Color) string {
+	if kind <= boarddv1.Kind_KIND_NONE {
+		return "blank"
+	}
+	return words(color) + " " + words(kind)
+}
+
+// state says in a few words how a game stands.
+func state(game *boarddv1.Game) string {
+	switch {
+	case game.Status == boarddv1.Status_STATUS_UNSPECIFIED:
+		return "damaged"
+	case game.Lab:
+		return "lab board"
+	case game.Winner != boarddv1.Color_COLOR_UNSPECIFIED:
+		return side(game.Winner) + " wins by " + words(game.Status)
+	case game.Status != boarddv1.Status_STATUS_ONGOING:
+		return "draw by " + words(game.Status)
+	}
+	text := side(game.Turn) + " to move"
+	if game.Check {
+		text += ", in check"
+	}
+	for _, claim := range game.Claimable {
+		text += "; may claim " + words(claim)
+	}
+	return text
+}
+
+func (c *client) printGame(game *boarddv1.Game) {
+	quad, _ := board.ParsePlacement(game.Fen) // the server wrote it
+	drawing := quad.Unicode()
+	if c.ascii {
+		drawing = quad.ASCII()
+	}
+	after := ""
+	if game.LastMove != nil {
+		after = ", after " + game.LastMove.San
+	}
+	c.printf("%s%s (game %s, version %d%s)\n", drawing, state(game), game.Id, game.Version, after)
+}
+
+func (c *client) printMessages(messages []*boarddv1.Message) {
+	for _, m := range messages {
+		line := fmt.Sprintf("  %11s -> %-11s  %s %s", m.Sender, m.Receiver, m.Name, m.Detail)
+		if m.Fate != "" {
+			line = strings.TrimRight(line, " ") + " [" + m.Fate + "]"
+		}
+		c.printf("%s\n", strings.TrimRight(line, " "))
+	}
+}
+
+// score numbers the moves of a game as a score sheet does.
+func score(startFEN string, moves []*boarddv1.Move, lab bool) string {
+	number, black := 1, false
+	if fields := strings.Fields(startFEN); len(fields) == 6 {
+		black = fields[1] == "b"
+		_, _ = fmt.Sscan(fields[5], &number) // the server wrote it
+	}
+	var parts []string
+	for i, m := range moves {
+		switch {
+		case lab:
+		case !black:
+			parts = append(parts, fmt.Sprintf("%d.", number))
+		case i == 0:
+			parts = append(parts, fmt.Sprintf("%d...", number))
+		}
+		if parts = append(parts, m.San); black {
+			number++
+		}
+		black = !black
+	}
+	return strings.Join(parts, " ")
+}

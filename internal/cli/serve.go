@@ -1,0 +1,166 @@
+package cli
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"math"
+	"os"
+	"path/filepath"
+	"runtime"
+	"time"
+
+	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/server"
+	"github.com/boardd/boardd/internal/textfile"
+)
+
+const defaultAddress = "127.0.0.1:7064"
+
+// serveFlags are the flags of a server, as given.
+type serveFlags struct {
+	server.Config
+	token, adminToken   secret
+	certificate, key    string
+	dispatcher          string
+	logLevel, logFormat string
+}
+
+func serveCommand() *cobra.Command {
+	f := &serveFlags{Config: server.Config{Games: actors.DefaultConfig(nil)}}
+	cmd := &cobra.Command{
+		Use: "serve", Short: "Serve games until interrupted", Args: arguments(0, 0),
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			config, err := f.config(cmd.Flags(), cmd.ErrOrStderr())
+			if err != nil {
+				return err
+			}
+			ctx, stop := untilSignal(cmd.Context())
+			defer stop()
+			s, err := server.Start(config) //nolint:contextcheck // an interrupt takes effect once it has started
+			if err != nil {
+				return err
+			}
+			welcome(ctx, cmd.OutOrStdout(), s, config)
+			return s.Run(ctx)
+		},
+	}
+	f.add(cmd.Flags())
+	return cmd
+}
+
+func (f *serveFlags) add(flags *pflag.FlagSet) {
+	games, policy := &f.Games, &f.Games.Policy
+	flags.SortFlags = false
+	flags.StringVar(&f.GRPC, "grpc", defaultAddress, "serve gRPC on this `address`")
+	flags.StringVar(&f.HTTP, "http", "127.0.0.1:8064", "serve HTTP on this `address`, or \"off\"")
+	flags.StringVar(&f.Data, "data", "", "keep the games in this `folder` (default: boardd in the user's data folder)")
+	f.token.addFlags(flags, "token", "every call needs this `token`")
+	f.adminToken.addFlags(flags, "admin-token", "the `token` for debugging, lab boards, deleting and backups")
+	flags.BoolVar(&f.Insecure, "insecure", false, "serve other machines without a token")
+	flags.StringVar(&f.certificate, "tls-cert", "", "serve TLS with the certificate chain in this PEM `file`")
+	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in this PEM `file`")
+	flags.StringVar(&f.dispatcher, "dispatcher", "queue", "\"queue\": a game's actors share a goroutine; \"goroutine\": each gets its own")
+
+	flags.DurationVar(&policy.HangTimeout, "hang-timeout", policy.HangTimeout, "replace an actor that stays this long on one message")
+	flags.DurationVar(&policy.ReplyTimeout, "reply-timeout", policy.ReplyTimeout, "try again after this much silence")
+	flags.IntVar(&policy.Budget, "restart-budget", policy.Budget, "rebuild a game when one actor fails more often than this in a row")
+	flags.DurationVar(&policy.Backoff, "restart-backoff", policy.Backoff, "the pause before an actor's second restart, which then doubles")
+	flags.IntVar(&games.Rebuilds, "rebuild-budget", games.Rebuilds, "set a game aside when this many rebuilds have not helped")
+	flags.DurationVar(&games.SetAside, "set-aside", games.SetAside, "how long a game stays set aside")
+	flags.DurationVar(&games.Idle, "idle-timeout", games.Idle, "put a game to sleep after this long without a call")
+	flags.DurationVar(&f.Drain, "drain-timeout", 10*time.Second, "how long calls under way may take at shutdown")
+
+	flags.IntVar(&f.MaxGames, "max-games", 10_000_000, "the most games to store")
+	flags.IntVar(&games.MaxLiveGames, "max-live-games", games.MaxLiveGames, "the most games to keep awake")
+	flags.IntVar(&games.MaxQueue, "max-queue", games.MaxQueue, "the most calls to queue in one game")
+	flags.IntVar(&games.MaxWatchers, "max-watchers", games.MaxWatchers, "the most watches to keep open")
+	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
+	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+}
+
+func (f *serveFlags) config(flags *pflag.FlagSet, logTo io.Writer) (server.Config, error) {
+	c, errs := f.Config, make([]error, 5)
+	c.Tokens.Player, errs[0] = f.token.read()
+	c.Tokens.Admin, errs[1] = f.adminToken.read()
+	c.TLS, errs[2] = loadCertificate(f.certificate, f.key)
+	c.Games.Logger, errs[3] = newLogger(logTo, f.logLevel, f.logFormat)
+	if c.Data == "" {
+		c.Data, errs[4] = defaultDataFolder()
+	}
+	if c.HTTP == "off" {
+		c.HTTP = ""
+	}
+	switch f.dispatcher {
+	case "queue":
+	case "goroutine":
+		c.Games.Dispatcher = actors.Goroutines
+	default:
+		errs = append(errs, fmt.Errorf("--dispatcher must be queue or goroutine, not %q", f.dispatcher))
+	}
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if n, err := flags.GetInt(flag.Name); err == nil {
+			errs = append(errs, within(flag.Name, n, 1, math.MaxInt32))
+		}
+		if d, err := flags.GetDuration(flag.Name); err == nil && (d < time.Millisecond || d > 1000*time.Hour) {
+			errs = append(errs, fmt.Errorf("--%s must be from 1ms to 1000h, not %v", flag.Name, d))
+		}
+	})
+	return c, errors.Join(errs...)
+}
+
+func loadCertificate(certificateFile, keyFile string) (*tls.Config, error) {
+	if certificateFile == "" && keyFile == "" {
+		return nil, nil
+	}
+	if certificateFile == "" || keyFile == "" {
+		return nil, errors.New("TLS needs both --tls-cert and --tls-key")
+	}
+	certificate, certificateErr := textfile.ReadPEM(certificateFile)
+	key, keyErr := textfile.ReadPEM(keyFile)
+	if err := errors.Join(certificateErr, keyErr); err != nil {
+		return nil, err
+	}
+	pair, err := tls.X509KeyPair(certificate, key)
+	if err != nil {
+		return nil, fmt.Errorf("--tls-cert %s with --tls-key %s: %w", certificateFile, keyFile, err)
+	}
+	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+}
+
+func newLogger(to io.Writer, levelName, format string) (*slog.Logger, error) {
+	var level slog.Level
+	if level.UnmarshalText([]byte(levelName)) != nil {
+		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", levelName)
+	}
+	switch options := (&slog.HandlerOptions{Level: level}); format {
+	case "text":
+		return slog.New(slog.NewTextHandler(to, options)), nil
+	case "json":
+		return slog.New(slog.NewJSONHandler(to, options)), nil
+	default:
+		return nil, fmt.Errorf("--log-format must be text or json, not %q", format)
+	}
+}
+
+func defaultDataFolder() (string, error) {
+	base, err := os.UserHomeDir()
+	switch xdg, local := os.Getenv("XDG_DATA_HOME"), os.Getenv("LocalAppData"); {
+	case filepath.IsAbs(xdg):
+		base = xdg
+	case runtime.GOOS == "windows" && local != "":
+		base = local
+	case err != nil:
+		return "", fmt.Errorf("there is no data folder for this user, so name one with --data: %w", err)
+	case runtime.GOOS == "darwin":
+		base = filepath.Join(base, "Library", "Application Support")
+	default:
+		base = filepath.Join(base, ".local", "share")
+	}
+	return filepath.Join(base, "boardd"), nil
+}

@@ -1,0 +1,45 @@
+package server
+
+import (
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"net"
+	"time"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/shim"
+)
+
+// Config is all that a server is told.
+type Config struct {
+	GRPC     string
+	HTTP     string // empty for no HTTP port
+	Data     string
+	Tokens   shim.Tokens
+	Insecure bool        // allows any address without a token
+	TLS      *tls.Config // nil for plain text
+	MaxGames int
+	Drain    time.Duration // how long calls under way may take at shutdown
+	Games    actors.Config // but for its Journal
+}
+
+// listen refuses to open an address that strangers could use unchecked.
+func (c *Config) listen(flag, address string) (*net.TCPListener, error) {
+	resolved, err := net.ResolveTCPAddr("tcp", address)
+	if err != nil || address == "" {
+		return nil, errors.Join(fmt.Errorf("%s wants HOST:PORT, such as 127.0.0.1:7064, not %q", flag, address), err)
+	}
+	if !resolved.IP.IsLoopback() && c.Tokens.Player == "" && !c.Insecure {
+		return nil, fmt.Errorf("%s %s can be reached from other machines: set --token, or --insecure to let anyone in", flag, address)
+	}
+	listener, err := net.ListenTCP("tcp", resolved)
+	if err != nil {
+		return nil, fmt.Errorf("cannot listen for %s (is another boardd running?): %w", flag, err)
+	}
+	return listener, nil
+}
+
+func isLoopback(listener *net.TCPListener) bool {
+	return listener == nil || listener.Addr().(*net.TCPAddr).IP.IsLoopback()
+}

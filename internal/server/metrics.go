@@ -1,0 +1,57 @@
+package server
+
+import (
+	"context"
+	"path"
+	"time"
+
+	"github.com/prometheus/client_golang/prometheus"
+	"github.com/prometheus/client_golang/prometheus/collectors"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/actors"
+)
+
+type metrics struct {
+	registry *prometheus.Registry
+	latency  *prometheus.HistogramVec
+}
+
+func newMetrics(games *actors.Games) *metrics {
+	m := &metrics{prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "boardd_call_seconds", Help: "Time to answer a unary call.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
+	}, []string{"method", "code"})}
+	m.registry.MustRegister(m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+
+	gauge := func(name, help string, read func(actors.Stats) int64) {
+		m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "boardd_" + name, Help: help},
+			func() float64 { return float64(read(games.Stats())) }))
+	}
+	counter := func(name, help string, read func(actors.Stats) int64) {
+		m.registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "boardd_" + name + "_total", Help: help},
+			func() float64 { return float64(read(games.Stats())) }))
+	}
+	gauge("live_games", "Games that have actors.", func(s actors.Stats) int64 { return s.LiveGames })
+	gauge("watchers", "Open watches of games and of messages.", func(s actors.Stats) int64 { return s.Watchers })
+	gauge("abandoned_goroutines", "Goroutines stuck in hung actors that were replaced.", func(s actors.Stats) int64 { return s.Abandoned })
+	counter("moves", "Moves committed.", func(s actors.Stats) int64 { return s.Moves })
+	counter("restarts", "Actors replaced after a crash, a hang or a stop.", func(s actors.Stats) int64 { return s.Restarts })
+	counter("timeouts", "Exchanges that met their deadline.", func(s actors.Stats) int64 { return s.Timeouts })
+	counter("rollbacks", "Attempts dropped after they had written to squares.", func(s actors.Stats) int64 { return s.Rollbacks })
+	counter("rebuilds", "Games rebuilt from the journal.", func(s actors.Stats) int64 { return s.Rebuilds })
+	counter("set_aside", "Times that a game was set aside.", func(s actors.Stats) int64 { return s.SetAside })
+	counter("dead_letters", "Messages sent to actors that were gone.", func(s actors.Stats) int64 { return s.DeadLetters })
+	return m
+}
+
+func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	start := time.Now()
+	response, err := handle(ctx, request)
+	outcome, known := status.FromError(err)
+	if !known {
+		outcome = status.FromContextError(err)
+	}
+	m.latency.WithLabelValues(path.Base(info.FullMethod), outcome.Code().String()).Observe(time.Since(start).Seconds())
+	return response, err
+}

@@ -1,0 +1,170 @@
+// Package server puts the journal, the games and the two ports together, and
+// takes them apart again in order.
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials"
+	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	"google.golang.org/grpc/keepalive"
+	"google.golang.org/grpc/reflection"
+	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	maxMessageBytes = 1 << 20
+	maxHeaderBytes  = 16 << 10
+	maxStreams      = 16_384 // on one connection
+)
+
+// Server is a running boardd.
+type Server struct {
+	Games *actors.Games
+
+	config             Config
+	log                *slog.Logger
+	store              *journal.Store
+	health             *health
+	grpc               *grpc.Server
+	http               *http.Server
+	grpcPort, httpPort *net.TCPListener
+	serving            sync.WaitGroup
+	failed             chan error
+}
+
+// Start opens the data folder and the ports, and serves until [Server.Run] ends.
+func Start(config Config) (_ *Server, err error) {
+	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
+	if config.Tokens.On() && config.Tokens.Player == config.Tokens.Admin {
+		return nil, errors.New("--admin-token must differ from --token")
+	}
+	disk, err := journal.OpenPebble(vfs.Default, config.Data, s.log)
+	if err != nil {
+		return nil, err
+	}
+	if s.store, err = journal.New(disk, journal.Options{MaxGames: config.MaxGames}); err != nil {
+		return nil, fmt.Errorf("cannot use the data folder %s: %w", config.Data, err)
+	}
+	if s.grpcPort, err = config.listen("--grpc", config.GRPC); err != nil {
+		return nil, errors.Join(err, s.store.Close())
+	}
+	if config.HTTP != "" {
+		if s.httpPort, err = config.listen("--http", config.HTTP); err != nil {
+			return nil, errors.Join(err, s.grpcPort.Close(), s.store.Close())
+		}
+	}
+	if !s.isLocal() && config.TLS == nil {
+		s.log.Warn("serving other machines without TLS, so tokens and games travel in plain text")
+	}
+
+	config.Games.Journal = s.store
+	s.Games = actors.New(config.Games)
+	metrics := newMetrics(s.Games)
+	s.grpc = grpc.NewServer(s.grpcOptions(metrics)...)
+	shim.Register(s.grpc, s.Games, s.store)
+	s.health = watchHealth(s.store, s.grpc.GetServiceInfo(), s.log)
+	healthv1.RegisterHealthServer(s.grpc, s.health.grpc)
+	reflection.Register(s.grpc)
+	s.http = s.newHTTP(metrics)
+	if s.IsOpen() {
+		s.provideExamples()
+	}
+
+	s.serving.Go(func() { s.failed <- s.grpc.Serve(s.grpcPort) })
+	if s.httpPort != nil {
+		s.serving.Go(func() { s.failed <- s.serveHTTP() })
+	}
+	return s, nil
+}
+
+func (s *Server) grpcOptions(metrics *metrics) []grpc.ServerOption {
+	options := []grpc.ServerOption{
+		grpc.MaxRecvMsgSize(maxMessageBytes),
+		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxConcurrentStreams(maxStreams),
+		// Frees the watches of clients that have vanished.
+		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 20 * time.Second}),
+		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
+		grpc.ChainUnaryInterceptor(metrics.measure),
+	}
+	if s.config.TLS != nil {
+		options = append(options, grpc.Creds(credentials.NewTLS(s.config.TLS)))
+	}
+	return append(options, s.config.Tokens.ServerOptions()...)
+}
+
+// GRPCAddress returns where gRPC is served.
+func (s *Server) GRPCAddress() string { return s.grpcPort.Addr().String() }
+
+// URL returns where HTTP is served, or nothing.
+func (s *Server) URL() string {
+	switch {
+	case s.httpPort == nil:
+		return ""
+	case s.config.TLS != nil:
+		return "https://" + s.httpPort.Addr().String()
+	default:
+		return "http://" + s.httpPort.Addr().String()
+	}
+}
+
+func (s *Server) isLocal() bool { return isLoopback(s.grpcPort) && isLoopback(s.httpPort) }
+
+// IsOpen reports whether the server is local and wants no token. Such a server
+// has a game "demo" and a lab board "lab".
+func (s *Server) IsOpen() bool { return s.isLocal() && !s.config.Tokens.On() }
+
+func (s *Server) provideExamples() {
+	for _, request := range []*boarddv1.CreateGameRequest{{GameId: "lab", Lab: true}, {GameId: "demo"}} {
+		_, err := actors.Call[*boarddv1.CreateGameResponse](context.Background(), s.Games, request)
+		if err != nil && status.Code(err) != codes.AlreadyExists {
+			s.log.Warn("cannot create an example game", "game", request.GameId, "error", err)
+		}
+	}
+}
+
+// Run waits until ctx ends or a port fails. It then refuses new calls, lets
+// those under way finish, ends the watches and closes the journal.
+func (s *Server) Run(ctx context.Context) (err error) {
+	select {
+	case <-ctx.Done():
+	case err = <-s.failed:
+	}
+	s.log.Info("shutting down")
+	s.health.stop()
+	stopped := make(chan struct{})
+	go func() {
+		s.grpc.GracefulStop()
+		close(stopped)
+	}()
+	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.config.Drain)
+	defer cancel()
+	if s.Games.Close(drain) != nil {
+		s.log.Warn("some calls did not finish in time", "drain", s.config.Drain)
+	}
+	// Every call has its answer now. What is left is clients that do not read theirs.
+	select {
+	case <-stopped:
+	case <-time.After(time.Second):
+		s.grpc.Stop()
+	}
+	err = errors.Join(err, s.http.Close())
+	s.serving.Wait()
+	return errors.Join(err, s.store.Close())
+}

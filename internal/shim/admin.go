@@ -1,0 +1,42 @@
+package shim
+
+import (
+	"slices"
+	"sync"
+
+	"google.golang.org/grpc/codes"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const backupChunkBytes = 512 << 10
+
+type adminService struct {
+	boarddv1.UnsafeAdminServiceServer
+	store     *journal.Store
+	backingUp sync.Mutex
+}
+
+func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminService_BackupServer) error {
+	// Each backup keeps old data from being compacted away.
+	if !s.backingUp.TryLock() {
+		return &actors.Error{Code: codes.ResourceExhausted, Reason: "BACKUP_RUNNING", Message: "another backup is running"}
+	}
+	defer s.backingUp.Unlock()
+	chunk, size := &boarddv1.BackupResponse{}, 0
+	err := s.store.Dump(func(key, value []byte) error {
+		chunk.Records = append(chunk.Records, &boarddv1.BackupResponse_Record{Key: slices.Clone(key), Value: slices.Clone(value)})
+		if size += len(key) + len(value); size < backupChunkBytes {
+			return nil
+		}
+		full := chunk
+		chunk, size = &boarddv1.BackupResponse{}, 0
+		return out.Send(full)
+	})
+	if err != nil {
+		return &actors.Error{Code: codes.Unavailable, Reason: "JOURNAL_UNAVAILABLE", Message: "the backup failed: " + err.Error()}
+	}
+	return out.Send(chunk)
+}

@@ -1,0 +1,122 @@
+package shim
+
+import (
+	"context"
+	"crypto/sha256"
+	"crypto/subtle"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/boardd/boardd/actors"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Tokens decide who may call what. With neither set, anyone may do anything.
+type Tokens struct {
+	Player string // if set, every call needs this or Admin
+	Admin  string
+}
+
+// On reports whether any token is set.
+func (t Tokens) On() bool { return t != Tokens{} }
+
+type role int
+
+const (
+	stranger role = iota
+	player
+	admin
+)
+
+// needs gives the role that a method needs. A service that is not named here is the admin's.
+func needs(method string) role {
+	service, _, _ := strings.Cut(strings.TrimPrefix(method, "/"), "/")
+	switch {
+	case strings.HasPrefix(service, "grpc.health.") || strings.HasPrefix(service, "grpc.reflection."):
+		return stranger
+	case method == boarddv1.GameService_DeleteGame_FullMethodName:
+		return admin
+	case service == boarddv1.GameService_ServiceDesc.ServiceName || service == boarddv1.SquareService_ServiceDesc.ServiceName:
+		return player
+	default:
+		return admin
+	}
+}
+
+// matches takes the same time wherever the two differ.
+func matches(token, secret string) bool {
+	a, b := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(secret))
+	return secret != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1
+}
+
+func (t Tokens) role(authorization string) role {
+	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
+	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
+		token = ""
+	}
+	switch {
+	case !t.On() || matches(token, t.Admin):
+		return admin
+	case t.Player == "" || matches(token, t.Player):
+		return player
+	default:
+		return stranger
+	}
+}
+
+// Admits reports whether an Authorization header lets its sender reach the server at all.
+func (t Tokens) Admits(authorization string) bool { return t.role(authorization) >= player }
+
+func (t Tokens) check(ctx context.Context, method string) (context.Context, error) {
+	var authorization string
+	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
+		authorization = values[0]
+	}
+	switch has := t.role(authorization); {
+	case has == admin:
+		return ctx, nil
+	case has >= needs(method):
+		return actors.WithoutLabs(ctx), nil
+	case has == stranger && authorization == "":
+		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_MISSING", Message: "this server needs a token, sent as \"authorization: Bearer TOKEN\""}
+	case has == stranger:
+		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
+	case t.Admin == "":
+		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token, and the server was started without --admin-token"}
+	default:
+		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token"}
+	}
+}
+
+// ServerOptions returns the interceptors that enforce the tokens.
+func (t Tokens) ServerOptions() []grpc.ServerOption {
+	if !t.On() {
+		return nil
+	}
+	return []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+			ctx, err := t.check(ctx, info.FullMethod)
+			if err != nil {
+				return nil, err
+			}
+			return handle(ctx, request)
+		}),
+		grpc.ChainStreamInterceptor(func(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+			ctx, err := t.check(s.Context(), info.FullMethod)
+			if err != nil {
+				return err
+			}
+			return handle(service, checkedStream{s, ctx})
+		}),
+	}
+}
+
+type checkedStream struct {
+	grpc.ServerStream
+	ctx context.Context //nolint:containedctx // a stream carries its context
+}
+
+func (s checkedStream) Context() context.Context { return s.ctx }
