@@ -5,13 +5,11 @@ linters:
   enable:
     - bodyclose
     - containedctx
-    - contextcheck
     - copyloopvar
     - depguard
     - errorlint
     - gocritic
     - intrange
-    - nilerr
     - nolintlint
     - revive
     - unconvert
@@ -71,6 +69,10 @@ linters:
       - path: internal/
         linters: [revive]
         text: "exported:"
+      # The squares are declared a rank to a line.
+      - path: piece/square.go
+        linters: [revive]
+        text: "should have its own declaration"
 
 formatters:
   enable: [gofmt, goimports]

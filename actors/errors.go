@@ -103,7 +103,7 @@ func moveError(by string, err error) *Error {
 	}
 	if len(choices) > 0 {
 		e.Code = codes.InvalidArgument // the position allows it; the request fell short
-		e.with("choices", strings.Join(choices, ","))
+		e = e.with("choices", strings.Join(choices, ","))
 	}
 	return e.with("squares", strings.Join(squares, ","))
 }

@@ -18,7 +18,7 @@ func StartPosition() Position {
 // (Scharnagl) number, from 0 to 959. Number 518 is the standard arrangement.
 func Chess960Position(number int) (Position, error) {
 	if number < 0 || number > 959 {
-		return Position{}, fmt.Errorf("Chess960 positions are numbered 0 to 959, not %d", number) //nolint:staticcheck // a proper noun
+		return Position{}, fmt.Errorf("Chess960 positions are numbered 0 to 959, not %d", number)
 	}
 	// Built from the inside out: each digit of the number inserts its pieces
 	// among those that are placed after it.

@@ -10,7 +10,7 @@ import (
 func ExamplePiece_Closures() {
 	bishop := Of(White, Bishop).Closures()
 	passed, yes := bishop.Move(C1, F4, Ordinary)
-	fmt.Println(yes, passed.Squares())
+	fmt.Printf("%v %v\n", yes, passed.Squares())
 	// Output: true [d2 e3]
 }
 
@@ -49,7 +49,7 @@ func TestClosures(t *testing.T) {
 			closure = c.piece.Closures().Capture
 		}
 		passed, yes := closure(c.from, c.to, c.context)
-		if got := fmt.Sprint(yes, passed.Squares()); got != c.want {
+		if got := fmt.Sprintf("%v %v", yes, passed.Squares()); got != c.want {
 			t.Errorf("%+v: got %s", c, got)
 		}
 	}

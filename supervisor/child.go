@@ -104,7 +104,7 @@ func (h *harness) Receive(ctx actor.Context) {
 }
 
 func (c *Child) leave() {
-	reason := recover() //nolint:revive // leave is deferred
+	reason := recover()
 	c.turns.Add(1)
 	c.uncount()
 	// protoactor drops the stack of a panic, so it travels in the value. A

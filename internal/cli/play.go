@@ -73,9 +73,10 @@ func (c *client) list(ctx context.Context, _ []string) error {
 		if err != nil {
 			return err
 		}
-		if request.PageToken = page.NextPageToken; table.Flush() != nil || request.PageToken == "" {
-			return nil
+		if err := table.Flush(); err != nil || page.NextPageToken == "" {
+			return err
 		}
+		request.PageToken = page.NextPageToken
 	}
 }
 

@@ -42,7 +42,7 @@ func serveCommand() *cobra.Command {
 			}
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			s, err := server.Start(config) //nolint:contextcheck // an interrupt takes effect once it has started
+			s, err := server.Start(config)
 			if err != nil {
 				return err
 			}

@@ -82,7 +82,7 @@ func messagesCommand() *cobra.Command {
 			})
 		}
 		if ctx.Err() != nil {
-			return nil //nolint:nilerr // an interrupt is the usual way to end
+			return nil // an interrupt is the usual way to end
 		}
 		return err
 	})

@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/boardd/boardd/actors"
@@ -96,7 +97,8 @@ func (s *Store) Read(id string, from uint64, limit int, done func([]*journalv1.E
 }
 
 func readEntries(r Reader, id string, from uint64, limit int) (entries []*journalv1.Entry, err error) {
-	if _, err := getHead(r, id); err != nil {
+	head, err := getHead(r, id)
+	if err != nil {
 		return nil, err
 	}
 	err = r.Scan(entryKey(id, from), entryKey(id, math.MaxUint64), limit, func(key, value []byte) error {
@@ -104,5 +106,8 @@ func readEntries(r Reader, id string, from uint64, limit int) (entries []*journa
 		entries = append(entries, entry)
 		return decode(key, value, entry)
 	})
+	if want := min(head.Version+1-min(max(from, 1), head.Version+1), uint64(limit)); err == nil && uint64(len(entries)) != want {
+		err = fmt.Errorf("%w: %d entries from version %d, where there should be %d", actors.ErrDamaged, len(entries), from, want)
+	}
 	return entries, err
 }

@@ -17,13 +17,9 @@ import (
 	"github.com/boardd/boardd/actors"
 )
 
-const (
-	// reserve is the free space kept for Pebble's own housekeeping, for waking
-	// games and for deleting them. A small disk keeps an eighth.
-	reserve = 128 << 20
-	// reopenEvery paces the attempts to reopen a disk that has failed.
-	reopenEvery = 500 * time.Millisecond
-)
+// reserve is the free space kept for Pebble's own housekeeping, for waking
+// games and for deleting them. A small disk keeps an eighth.
+const reserve = 128 << 20
 
 // Pebble is a [Disk] in a folder. After a failed write it reopens the folder,
 // as a restarted server would, and fails every request until that works.
@@ -33,10 +29,11 @@ type Pebble struct {
 	logger *slog.Logger
 	lock   io.Closer
 
-	open     *opening // nil while the disk is failing
-	failure  error
-	failedAt time.Time
-	closing  sync.WaitGroup // of earlier openings
+	open        *opening // nil while the disk is failing
+	failure     error
+	failedAt    time.Time
+	reopenEvery time.Duration
+	closing     sync.WaitGroup // of earlier openings
 }
 
 // opening is one open database.
@@ -48,7 +45,7 @@ type opening struct {
 
 // OpenPebble opens or makes the store in a data folder, and locks the folder.
 func OpenPebble(files vfs.FS, data string, logger *slog.Logger) (*Pebble, error) {
-	p := &Pebble{fs: files, dir: files.PathJoin(data, "journal"), logger: logger}
+	p := &Pebble{fs: files, dir: files.PathJoin(data, "journal"), logger: logger, reopenEvery: 500 * time.Millisecond}
 	if err := makeDurably(files, p.dir); err != nil {
 		return nil, fmt.Errorf("cannot use the data folder: %w", err)
 	}
@@ -117,7 +114,7 @@ func (p *Pebble) working() (*opening, error) {
 		// It can no longer write, so nobody need wait for its readers.
 		p.closing.Go(func() { _ = old.close() })
 	}
-	if p.open == nil && time.Since(p.failedAt) >= reopenEvery {
+	if p.open == nil && time.Since(p.failedAt) >= p.reopenEvery {
 		if p.open, p.failure = p.openDB(); p.failure == nil {
 			p.logger.Info("the disk works again")
 		}

@@ -103,7 +103,7 @@ func (m *model) move(move *boarddv1.Move) error {
 	from, err := piece.ParseSquare(move.FromSquare)
 	if err != nil {
 		after[to] = cell{piece: pieceOf(move.Kind, move.Color)}
-		return nil //nolint:nilerr // a replace has no origin
+		return nil // a replace has no origin
 	}
 	legs := [][2]piece.Square{{from, to}}
 	if m.game != nil {

@@ -92,7 +92,7 @@ func (r *run) work(done func() bool) {
 }
 
 func (r *run) begin() {
-	r.note("weather: %+v", r.weather)
+	r.note("weather: %+.4v", r.weather)
 	r.boot()
 	r.turnsLeft = 20 + r.random.IntN(60)
 	for i := range 1 + r.random.IntN(3) {

@@ -1,0 +1,218 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"log/slog"
+	"math"
+	"strings"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/actors"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+var quiet = slog.New(slog.DiscardHandler)
+
+// client calls a journal and waits for its answers.
+type client struct{ actors.Journal }
+
+func await[T any](start func(done func(T, error))) (value T, err error) {
+	finished := make(chan struct{})
+	start(func(v T, e error) {
+		value, err = v, e
+		close(finished)
+	})
+	<-finished
+	return value, err
+}
+
+func entry(id string, version uint64, requestID string) *journalv1.Entry {
+	game := &boarddv1.Game{Id: id, Version: version, Fen: strings.Repeat("x", 200)}
+	return &journalv1.Entry{Event: &boarddv1.GameEvent{Game: game}, RequestId: requestID, Fingerprint: []byte(requestID)}
+}
+
+func (c client) create(id, requestID string) (*journalv1.Entry, error) {
+	return await(func(done func(*journalv1.Entry, error)) { c.Create(entry(id, 1, requestID), done) })
+}
+
+func (c client) open(id string) (epoch, version uint64, err error) {
+	epoch, err = await(func(done func(uint64, error)) {
+		c.Open(id, func(epoch uint64, entries []*journalv1.Entry, err error) {
+			version = uint64(len(entries))
+			done(epoch, err)
+		})
+	})
+	return epoch, version, err
+}
+
+func (c client) append(id string, epoch, version uint64) error {
+	_, err := await(func(done func(any, error)) {
+		c.Append(epoch, entry(id, version, ""), func(err error) { done(nil, err) })
+	})
+	return err
+}
+
+func (c client) read(id string, from uint64, limit int) (versions []uint64, err error) {
+	entries, err := await(func(done func([]*journalv1.Entry, error)) { c.Read(id, from, limit, done) })
+	for _, e := range entries {
+		versions = append(versions, e.Event.Game.Version)
+	}
+	return versions, err
+}
+
+func (c client) delete(id, requestID string, version *uint64) (bool, error) {
+	return await(func(done func(bool, error)) {
+		c.Delete(actors.Deletion{GameID: id, RequestID: requestID, Version: version, Fingerprint: fmt.Append(nil, version != nil)}, done)
+	})
+}
+
+// list returns all pages, such as "c@1 b@2 | a@1 |".
+func (c client) list(limit int) (text string) {
+	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
+		cursor, _ = await(func(done func(uint64, error)) {
+			c.List(cursor, limit, func(games []*boarddv1.Game, next uint64, err error) {
+				for _, game := range games {
+					text += fmt.Sprintf("%s@%d ", game.Id, game.Version)
+				}
+				done(next, err)
+			})
+		})
+	}
+	return strings.TrimSpace(text)
+}
+
+func newStore(t *testing.T, disk Disk, options Options) *Store {
+	t.Helper()
+	store, err := New(disk, options)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = store.Close() }) // some tests leave the disk broken
+	return store
+}
+
+func onPebble(t *testing.T, files vfs.FS) *Store {
+	t.Helper()
+	disk, err := OpenPebble(files, "/data/boardd", quiet)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return newStore(t, disk, Options{})
+}
+
+func is(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+func errOf[T any](_ T, err error) error { return err }
+
+func TestContract(t *testing.T) {
+	for name, open := range map[string]func(*testing.T) *Store{
+		"memory": func(t *testing.T) *Store { return newStore(t, &Memory{}, Options{}) },
+		"pebble": func(t *testing.T) *Store { return onPebble(t, vfs.NewMem()) },
+	} {
+		t.Run(name+"/an append names its epoch and version", func(t *testing.T) {
+			c := client{open(t)}
+			is(t, c.append("a", 0, 2), actors.ErrNotFound)
+			is(t, errOf(c.create("a", "")), nil)
+			is(t, errOf(c.create("ab", "")), nil)
+			old, _, _ := c.open("a")
+			is(t, c.append("a", old, 2), nil)
+			is(t, c.append("a", old, 2), actors.ErrFenced)
+			is(t, c.append("a", old, 4), actors.ErrFenced)
+			epoch, version, _ := c.open("a")
+			is(t, c.append("a", old, 3), actors.ErrFenced)
+			is(t, c.append("a", epoch, version+1), nil)
+			all, _ := c.read("a", 1, math.MaxInt)
+			one, _ := c.read("a", 2, 1)
+			none, err := c.read("a", 9, 1)
+			if got := fmt.Sprint(all, one, none, err, c.list(1)); got != "[1 2 3] [2] [] <nil>ab@1 | a@3 |" {
+				t.Error(got)
+			}
+		})
+		t.Run(name+"/a deleted game takes no more appends", func(t *testing.T) {
+			c := client{open(t)}
+			is(t, errOf(c.create("a", "made")), nil)
+			epoch, _, _ := c.open("a")
+			is(t, errOf(c.delete("a", "", new(uint64(2)))), actors.ErrFenced)
+			is(t, errOf(c.delete("a", "unmade", nil)), nil)
+			is(t, c.append("a", epoch, 2), actors.ErrNotFound)
+			is(t, errOf(c.read("a", 1, 1)), actors.ErrNotFound)
+			is(t, errOf(c.delete("a", "other", nil)), actors.ErrNotFound)
+			is(t, errOf(c.delete("a", "unmade", new(uint64(1)))), actors.ErrExists)
+			if first, err := c.create("a", "made"); !errors.Is(err, actors.ErrExists) || first.RequestId != "made" || c.list(5) != "|" {
+				t.Errorf("a repeated creation gives %v, %v", first, err)
+			}
+
+			is(t, errOf(c.create("a", "made anew")), nil)
+			_, _, _ = c.open("a")
+			is(t, c.append("a", epoch, 2), actors.ErrFenced)
+			if gone, err := c.delete("a", "unmade", nil); gone || err != nil || c.list(5) != "a@1 |" {
+				t.Errorf("a repeated deletion gives %v, %v", gone, err)
+			}
+		})
+	}
+}
+
+func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		disk := &Memory{}
+		c := client{newStore(t, disk, Options{})}
+		cycle := func(id, requestID string) {
+			is(t, errOf(c.create(id, requestID)), nil)
+			is(t, errOf(c.delete(id, strings.ToUpper(requestID), nil)), nil)
+		}
+		cycle("a", "a")
+		time.Sleep(tombstoneLife - time.Minute)
+		cycle("b", "")
+		is(t, errOf(c.delete("a", "A", nil)), nil)
+		time.Sleep(2 * time.Minute)
+		cycle("c", "")
+		if keys := len(disk.durable.records); keys != 2 {
+			t.Errorf("%d keys are left, and not just the format and the totals", keys)
+		}
+	})
+}
+
+// slowDisk takes a second to sync.
+type slowDisk struct{ Memory }
+
+func (d *slowDisk) Update(change func(Writer) error) error {
+	time.Sleep(time.Second)
+	return d.Memory.Update(change)
+}
+
+func TestGamesShareASync(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := client{newStore(t, &slowDisk{}, Options{})}
+		began := time.Now()
+		var games sync.WaitGroup
+		for i := range 500 {
+			games.Go(func() { _, _ = c.create(fmt.Sprint(i), "") })
+		}
+		games.Wait()
+		if syncs := time.Since(began) / time.Second; syncs > 2 || strings.Count(c.list(1000), "@") != 500 {
+			t.Errorf("%d syncs", syncs)
+		}
+	})
+}
+
+func TestOtherFormatsAreRefused(t *testing.T) {
+	for key, want := range map[string]string{"#format": "the data has format 2, and this boardd reads only up to 1", "other": "not a boardd journal"} {
+		disk := &Memory{}
+		is(t, disk.Update(func(w Writer) error { return w.Set([]byte(key), []byte("2")) }), nil)
+		if _, err := New(disk, Options{}); err == nil || !strings.Contains(err.Error(), want) || len(disk.durable.records) != 1 {
+			t.Errorf("got %v, want %s", err, want)
+		}
+	}
+}
