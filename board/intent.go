@@ -32,6 +32,9 @@ func (p Position) ParseMove(text string) (Move, error) { return p.ParseMoveWith(
 // ParseMoveWith is [Position.ParseMove], but asks choose when a legal
 // promotion names no piece.
 func (p Position) ParseMoveWith(text string, choose Chooser) (Move, error) {
+	if m, ok := p.plainMove(text); ok {
+		return m, nil
+	}
 	intent, err := p.ReadIntent(text)
 	if err != nil {
 		return Move{}, err
