@@ -1,0 +1,138 @@
+package pgn
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// play turns a record into a game, checking every move.
+func (r *record) play() (*Game, error) {
+	game := &Game{Tags: copyTags(r.tags), Number: r.number, Line: r.firstLine}
+	p := player{game: game, tokens: r.tokens, line: r.firstLine}
+	var err error
+	if r.fault != nil {
+		p.line, err = r.faultLine, r.fault
+	} else {
+		err = p.playGame(r.words)
+	}
+	if err != nil {
+		return nil, &Error{Number: r.number, Line: p.line, Tags: game.Tags, Err: err}
+	}
+	return game, nil
+}
+
+// copyTags moves the tags out of the file's text, into one string of their own.
+func copyTags(tags Tags) Tags {
+	size := 0
+	for _, tag := range tags {
+		size += len(tag.Name) + len(tag.Value)
+	}
+	var text strings.Builder
+	text.Grow(size)
+	copies := make(Tags, len(tags))
+	for i, tag := range tags {
+		text.WriteString(tag.Name)
+		text.WriteString(tag.Value)
+		both := text.String()[text.Len()-len(tag.Name)-len(tag.Value):]
+		copies[i] = Tag{both[:len(tag.Name)], both[len(tag.Name):]}
+	}
+	return copies
+}
+
+// player works through one record's tokens.
+type player struct {
+	game   *Game
+	tokens []token
+	line   int // of the token in hand
+}
+
+func (p *player) playGame(plies int) (err error) {
+	game := p.game
+	if game.Start, err = startOf(game.Tags); err != nil {
+		return err
+	}
+	main := branch{position: game.Start, plies: make([]Ply, 0, plies)}
+	if err := p.playBranch(&main); err != nil {
+		return err
+	}
+	game.Moves, game.Comments = main.plies, main.comments
+	if len(game.Moves) > 0 {
+		game.Comments, game.Moves[0].Before = game.Moves[0].Before, nil
+	}
+	tagged, _ := cutResult(strings.TrimSpace(game.Tags.Get("Result")))
+	if tagged != "" && game.Result != "" && tagged != game.Result {
+		return fmt.Errorf("the Result tag says %s, but the moves end in %s", tagged, game.Result)
+	}
+	game.Result = cmp.Or(game.Result, tagged, unfinished)
+	return nil
+}
+
+// playBranch plays to the end of the main line or of a variation.
+func (p *player) playBranch(b *branch) (err error) {
+	opened := p.line
+	for err == nil && len(p.tokens) > 0 {
+		t := &p.tokens[0]
+		p.tokens, p.line = p.tokens[1:], t.line
+		switch t.kind {
+		case wordToken:
+			err = b.word(t.text)
+		case numberToken:
+			if b.attached = false; len(b.plies) == 0 && b.depth == 0 {
+				err = p.checkFirstNumber(t.text)
+			}
+		case commentToken:
+			b.comment(t.text)
+		case resultToken:
+			if b.depth > 0 {
+				b.comment(t.text) // how a quoted game ended
+			} else {
+				p.game.Result, _ = cutResult(t.text)
+			}
+		case openToken:
+			err = p.playVariation(b)
+		case closeToken:
+			if b.depth == 0 {
+				return errors.New(`this ")" closes no variation`)
+			}
+			return b.finish()
+		}
+	}
+	switch {
+	case err != nil:
+		return err
+	case b.depth > 0:
+		p.line = opened
+		return errors.New(`the variation that starts here has no ")"`)
+	default:
+		return b.finish()
+	}
+}
+
+// checkFirstNumber refuses a fragment, whose moves might by chance be legal
+// from the start. Later numbers are too often wrong to be worth checking.
+func (p *player) checkFirstNumber(text string) error {
+	if number, _ := strconv.Atoi(text[:countDigits(text)]); number > 1 && fenOf(p.game.Tags) == "" {
+		return fmt.Errorf("the game starts at move %d, and no FEN tag gives the position", number)
+	}
+	return nil
+}
+
+func (p *player) playVariation(parent *branch) error {
+	if len(parent.plies) == 0 {
+		return errors.New("a variation must follow the move that it replaces")
+	}
+	variation := branch{position: parent.previous, depth: parent.depth + 1}
+	if err := p.playBranch(&variation); err != nil {
+		return err
+	}
+	last := parent.last()
+	last.After = append(append(last.After, parent.comments...), variation.comments...)
+	if len(variation.plies) > 0 {
+		last.Variations = append(last.Variations, variation.plies)
+	}
+	parent.comments, parent.attached = nil, false
+	return nil
+}

@@ -1,0 +1,53 @@
+package pgn
+
+import (
+	"fmt"
+	"io"
+)
+
+// Error is a game that cannot be loaded. The games after it still can.
+type Error struct {
+	Number int   // the game's place in the file, from 1
+	Line   int   // where the fault is; for a FEN or a variant, the game's first line
+	Tags   Tags  // those that could be read
+	Err    error // the cause, which may wrap an error of package board
+}
+
+func (e *Error) Error() string { return fmt.Sprintf("line %d, game %d: %v", e.Line, e.Number, e.Err) }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Err }
+
+// Reader reads games one after another. It is not safe for concurrent use.
+type Reader struct {
+	scanner scanner
+	games   int
+	record  record // kept for its room
+}
+
+// NewReader returns a reader of PGN in UTF-8, Latin-1, Windows-1252 or UTF-16,
+// plain or compressed with gzip or zstd. It buffers the input, and never closes it.
+func NewReader(input io.Reader) *Reader {
+	return &Reader{scanner: scanner{source: source{input: input}, line: 1, breaks: 1}}
+}
+
+// Next returns the next game, which is the caller's to keep. The error is an
+// [*Error] for a bad game, after which reading can go on. Any other error is
+// final: [io.EOF] after the last game, or why the input could not be read.
+func (r *Reader) Next() (*Game, error) {
+	if err := r.scan(&r.record); err != nil {
+		return nil, err
+	}
+	return r.record.play()
+}
+
+// scan overwrites a record with the next one.
+func (r *Reader) scan(into *record) error {
+	var ok bool
+	if *into, ok = r.scanner.next(*into); !ok {
+		return r.scanner.source.err
+	}
+	r.games++
+	into.number = r.games
+	return nil
+}

@@ -1,0 +1,220 @@
+package pgn
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// record is one game's text, taken apart but not yet played. Where a game ends
+// does not depend on its moves being legal, so a bad game costs no other, and
+// records can be played in parallel.
+type record struct {
+	number, firstLine int
+	tags              Tags
+	tokens            []token
+	words             int // how many tokens of the main line are moves, or may be
+
+	fault     error // the first thing wrong with the text
+	faultLine int
+}
+
+// part is how far into a game the text has come.
+type part uint8
+
+const (
+	beforeGame part = iota
+	inTags
+	inMoves
+	afterResult
+)
+
+// recorder gathers one record. Each of its steps takes what the scanner has in
+// sight, or returns false to leave it for the next game.
+type recorder struct {
+	*scanner
+	record
+	part  part
+	depth int   // of variations
+	start int64 // the offset of the game's text
+}
+
+// next returns the next record, and false if there is none. It takes room for
+// tags and tokens from a record that is no longer needed.
+func (s *scanner) next(spent record) (record, bool) {
+	r := recorder{scanner: s, record: record{tags: spent.tags[:0], tokens: spent.tokens[:0]}, start: s.offset()}
+	for s.advance() {
+		if !r.step() {
+			return r.record, true
+		}
+		if s.offset()-r.start > maxGameBytes {
+			r.overflow()
+		}
+	}
+	// A game that a failed read cut short must not pass for a shorter game.
+	return r.record, r.part == afterResult || r.part != beforeGame && s.source.complete()
+}
+
+func (r *recorder) step() bool {
+	switch first := r.rest[0]; {
+	case r.part == afterResult && (r.breaks > 1 || first != '{' && first != ';'):
+		return false
+	case first == '{':
+		r.comment(r.braceComment)
+	case first == ';':
+		r.comment(r.lineComment)
+	case first == '[' && r.atTag():
+		return r.part != inMoves && r.tag()
+	case r.part == inMoves:
+		return r.move()
+	default:
+		r.firstWords()
+	}
+	return true
+}
+
+func (r *recorder) atTag() bool {
+	if r.part == inTags {
+		name, _ := cutTagName(r.rest)
+		return name != ""
+	}
+	return startsTags(r.restOfLine())
+}
+
+// enter moves on to a part of the game, which may be its first.
+func (r *recorder) enter(next part) {
+	if r.part == beforeGame {
+		r.firstLine, r.start = r.line, r.offset()
+	}
+	r.part = next
+}
+
+func (r *recorder) fail(line int, err error) {
+	if r.fault == nil {
+		r.fault, r.faultLine = err, line
+	}
+}
+
+func (r *recorder) overflow() {
+	if r.part == beforeGame {
+		r.tokens, r.start = r.tokens[:0], r.offset()
+	} else {
+		r.fail(r.line, errLongGame)
+	}
+}
+
+// keep stores a token, unless the game is already lost.
+func (r *recorder) keep(t token) {
+	if r.fault == nil {
+		r.tokens = append(r.tokens, t)
+	}
+}
+
+func (r *recorder) comment(take func() (string, error)) {
+	line := r.line
+	text, err := take()
+	if err == nil {
+		r.keep(token{text, line, commentToken})
+		return
+	}
+	if r.part == beforeGame {
+		r.firstLine, r.part = line, inMoves
+	}
+	if r.fail(line, err); errors.Is(err, errOpenComment) {
+		r.part = afterResult
+	}
+}
+
+func (r *recorder) tag() bool {
+	if r.part == beforeGame {
+		r.tokens = r.tokens[:0] // comments above the tags are notes on the file
+	}
+	r.enter(inTags)
+	tag, size, err := cutTag(r.restOfLine())
+	earlier := r.tags.index(tag.Name)
+	switch {
+	case err != nil:
+		r.fail(r.line, err)
+		if size == lookahead {
+			r.skipLine()
+			return true
+		}
+	case earlier >= 0 && (r.breaks > 1 || earlier == 0 && isKeyTag(tag.Name) && len(r.tags) > 1):
+		return false // the tags start over, so this game has nothing else
+	case earlier >= 0 && isKeyTag(tag.Name):
+		if first := r.tags[earlier].Value; first != tag.Value {
+			r.fail(r.line, fmt.Errorf("the %s tag is given twice, as %.40q and as %.40q", tag.Name, first, tag.Value))
+		}
+	case len(r.tags) == maxTags:
+		r.fail(r.line, errManyTags)
+	case r.offset()-r.start <= maxGameBytes:
+		r.tags = append(r.tags, tag)
+	}
+	r.take(size)
+	return true
+}
+
+// firstWords decides what text is that comes before any move.
+func (r *recorder) firstWords() {
+	line := r.restOfLine()
+	if endsLikeTag(line) {
+		r.enter(inTags)
+		r.fail(r.line, brokenTag(line))
+		r.take(len(line))
+		return
+	}
+	if r.part == beforeGame {
+		if size := noteSize(line); size > 0 {
+			r.tokens = r.tokens[:0]
+			r.take(size)
+			return
+		}
+		if r.breaks == 0 && len(r.tokens) == 0 && !isDigit(line[0]) {
+			r.fail(r.line, errors.New("these moves come after the result of the game before"))
+		}
+	}
+	r.enter(inMoves)
+}
+
+func (r *recorder) move() bool {
+	kind, size := cutToken(r.rest)
+	text := r.rest[:size]
+	switch kind {
+	case numberToken:
+		if r.restarts(text) {
+			if r.breaks > 0 {
+				return false
+			}
+			r.fail(r.line, errors.New("the moves start again from 1 in the middle of a line"))
+		}
+		if r.depth == 0 && strings.HasPrefix(r.rest[size:], ")") { // "1) e4"
+			size++
+		}
+	case wordToken:
+		if size > maxWordBytes {
+			r.fail(r.line, errLongWord)
+		}
+		if r.depth == 0 && text[0] != '$' && (isLetter(text[0]) || looksLikeMove(text)) {
+			r.words++
+		}
+	case openToken:
+		if r.depth++; r.depth > maxDepth {
+			r.fail(r.line, errDeep)
+		}
+	case closeToken:
+		r.depth = max(r.depth-1, 0)
+	case resultToken:
+		if r.depth == 0 {
+			r.part = afterResult
+		}
+	}
+	r.keep(token{text, r.line, kind})
+	r.take(size)
+	return true
+}
+
+// restarts reports whether a move number is that of another game's first move.
+// Nothing else parts two games that have neither tags nor results.
+func (r *recorder) restarts(number string) bool {
+	return (number == "1." || number == "1") && r.depth == 0 && (r.words > 1 || r.words == 1 && r.breaks > 1)
+}
