@@ -27,14 +27,16 @@ type Chooser func(from, to piece.Square) piece.Kind
 // "e1h1", "nf3", figurines, a needless file or rank, and a missing or surplus
 // "x" or "+". It never guesses: an ambiguous move is refused with the choices
 // named. The error is a [*NotationError] or an [*IllegalMoveError].
-func (p Position) ParseMove(text string) (Move, error) { return p.ParseMoveWith(text, nil) }
+func (p Position) ParseMove(text string) (Move, error) {
+	if m, ok := p.plainMove(text); ok {
+		return m, nil
+	}
+	return p.ParseMoveWith(text, nil)
+}
 
 // ParseMoveWith is [Position.ParseMove], but asks choose when a legal
 // promotion names no piece.
 func (p Position) ParseMoveWith(text string, choose Chooser) (Move, error) {
-	if m, ok := p.plainMove(text); ok {
-		return m, nil
-	}
 	intent, err := p.ReadIntent(text)
 	if err != nil {
 		return Move{}, err

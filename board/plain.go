@@ -19,11 +19,11 @@ func (p *Position) plainMove(text string) (Move, bool) {
 	}
 	to := piece.At(int(file), int(rank))
 	kind, origins := p.plainOrigins(text[:len(text)-2], to)
-	ours := p.quad.Side(p.turn)
+	ours, occupied := p.quad.Side(p.turn), p.quad.Occupied()
 	origins &= p.quad.Kind(kind) & ours
 	for rest := origins; rest != 0; rest &= rest - 1 {
-		if p.exposesKing(rest.first(), to) {
-			origins.Clear(rest.first())
+		if from := rest.first(); between[to&63][from]&occupied != 0 || p.exposesKing(from, to) {
+			origins.Clear(from)
 		}
 	}
 	if origins == 0 || origins.several() || ours.Test(to) {
@@ -35,7 +35,7 @@ func (p *Position) plainMove(text string) (Move, bool) {
 var kindOfLetter = [256]piece.Kind{'N': piece.Knight, 'B': piece.Bishop, 'R': piece.Rook, 'Q': piece.Queen, 'K': piece.King}
 
 // plainOrigins reads what stands before the target square. It returns the kind
-// that moves, and the squares from which one could arrive.
+// that moves, and the squares from which one could arrive if none blocks it.
 func (p *Position) plainOrigins(prefix string, to piece.Square) (piece.Kind, Bitboard) {
 	if prefix == "" || kindOfLetter[prefix[0]] == piece.None {
 		return piece.Pawn, p.plainPawnOrigins(prefix, to)
@@ -48,7 +48,13 @@ func (p *Position) plainOrigins(prefix string, to piece.Square) (piece.Kind, Bit
 	if !ok || !from.several() { // with both its squares named, a king's move may be a castling
 		return kind, 0
 	}
-	return kind, from & Attacks(piece.Of(p.turn, kind), to, p.quad.Occupied())
+	to &= 63
+	// Rays, not sliding attacks: those tables are too large to stay in the cache.
+	reach := [8]Bitboard{
+		piece.Knight: knightAttacks[to], piece.Bishop: bishopRays[to], piece.Rook: rookRays[to],
+		piece.Queen: bishopRays[to] | rookRays[to], piece.King: kingAttacks[to],
+	}
+	return kind, from & reach[kind&7]
 }
 
 // plainPawnOrigins finds none for a promotion or a capture en passant.
@@ -69,10 +75,13 @@ func (p *Position) plainPawnOrigins(prefix string, to piece.Square) Bitboard {
 
 // exposesKing reports whether an ordinary move or capture leaves the mover in check.
 func (p *Position) exposesKing(from, to piece.Square) bool {
-	king := p.quad.king(p.turn)
+	q := &p.quad
+	king := q.king(p.turn)
 	if king == from {
-		king = to
+		king = to & 63
 	}
-	after := p.quad.Occupied()&^bit(from) | bit(to)
-	return p.quad.attackers(king, p.turn.Other(), after)&^bit(to) != 0
+	occupied, theirs := q.Occupied()&^bit(from)|bit(to), q.Side(p.turn.Other())&^bit(to)
+	checkers := theirs & (pawnAttacks[p.turn&1][king]&q.pawns() | knightAttacks[king]&q.knights() | kingAttacks[king]&q.kings())
+	checkers, _ = pins(king, theirs&(bishopRays[king]&q.diagonal()|rookRays[king]&q.straight()), occupied, checkers)
+	return checkers != 0
 }
