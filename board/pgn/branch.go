@@ -3,6 +3,7 @@ package pgn
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/boardd/boardd/board"
@@ -48,7 +49,7 @@ func (b *branch) word(text string) error {
 	if len(text) > 1 && (end == '+' || end == '#') {
 		end = text[len(text)-2]
 	}
-	if isLetter(text[0]) && end >= '1' && end <= '8' {
+	if isLetter(text[0]) && (end >= '1' && end <= '8' || end == 'O') {
 		return b.move(text)
 	}
 	move, glyphs := cutGlyphs(text)
@@ -99,6 +100,11 @@ func (b *branch) move(text string) error {
 }
 
 func (b *branch) add(move board.Move) {
-	b.plies = append(b.plies, Ply{Move: move, NAGs: b.glyphs, Before: b.comments})
-	b.previous, b.attached, b.comments, b.glyphs = b.position, true, nil, nil
+	// The room is zeroed already, and most plies need no pointer written.
+	b.plies = slices.Grow(b.plies, 1)[:len(b.plies)+1]
+	ply := b.last()
+	ply.Move, b.previous, b.attached = move, b.position, true
+	if b.glyphs != nil || b.comments != nil {
+		ply.NAGs, ply.Before, b.glyphs, b.comments = b.glyphs, b.comments, nil, nil
+	}
 }

@@ -70,8 +70,10 @@ func TestMemoryDoesNotGrowWithTheInput(t *testing.T) {
 	} {
 		for _, threads := range []int{1, 3} {
 			input := &flood{text: strings.Repeat(c.text, 100), size: size}
-			for range NewReader(io.MultiReader(strings.NewReader(c.start), input)).All(threads) {
-				continue
+			for _, err := range NewReader(io.MultiReader(strings.NewReader(c.start), input)).All(threads) {
+				if bad := new(Error); err != nil && !errors.As(err, &bad) {
+					t.Fatal(err)
+				}
 			}
 			if input.sent < size || input.peak > size/2 {
 				t.Errorf("%s on %d threads: read %d bytes and held %d", name, threads, input.sent, input.peak)

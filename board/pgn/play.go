@@ -47,6 +47,10 @@ type player struct {
 	game   *Game
 	tokens []token
 	line   int // of the token in hand
+
+	// innerBrace is the line of a comment that holds a "{", and so may be two
+	// comments with moves between them. The next move number tells.
+	innerBrace int
 }
 
 func (p *player) playGame(plies int) (err error) {
@@ -80,10 +84,13 @@ func (p *player) playBranch(b *branch) (err error) {
 		case wordToken:
 			err = b.word(t.text)
 		case numberToken:
-			if b.attached = false; len(b.plies) == 0 && b.depth == 0 {
-				err = p.checkFirstNumber(t.text)
+			if b.attached = false; len(b.plies) == 0 || p.innerBrace != 0 {
+				err = p.checkNumber(b, t.text)
 			}
 		case commentToken:
+			if strings.Contains(t.text, "{") {
+				p.innerBrace = t.line
+			}
 			b.comment(t.text)
 		case resultToken:
 			if b.depth > 0 {
@@ -111,11 +118,18 @@ func (p *player) playBranch(b *branch) (err error) {
 	}
 }
 
-// checkFirstNumber refuses a fragment, whose moves might by chance be legal
-// from the start. Later numbers are too often wrong to be worth checking.
-func (p *player) checkFirstNumber(text string) error {
-	if number, _ := strconv.Atoi(text[:countDigits(text)]); number > 1 && fenOf(p.game.Tags) == "" {
+// checkNumber looks for lost moves, after which the rest might by chance be
+// legal. Elsewhere numbers are too often wrong to be worth checking.
+func (p *player) checkNumber(b *branch, text string) error {
+	number, _ := strconv.Atoi(text[:countDigits(text)])
+	switch {
+	case number <= b.position.MoveNumber():
+		p.innerBrace = 0
+	case len(b.plies) == 0 && b.depth == 0 && fenOf(p.game.Tags) == "":
 		return fmt.Errorf("the game starts at move %d, and no FEN tag gives the position", number)
+	case p.innerBrace != 0:
+		p.line = p.innerBrace
+		return errOpenComment
 	}
 	return nil
 }

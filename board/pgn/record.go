@@ -163,7 +163,9 @@ func (r *recorder) firstWords() {
 		r.take(len(line))
 		return
 	}
-	if r.part == beforeGame {
+	if strings.Contains(strings.Trim(line, "\x00"), "\x00") { // else it would pass for a note
+		r.fail(r.line, errors.New("there are NUL bytes here: was a file in UTF-16 joined to one that is not?"))
+	} else if r.part == beforeGame {
 		if size := noteSize(line); size > 0 {
 			r.tokens = r.tokens[:0]
 			r.take(size)
