@@ -56,6 +56,7 @@ func newRoot() *cobra.Command {
 	}
 	group("Serve", serveCommand(), backupCommand())
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand())...)
+	group("Files", pgnCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand())...)
 	return root
 }
