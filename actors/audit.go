@@ -22,7 +22,7 @@ func (c *coordinator) audit() error {
 			squares.histories[iAm.Square] = iAm.History
 		}
 		c.exchange.reports = nil
-		c.auditJournal(&squares, *c.ledger)
+		c.auditJournal(&squares, c.ledger)
 		return nil
 	})
 	for s := range allSquares.Squares() {
@@ -31,7 +31,7 @@ func (c *coordinator) audit() error {
 	return nil
 }
 
-func (c *coordinator) auditJournal(squares *ledger, own ledger) {
+func (c *coordinator) auditJournal(squares, own *ledger) {
 	id, resume := c.tree.game.id, c.consult("read", "entries")
 	c.config().Journal.Read(id, 1, math.MaxInt, func(entries []*journalv1.Entry, err error) {
 		if err != nil {

@@ -80,6 +80,9 @@ func (c *coordinator) commit(event *boarddv1.GameEvent) error {
 
 	resume := c.consult("append", "appended")
 	c.config().Journal.Append(c.epoch, entry, func(err error) {
+		if err == nil {
+			c.tree.game.stored.Store(event.Game.Version)
+		}
 		resume(func() error { return c.onAppended(entry, err) })
 	})
 	return nil
@@ -94,8 +97,8 @@ func (c *coordinator) onAppended(entry *journalv1.Entry, err error) error {
 		c.forget()
 		return &setback{cause: fmt.Sprintf("the journal failed: %v", err)}
 	}
-	*c.ledger, c.written = c.draft, 0
-	c.ledger.last = entry
+	c.draft.last = entry
+	c.ledger, c.written = new(c.draft), 0
 	c.receipts = addReceipt(c.receipts, entry)
 	if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_MOVED {
 		c.counters().moves.Add(1)
@@ -117,6 +120,7 @@ func addReceipt(receipts map[digest]uint32, entry *journalv1.Entry) map[digest]u
 
 func (c *coordinator) publish() {
 	if !c.self.Retired() {
+		c.tree.game.committed.Store(c.ledger)
 		c.tree.game.games.feeds.publish(c.ledger.last.Event)
 	}
 }

@@ -26,6 +26,7 @@ type Config struct {
 	MaxLiveGames int // games with actors; the longest idle sleeps to make room
 	MaxQueue     int // calls waiting in one game
 	MaxWatchers  int // open watches of all games together
+	MaxRecorded  int // games whose latest messages are kept for debuggers
 	MaxVersion   int // changes to one game, which bounds the time to wake it
 
 	// Dispatcher returns the dispatcher for one game's actors.
@@ -56,6 +57,7 @@ func DefaultConfig(journal Journal) Config {
 		MaxLiveGames: 50_000,
 		MaxQueue:     256,
 		MaxWatchers:  10_000,
+		MaxRecorded:  256,
 		MaxVersion:   100_000,
 		Dispatcher:   RunQueue,
 		Clock:        supervisor.SystemClock{},

@@ -91,7 +91,7 @@ func (c *coordinator) next() error {
 	case c.unseated != 0:
 		return c.seat()
 	default:
-		c.tree.game.startTrace(c.call)
+		c.tree.game.attempting(c.call)
 		c.draft = *c.ledger
 		return c.admit(c.serve)
 	}
@@ -112,12 +112,8 @@ func (c *coordinator) serve() error {
 	case *boarddv1.ClaimDrawRequest:
 		return c.conclude(boarddv1.EventKind_EVENT_KIND_DRAW_CLAIMED, c.draft.claimDraw(request.Claim))
 
-	case *boarddv1.GetGameRequest:
-		return c.answer(&boarddv1.GetGameResponse{Game: c.ledger.committed()}, nil)
-	case *boarddv1.ListLegalMovesRequest:
-		return c.answer(c.ledger.legalMoves(request))
-	case *boarddv1.ListMovesRequest:
-		return c.answer(c.ledger.playedMoves(request))
+	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest:
+		return c.answer(c.ledger.query(request))
 
 	case *boarddv1.WhatAmIRequest:
 		return c.whatAmI(request)

@@ -3,6 +3,9 @@ package actors
 import (
 	"fmt"
 	"strings"
+	"unicode"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/piece"
@@ -19,6 +22,12 @@ func Describe(letter delivery.Letter, fate delivery.Fate) *boarddv1.Message {
 	}
 	if m, ok := letter.Message.(interface{ GetStamp() *actorv1.Stamp }); ok {
 		message.Stamp = fmt.Sprintf("%d.%d", m.GetStamp().GetIncarnation(), m.GetStamp().GetSequence())
+	}
+	switch m := letter.Message.(type) {
+	case *actorv1.Changed:
+		message.Kind, message.Color = viewPiece(piece.Piece(m.After))
+	case interface{ GetPiece() uint32 }:
+		message.Kind, message.Color = viewPiece(piece.Piece(m.GetPiece()))
 	}
 	return message
 }
@@ -49,8 +58,10 @@ func messageName(message any) string {
 		return "i_am"
 	case *actorv1.Changed:
 		return "changed"
-	case *call:
+	case *call, *operation:
 		return "call"
+	case remark:
+		return m.name
 	case *journalRequest:
 		return m.name
 	case *journalAnswer:
@@ -90,7 +101,11 @@ func detail(message any) string {
 	case *actorv1.Changed:
 		return fmt.Sprintf("%v to %v", piece.Piece(m.Before), piece.Piece(m.After))
 	case *call:
-		return strings.TrimSuffix(string(m.request.ProtoReflect().Descriptor().Name()), "Request")
+		return strings.TrimSpace(methodName(m.request) + " " + arguments(m.request))
+	case *operation:
+		return strings.TrimSpace(m.name + " " + m.detail)
+	case remark:
+		return m.detail
 	case restarted:
 		if exit := m.child.LastExit(); exit != nil {
 			return fmt.Sprintf("a new %s, as the last %v", m.child.Name(), exit)
@@ -99,6 +114,31 @@ func detail(message any) string {
 	default:
 		return ""
 	}
+}
+
+// remark stands for a message of which only the words are kept.
+type remark struct{ name, detail string }
+
+func methodName(request proto.Message) string {
+	return strings.TrimSuffix(string(request.ProtoReflect().Descriptor().Name()), "Request")
+}
+
+// arguments says in a few characters what a request is about.
+func arguments(request proto.Message) (text string) {
+	switch r := request.(type) {
+	case *boarddv1.MakeMoveRequest:
+		text = r.Move
+	case route:
+		text = r.GetFromSquare() + " " + r.GetToSquare()
+	case interface{ GetSquare() string }:
+		text = r.GetSquare()
+	case interface{ GetPlies() uint32 }:
+		text = countPlies(max(r.GetPlies(), 1))
+	}
+	if len(text) > 20 || strings.ContainsFunc(text, unicode.IsControl) {
+		return fmt.Sprintf("%.20q", text)
+	}
+	return text
 }
 
 func when(condition bool, text string) string {

@@ -80,14 +80,13 @@ func (gs *Games) InjectFault(ctx context.Context, request *boarddv1.InjectFaultR
 }
 
 func checkFault(request *boarddv1.InjectFaultRequest) (address int, err error) {
-	address = slices.Index(childNames, strings.ToLower(strings.TrimSpace(request.Actor)))
+	address, err = parseActor(request.Actor)
 	known := squareMessages
 	if address == coordinatorAddress {
 		known = coordinatorMessages
 	}
 	switch d := request.Duration.AsDuration(); {
-	case address < 0:
-		err = badField("actor", "%.20q is neither a square nor %q", request.Actor, coordinatorName)
+	case err != nil:
 	case request.Fault < boarddv1.Fault_FAULT_CRASH || request.Fault > boarddv1.Fault_FAULT_REPEAT:
 		err = badField("fault", "must be FAULT_CRASH, FAULT_HANG, FAULT_STOP, FAULT_DROP, FAULT_DELAY or FAULT_REPEAT")
 	case request.OnMessage != "" && !slices.Contains(known, request.OnMessage):
@@ -122,6 +121,10 @@ func (t *tree) strike(ctx context.Context, address int, request *boarddv1.Inject
 	}
 	t.Watch()
 	t.signal(address, fault)
+	if t.Paused() {
+		t.settle(ctx, address) // with time standing still, a hang ahead of this fault would never end
+		return ctx.Err()
+	}
 	select {
 	case <-struck:
 	case <-t.Context().Done():

@@ -20,7 +20,9 @@ import (
 type call struct {
 	ctx         context.Context //nolint:containedctx // the call waits in a queue
 	request     proto.Message
-	fingerprint []byte
+	fingerprint []byte    // of a change
+	began       time.Time // of a change
+	games       *Games
 	done        func(proto.Message, error)
 	answered    atomic.Bool
 	trace       *trace // nil unless asked for
@@ -32,7 +34,11 @@ func (c *call) end(response proto.Message, err error) {
 	if c.trace != nil {
 		response, err = c.trace.attach(response, err)
 	}
+	if c.fingerprint != nil {
+		c.games.counters.measure(c.games.config.Clock.Now().Sub(c.began))
+	}
 	c.done(response, err)
+	c.games.pending.Done()
 }
 
 // game is the door to one live game. The queue of calls is kept here and not
@@ -41,6 +47,11 @@ type game struct {
 	id    string
 	games *Games
 	post  delivery.Post
+
+	// For debuggers, who cannot wait their turn in the queue.
+	recorder  atomic.Pointer[recorder]
+	committed atomic.Pointer[ledger]
+	stored    atomic.Uint64 // the last version that the journal has confirmed
 
 	place    *list.Element // these two are guarded by Games.mu
 	lastUsed time.Time
@@ -111,6 +122,14 @@ func (g *game) first() *call {
 	return g.calls[0]
 }
 
+// attempting is called as the coordinator begins on a call, and on each retry.
+func (g *game) attempting(c *call) {
+	c.trace.start(&g.post)
+	if r := g.recorder.Load(); r != nil {
+		r.attempting(c)
+	}
+}
+
 // answer ends the current call, and hands the coordinator the next.
 func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, err error) {
 	g.mu.Lock()
@@ -130,6 +149,10 @@ func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, e
 	t, next := g.tree, g.first()
 	g.mu.Unlock()
 
+	g.games.counters.messages.Add(g.post.TakeCount())
+	if r := g.recorder.Load(); r != nil {
+		r.answered(c, response, err)
+	}
 	c.end(response, err)
 	endAbandoned(dropped)
 	t.hand(next)
@@ -137,6 +160,9 @@ func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, e
 
 // healed counts a repair as a completed operation, unless a call still waits for its own.
 func (g *game) healed(from *supervisor.Child) {
+	if r := g.recorder.Load(); r != nil {
+		r.attempting(nil)
+	}
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if !from.Retired() && g.tree != nil && len(g.calls) == 0 {

@@ -3,6 +3,7 @@ package actors
 import (
 	"container/list"
 	"context"
+	"slices"
 	"sync"
 	"time"
 
@@ -19,16 +20,19 @@ import (
 // Responses and events share memory with the games: read them, and clone one
 // before you change it.
 type Games struct {
-	config   Config
-	counters counters
-	feeds    feeds
-	pending  sync.WaitGroup // calls not yet answered
+	config      Config
+	counters    counters
+	feeds       feeds
+	started     time.Time
+	closeSignal chan struct{}  // closed as Close begins
+	pending     sync.WaitGroup // calls not yet answered
 
-	mu      sync.Mutex
-	live    map[string]*game
-	byUse   list.List // of *game, the most recently called first
-	sweeper supervisor.Timer
-	closing bool
+	mu       sync.Mutex
+	live     map[string]*game
+	byUse    list.List // of *game, the most recently called first
+	recorded []*game   // the longest recorded first
+	sweeper  supervisor.Timer
+	closing  bool
 }
 
 // New returns the games of a journal. It reads nothing until a game is called.
@@ -36,7 +40,7 @@ func New(config Config) *Games {
 	if config.System == nil {
 		config.System = NewSystem()
 	}
-	gs := &Games{config: config, live: map[string]*game{}}
+	gs := &Games{config: config, live: map[string]*game{}, started: config.Clock.Now(), closeSignal: make(chan struct{})}
 	gs.feeds.limit = config.MaxWatchers
 	gs.mu.Lock()
 	defer gs.mu.Unlock()
@@ -82,12 +86,9 @@ func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(pr
 		done(nil, err)
 		return
 	}
-	c := &call{ctx: ctx, request: request, trace: traceFor(request), done: func(response proto.Message, err error) {
-		done(response, err)
-		gs.pending.Done()
-	}}
+	c := &call{ctx: ctx, request: request, trace: traceFor(request), games: gs, done: done}
 	if changes, ok := request.(change); ok {
-		c.fingerprint = fingerprint(changes)
+		c.fingerprint, c.began = fingerprint(changes), gs.config.Clock.Now()
 	}
 	var err error
 	switch request := request.(type) {
@@ -142,6 +143,10 @@ func (gs *Games) route(c *call, id string) error {
 		gs.unlist(g)
 		awake = false
 	}
+	if awake && g.paused() && isQuery(c.request) && g.committed.Load() != nil {
+		gs.mu.Unlock()
+		return g.answerWhilePaused(c)
+	}
 	var sleeper *game
 	if !awake {
 		var err error
@@ -176,6 +181,7 @@ func (gs *Games) wake(id string) *game {
 	if gs.config.OnWake != nil {
 		gs.config.OnWake(id, &g.post)
 	}
+	gs.record(g)
 	g.tree = newTree(g)
 	gs.live[id], g.place = g, gs.byUse.PushFront(g)
 	return g
@@ -202,6 +208,9 @@ func (gs *Games) unlist(g *game) {
 	if gs.live[g.id] == g {
 		delete(gs.live, g.id)
 		gs.byUse.Remove(g.place)
+		if g.recorder.Load() != nil {
+			gs.recorded = slices.DeleteFunc(gs.recorded, func(other *game) bool { return other == g })
+		}
 	}
 }
 
@@ -252,6 +261,9 @@ func (gs *Games) sweep() {
 // then stops every game and watch. It does not close the journal.
 func (gs *Games) Close(ctx context.Context) error {
 	gs.mu.Lock()
+	if !gs.closing {
+		close(gs.closeSignal) // debuggers leave, and so paused calls can finish
+	}
 	gs.closing = true
 	gs.sweeper.Stop()
 	gs.mu.Unlock()
@@ -271,7 +283,7 @@ func (gs *Games) Close(ctx context.Context) error {
 	for e := gs.byUse.Front(); e != nil; e = e.Next() {
 		live = append(live, e.Value.(*game))
 	}
-	gs.live = nil
+	gs.live, gs.recorded = nil, nil
 	gs.byUse.Init()
 	gs.mu.Unlock()
 	for _, g := range live {

@@ -2,9 +2,12 @@ package actors
 
 import (
 	"context"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -58,23 +61,66 @@ func (gs *Games) ListActors(ctx context.Context, request *boarddv1.ListActorsReq
 	g.mu.Lock()
 	response := &boarddv1.ListActorsResponse{QueuedCalls: uint32(len(g.calls)), Rebuilds: uint32(g.rebuilds)}
 	g.mu.Unlock()
-	for address, name := range childNames {
-		view := &boarddv1.Actor{Name: name, State: boarddv1.ActorState_ACTOR_STATE_RESTARTING}
-		response.Actors = append(response.Actors, view)
-		child := t.Child(address)
-		if child == nil {
-			continue
+	for address := range childNames {
+		response.Actors = append(response.Actors, t.viewActor(address))
+	}
+	return response, nil
+}
+
+func (t *tree) viewActor(address int) *boarddv1.Actor {
+	view := &boarddv1.Actor{Name: names[address], State: boarddv1.ActorState_ACTOR_STATE_RESTARTING}
+	child := t.Child(address)
+	if child == nil {
+		return view
+	}
+	view.Generation, view.Restarts = uint32(child.Generation()), uint32(child.Generation()-1)
+	if exit := child.LastExit(); exit != nil {
+		view.LastFailure = exit.String()
+	}
+	switch {
+	case child.Retired():
+	case child.Busy():
+		view.State, view.MailboxDepth = boarddv1.ActorState_ACTOR_STATE_BUSY, uint32(child.MailboxDepth())
+	default:
+		view.State, view.MailboxDepth = boarddv1.ActorState_ACTOR_STATE_IDLE, uint32(child.MailboxDepth())
+	}
+	return view
+}
+
+func parseActor(name string) (address int, err error) {
+	if address = slices.Index(childNames, strings.ToLower(strings.TrimSpace(name))); address < 0 {
+		return 0, badField("actor", "%.20q is neither a square nor %q", name, coordinatorName)
+	}
+	return address, nil
+}
+
+// InspectActor describes one actor by what it has reported, so it answers in a paused or hung game too.
+func (gs *Games) InspectActor(ctx context.Context, request *boarddv1.InspectActorRequest) (*boarddv1.InspectActorResponse, error) {
+	address, err := parseActor(request.Actor)
+	if err != nil {
+		return nil, err
+	}
+	r, t, release, err := gs.holdRecorder(ctx, request.GameId)
+	if err != nil {
+		return nil, err
+	}
+	defer release()
+	response := &boarddv1.InspectActorResponse{Actor: t.viewActor(address)}
+	if address == coordinatorAddress {
+		return response, nil
+	}
+	at := piece.Square(address)
+	r.mu.Lock()
+	held, history, seated := r.quad.At(at), r.histories[at], !r.unseated.Test(at)
+	r.mu.Unlock()
+	response.Kind, response.Color = viewPiece(held)
+	response.History, response.Seated = viewHistory(history), seated
+	for to := range allSquares.Squares() {
+		if _, yes := held.Closures().Move(at, to, piece.Ordinary); yes {
+			response.MoveReach = append(response.MoveReach, to.String())
 		}
-		view.Generation, view.Restarts = uint32(child.Generation()), uint32(child.Generation()-1)
-		if exit := child.LastExit(); exit != nil {
-			view.LastFailure = exit.String()
-		}
-		switch {
-		case child.Retired():
-		case child.Busy():
-			view.State, view.MailboxDepth = boarddv1.ActorState_ACTOR_STATE_BUSY, uint32(child.MailboxDepth())
-		default:
-			view.State, view.MailboxDepth = boarddv1.ActorState_ACTOR_STATE_IDLE, uint32(child.MailboxDepth())
+		if _, yes := held.Closures().Capture(at, to, piece.Ordinary); yes {
+			response.CaptureReach = append(response.CaptureReach, to.String())
 		}
 	}
 	return response, nil

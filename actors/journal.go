@@ -32,6 +32,8 @@ type Journal interface {
 	// List gives a page of games, newest first. The first page's cursor is 0,
 	// and so is the next cursor of the last.
 	List(cursor uint64, limit int, done func(games []*boarddv1.Game, next uint64, err error))
+	// Count gives the number of games.
+	Count(done func(uint64, error))
 	// Delete removes a game. Sent again with the same request id, it succeeds
 	// again, and spares any game that has taken the id since: gone is then false.
 	Delete(deletion Deletion, done func(gone bool, err error))

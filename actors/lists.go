@@ -4,13 +4,34 @@ import (
 	"fmt"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Lists of moves need the whole board at once, so the mirror answers them.
+// A query needs the whole board at once and no square, so the mirror answers it.
+
+func isQuery(request proto.Message) bool {
+	switch request.(type) {
+	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest:
+		return true
+	default:
+		return false
+	}
+}
+
+func (l *ledger) query(request proto.Message) (proto.Message, error) {
+	switch request := request.(type) {
+	case *boarddv1.ListLegalMovesRequest:
+		return l.legalMoves(request)
+	case *boarddv1.ListMovesRequest:
+		return l.playedMoves(request)
+	default:
+		return &boarddv1.GetGameResponse{Game: l.committed()}, nil
+	}
+}
 
 func (l *ledger) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.ListLegalMovesResponse, error) {
 	origins := allSquares

@@ -22,15 +22,8 @@ func (c *coordinator) whatAmI(request *boarddv1.WhatAmIRequest) error {
 		if piece.Piece(iAm.Piece) != c.ledger.mirror.At(s) {
 			return disagreement(board.BitboardOf(s))
 		}
-		response := &boarddv1.WhatAmIResponse{Xtra: iAm.Xtra}
+		response := &boarddv1.WhatAmIResponse{Xtra: iAm.Xtra, History: viewHistory(iAm.History)}
 		response.Kind, response.Color = viewPiece(piece.Piece(iAm.Piece))
-		for h := iAm.History; h != nil; h = h.Earlier {
-			response.History = append(response.History, &boarddv1.Step{
-				FromSquare: piece.Square(h.From).String(),
-				ToSquare:   piece.Square(h.To).String(),
-				Captured:   viewKind(piece.Piece(h.Captured).Kind()),
-			})
-		}
 		return c.answer(response, nil)
 	})
 	c.tell(s, &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(coordinatorAddress), Xtra: request.Xtra})

@@ -114,6 +114,9 @@ func (c *coordinator) load() error {
 		if err == nil {
 			l, err = replay(entries)
 		}
+		if err == nil {
+			c.tree.game.stored.Store(l.committed().Version)
+		}
 		for i := 0; err == nil && i < len(entries); i++ {
 			receipts = addReceipt(receipts, entries[i])
 		}

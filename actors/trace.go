@@ -28,16 +28,15 @@ func traceFor(request proto.Message) *trace {
 	return nil
 }
 
-// startTrace is called as each attempt begins, and so leaves out the waking of the game.
-func (g *game) startTrace(c *call) {
-	t := c.trace
+// start begins the trace with the call's first attempt, which leaves out the waking of the game.
+func (t *trace) start(post *delivery.Post) {
 	if t == nil {
 		return
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.stop == nil && !t.ended {
-		t.stop = g.post.Observe(t.record)
+		t.stop = post.Observe(t.record)
 	}
 }
 

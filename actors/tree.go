@@ -86,6 +86,7 @@ func (t *tree) NewActor(child *supervisor.Child) actor.Actor {
 		return square.NewActor(piece.Square(child.Index()), &link{t, child})
 	}
 	c := &coordinator{link: link{t, child}}
+	c.expects.Store(expectsMessages) // the word that it has started
 	t.coordinator.Store(c)
 	return c
 }
@@ -116,14 +117,19 @@ func (t *tree) Exited(child *supervisor.Child, exit supervisor.Exit) {
 
 func (t *tree) GaveUp(name string, exit supervisor.Exit) { t.game.rebuild(t, name+" "+exit.String()) }
 
-func (t *tree) Waiting() bool {
-	c := t.coordinator.Load()
-	if c == nil {
-		return true
+func (t *tree) expects() int32 {
+	if c := t.coordinator.Load(); c != nil {
+		return c.expects.Load()
 	}
-	expects := c.expects.Load()
+	return expectsMessages
+}
+
+func (t *tree) Waiting() bool {
+	expects := t.expects()
 	return expects == expectsMessages || (expects == expectsNothing && t.game.current() != nil)
 }
+
+func (t *tree) Paused() bool { return t.game.paused() }
 
 func (t *tree) Silent() {
 	t.signal(coordinatorAddress, deadline{})

@@ -3,6 +3,7 @@ package actors
 import (
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -47,6 +48,17 @@ func viewKind(k piece.Kind) boarddv1.Kind {
 		return boarddv1.Kind_KIND_UNSPECIFIED
 	}
 	return boarddv1.Kind_KIND_NONE + boarddv1.Kind(k)
+}
+
+func viewHistory(h *actorv1.History) (steps []*boarddv1.Step) {
+	for ; h != nil; h = h.Earlier {
+		steps = append(steps, &boarddv1.Step{
+			FromSquare: piece.Square(h.From).String(),
+			ToSquare:   piece.Square(h.To).String(),
+			Captured:   viewKind(piece.Piece(h.Captured).Kind()),
+		})
+	}
+	return steps
 }
 
 func (a *action) view() *boarddv1.Move {

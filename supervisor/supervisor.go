@@ -49,6 +49,9 @@ type Owner interface {
 	GaveUp(name string, exit Exit)
 	// Waiting reports whether messages are owed, so that silence is a fault.
 	Waiting() bool
+	// Paused reports whether time stands still for the tree. Call [Tree.Watch]
+	// when it goes on again.
+	Paused() bool
 	// Silent says that the reply timeout has passed in silence.
 	Silent()
 }
@@ -109,6 +112,10 @@ func (t *Tree) Child(index int) *Child { return t.children[index].Load() }
 // Watch arms the watchdog, which stays armed until the tree is at rest. Call
 // it whenever work enters the tree from outside.
 func (t *Tree) Watch() { t.watchdog.arm() }
+
+// Expire acts as if both timeouts had just passed: it abandons any child that
+// is stuck inside Receive, or if there is none it reports silence.
+func (t *Tree) Expire() { t.watchdog.expire() }
 
 // Completed says that an operation went through, which refills every child's budget.
 func (t *Tree) Completed() { t.completed.Add(1) }

@@ -66,6 +66,10 @@ func (w *watchdog) look() {
 		return
 	}
 	w.state.Store(armed)
+	if t.spec.Owner.Paused() {
+		w.rest(false)
+		return
+	}
 
 	w.mu.Lock()
 	hung, moved, working := w.inspect()
@@ -80,16 +84,38 @@ func (w *watchdog) look() {
 	}
 	w.mu.Unlock()
 
-	for _, child := range hung {
-		t.handOff() // or the supervisor itself might never get to run
-		t.tell(ended{child, Exit{Cause: Hung}})
-	}
-	if silent {
-		t.spec.Owner.Silent()
-	}
-	if working || waiting || !w.state.CompareAndSwap(armed, disarmed) {
+	w.act(hung, silent)
+	w.rest(working || waiting)
+}
+
+// rest disarms the watchdog, unless it is needed or work has come meanwhile.
+func (w *watchdog) rest(needed bool) {
+	if needed || !w.state.CompareAndSwap(armed, disarmed) {
 		w.schedule()
 	}
+}
+
+func (w *watchdog) act(hung []*Child, silent bool) {
+	for _, child := range hung {
+		w.tree.handOff() // or the supervisor itself might never get to run
+		w.tree.tell(ended{child, Exit{Cause: Hung}})
+	}
+	if silent {
+		w.tree.spec.Owner.Silent()
+	}
+}
+
+func (w *watchdog) expire() {
+	var hung []*Child
+	for i := range w.tree.children {
+		if child := w.tree.Child(i); child != nil && !child.Retired() && child.Busy() {
+			turns := child.turns.Load()
+			if runtime.Gosched(); turns%2 == 1 && child.turns.Load() == turns {
+				hung = append(hung, child)
+			}
+		}
+	}
+	w.act(hung, len(hung) == 0)
 }
 
 // inspect reports which children are hung, whether any has handled a message

@@ -164,7 +164,7 @@ func TestLimitsAndMetrics(t *testing.T) {
 	s, ctx := serve(t, "--max-games", "2", "--max-watchers", "1"), t.Context()
 	must(must(s.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: "demo"}))(t).Recv())(t)
 	for want, got := range map[string]string{
-		"ResourceExhausted":                   outcome(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 1<<20)})),
+		"ResourceExhausted":                   outcome(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 4<<20)})),
 		"ResourceExhausted JOURNAL_FULL":      outcome(s.CreateGame(ctx, &boarddv1.CreateGameRequest{})),
 		"ResourceExhausted TOO_MANY_WATCHERS": s.firstAnswer("", boarddv1.GameService_WatchGame_FullMethodName, &boarddv1.WatchGameRequest{GameId: "demo"}),
 	} {
@@ -178,4 +178,31 @@ func TestLimitsAndMetrics(t *testing.T) {
 	contains(t, s.get(http.DefaultClient, "/metrics", ""),
 		"boardd_moves_total 1\n", "boardd_restarts_total 1\n", "boardd_timeouts_total 1\n", "boardd_rollbacks_total 1\n", "boardd_live_games 1\n",
 		"boardd_watchers 1\n", "boardd_dead_letters_total 0\n", `boardd_call_seconds_count{code="OK",method="MakeMove"} 1`)
+}
+
+func TestOtherSitesCannotDriveTheServer(t *testing.T) {
+	s := serve(t, "--allow-origin", "HTTPS://Club.example:443/", "--allow-host", "chess.lan")
+	for _, c := range []struct{ method, host, origin, want string }{
+		{"POST", "", "", "200 "},
+		{"POST", "", s.url, "200 "},
+		{"POST", "localhost:1", "http://localhost:1", "200 "},
+		{"POST", "chess.lan", "http://chess.lan", "200 "},
+		{"POST", "", "https://club.example", "200 https://club.example"},
+		{"OPTIONS", "", "https://club.example", "204 https://club.example"},
+		{"OPTIONS", "", "https://other.example", "403 "},
+		{"POST", "", "http://club.example", "403 "},
+		{"POST", "", "http://127.0.0.1:1", "403 "},
+		{"POST", "", "null", "403 "},
+		{"POST", "other.example", "http://other.example", "421 "},
+	} {
+		request := must(http.NewRequestWithContext(t.Context(), c.method, s.url+boarddv1.GameService_GetGame_FullMethodName, strings.NewReader(`{"game_id": "demo"}`)))(t)
+		request.Host, request.Header = c.host, http.Header{"Content-Type": {"application/json"}, "Origin": {c.origin}}
+		response, err := http.DefaultClient.Do(request)
+		if err != nil || response.Body.Close() != nil {
+			t.Fatal(err)
+		}
+		if got := fmt.Sprint(response.StatusCode, " ", response.Header.Get("Access-Control-Allow-Origin")); got != c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
 }

@@ -1,9 +1,9 @@
 // Package delivery is the seam that decides what is delivered. It knows no chess.
 //
-// All messages of a group of actors pass one [Post], which can record them, or
-// drop, delay, repeat or swap them. Tracing, fault injection and the simulation
-// are built here, so the actors have no branches for them. With nothing
-// attached, a message costs one atomic load.
+// All messages of a group of actors pass one [Post], which can record, hold,
+// drop, delay, repeat or swap them. Tracing, fault injection, the debugger and
+// the simulation are built here, so the actors have no branches for them. With
+// nothing attached, a message costs a count and a load.
 package delivery
 
 import (
@@ -40,6 +40,7 @@ type Post struct {
 	// After runs f once d has passed. Delays need it.
 	After func(d time.Duration, f func())
 
+	sent  atomic.Int64
 	mu    sync.Mutex
 	hooks atomic.Pointer[[]*hook] // nil while there is none; replaced, never changed
 }
@@ -47,52 +48,80 @@ type Post struct {
 type hook struct {
 	intercept func(Letter) Fate
 	observe   func(Letter, Fate)
+	hold      func(Parcel) bool
 }
 
-// Send delivers a letter, unless an interceptor decides otherwise.
-func (p *Post) Send(letter Letter, to Recipient) {
-	hooks := p.hooks.Load()
-	if hooks == nil {
-		to.Deliver(letter.Message)
-		return
-	}
-	var fate Fate
-	for _, h := range *hooks {
-		if h.intercept != nil && fate.Note == "" {
-			fate = h.intercept(letter)
-		}
-	}
-	p.show(letter, fate)
+// Parcel is a letter whose fate has been decided.
+type Parcel struct {
+	Letter
+	Fate Fate
+	to   Recipient
+	post *Post
+}
 
-	message := letter.Message
-	if fate.Instead != nil {
-		message = fate.Instead
+// CanHold is false for a letter that is only being shown.
+func (p Parcel) CanHold() bool { return p.to != nil }
+
+// Deliver carries the fate out.
+func (p Parcel) Deliver() {
+	message, to := p.Message, p.to
+	if p.Fate.Instead != nil {
+		message = p.Fate.Instead
 	}
-	if fate.Repeat {
+	if p.Fate.Repeat {
 		to.Deliver(message)
 	}
 	switch {
-	case fate.Drop:
-	case fate.Delay > 0:
-		p.After(fate.Delay, func() { to.Deliver(message) })
+	case p.Fate.Drop:
+	case p.Fate.Delay > 0:
+		p.post.After(p.Fate.Delay, func() { to.Deliver(message) })
 	default:
 		to.Deliver(message)
 	}
 }
 
-// Show lets the observers see a letter that its sender delivers by itself,
-// because nothing may tamper with it.
-func (p *Post) Show(letter Letter) { p.show(letter, Fate{}) }
-
-func (p *Post) show(letter Letter, fate Fate) {
-	if hooks := p.hooks.Load(); hooks != nil {
-		for _, h := range *hooks {
-			if h.observe != nil {
-				h.observe(letter, fate)
-			}
+// Send delivers a letter, unless an interceptor or a holder decides otherwise.
+func (p *Post) Send(letter Letter, to Recipient) {
+	p.sent.Add(1)
+	hooks := p.hooks.Load()
+	if hooks == nil {
+		to.Deliver(letter.Message)
+		return
+	}
+	parcel := Parcel{Letter: letter, to: to, post: p}
+	for _, h := range *hooks {
+		if h.intercept != nil && parcel.Fate.Note == "" {
+			parcel.Fate = h.intercept(letter)
 		}
 	}
+	if held := show(*hooks, parcel); !held {
+		parcel.Deliver()
+	}
 }
+
+// Show lets observers and holders see a letter that its sender delivers by
+// itself, because nothing may tamper with it.
+func (p *Post) Show(letter Letter) {
+	if hooks := p.hooks.Load(); hooks != nil {
+		show(*hooks, Parcel{Letter: letter})
+	}
+}
+
+func show(hooks []*hook, parcel Parcel) (held bool) {
+	for _, h := range hooks {
+		if h.observe != nil {
+			h.observe(parcel.Letter, parcel.Fate)
+		}
+	}
+	return slices.ContainsFunc(hooks, func(h *hook) bool { return h.hold != nil && h.hold(parcel) })
+}
+
+// TakeCount returns the number of letters sent since it was last called.
+func (p *Post) TakeCount() int64 { return p.sent.Swap(0) }
+
+// Hold offers each parcel to hold, after the observers. If that returns true,
+// delivering the parcel, or not, is up to it.
+func (p *Post) Hold(hold func(Parcel) bool) (remove func()) { return p.attach(&hook{hold: hold}) }
 
 // Intercept lets decide choose the fate of each letter sent. Interceptors are
 // asked in the order they came, until one gives a Fate with a Note.

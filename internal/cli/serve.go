@@ -58,13 +58,15 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	games, policy := &f.Games, &f.Games.Policy
 	flags.SortFlags = false
 	flags.StringVar(&f.GRPC, "grpc", defaultAddress, "serve gRPC on this `address`")
-	flags.StringVar(&f.HTTP, "http", "127.0.0.1:8064", "serve HTTP on this `address`, or \"off\"")
+	flags.StringVar(&f.HTTP, "http", "127.0.0.1:8064", "serve the dashboard, JSON and metrics on this `address`, or \"off\"")
 	flags.StringVar(&f.Data, "data", "", "keep the games in this `folder` (default: boardd in the user's data folder)")
 	f.token.addFlags(flags, "token", "every call needs this `token`")
 	f.adminToken.addFlags(flags, "admin-token", "the `token` for debugging, lab boards, deleting and backups")
 	flags.BoolVar(&f.Insecure, "insecure", false, "serve other machines without a token")
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in this PEM `file`")
+	flags.StringSliceVar(&f.Origins, "allow-origin", nil, "let pages of this `site`, such as https://club.example, call the API")
+	flags.StringSliceVar(&f.Hosts, "allow-host", nil, "without --token, answer HTTP under this `name` too, and not only localhost or an IP address")
 	flags.StringVar(&f.dispatcher, "dispatcher", "queue", "\"queue\": a game's actors share a goroutine; \"goroutine\": each gets its own")
 
 	flags.DurationVar(&policy.HangTimeout, "hang-timeout", policy.HangTimeout, "replace an actor that stays this long on one message")

@@ -18,7 +18,7 @@ func welcome(ctx context.Context, out io.Writer, s *server.Server, config server
 	var text strings.Builder
 	fmt.Fprintf(&text, "boardd is serving\n  gRPC  %s\n", s.GRPCAddress())
 	if s.URL() != "" {
-		fmt.Fprintf(&text, "  HTTP  %s\n", s.URL())
+		fmt.Fprintf(&text, "  HTTP  %s  (the dashboard)\n", s.URL())
 	}
 	fmt.Fprintf(&text, "  data  %s\n", config.Data)
 	if s.IsOpen() && config.TLS == nil {

@@ -67,6 +67,18 @@ func (s *Store) List(cursor uint64, limit int, done func([]*boarddv1.Game, uint6
 	})
 }
 
+// Count implements [actors.Journal].
+func (s *Store) Count(done func(uint64, error)) {
+	totals := &journalv1.Totals{}
+	s.submit(&request{
+		read: func(r Reader) error {
+			_, err := get(r, totalsKey, totals)
+			return err
+		},
+		done: func(err error) { done(totals.Games, err) },
+	})
+}
+
 // latest gives a damaged game as its id alone, so that it does not hide the others.
 func latest(r Reader, id string) (*boarddv1.Game, error) {
 	entry := &journalv1.Entry{}

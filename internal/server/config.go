@@ -19,6 +19,8 @@ type Config struct {
 	Tokens   shim.Tokens
 	Insecure bool        // allows any address without a token
 	TLS      *tls.Config // nil for plain text
+	Hosts    []string    // names, besides localhost, by which a server without a token may be called
+	Origins  []string    // sites whose pages may call the API
 	MaxGames int
 	Drain    time.Duration // how long calls under way may take at shutdown
 	Games    actors.Config // but for its Journal

@@ -4,10 +4,18 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
+	"strings"
 	"time"
 
+	"connectrpc.com/vanguard"
+	"connectrpc.com/vanguard/vanguardgrpc"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+
+	"github.com/boardd/boardd/internal/dashboard"
 )
+
+// maxBufferBytes bounds a message in either direction. In JSON it is larger than in protobuf.
+const maxBufferBytes = 4 * maxMessageBytes
 
 func (s *Server) newHTTP(metrics *metrics) *http.Server {
 	scrape := promhttp.HandlerFor(metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 16})
@@ -27,11 +35,22 @@ func (s *Server) newHTTP(metrics *metrics) *http.Server {
 		}
 		fmt.Fprintln(w, "serving")
 	})
-	routes.HandleFunc("GET /{$}", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintln(w, "boardd: games are played over gRPC. This port has /metrics and /healthz.")
-	})
+	api, err := vanguardgrpc.NewTranscoder(s.bridge, vanguard.WithDefaultServiceOptions(vanguard.WithMaxMessageBufferBytes(maxBufferBytes)))
+	if err != nil {
+		panic(err) // the services are compiled in
+	}
+	for service := range s.bridge.GetServiceInfo() {
+		routes.HandleFunc("/"+service+"/", func(w http.ResponseWriter, r *http.Request) {
+			// The transcoder takes plain JSON for Connect only with this header, which nobody types into curl.
+			if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+				r.Header.Set("Connect-Protocol-Version", "1")
+			}
+			api.ServeHTTP(w, r)
+		})
+	}
+	routes.Handle("/", dashboard.Handler())
 	return &http.Server{
-		Handler: routes, TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
+		Handler: s.config.guard(routes), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 	}

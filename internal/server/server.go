@@ -28,7 +28,7 @@ import (
 )
 
 const (
-	maxMessageBytes = 1 << 20
+	maxMessageBytes = 4 << 20
 	maxHeaderBytes  = 16 << 10
 	maxStreams      = 16_384 // on one connection
 )
@@ -41,7 +41,7 @@ type Server struct {
 	log                *slog.Logger
 	store              *journal.Store
 	health             *health
-	grpc               *grpc.Server
+	grpc, bridge       *grpc.Server
 	http               *http.Server
 	grpcPort, httpPort *net.TCPListener
 	serving            sync.WaitGroup
@@ -53,6 +53,9 @@ func Start(config Config) (_ *Server, err error) {
 	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
 	if config.Tokens.On() && config.Tokens.Player == config.Tokens.Admin {
 		return nil, errors.New("--admin-token must differ from --token")
+	}
+	if s.config.Origins, err = parseOrigins(config.Origins); err != nil {
+		return nil, err
 	}
 	disk, err := journal.OpenPebble(vfs.Default, config.Data, s.log)
 	if err != nil {
@@ -76,7 +79,11 @@ func Start(config Config) (_ *Server, err error) {
 	config.Games.Journal = s.store
 	s.Games = actors.New(config.Games)
 	metrics := newMetrics(s.Games)
-	s.grpc = grpc.NewServer(s.grpcOptions(metrics)...)
+	checks := append([]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)}, config.Tokens.ServerOptions()...)
+	s.grpc = grpc.NewServer(append(s.transportOptions(), checks...)...)
+	// A server of its own, since grpc-go cannot drain calls that came through net/http.
+	s.bridge = grpc.NewServer(checks...)
+	shim.Register(s.bridge, s.Games, s.store)
 	shim.Register(s.grpc, s.Games, s.store)
 	s.health = watchHealth(s.store, s.grpc.GetServiceInfo(), s.log)
 	healthv1.RegisterHealthServer(s.grpc, s.health.grpc)
@@ -93,20 +100,18 @@ func Start(config Config) (_ *Server, err error) {
 	return s, nil
 }
 
-func (s *Server) grpcOptions(metrics *metrics) []grpc.ServerOption {
+func (s *Server) transportOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{
-		grpc.MaxRecvMsgSize(maxMessageBytes),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
 		// Frees the watches of clients that have vanished.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 20 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
-		grpc.ChainUnaryInterceptor(metrics.measure),
 	}
 	if s.config.TLS != nil {
 		options = append(options, grpc.Creds(credentials.NewTLS(s.config.TLS)))
 	}
-	return append(options, s.config.Tokens.ServerOptions()...)
+	return options
 }
 
 // GRPCAddress returns where gRPC is served.
@@ -159,12 +164,16 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		s.log.Warn("some calls did not finish in time", "drain", s.config.Drain)
 	}
 	// Every call has its answer now. What is left is clients that do not read theirs.
+	grace, cancelGrace := context.WithTimeout(context.WithoutCancel(ctx), time.Second)
+	defer cancelGrace()
 	select {
 	case <-stopped:
-	case <-time.After(time.Second):
+	case <-grace.Done():
 		s.grpc.Stop()
 	}
+	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it
 	err = errors.Join(err, s.http.Close())
+	s.bridge.Stop()
 	s.serving.Wait()
 	return errors.Join(err, s.store.Close())
 }

@@ -132,3 +132,40 @@ func (s debugService) ListActors(ctx context.Context, r *boarddv1.ListActorsRequ
 func (s debugService) WatchMessages(r *boarddv1.WatchMessagesRequest, out boarddv1.DebugService_WatchMessagesServer) error {
 	return s.games.WatchMessages(out.Context(), r, stream[boarddv1.WatchMessagesResponse]{out})
 }
+
+func (s debugService) Pause(ctx context.Context, r *boarddv1.PauseRequest) (*boarddv1.PauseResponse, error) {
+	state, err := s.games.Control(ctx, r)
+	return &boarddv1.PauseResponse{State: state}, err
+}
+
+func (s debugService) Resume(ctx context.Context, r *boarddv1.ResumeRequest) (*boarddv1.ResumeResponse, error) {
+	state, err := s.games.Control(ctx, r)
+	return &boarddv1.ResumeResponse{State: state}, err
+}
+
+func (s debugService) Step(ctx context.Context, r *boarddv1.StepRequest) (*boarddv1.StepResponse, error) {
+	state, err := s.games.Control(ctx, r)
+	return &boarddv1.StepResponse{State: state}, err
+}
+
+func (s debugService) SetBreakpoints(ctx context.Context, r *boarddv1.SetBreakpointsRequest) (*boarddv1.SetBreakpointsResponse, error) {
+	state, err := s.games.Control(ctx, r)
+	return &boarddv1.SetBreakpointsResponse{State: state}, err
+}
+
+func (s debugService) FireDeadline(ctx context.Context, r *boarddv1.FireDeadlineRequest) (*boarddv1.FireDeadlineResponse, error) {
+	state, err := s.games.Control(ctx, r)
+	return &boarddv1.FireDeadlineResponse{State: state}, err
+}
+
+func (s debugService) Attach(r *boarddv1.AttachRequest, out boarddv1.DebugService_AttachServer) error {
+	return s.games.Attach(out.Context(), r, stream[boarddv1.AttachResponse]{out})
+}
+
+func (s debugService) InspectActor(ctx context.Context, r *boarddv1.InspectActorRequest) (*boarddv1.InspectActorResponse, error) {
+	return s.games.InspectActor(ctx, r)
+}
+
+func (s debugService) GetStats(ctx context.Context, _ *boarddv1.GetStatsRequest) (*boarddv1.GetStatsResponse, error) {
+	return s.games.GetStats(ctx)
+}

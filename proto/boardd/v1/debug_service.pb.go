@@ -89,60 +89,6 @@ func (Fault) EnumDescriptor() ([]byte, []int) {
 	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{0}
 }
 
-type ActorState int32
-
-const (
-	ActorState_ACTOR_STATE_UNSPECIFIED ActorState = 0
-	ActorState_ACTOR_STATE_IDLE        ActorState = 1
-	// Inside Receive. An actor that stays there is hung.
-	ActorState_ACTOR_STATE_BUSY ActorState = 2
-	// Gone, and waiting out its back-off.
-	ActorState_ACTOR_STATE_RESTARTING ActorState = 3
-)
-
-// Enum value maps for ActorState.
-var (
-	ActorState_name = map[int32]string{
-		0: "ACTOR_STATE_UNSPECIFIED",
-		1: "ACTOR_STATE_IDLE",
-		2: "ACTOR_STATE_BUSY",
-		3: "ACTOR_STATE_RESTARTING",
-	}
-	ActorState_value = map[string]int32{
-		"ACTOR_STATE_UNSPECIFIED": 0,
-		"ACTOR_STATE_IDLE":        1,
-		"ACTOR_STATE_BUSY":        2,
-		"ACTOR_STATE_RESTARTING":  3,
-	}
-)
-
-func (x ActorState) Enum() *ActorState {
-	p := new(ActorState)
-	*p = x
-	return p
-}
-
-func (x ActorState) String() string {
-	return protoimpl.X.EnumStringOf(x.Descriptor(), protoreflect.EnumNumber(x))
-}
-
-func (ActorState) Descriptor() protoreflect.EnumDescriptor {
-	return file_boardd_v1_debug_service_proto_enumTypes[1].Descriptor()
-}
-
-func (ActorState) Type() protoreflect.EnumType {
-	return &file_boardd_v1_debug_service_proto_enumTypes[1]
-}
-
-func (x ActorState) Number() protoreflect.EnumNumber {
-	return protoreflect.EnumNumber(x)
-}
-
-// Deprecated: Use ActorState.Descriptor instead.
-func (ActorState) EnumDescriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{1}
-}
-
 type AuditRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -383,93 +329,6 @@ func (*InjectFaultResponse) Descriptor() ([]byte, []int) {
 	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{3}
 }
 
-type Actor struct {
-	state protoimpl.MessageState `protogen:"open.v1"`
-	// A square, or "coordinator".
-	Name  string     `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
-	State ActorState `protobuf:"varint,2,opt,name=state,proto3,enum=boardd.v1.ActorState" json:"state,omitempty"`
-	// 1 for the first actor of this name since the game woke or was rebuilt.
-	Generation   uint32 `protobuf:"varint,3,opt,name=generation,proto3" json:"generation,omitempty"`
-	MailboxDepth uint32 `protobuf:"varint,4,opt,name=mailbox_depth,json=mailboxDepth,proto3" json:"mailbox_depth,omitempty"`
-	Restarts     uint32 `protobuf:"varint,5,opt,name=restarts,proto3" json:"restarts,omitempty"`
-	// Why the last actor of this name ended.
-	LastFailure   string `protobuf:"bytes,6,opt,name=last_failure,json=lastFailure,proto3" json:"last_failure,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
-}
-
-func (x *Actor) Reset() {
-	*x = Actor{}
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[4]
-	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-	ms.StoreMessageInfo(mi)
-}
-
-func (x *Actor) String() string {
-	return protoimpl.X.MessageStringOf(x)
-}
-
-func (*Actor) ProtoMessage() {}
-
-func (x *Actor) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[4]
-	if x != nil {
-		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
-		if ms.LoadMessageInfo() == nil {
-			ms.StoreMessageInfo(mi)
-		}
-		return ms
-	}
-	return mi.MessageOf(x)
-}
-
-// Deprecated: Use Actor.ProtoReflect.Descriptor instead.
-func (*Actor) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{4}
-}
-
-func (x *Actor) GetName() string {
-	if x != nil {
-		return x.Name
-	}
-	return ""
-}
-
-func (x *Actor) GetState() ActorState {
-	if x != nil {
-		return x.State
-	}
-	return ActorState_ACTOR_STATE_UNSPECIFIED
-}
-
-func (x *Actor) GetGeneration() uint32 {
-	if x != nil {
-		return x.Generation
-	}
-	return 0
-}
-
-func (x *Actor) GetMailboxDepth() uint32 {
-	if x != nil {
-		return x.MailboxDepth
-	}
-	return 0
-}
-
-func (x *Actor) GetRestarts() uint32 {
-	if x != nil {
-		return x.Restarts
-	}
-	return 0
-}
-
-func (x *Actor) GetLastFailure() string {
-	if x != nil {
-		return x.LastFailure
-	}
-	return ""
-}
-
 type ListActorsRequest struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -479,7 +338,7 @@ type ListActorsRequest struct {
 
 func (x *ListActorsRequest) Reset() {
 	*x = ListActorsRequest{}
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[5]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -491,7 +350,7 @@ func (x *ListActorsRequest) String() string {
 func (*ListActorsRequest) ProtoMessage() {}
 
 func (x *ListActorsRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[5]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -504,7 +363,7 @@ func (x *ListActorsRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListActorsRequest.ProtoReflect.Descriptor instead.
 func (*ListActorsRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{5}
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *ListActorsRequest) GetGameId() string {
@@ -527,7 +386,7 @@ type ListActorsResponse struct {
 
 func (x *ListActorsResponse) Reset() {
 	*x = ListActorsResponse{}
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[6]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -539,7 +398,7 @@ func (x *ListActorsResponse) String() string {
 func (*ListActorsResponse) ProtoMessage() {}
 
 func (x *ListActorsResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[6]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -552,7 +411,7 @@ func (x *ListActorsResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ListActorsResponse.ProtoReflect.Descriptor instead.
 func (*ListActorsResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{6}
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *ListActorsResponse) GetActors() []*Actor {
@@ -585,7 +444,7 @@ type WatchMessagesRequest struct {
 
 func (x *WatchMessagesRequest) Reset() {
 	*x = WatchMessagesRequest{}
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[7]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -597,7 +456,7 @@ func (x *WatchMessagesRequest) String() string {
 func (*WatchMessagesRequest) ProtoMessage() {}
 
 func (x *WatchMessagesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[7]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -610,7 +469,7 @@ func (x *WatchMessagesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchMessagesRequest.ProtoReflect.Descriptor instead.
 func (*WatchMessagesRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{7}
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *WatchMessagesRequest) GetGameId() string {
@@ -631,7 +490,7 @@ type WatchMessagesResponse struct {
 
 func (x *WatchMessagesResponse) Reset() {
 	*x = WatchMessagesResponse{}
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[8]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -643,7 +502,7 @@ func (x *WatchMessagesResponse) String() string {
 func (*WatchMessagesResponse) ProtoMessage() {}
 
 func (x *WatchMessagesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_debug_service_proto_msgTypes[8]
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -656,7 +515,7 @@ func (x *WatchMessagesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use WatchMessagesResponse.ProtoReflect.Descriptor instead.
 func (*WatchMessagesResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{8}
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{7}
 }
 
 func (x *WatchMessagesResponse) GetMessage() *Message {
@@ -673,11 +532,927 @@ func (x *WatchMessagesResponse) GetMissed() uint64 {
 	return 0
 }
 
+type InspectActorRequest struct {
+	state  protoimpl.MessageState `protogen:"open.v1"`
+	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	// A square, or "coordinator".
+	Actor         string `protobuf:"bytes,2,opt,name=actor,proto3" json:"actor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectActorRequest) Reset() {
+	*x = InspectActorRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectActorRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectActorRequest) ProtoMessage() {}
+
+func (x *InspectActorRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectActorRequest.ProtoReflect.Descriptor instead.
+func (*InspectActorRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *InspectActorRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *InspectActorRequest) GetActor() string {
+	if x != nil {
+		return x.Actor
+	}
+	return ""
+}
+
+type InspectActorResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Actor *Actor                 `protobuf:"bytes,1,opt,name=actor,proto3" json:"actor,omitempty"`
+	// The rest is for squares, and is as the square last reported it.
+	Kind    Kind    `protobuf:"varint,2,opt,name=kind,proto3,enum=boardd.v1.Kind" json:"kind,omitempty"`
+	Color   Color   `protobuf:"varint,3,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	History []*Step `protobuf:"bytes,4,rep,name=history,proto3" json:"history,omitempty"`
+	// False from when a square starts until the coordinator has given it its piece.
+	Seated bool `protobuf:"varint,5,opt,name=seated,proto3" json:"seated,omitempty"`
+	// The squares that each closure says yes to.
+	MoveReach     []string `protobuf:"bytes,6,rep,name=move_reach,json=moveReach,proto3" json:"move_reach,omitempty"`
+	CaptureReach  []string `protobuf:"bytes,7,rep,name=capture_reach,json=captureReach,proto3" json:"capture_reach,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *InspectActorResponse) Reset() {
+	*x = InspectActorResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *InspectActorResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*InspectActorResponse) ProtoMessage() {}
+
+func (x *InspectActorResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use InspectActorResponse.ProtoReflect.Descriptor instead.
+func (*InspectActorResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *InspectActorResponse) GetActor() *Actor {
+	if x != nil {
+		return x.Actor
+	}
+	return nil
+}
+
+func (x *InspectActorResponse) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *InspectActorResponse) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *InspectActorResponse) GetHistory() []*Step {
+	if x != nil {
+		return x.History
+	}
+	return nil
+}
+
+func (x *InspectActorResponse) GetSeated() bool {
+	if x != nil {
+		return x.Seated
+	}
+	return false
+}
+
+func (x *InspectActorResponse) GetMoveReach() []string {
+	if x != nil {
+		return x.MoveReach
+	}
+	return nil
+}
+
+func (x *InspectActorResponse) GetCaptureReach() []string {
+	if x != nil {
+		return x.CaptureReach
+	}
+	return nil
+}
+
+type GetStatsRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatsRequest) Reset() {
+	*x = GetStatsRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatsRequest) ProtoMessage() {}
+
+func (x *GetStatsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatsRequest.ProtoReflect.Descriptor instead.
+func (*GetStatsRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{10}
+}
+
+type GetStatsResponse struct {
+	state       protoimpl.MessageState `protogen:"open.v1"`
+	StoredGames uint64                 `protobuf:"varint,1,opt,name=stored_games,json=storedGames,proto3" json:"stored_games,omitempty"`
+	LiveGames   uint64                 `protobuf:"varint,2,opt,name=live_games,json=liveGames,proto3" json:"live_games,omitempty"`
+	Actors      uint64                 `protobuf:"varint,3,opt,name=actors,proto3" json:"actors,omitempty"`
+	// These count from the server's start. Two readings give a rate.
+	Moves    uint64 `protobuf:"varint,4,opt,name=moves,proto3" json:"moves,omitempty"`
+	Messages uint64 `protobuf:"varint,5,opt,name=messages,proto3" json:"messages,omitempty"`
+	Restarts uint64 `protobuf:"varint,6,opt,name=restarts,proto3" json:"restarts,omitempty"`
+	// Changing calls by the time they took: item i counts those of 2^(i-1) to 2^i microseconds.
+	Latency       []uint64             `protobuf:"varint,7,rep,packed,name=latency,proto3" json:"latency,omitempty"`
+	Uptime        *durationpb.Duration `protobuf:"bytes,8,opt,name=uptime,proto3" json:"uptime,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *GetStatsResponse) Reset() {
+	*x = GetStatsResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *GetStatsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*GetStatsResponse) ProtoMessage() {}
+
+func (x *GetStatsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use GetStatsResponse.ProtoReflect.Descriptor instead.
+func (*GetStatsResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *GetStatsResponse) GetStoredGames() uint64 {
+	if x != nil {
+		return x.StoredGames
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetLiveGames() uint64 {
+	if x != nil {
+		return x.LiveGames
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetActors() uint64 {
+	if x != nil {
+		return x.Actors
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetMoves() uint64 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetMessages() uint64 {
+	if x != nil {
+		return x.Messages
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetRestarts() uint64 {
+	if x != nil {
+		return x.Restarts
+	}
+	return 0
+}
+
+func (x *GetStatsResponse) GetLatency() []uint64 {
+	if x != nil {
+		return x.Latency
+	}
+	return nil
+}
+
+func (x *GetStatsResponse) GetUptime() *durationpb.Duration {
+	if x != nil {
+		return x.Uptime
+	}
+	return nil
+}
+
+type AttachRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttachRequest) Reset() {
+	*x = AttachRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttachRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttachRequest) ProtoMessage() {}
+
+func (x *AttachRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttachRequest.ProtoReflect.Descriptor instead.
+func (*AttachRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *AttachRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+type AttachResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Names this debugger in the calls that control it.
+	DebuggerId string `protobuf:"bytes,1,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	// Each operation that the messages belong to, as it stands now.
+	Operations []*Operation `protobuf:"bytes,2,rep,name=operations,proto3" json:"operations,omitempty"`
+	// In the order of delivery. A held message comes when it is let go.
+	Messages []*Message `protobuf:"bytes,3,rep,name=messages,proto3" json:"messages,omitempty"`
+	// The messages left out just before these, because the stream was slow.
+	Missed        uint64      `protobuf:"varint,4,opt,name=missed,proto3" json:"missed,omitempty"`
+	State         *DebugState `protobuf:"bytes,5,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AttachResponse) Reset() {
+	*x = AttachResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AttachResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AttachResponse) ProtoMessage() {}
+
+func (x *AttachResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AttachResponse.ProtoReflect.Descriptor instead.
+func (*AttachResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *AttachResponse) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+func (x *AttachResponse) GetOperations() []*Operation {
+	if x != nil {
+		return x.Operations
+	}
+	return nil
+}
+
+func (x *AttachResponse) GetMessages() []*Message {
+	if x != nil {
+		return x.Messages
+	}
+	return nil
+}
+
+func (x *AttachResponse) GetMissed() uint64 {
+	if x != nil {
+		return x.Missed
+	}
+	return 0
+}
+
+func (x *AttachResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+type PauseRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	DebuggerId    string                 `protobuf:"bytes,2,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseRequest) Reset() {
+	*x = PauseRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseRequest) ProtoMessage() {}
+
+func (x *PauseRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseRequest.ProtoReflect.Descriptor instead.
+func (*PauseRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *PauseRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *PauseRequest) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+type PauseResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *DebugState            `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PauseResponse) Reset() {
+	*x = PauseResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PauseResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PauseResponse) ProtoMessage() {}
+
+func (x *PauseResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PauseResponse.ProtoReflect.Descriptor instead.
+func (*PauseResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *PauseResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+type ResumeRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	DebuggerId    string                 `protobuf:"bytes,2,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeRequest) Reset() {
+	*x = ResumeRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeRequest) ProtoMessage() {}
+
+func (x *ResumeRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeRequest.ProtoReflect.Descriptor instead.
+func (*ResumeRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *ResumeRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *ResumeRequest) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+type ResumeResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *DebugState            `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ResumeResponse) Reset() {
+	*x = ResumeResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ResumeResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ResumeResponse) ProtoMessage() {}
+
+func (x *ResumeResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ResumeResponse.ProtoReflect.Descriptor instead.
+func (*ResumeResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *ResumeResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+type StepRequest struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	GameId     string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	DebuggerId string                 `protobuf:"bytes,2,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	// The id of a held message. Unset: the first.
+	MessageId     uint64     `protobuf:"varint,3,opt,name=message_id,json=messageId,proto3" json:"message_id,omitempty"`
+	Action        StepAction `protobuf:"varint,4,opt,name=action,proto3,enum=boardd.v1.StepAction" json:"action,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepRequest) Reset() {
+	*x = StepRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepRequest) ProtoMessage() {}
+
+func (x *StepRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepRequest.ProtoReflect.Descriptor instead.
+func (*StepRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *StepRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *StepRequest) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+func (x *StepRequest) GetMessageId() uint64 {
+	if x != nil {
+		return x.MessageId
+	}
+	return 0
+}
+
+func (x *StepRequest) GetAction() StepAction {
+	if x != nil {
+		return x.Action
+	}
+	return StepAction_STEP_ACTION_UNSPECIFIED
+}
+
+type StepResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *DebugState            `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StepResponse) Reset() {
+	*x = StepResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StepResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StepResponse) ProtoMessage() {}
+
+func (x *StepResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StepResponse.ProtoReflect.Descriptor instead.
+func (*StepResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *StepResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+type SetBreakpointsRequest struct {
+	state      protoimpl.MessageState `protogen:"open.v1"`
+	GameId     string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	DebuggerId string                 `protobuf:"bytes,2,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	// At most 64.
+	Breakpoints   []*Breakpoint `protobuf:"bytes,3,rep,name=breakpoints,proto3" json:"breakpoints,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBreakpointsRequest) Reset() {
+	*x = SetBreakpointsRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBreakpointsRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBreakpointsRequest) ProtoMessage() {}
+
+func (x *SetBreakpointsRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBreakpointsRequest.ProtoReflect.Descriptor instead.
+func (*SetBreakpointsRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *SetBreakpointsRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *SetBreakpointsRequest) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+func (x *SetBreakpointsRequest) GetBreakpoints() []*Breakpoint {
+	if x != nil {
+		return x.Breakpoints
+	}
+	return nil
+}
+
+type SetBreakpointsResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *DebugState            `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *SetBreakpointsResponse) Reset() {
+	*x = SetBreakpointsResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *SetBreakpointsResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*SetBreakpointsResponse) ProtoMessage() {}
+
+func (x *SetBreakpointsResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use SetBreakpointsResponse.ProtoReflect.Descriptor instead.
+func (*SetBreakpointsResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *SetBreakpointsResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
+type FireDeadlineRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	DebuggerId    string                 `protobuf:"bytes,2,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FireDeadlineRequest) Reset() {
+	*x = FireDeadlineRequest{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[22]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FireDeadlineRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FireDeadlineRequest) ProtoMessage() {}
+
+func (x *FireDeadlineRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[22]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FireDeadlineRequest.ProtoReflect.Descriptor instead.
+func (*FireDeadlineRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{22}
+}
+
+func (x *FireDeadlineRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *FireDeadlineRequest) GetDebuggerId() string {
+	if x != nil {
+		return x.DebuggerId
+	}
+	return ""
+}
+
+type FireDeadlineResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	State         *DebugState            `protobuf:"bytes,1,opt,name=state,proto3" json:"state,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *FireDeadlineResponse) Reset() {
+	*x = FireDeadlineResponse{}
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[23]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *FireDeadlineResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*FireDeadlineResponse) ProtoMessage() {}
+
+func (x *FireDeadlineResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_debug_service_proto_msgTypes[23]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use FireDeadlineResponse.ProtoReflect.Descriptor instead.
+func (*FireDeadlineResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_debug_service_proto_rawDescGZIP(), []int{23}
+}
+
+func (x *FireDeadlineResponse) GetState() *DebugState {
+	if x != nil {
+		return x.State
+	}
+	return nil
+}
+
 var File_boardd_v1_debug_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_debug_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboardd/v1/debug_service.proto\x12\tboardd.v1\x1a\x15boardd/v1/trace.proto\x1a\x1egoogle/protobuf/duration.proto\"'\n" +
+	"\x1dboardd/v1/debug_service.proto\x12\tboardd.v1\x1a\x18boardd/v1/debugger.proto\x1a\x14boardd/v1/game.proto\x1a\x1eboardd/v1/square_service.proto\x1a\x15boardd/v1/trace.proto\x1a\x1egoogle/protobuf/duration.proto\"'\n" +
 	"\fAuditRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"w\n" +
 	"\rAuditResponse\x12\x1e\n" +
@@ -695,16 +1470,7 @@ const file_boardd_v1_debug_service_proto_rawDesc = "" +
 	"on_message\x18\x04 \x01(\tR\tonMessage\x12\x14\n" +
 	"\x05count\x18\x05 \x01(\rR\x05count\x125\n" +
 	"\bduration\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\bduration\"\x15\n" +
-	"\x13InjectFaultResponse\"\xcc\x01\n" +
-	"\x05Actor\x12\x12\n" +
-	"\x04name\x18\x01 \x01(\tR\x04name\x12+\n" +
-	"\x05state\x18\x02 \x01(\x0e2\x15.boardd.v1.ActorStateR\x05state\x12\x1e\n" +
-	"\n" +
-	"generation\x18\x03 \x01(\rR\n" +
-	"generation\x12#\n" +
-	"\rmailbox_depth\x18\x04 \x01(\rR\fmailboxDepth\x12\x1a\n" +
-	"\brestarts\x18\x05 \x01(\rR\brestarts\x12!\n" +
-	"\flast_failure\x18\x06 \x01(\tR\vlastFailure\",\n" +
+	"\x13InjectFaultResponse\",\n" +
 	"\x11ListActorsRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"}\n" +
 	"\x12ListActorsResponse\x12(\n" +
@@ -715,7 +1481,75 @@ const file_boardd_v1_debug_service_proto_rawDesc = "" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"]\n" +
 	"\x15WatchMessagesResponse\x12,\n" +
 	"\amessage\x18\x01 \x01(\v2\x12.boardd.v1.MessageR\amessage\x12\x16\n" +
-	"\x06missed\x18\x02 \x01(\x04R\x06missed*\x82\x01\n" +
+	"\x06missed\x18\x02 \x01(\x04R\x06missed\"D\n" +
+	"\x13InspectActorRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x14\n" +
+	"\x05actor\x18\x02 \x01(\tR\x05actor\"\x92\x02\n" +
+	"\x14InspectActorResponse\x12&\n" +
+	"\x05actor\x18\x01 \x01(\v2\x10.boardd.v1.ActorR\x05actor\x12#\n" +
+	"\x04kind\x18\x02 \x01(\x0e2\x0f.boardd.v1.KindR\x04kind\x12&\n" +
+	"\x05color\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12)\n" +
+	"\ahistory\x18\x04 \x03(\v2\x0f.boardd.v1.StepR\ahistory\x12\x16\n" +
+	"\x06seated\x18\x05 \x01(\bR\x06seated\x12\x1d\n" +
+	"\n" +
+	"move_reach\x18\x06 \x03(\tR\tmoveReach\x12#\n" +
+	"\rcapture_reach\x18\a \x03(\tR\fcaptureReach\"\x11\n" +
+	"\x0fGetStatsRequest\"\x87\x02\n" +
+	"\x10GetStatsResponse\x12!\n" +
+	"\fstored_games\x18\x01 \x01(\x04R\vstoredGames\x12\x1d\n" +
+	"\n" +
+	"live_games\x18\x02 \x01(\x04R\tliveGames\x12\x16\n" +
+	"\x06actors\x18\x03 \x01(\x04R\x06actors\x12\x14\n" +
+	"\x05moves\x18\x04 \x01(\x04R\x05moves\x12\x1a\n" +
+	"\bmessages\x18\x05 \x01(\x04R\bmessages\x12\x1a\n" +
+	"\brestarts\x18\x06 \x01(\x04R\brestarts\x12\x18\n" +
+	"\alatency\x18\a \x03(\x04R\alatency\x121\n" +
+	"\x06uptime\x18\b \x01(\v2\x19.google.protobuf.DurationR\x06uptime\"(\n" +
+	"\rAttachRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\xdc\x01\n" +
+	"\x0eAttachResponse\x12\x1f\n" +
+	"\vdebugger_id\x18\x01 \x01(\tR\n" +
+	"debuggerId\x124\n" +
+	"\n" +
+	"operations\x18\x02 \x03(\v2\x14.boardd.v1.OperationR\n" +
+	"operations\x12.\n" +
+	"\bmessages\x18\x03 \x03(\v2\x12.boardd.v1.MessageR\bmessages\x12\x16\n" +
+	"\x06missed\x18\x04 \x01(\x04R\x06missed\x12+\n" +
+	"\x05state\x18\x05 \x01(\v2\x15.boardd.v1.DebugStateR\x05state\"H\n" +
+	"\fPauseRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1f\n" +
+	"\vdebugger_id\x18\x02 \x01(\tR\n" +
+	"debuggerId\"<\n" +
+	"\rPauseResponse\x12+\n" +
+	"\x05state\x18\x01 \x01(\v2\x15.boardd.v1.DebugStateR\x05state\"I\n" +
+	"\rResumeRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1f\n" +
+	"\vdebugger_id\x18\x02 \x01(\tR\n" +
+	"debuggerId\"=\n" +
+	"\x0eResumeResponse\x12+\n" +
+	"\x05state\x18\x01 \x01(\v2\x15.boardd.v1.DebugStateR\x05state\"\x95\x01\n" +
+	"\vStepRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1f\n" +
+	"\vdebugger_id\x18\x02 \x01(\tR\n" +
+	"debuggerId\x12\x1d\n" +
+	"\n" +
+	"message_id\x18\x03 \x01(\x04R\tmessageId\x12-\n" +
+	"\x06action\x18\x04 \x01(\x0e2\x15.boardd.v1.StepActionR\x06action\";\n" +
+	"\fStepResponse\x12+\n" +
+	"\x05state\x18\x01 \x01(\v2\x15.boardd.v1.DebugStateR\x05state\"\x8a\x01\n" +
+	"\x15SetBreakpointsRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1f\n" +
+	"\vdebugger_id\x18\x02 \x01(\tR\n" +
+	"debuggerId\x127\n" +
+	"\vbreakpoints\x18\x03 \x03(\v2\x15.boardd.v1.BreakpointR\vbreakpoints\"E\n" +
+	"\x16SetBreakpointsResponse\x12+\n" +
+	"\x05state\x18\x01 \x01(\v2\x15.boardd.v1.DebugStateR\x05state\"O\n" +
+	"\x13FireDeadlineRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1f\n" +
+	"\vdebugger_id\x18\x02 \x01(\tR\n" +
+	"debuggerId\"C\n" +
+	"\x14FireDeadlineResponse\x12+\n" +
+	"\x05state\x18\x01 \x01(\v2\x15.boardd.v1.DebugStateR\x05state*\x82\x01\n" +
 	"\x05Fault\x12\x15\n" +
 	"\x11FAULT_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vFAULT_CRASH\x10\x01\x12\x0e\n" +
@@ -726,19 +1560,21 @@ const file_boardd_v1_debug_service_proto_rawDesc = "" +
 	"\n" +
 	"FAULT_DROP\x10\x04\x12\x0f\n" +
 	"\vFAULT_DELAY\x10\x05\x12\x10\n" +
-	"\fFAULT_REPEAT\x10\x06*q\n" +
-	"\n" +
-	"ActorState\x12\x1b\n" +
-	"\x17ACTOR_STATE_UNSPECIFIED\x10\x00\x12\x14\n" +
-	"\x10ACTOR_STATE_IDLE\x10\x01\x12\x14\n" +
-	"\x10ACTOR_STATE_BUSY\x10\x02\x12\x1a\n" +
-	"\x16ACTOR_STATE_RESTARTING\x10\x032\xb9\x02\n" +
+	"\fFAULT_REPEAT\x10\x062\xec\x06\n" +
 	"\fDebugService\x12:\n" +
 	"\x05Audit\x12\x17.boardd.v1.AuditRequest\x1a\x18.boardd.v1.AuditResponse\x12L\n" +
 	"\vInjectFault\x12\x1d.boardd.v1.InjectFaultRequest\x1a\x1e.boardd.v1.InjectFaultResponse\x12I\n" +
 	"\n" +
 	"ListActors\x12\x1c.boardd.v1.ListActorsRequest\x1a\x1d.boardd.v1.ListActorsResponse\x12T\n" +
-	"\rWatchMessages\x12\x1f.boardd.v1.WatchMessagesRequest\x1a .boardd.v1.WatchMessagesResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
+	"\rWatchMessages\x12\x1f.boardd.v1.WatchMessagesRequest\x1a .boardd.v1.WatchMessagesResponse0\x01\x12O\n" +
+	"\fInspectActor\x12\x1e.boardd.v1.InspectActorRequest\x1a\x1f.boardd.v1.InspectActorResponse\x12C\n" +
+	"\bGetStats\x12\x1a.boardd.v1.GetStatsRequest\x1a\x1b.boardd.v1.GetStatsResponse\x12?\n" +
+	"\x06Attach\x12\x18.boardd.v1.AttachRequest\x1a\x19.boardd.v1.AttachResponse0\x01\x12:\n" +
+	"\x05Pause\x12\x17.boardd.v1.PauseRequest\x1a\x18.boardd.v1.PauseResponse\x12=\n" +
+	"\x06Resume\x12\x18.boardd.v1.ResumeRequest\x1a\x19.boardd.v1.ResumeResponse\x127\n" +
+	"\x04Step\x12\x16.boardd.v1.StepRequest\x1a\x17.boardd.v1.StepResponse\x12U\n" +
+	"\x0eSetBreakpoints\x12 .boardd.v1.SetBreakpointsRequest\x1a!.boardd.v1.SetBreakpointsResponse\x12O\n" +
+	"\fFireDeadline\x12\x1e.boardd.v1.FireDeadlineRequest\x1a\x1f.boardd.v1.FireDeadlineResponseB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
 	file_boardd_v1_debug_service_proto_rawDescOnce sync.Once
@@ -752,42 +1588,94 @@ func file_boardd_v1_debug_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_debug_service_proto_rawDescData
 }
 
-var file_boardd_v1_debug_service_proto_enumTypes = make([]protoimpl.EnumInfo, 2)
-var file_boardd_v1_debug_service_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_boardd_v1_debug_service_proto_enumTypes = make([]protoimpl.EnumInfo, 1)
+var file_boardd_v1_debug_service_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
 var file_boardd_v1_debug_service_proto_goTypes = []any{
-	(Fault)(0),                    // 0: boardd.v1.Fault
-	(ActorState)(0),               // 1: boardd.v1.ActorState
-	(*AuditRequest)(nil),          // 2: boardd.v1.AuditRequest
-	(*AuditResponse)(nil),         // 3: boardd.v1.AuditResponse
-	(*InjectFaultRequest)(nil),    // 4: boardd.v1.InjectFaultRequest
-	(*InjectFaultResponse)(nil),   // 5: boardd.v1.InjectFaultResponse
-	(*Actor)(nil),                 // 6: boardd.v1.Actor
-	(*ListActorsRequest)(nil),     // 7: boardd.v1.ListActorsRequest
-	(*ListActorsResponse)(nil),    // 8: boardd.v1.ListActorsResponse
-	(*WatchMessagesRequest)(nil),  // 9: boardd.v1.WatchMessagesRequest
-	(*WatchMessagesResponse)(nil), // 10: boardd.v1.WatchMessagesResponse
-	(*durationpb.Duration)(nil),   // 11: google.protobuf.Duration
-	(*Message)(nil),               // 12: boardd.v1.Message
+	(Fault)(0),                     // 0: boardd.v1.Fault
+	(*AuditRequest)(nil),           // 1: boardd.v1.AuditRequest
+	(*AuditResponse)(nil),          // 2: boardd.v1.AuditResponse
+	(*InjectFaultRequest)(nil),     // 3: boardd.v1.InjectFaultRequest
+	(*InjectFaultResponse)(nil),    // 4: boardd.v1.InjectFaultResponse
+	(*ListActorsRequest)(nil),      // 5: boardd.v1.ListActorsRequest
+	(*ListActorsResponse)(nil),     // 6: boardd.v1.ListActorsResponse
+	(*WatchMessagesRequest)(nil),   // 7: boardd.v1.WatchMessagesRequest
+	(*WatchMessagesResponse)(nil),  // 8: boardd.v1.WatchMessagesResponse
+	(*InspectActorRequest)(nil),    // 9: boardd.v1.InspectActorRequest
+	(*InspectActorResponse)(nil),   // 10: boardd.v1.InspectActorResponse
+	(*GetStatsRequest)(nil),        // 11: boardd.v1.GetStatsRequest
+	(*GetStatsResponse)(nil),       // 12: boardd.v1.GetStatsResponse
+	(*AttachRequest)(nil),          // 13: boardd.v1.AttachRequest
+	(*AttachResponse)(nil),         // 14: boardd.v1.AttachResponse
+	(*PauseRequest)(nil),           // 15: boardd.v1.PauseRequest
+	(*PauseResponse)(nil),          // 16: boardd.v1.PauseResponse
+	(*ResumeRequest)(nil),          // 17: boardd.v1.ResumeRequest
+	(*ResumeResponse)(nil),         // 18: boardd.v1.ResumeResponse
+	(*StepRequest)(nil),            // 19: boardd.v1.StepRequest
+	(*StepResponse)(nil),           // 20: boardd.v1.StepResponse
+	(*SetBreakpointsRequest)(nil),  // 21: boardd.v1.SetBreakpointsRequest
+	(*SetBreakpointsResponse)(nil), // 22: boardd.v1.SetBreakpointsResponse
+	(*FireDeadlineRequest)(nil),    // 23: boardd.v1.FireDeadlineRequest
+	(*FireDeadlineResponse)(nil),   // 24: boardd.v1.FireDeadlineResponse
+	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
+	(*Actor)(nil),                  // 26: boardd.v1.Actor
+	(*Message)(nil),                // 27: boardd.v1.Message
+	(Kind)(0),                      // 28: boardd.v1.Kind
+	(Color)(0),                     // 29: boardd.v1.Color
+	(*Step)(nil),                   // 30: boardd.v1.Step
+	(*Operation)(nil),              // 31: boardd.v1.Operation
+	(*DebugState)(nil),             // 32: boardd.v1.DebugState
+	(StepAction)(0),                // 33: boardd.v1.StepAction
+	(*Breakpoint)(nil),             // 34: boardd.v1.Breakpoint
 }
 var file_boardd_v1_debug_service_proto_depIdxs = []int32{
 	0,  // 0: boardd.v1.InjectFaultRequest.fault:type_name -> boardd.v1.Fault
-	11, // 1: boardd.v1.InjectFaultRequest.duration:type_name -> google.protobuf.Duration
-	1,  // 2: boardd.v1.Actor.state:type_name -> boardd.v1.ActorState
-	6,  // 3: boardd.v1.ListActorsResponse.actors:type_name -> boardd.v1.Actor
-	12, // 4: boardd.v1.WatchMessagesResponse.message:type_name -> boardd.v1.Message
-	2,  // 5: boardd.v1.DebugService.Audit:input_type -> boardd.v1.AuditRequest
-	4,  // 6: boardd.v1.DebugService.InjectFault:input_type -> boardd.v1.InjectFaultRequest
-	7,  // 7: boardd.v1.DebugService.ListActors:input_type -> boardd.v1.ListActorsRequest
-	9,  // 8: boardd.v1.DebugService.WatchMessages:input_type -> boardd.v1.WatchMessagesRequest
-	3,  // 9: boardd.v1.DebugService.Audit:output_type -> boardd.v1.AuditResponse
-	5,  // 10: boardd.v1.DebugService.InjectFault:output_type -> boardd.v1.InjectFaultResponse
-	8,  // 11: boardd.v1.DebugService.ListActors:output_type -> boardd.v1.ListActorsResponse
-	10, // 12: boardd.v1.DebugService.WatchMessages:output_type -> boardd.v1.WatchMessagesResponse
-	9,  // [9:13] is the sub-list for method output_type
-	5,  // [5:9] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	25, // 1: boardd.v1.InjectFaultRequest.duration:type_name -> google.protobuf.Duration
+	26, // 2: boardd.v1.ListActorsResponse.actors:type_name -> boardd.v1.Actor
+	27, // 3: boardd.v1.WatchMessagesResponse.message:type_name -> boardd.v1.Message
+	26, // 4: boardd.v1.InspectActorResponse.actor:type_name -> boardd.v1.Actor
+	28, // 5: boardd.v1.InspectActorResponse.kind:type_name -> boardd.v1.Kind
+	29, // 6: boardd.v1.InspectActorResponse.color:type_name -> boardd.v1.Color
+	30, // 7: boardd.v1.InspectActorResponse.history:type_name -> boardd.v1.Step
+	25, // 8: boardd.v1.GetStatsResponse.uptime:type_name -> google.protobuf.Duration
+	31, // 9: boardd.v1.AttachResponse.operations:type_name -> boardd.v1.Operation
+	27, // 10: boardd.v1.AttachResponse.messages:type_name -> boardd.v1.Message
+	32, // 11: boardd.v1.AttachResponse.state:type_name -> boardd.v1.DebugState
+	32, // 12: boardd.v1.PauseResponse.state:type_name -> boardd.v1.DebugState
+	32, // 13: boardd.v1.ResumeResponse.state:type_name -> boardd.v1.DebugState
+	33, // 14: boardd.v1.StepRequest.action:type_name -> boardd.v1.StepAction
+	32, // 15: boardd.v1.StepResponse.state:type_name -> boardd.v1.DebugState
+	34, // 16: boardd.v1.SetBreakpointsRequest.breakpoints:type_name -> boardd.v1.Breakpoint
+	32, // 17: boardd.v1.SetBreakpointsResponse.state:type_name -> boardd.v1.DebugState
+	32, // 18: boardd.v1.FireDeadlineResponse.state:type_name -> boardd.v1.DebugState
+	1,  // 19: boardd.v1.DebugService.Audit:input_type -> boardd.v1.AuditRequest
+	3,  // 20: boardd.v1.DebugService.InjectFault:input_type -> boardd.v1.InjectFaultRequest
+	5,  // 21: boardd.v1.DebugService.ListActors:input_type -> boardd.v1.ListActorsRequest
+	7,  // 22: boardd.v1.DebugService.WatchMessages:input_type -> boardd.v1.WatchMessagesRequest
+	9,  // 23: boardd.v1.DebugService.InspectActor:input_type -> boardd.v1.InspectActorRequest
+	11, // 24: boardd.v1.DebugService.GetStats:input_type -> boardd.v1.GetStatsRequest
+	13, // 25: boardd.v1.DebugService.Attach:input_type -> boardd.v1.AttachRequest
+	15, // 26: boardd.v1.DebugService.Pause:input_type -> boardd.v1.PauseRequest
+	17, // 27: boardd.v1.DebugService.Resume:input_type -> boardd.v1.ResumeRequest
+	19, // 28: boardd.v1.DebugService.Step:input_type -> boardd.v1.StepRequest
+	21, // 29: boardd.v1.DebugService.SetBreakpoints:input_type -> boardd.v1.SetBreakpointsRequest
+	23, // 30: boardd.v1.DebugService.FireDeadline:input_type -> boardd.v1.FireDeadlineRequest
+	2,  // 31: boardd.v1.DebugService.Audit:output_type -> boardd.v1.AuditResponse
+	4,  // 32: boardd.v1.DebugService.InjectFault:output_type -> boardd.v1.InjectFaultResponse
+	6,  // 33: boardd.v1.DebugService.ListActors:output_type -> boardd.v1.ListActorsResponse
+	8,  // 34: boardd.v1.DebugService.WatchMessages:output_type -> boardd.v1.WatchMessagesResponse
+	10, // 35: boardd.v1.DebugService.InspectActor:output_type -> boardd.v1.InspectActorResponse
+	12, // 36: boardd.v1.DebugService.GetStats:output_type -> boardd.v1.GetStatsResponse
+	14, // 37: boardd.v1.DebugService.Attach:output_type -> boardd.v1.AttachResponse
+	16, // 38: boardd.v1.DebugService.Pause:output_type -> boardd.v1.PauseResponse
+	18, // 39: boardd.v1.DebugService.Resume:output_type -> boardd.v1.ResumeResponse
+	20, // 40: boardd.v1.DebugService.Step:output_type -> boardd.v1.StepResponse
+	22, // 41: boardd.v1.DebugService.SetBreakpoints:output_type -> boardd.v1.SetBreakpointsResponse
+	24, // 42: boardd.v1.DebugService.FireDeadline:output_type -> boardd.v1.FireDeadlineResponse
+	31, // [31:43] is the sub-list for method output_type
+	19, // [19:31] is the sub-list for method input_type
+	19, // [19:19] is the sub-list for extension type_name
+	19, // [19:19] is the sub-list for extension extendee
+	0,  // [0:19] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_debug_service_proto_init() }
@@ -795,14 +1683,17 @@ func file_boardd_v1_debug_service_proto_init() {
 	if File_boardd_v1_debug_service_proto != nil {
 		return
 	}
+	file_boardd_v1_debugger_proto_init()
+	file_boardd_v1_game_proto_init()
+	file_boardd_v1_square_service_proto_init()
 	file_boardd_v1_trace_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_debug_service_proto_rawDesc), len(file_boardd_v1_debug_service_proto_rawDesc)),
-			NumEnums:      2,
-			NumMessages:   9,
+			NumEnums:      1,
+			NumMessages:   24,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,10 +19,18 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	DebugService_Audit_FullMethodName         = "/boardd.v1.DebugService/Audit"
-	DebugService_InjectFault_FullMethodName   = "/boardd.v1.DebugService/InjectFault"
-	DebugService_ListActors_FullMethodName    = "/boardd.v1.DebugService/ListActors"
-	DebugService_WatchMessages_FullMethodName = "/boardd.v1.DebugService/WatchMessages"
+	DebugService_Audit_FullMethodName          = "/boardd.v1.DebugService/Audit"
+	DebugService_InjectFault_FullMethodName    = "/boardd.v1.DebugService/InjectFault"
+	DebugService_ListActors_FullMethodName     = "/boardd.v1.DebugService/ListActors"
+	DebugService_WatchMessages_FullMethodName  = "/boardd.v1.DebugService/WatchMessages"
+	DebugService_InspectActor_FullMethodName   = "/boardd.v1.DebugService/InspectActor"
+	DebugService_GetStats_FullMethodName       = "/boardd.v1.DebugService/GetStats"
+	DebugService_Attach_FullMethodName         = "/boardd.v1.DebugService/Attach"
+	DebugService_Pause_FullMethodName          = "/boardd.v1.DebugService/Pause"
+	DebugService_Resume_FullMethodName         = "/boardd.v1.DebugService/Resume"
+	DebugService_Step_FullMethodName           = "/boardd.v1.DebugService/Step"
+	DebugService_SetBreakpoints_FullMethodName = "/boardd.v1.DebugService/SetBreakpoints"
+	DebugService_FireDeadline_FullMethodName   = "/boardd.v1.DebugService/FireDeadline"
 )
 
 // DebugServiceClient is the client API for DebugService service.
@@ -40,6 +48,26 @@ type DebugServiceClient interface {
 	ListActors(ctx context.Context, in *ListActorsRequest, opts ...grpc.CallOption) (*ListActorsResponse, error)
 	// Streams a game's messages as they are sent.
 	WatchMessages(ctx context.Context, in *WatchMessagesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchMessagesResponse], error)
+	// Describes one actor as it is now, in the middle of a move too, without sending it anything.
+	InspectActor(ctx context.Context, in *InspectActorRequest, opts ...grpc.CallOption) (*InspectActorResponse, error)
+	// Returns the figures of the whole server.
+	GetStats(ctx context.Context, in *GetStatsRequest, opts ...grpc.CallOption) (*GetStatsResponse, error)
+	// Opens a debugger on a game. It streams the game's latest operations, and
+	// then whatever happens, in batches. When the stream ends, the debugger's
+	// pause and breakpoints end with it.
+	Attach(ctx context.Context, in *AttachRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AttachResponse], error)
+	// Holds every message from now on. The deadlines of operations stand still;
+	// those of callers do not. A game with clocks cannot be paused.
+	Pause(ctx context.Context, in *PauseRequest, opts ...grpc.CallOption) (*PauseResponse, error)
+	// Delivers the held messages, and lets the game run.
+	Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error)
+	// Deals with one held message, and returns when its consequences are held in turn.
+	Step(ctx context.Context, in *StepRequest, opts ...grpc.CallOption) (*StepResponse, error)
+	// Replaces the breakpoints. A message that matches one pauses the game.
+	SetBreakpoints(ctx context.Context, in *SetBreakpointsRequest, opts ...grpc.CallOption) (*SetBreakpointsResponse, error)
+	// Has the watchdog of a paused game act now: it replaces any hung actor, or
+	// else tells the coordinator that its deadline has passed.
+	FireDeadline(ctx context.Context, in *FireDeadlineRequest, opts ...grpc.CallOption) (*FireDeadlineResponse, error)
 }
 
 type debugServiceClient struct {
@@ -99,6 +127,95 @@ func (c *debugServiceClient) WatchMessages(ctx context.Context, in *WatchMessage
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DebugService_WatchMessagesClient = grpc.ServerStreamingClient[WatchMessagesResponse]
 
+func (c *debugServiceClient) InspectActor(ctx context.Context, in *InspectActorRequest, opts ...grpc.CallOption) (*InspectActorResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(InspectActorResponse)
+	err := c.cc.Invoke(ctx, DebugService_InspectActor_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) GetStats(ctx context.Context, in *GetStatsRequest, opts ...grpc.CallOption) (*GetStatsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(GetStatsResponse)
+	err := c.cc.Invoke(ctx, DebugService_GetStats_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) Attach(ctx context.Context, in *AttachRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[AttachResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &DebugService_ServiceDesc.Streams[1], DebugService_Attach_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[AttachRequest, AttachResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DebugService_AttachClient = grpc.ServerStreamingClient[AttachResponse]
+
+func (c *debugServiceClient) Pause(ctx context.Context, in *PauseRequest, opts ...grpc.CallOption) (*PauseResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(PauseResponse)
+	err := c.cc.Invoke(ctx, DebugService_Pause_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) Resume(ctx context.Context, in *ResumeRequest, opts ...grpc.CallOption) (*ResumeResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ResumeResponse)
+	err := c.cc.Invoke(ctx, DebugService_Resume_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) Step(ctx context.Context, in *StepRequest, opts ...grpc.CallOption) (*StepResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StepResponse)
+	err := c.cc.Invoke(ctx, DebugService_Step_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) SetBreakpoints(ctx context.Context, in *SetBreakpointsRequest, opts ...grpc.CallOption) (*SetBreakpointsResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(SetBreakpointsResponse)
+	err := c.cc.Invoke(ctx, DebugService_SetBreakpoints_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *debugServiceClient) FireDeadline(ctx context.Context, in *FireDeadlineRequest, opts ...grpc.CallOption) (*FireDeadlineResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(FireDeadlineResponse)
+	err := c.cc.Invoke(ctx, DebugService_FireDeadline_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // DebugServiceServer is the server API for DebugService service.
 // All implementations must embed UnimplementedDebugServiceServer
 // for forward compatibility.
@@ -114,6 +231,26 @@ type DebugServiceServer interface {
 	ListActors(context.Context, *ListActorsRequest) (*ListActorsResponse, error)
 	// Streams a game's messages as they are sent.
 	WatchMessages(*WatchMessagesRequest, grpc.ServerStreamingServer[WatchMessagesResponse]) error
+	// Describes one actor as it is now, in the middle of a move too, without sending it anything.
+	InspectActor(context.Context, *InspectActorRequest) (*InspectActorResponse, error)
+	// Returns the figures of the whole server.
+	GetStats(context.Context, *GetStatsRequest) (*GetStatsResponse, error)
+	// Opens a debugger on a game. It streams the game's latest operations, and
+	// then whatever happens, in batches. When the stream ends, the debugger's
+	// pause and breakpoints end with it.
+	Attach(*AttachRequest, grpc.ServerStreamingServer[AttachResponse]) error
+	// Holds every message from now on. The deadlines of operations stand still;
+	// those of callers do not. A game with clocks cannot be paused.
+	Pause(context.Context, *PauseRequest) (*PauseResponse, error)
+	// Delivers the held messages, and lets the game run.
+	Resume(context.Context, *ResumeRequest) (*ResumeResponse, error)
+	// Deals with one held message, and returns when its consequences are held in turn.
+	Step(context.Context, *StepRequest) (*StepResponse, error)
+	// Replaces the breakpoints. A message that matches one pauses the game.
+	SetBreakpoints(context.Context, *SetBreakpointsRequest) (*SetBreakpointsResponse, error)
+	// Has the watchdog of a paused game act now: it replaces any hung actor, or
+	// else tells the coordinator that its deadline has passed.
+	FireDeadline(context.Context, *FireDeadlineRequest) (*FireDeadlineResponse, error)
 	mustEmbedUnimplementedDebugServiceServer()
 }
 
@@ -135,6 +272,30 @@ func (UnimplementedDebugServiceServer) ListActors(context.Context, *ListActorsRe
 }
 func (UnimplementedDebugServiceServer) WatchMessages(*WatchMessagesRequest, grpc.ServerStreamingServer[WatchMessagesResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchMessages not implemented")
+}
+func (UnimplementedDebugServiceServer) InspectActor(context.Context, *InspectActorRequest) (*InspectActorResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method InspectActor not implemented")
+}
+func (UnimplementedDebugServiceServer) GetStats(context.Context, *GetStatsRequest) (*GetStatsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method GetStats not implemented")
+}
+func (UnimplementedDebugServiceServer) Attach(*AttachRequest, grpc.ServerStreamingServer[AttachResponse]) error {
+	return status.Error(codes.Unimplemented, "method Attach not implemented")
+}
+func (UnimplementedDebugServiceServer) Pause(context.Context, *PauseRequest) (*PauseResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Pause not implemented")
+}
+func (UnimplementedDebugServiceServer) Resume(context.Context, *ResumeRequest) (*ResumeResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Resume not implemented")
+}
+func (UnimplementedDebugServiceServer) Step(context.Context, *StepRequest) (*StepResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method Step not implemented")
+}
+func (UnimplementedDebugServiceServer) SetBreakpoints(context.Context, *SetBreakpointsRequest) (*SetBreakpointsResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method SetBreakpoints not implemented")
+}
+func (UnimplementedDebugServiceServer) FireDeadline(context.Context, *FireDeadlineRequest) (*FireDeadlineResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method FireDeadline not implemented")
 }
 func (UnimplementedDebugServiceServer) mustEmbedUnimplementedDebugServiceServer() {}
 func (UnimplementedDebugServiceServer) testEmbeddedByValue()                      {}
@@ -222,6 +383,143 @@ func _DebugService_WatchMessages_Handler(srv interface{}, stream grpc.ServerStre
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type DebugService_WatchMessagesServer = grpc.ServerStreamingServer[WatchMessagesResponse]
 
+func _DebugService_InspectActor_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(InspectActorRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).InspectActor(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_InspectActor_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).InspectActor(ctx, req.(*InspectActorRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_GetStats_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(GetStatsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).GetStats(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_GetStats_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).GetStats(ctx, req.(*GetStatsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_Attach_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(AttachRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(DebugServiceServer).Attach(m, &grpc.GenericServerStream[AttachRequest, AttachResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type DebugService_AttachServer = grpc.ServerStreamingServer[AttachResponse]
+
+func _DebugService_Pause_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(PauseRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).Pause(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_Pause_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).Pause(ctx, req.(*PauseRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_Resume_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ResumeRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).Resume(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_Resume_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).Resume(ctx, req.(*ResumeRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_Step_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StepRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).Step(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_Step_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).Step(ctx, req.(*StepRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_SetBreakpoints_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(SetBreakpointsRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).SetBreakpoints(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_SetBreakpoints_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).SetBreakpoints(ctx, req.(*SetBreakpointsRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _DebugService_FireDeadline_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(FireDeadlineRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(DebugServiceServer).FireDeadline(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: DebugService_FireDeadline_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(DebugServiceServer).FireDeadline(ctx, req.(*FireDeadlineRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // DebugService_ServiceDesc is the grpc.ServiceDesc for DebugService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -241,11 +539,44 @@ var DebugService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "ListActors",
 			Handler:    _DebugService_ListActors_Handler,
 		},
+		{
+			MethodName: "InspectActor",
+			Handler:    _DebugService_InspectActor_Handler,
+		},
+		{
+			MethodName: "GetStats",
+			Handler:    _DebugService_GetStats_Handler,
+		},
+		{
+			MethodName: "Pause",
+			Handler:    _DebugService_Pause_Handler,
+		},
+		{
+			MethodName: "Resume",
+			Handler:    _DebugService_Resume_Handler,
+		},
+		{
+			MethodName: "Step",
+			Handler:    _DebugService_Step_Handler,
+		},
+		{
+			MethodName: "SetBreakpoints",
+			Handler:    _DebugService_SetBreakpoints_Handler,
+		},
+		{
+			MethodName: "FireDeadline",
+			Handler:    _DebugService_FireDeadline_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "WatchMessages",
 			Handler:       _DebugService_WatchMessages_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "Attach",
+			Handler:       _DebugService_Attach_Handler,
 			ServerStreams: true,
 		},
 	},

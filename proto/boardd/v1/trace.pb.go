@@ -35,7 +35,14 @@ type Message struct {
 	// The coordinator's incarnation and sequence number, such as "1.7".
 	Stamp string `protobuf:"bytes,5,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	// What a fault did to it, such as "dropped". Empty if it was simply delivered.
-	Fate          string `protobuf:"bytes,6,opt,name=fate,proto3" json:"fate,omitempty"`
+	Fate string `protobuf:"bytes,6,opt,name=fate,proto3" json:"fate,omitempty"`
+	// The piece that an i_am, a yes or a no is about, that a replace brings, or
+	// that a changed leaves on its sender. Unspecified in other messages.
+	Kind  Kind  `protobuf:"varint,7,opt,name=kind,proto3,enum=boardd.v1.Kind" json:"kind,omitempty"`
+	Color Color `protobuf:"varint,8,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	// Only from DebugService.Attach: a number of its own, and that of its Operation.
+	Id            uint64 `protobuf:"varint,9,opt,name=id,proto3" json:"id,omitempty"`
+	Operation     uint64 `protobuf:"varint,10,opt,name=operation,proto3" json:"operation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -112,6 +119,34 @@ func (x *Message) GetFate() string {
 	return ""
 }
 
+func (x *Message) GetKind() Kind {
+	if x != nil {
+		return x.Kind
+	}
+	return Kind_KIND_UNSPECIFIED
+}
+
+func (x *Message) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Message) GetId() uint64 {
+	if x != nil {
+		return x.Id
+	}
+	return 0
+}
+
+func (x *Message) GetOperation() uint64 {
+	if x != nil {
+		return x.Operation
+	}
+	return 0
+}
+
 // The messages that a refused call caused. With `trace` set, it is among the
 // error's details, beside the google.rpc.ErrorInfo.
 type Trace struct {
@@ -162,14 +197,19 @@ var File_boardd_v1_trace_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x15boardd/v1/trace.proto\x12\tboardd.v1\"\x93\x01\n" +
+	"\x15boardd/v1/trace.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\x8e\x02\n" +
 	"\aMessage\x12\x16\n" +
 	"\x06sender\x18\x01 \x01(\tR\x06sender\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x12\n" +
 	"\x04name\x18\x03 \x01(\tR\x04name\x12\x16\n" +
 	"\x06detail\x18\x04 \x01(\tR\x06detail\x12\x14\n" +
 	"\x05stamp\x18\x05 \x01(\tR\x05stamp\x12\x12\n" +
-	"\x04fate\x18\x06 \x01(\tR\x04fate\"7\n" +
+	"\x04fate\x18\x06 \x01(\tR\x04fate\x12#\n" +
+	"\x04kind\x18\a \x01(\x0e2\x0f.boardd.v1.KindR\x04kind\x12&\n" +
+	"\x05color\x18\b \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12\x0e\n" +
+	"\x02id\x18\t \x01(\x04R\x02id\x12\x1c\n" +
+	"\toperation\x18\n" +
+	" \x01(\x04R\toperation\"7\n" +
 	"\x05Trace\x12.\n" +
 	"\bmessages\x18\x01 \x03(\v2\x12.boardd.v1.MessageR\bmessagesB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
@@ -189,14 +229,18 @@ var file_boardd_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_boardd_v1_trace_proto_goTypes = []any{
 	(*Message)(nil), // 0: boardd.v1.Message
 	(*Trace)(nil),   // 1: boardd.v1.Trace
+	(Kind)(0),       // 2: boardd.v1.Kind
+	(Color)(0),      // 3: boardd.v1.Color
 }
 var file_boardd_v1_trace_proto_depIdxs = []int32{
-	0, // 0: boardd.v1.Trace.messages:type_name -> boardd.v1.Message
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	2, // 0: boardd.v1.Message.kind:type_name -> boardd.v1.Kind
+	3, // 1: boardd.v1.Message.color:type_name -> boardd.v1.Color
+	0, // 2: boardd.v1.Trace.messages:type_name -> boardd.v1.Message
+	3, // [3:3] is the sub-list for method output_type
+	3, // [3:3] is the sub-list for method input_type
+	3, // [3:3] is the sub-list for extension type_name
+	3, // [3:3] is the sub-list for extension extendee
+	0, // [0:3] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_trace_proto_init() }
@@ -204,6 +248,7 @@ func file_boardd_v1_trace_proto_init() {
 	if File_boardd_v1_trace_proto != nil {
 		return
 	}
+	file_boardd_v1_game_proto_init()
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
