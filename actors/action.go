@@ -14,6 +14,7 @@ type action struct {
 	captured piece.Piece
 	replaces bool // moving appears on To, from nowhere
 	uci, san string
+	timing   *timing // nil without clocks
 }
 
 // leg is one piece's journey.

@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/base32"
 	"errors"
-	"slices"
 	"strconv"
 
 	"google.golang.org/grpc/codes"
@@ -57,8 +56,8 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	if err := checkGameID(id); err != nil {
 		return err
 	}
-	if request.Lab && !mayUseLabs(c.ctx) {
-		return labForbidden()
+	if err := checkSetup(c, request); err != nil {
+		return err
 	}
 	fen, err := startingFEN(request)
 	if err != nil {
@@ -66,6 +65,8 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	}
 	start := &boarddv1.Game{
 		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn,
+		Seated: request.Seated, White: playerName(request.White, request.Tags, "White"), Black: playerName(request.Black, request.Tags, "Black"),
+		Clocks:   &boarddv1.Clocks{Control: request.TimeControl},
 		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(gs.config.Clock.Now()),
 	}
 	l, err := begin(start)
@@ -74,8 +75,9 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	}
 	first := &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: l.view(start), Time: start.CreateTime},
-		RequestId: request.RequestId, Fingerprint: c.fingerprint,
+		RequestId: request.RequestId, Fingerprint: c.fingerprint, Tags: request.Tags, Score: c.score,
 	}
+	first.Event.Game.Clocks = l.viewClocks(gs.now())
 	gs.config.Journal.Create(first, func(stored *journalv1.Entry, err error) {
 		if g := gs.find(id); g != nil {
 			g.reload()
@@ -95,17 +97,17 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 }
 
 func (gs *Games) list(c *call, request *boarddv1.ListGamesRequest) error {
+	if len(request.Tags) > maxTags || len(request.Status) > maxTags {
+		return badField("tags", "and statuses are at most %d each", maxTags)
+	}
 	cursor, err := strconv.ParseUint(request.PageToken, 10, 64)
 	if err != nil && request.PageToken != "" {
 		return badField("page_token", "is not one that ListGames gave")
 	}
-	gs.config.Journal.List(cursor, pageSize(request.PageSize, 100), func(games []*boarddv1.Game, next uint64, err error) {
+	gs.config.Journal.List(cursor, pageSize(request.PageSize, 100), listFilter(c.caller, request), func(games []*boarddv1.Game, next uint64, err error) {
 		if err != nil {
 			c.end(nil, journalError("", err))
 			return
-		}
-		if !mayUseLabs(c.ctx) {
-			games = slices.DeleteFunc(games, (*boarddv1.Game).GetLab)
 		}
 		response := &boarddv1.ListGamesResponse{Games: games}
 		if next != 0 {

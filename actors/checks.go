@@ -19,7 +19,7 @@ func (r *recorder) state() *boarddv1.DebugState {
 	atRest := t != nil && queued == 0 && len(r.held) == 0 && r.unseated == 0 && t.expects() == expectsNothing
 	l := g.committed.Load()
 	state := &boarddv1.DebugState{
-		Game: l.committed(), Placement: r.quad.Placement(), Paused: r.paused.Load(), Breakpoints: r.breakpoints,
+		Game: l.present(g.games.turnStart(l)), Placement: r.quad.Placement(), Paused: r.paused.Load(), Breakpoints: r.breakpoints,
 		QueuedCalls: uint32(queued), Checks: r.checks(l, atRest),
 	}
 	for _, h := range r.held {

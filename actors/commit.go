@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"strconv"
+	"time"
 
 	"google.golang.org/grpc/codes"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -17,20 +18,26 @@ import (
 // admit serves a call unless it may not be, or has been already. A repeat is
 // looked for first: its version and its move are stale because it succeeded.
 func (c *coordinator) admit(serve step) error {
-	if c.ledger.isLab() && !mayUseLabs(c.call.ctx) {
-		return labForbidden()
+	if err := c.call.caller.mayCall(c.ledger.committed(), c.call.request); err != nil {
+		return err
 	}
 	request, changes := c.call.request.(change)
-	if !changes {
-		return serve()
-	}
-	if last := c.ledger.last; last.RequestId == request.GetRequestId() && bytes.Equal(last.Fingerprint, c.call.fingerprint) {
+	if last := c.ledger.last; changes && last.RequestId == c.call.requestID && bytes.Equal(last.Fingerprint, c.call.fingerprint) {
 		return c.answer(response(request, last.Event), nil)
 	}
-	if id := request.GetRequestId(); id != "" {
+	if id := c.call.requestID; id != "" {
 		if version, seen := c.receipts[digestOf([]byte(id))]; seen {
 			return c.answerAgain(request, uint64(version))
 		}
+	}
+	if flag := c.ledger.flag(); flag != 0 && flag <= c.call.arrived {
+		return c.dropFlag() // and then the call is served, in a game that is over
+	}
+	if !changes {
+		return serve()
+	}
+	if err := c.call.caller.mayChange(c.ledger.committed(), request); err != nil {
+		return err
 	}
 	version := c.ledger.committed().Version
 	if expected, given := expectedVersion(request); given && expected != version {
@@ -61,34 +68,44 @@ func (c *coordinator) answerAgain(request change, version uint64) error {
 	return nil
 }
 
-// conclude commits a change that ends the game and moves no piece.
-func (c *coordinator) conclude(kind boarddv1.EventKind, err error) error {
-	if err != nil {
-		return err
+// commit stores the call's change, and then answers it.
+func (c *coordinator) commit(event *boarddv1.GameEvent) error {
+	entry := &journalv1.Entry{Event: event, RequestId: c.call.requestID, Fingerprint: c.call.fingerprint}
+	if score, imports := c.call.request.(*actorv1.PlayScore); imports {
+		entry.Moves = score.Moves
 	}
-	return c.commit(&boarddv1.GameEvent{Kind: kind})
+	return c.append(entry, func() error { return c.answer(response(c.call.request, event), nil) })
 }
 
-// commit appends the draft to the journal. That is the commit point: only
-// after it does the mirror change, do watchers hear, and is the caller answered.
-func (c *coordinator) commit(event *boarddv1.GameEvent) error {
-	event.Game, event.Time = c.draft.view(c.ledger.committed()), timestamppb.New(c.config().Clock.Now())
+// append writes the draft to the journal. That is the commit point: only after
+// it does the mirror change, do watchers hear, and is the caller answered.
+func (c *coordinator) append(entry *journalv1.Entry, then step) error {
+	event, now := entry.Event, c.tree.game.games.now()
+	if c.draft.past != c.ledger.past {
+		c.draft.clocks.turnBegan = now.uptime
+	}
+	event.Game, event.Time = c.draft.view(c.ledger.committed()), timestamppb.New(now.wall)
+	if event.Game.Clocks = c.draft.viewClocks(now); event.Game.Clocks != nil {
+		entry.TurnBeganNanos, entry.FlagNanos = int64(c.draft.clocks.turnBegan), int64(c.draft.flag())
+	}
 	if event.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || event.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
 		event.Move = event.Game.LastMove
 	}
-	entry := &journalv1.Entry{Event: event, RequestId: c.call.request.(change).GetRequestId(), Fingerprint: c.call.fingerprint}
 
 	resume := c.consult("append", "appended")
 	c.config().Journal.Append(c.epoch, entry, func(err error) {
 		if err == nil {
 			c.tree.game.stored.Store(event.Game.Version)
 		}
-		resume(func() error { return c.onAppended(entry, err) })
+		if entry.FlagNanos != 0 { // also after an error, when it may be stored all the same
+			c.tree.game.games.arbiter.expect(time.Duration(entry.FlagNanos))
+		}
+		resume(func() error { return c.onAppended(entry, err, then) })
 	})
 	return nil
 }
 
-func (c *coordinator) onAppended(entry *journalv1.Entry, err error) error {
+func (c *coordinator) onAppended(entry *journalv1.Entry, err error, then step) error {
 	if errors.Is(err, ErrFull) {
 		return journalError(c.tree.game.id, err)
 	}
@@ -102,9 +119,11 @@ func (c *coordinator) onAppended(entry *journalv1.Entry, err error) error {
 	c.receipts = addReceipt(c.receipts, entry)
 	if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_MOVED {
 		c.counters().moves.Add(1)
+	} else if len(entry.Moves) > 0 {
+		c.counters().moves.Add(int64(len(entry.Moves)))
 	}
 	c.publish()
-	return c.answer(response(c.call.request, entry.Event), nil)
+	return then()
 }
 
 func addReceipt(receipts map[digest]uint32, entry *journalv1.Entry) map[digest]uint32 {
@@ -122,28 +141,5 @@ func (c *coordinator) publish() {
 	if !c.self.Retired() {
 		c.tree.game.committed.Store(c.ledger)
 		c.tree.game.games.feeds.publish(c.ledger.last.Event)
-	}
-}
-
-// response is the answer to a request that caused an event. It depends on
-// nothing else, which is why a repeat can get the same one.
-func response(request proto.Message, event *boarddv1.GameEvent) proto.Message {
-	switch request.(type) {
-	case *boarddv1.MakeMoveRequest:
-		return &boarddv1.MakeMoveResponse{Game: event.Game, Effect: event.Effect}
-	case *boarddv1.MoveToRequest:
-		return &boarddv1.MoveToResponse{Game: event.Game, Effect: event.Effect}
-	case *boarddv1.UndoRequest:
-		return &boarddv1.UndoResponse{Game: event.Game}
-	case *boarddv1.RedoRequest:
-		return &boarddv1.RedoResponse{Game: event.Game}
-	case *boarddv1.ResignRequest:
-		return &boarddv1.ResignResponse{Game: event.Game}
-	case *boarddv1.ClaimDrawRequest:
-		return &boarddv1.ClaimDrawResponse{Game: event.Game}
-	case *boarddv1.ReplaceRequest:
-		return &boarddv1.ReplaceResponse{Game: event.Game}
-	default:
-		panic(fmt.Sprintf("a %T changes a game but has no response", request))
 	}
 }

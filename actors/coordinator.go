@@ -9,6 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/board"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -107,13 +108,28 @@ func (c *coordinator) serve() error {
 		return c.undo(max(request.Plies, 1))
 	case *boarddv1.RedoRequest:
 		return c.redo(max(request.Plies, 1))
-	case *boarddv1.ResignRequest:
-		return c.conclude(boarddv1.EventKind_EVENT_KIND_RESIGNED, c.draft.resign(request.Color))
-	case *boarddv1.ClaimDrawRequest:
-		return c.conclude(boarddv1.EventKind_EVENT_KIND_DRAW_CLAIMED, c.draft.claimDraw(request.Claim))
+	case *actorv1.PlayScore:
+		return c.playScore(request)
 
-	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest:
-		return c.answer(c.ledger.query(request))
+	case *boarddv1.ResignRequest:
+		return c.resign(request)
+	case *boarddv1.ClaimDrawRequest:
+		return c.claimDraw(request)
+	case *boarddv1.OfferDrawRequest:
+		return c.offerDraw(request)
+	case *boarddv1.AnswerDrawRequest:
+		return c.answerDraw(request)
+	case *boarddv1.OfferTakebackRequest:
+		return c.offerTakeback(request)
+	case *boarddv1.AnswerTakebackRequest:
+		return c.answerTakeback(request)
+	case *boarddv1.AbortGameRequest:
+		return c.abort()
+	case *boarddv1.AdjudicateGameRequest:
+		return c.adjudicate(request)
+
+	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest, *boarddv1.ExportGameRequest:
+		return c.answer(c.ledger.query(c.call))
 
 	case *boarddv1.WhatAmIRequest:
 		return c.whatAmI(request)

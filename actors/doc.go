@@ -6,7 +6,7 @@
 //
 // To follow one move, read in this order:
 //
-//   - games.go and game.go: the call finds its game and waits its turn;
+//   - games.go, live.go and game.go: the call finds its game and waits its turn;
 //   - coordinator.go: what the coordinator does with each message;
 //   - move.go: the move, from testmove to the answer;
 //   - commit.go: the journal append that makes it real;

@@ -69,10 +69,6 @@ func requestReused(id string) *Error {
 	return refusal(codes.InvalidArgument, "REQUEST_ID_REUSED", "the request id %q was already used for a different request", id)
 }
 
-func labForbidden() *Error {
-	return refusal(codes.PermissionDenied, "ADMIN_ONLY", "lab boards need the admin token")
-}
-
 func journalError(gameID string, err error) *Error {
 	switch {
 	case errors.Is(err, ErrNotFound):

@@ -20,9 +20,13 @@ import (
 type call struct {
 	ctx         context.Context //nolint:containedctx // the call waits in a queue
 	request     proto.Message
-	fingerprint []byte    // of a change
-	began       time.Time // of a change
+	caller      Caller
+	arrived     time.Duration // by the journal's uptime; a move is timed to here
+	requestID   string        // made distinct for each seat
+	fingerprint []byte        // of a change
+	began       time.Time     // of a change
 	games       *Games
+	score       string // of a creation by import
 	done        func(proto.Message, error)
 	answered    atomic.Bool
 	trace       *trace // nil unless asked for

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"errors"
+	"time"
 
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -29,15 +30,28 @@ type Journal interface {
 	Append(epoch uint64, entry *journalv1.Entry, done func(error))
 	// Read gives up to limit entries, from a version on.
 	Read(gameID string, from uint64, limit int, done func([]*journalv1.Entry, error))
-	// List gives a page of games, newest first. The first page's cursor is 0,
-	// and so is the next cursor of the last.
-	List(cursor uint64, limit int, done func(games []*boarddv1.Game, next uint64, err error))
+	// List gives a page of the games that pass a filter, newest first. The first
+	// page's cursor is 0, and so is the next cursor of the last. A page may be
+	// short, if the games that fail the filter are many.
+	List(cursor uint64, limit int, keep Filter, done func(games []*boarddv1.Game, next uint64, err error))
 	// Count gives the number of games.
 	Count(done func(uint64, error))
 	// Delete removes a game. Sent again with the same request id, it succeeds
 	// again, and spares any game that has taken the id since: gone is then false.
 	Delete(deletion Deletion, done func(gone bool, err error))
+
+	// Uptime is the clock that games are timed by. It runs only while the
+	// journal takes changes, and goes on from the same reading after a restart,
+	// so that time in which nobody could move is charged to nobody.
+	Uptime() time.Duration
+	// Flags gives the games whose flag has fallen, by their last entry, and the
+	// uptime at which the next will (0 for none). It also stores the uptime, so
+	// call it often while any clock runs.
+	Flags(done func(fallen []string, next time.Duration, err error))
 }
+
+// Filter chooses games from a list. Asking for a game's tags costs a read.
+type Filter func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
 
 // Deletion asks a [Journal] to remove a game.
 type Deletion struct {

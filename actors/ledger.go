@@ -15,13 +15,17 @@ import (
 // Nothing that a ledger points to ever changes, so a copy is independent of
 // its original. The coordinator works on a copy, and a rollback is dropping it.
 type ledger struct {
-	game      board.Game // nil on a lab board
-	mirror    board.Quad
-	histories [64]*actorv1.History
-	past      *ply // the latest first
-	future    *ply // the next to redo first
-	last      *journalv1.Entry
+	game                     board.Game // nil on a lab board
+	mirror                   board.Quad
+	histories                [64]*actorv1.History
+	past                     *ply // the latest first
+	future                   *ply // the next to redo first
+	clocks                   clocks
+	drawOffer, takebackOffer boarddv1.Color
+	first, last              *journalv1.Entry
 }
+
+const nobody = boarddv1.Color_COLOR_UNSPECIFIED
 
 // ply is an action in a stack of them.
 type ply struct {
@@ -141,6 +145,13 @@ func (l *ledger) advance(a *action) {
 	}
 	l.mirror = l.mirror.Xor(a.delta())
 	l.past = l.past.push(a, lost)
+	if a.timing != nil {
+		l.clocks.left = a.timing.after
+	}
+	_, over := l.game.(board.Finished)
+	if l.takebackOffer = nobody; over || l.drawOffer != viewColor(a.moving.Color()) {
+		l.drawOffer = nobody // moving is a way to decline
+	}
 }
 
 // retreat is the inverse of advance.
@@ -159,6 +170,10 @@ func (l *ledger) retreat() {
 	}
 	l.mirror = l.mirror.Xor(a.delta())
 	l.past, l.future = l.past.rest, l.future.push(a, nil)
+	if a.timing != nil {
+		l.clocks.left = a.timing.before
+	}
+	l.drawOffer, l.takebackOffer = nobody, nobody
 }
 
 // undo takes plies back, and returns the squares that they wrote.
@@ -175,41 +190,8 @@ func (l *ledger) undo(plies uint32) (written board.Bitboard, err error) {
 		written |= l.past.squares()
 		l.retreat()
 	}
+	if l.committed().GetSeated() {
+		l.future = nil // the players agreed to take it back, and neither may redo it
+	}
 	return written, nil
-}
-
-// resign ends the game against a side, or if that is unspecified the side to move.
-func (l *ledger) resign(color boarddv1.Color) error {
-	game, err := l.unfinished()
-	if err != nil {
-		return err
-	}
-	loser := game.Position().Turn()
-	if color != boarddv1.Color_COLOR_UNSPECIFIED {
-		if loser, err = parseColor(color); err != nil {
-			return err
-		}
-	}
-	l.game, l.future = game.Resign(loser), nil
-	return nil
-}
-
-// claimDraw ends the game by a claim, or if that is unspecified by any that holds.
-func (l *ledger) claimDraw(claim boarddv1.Claim) error {
-	game, err := l.unfinished()
-	if err != nil {
-		return err
-	}
-	var ending board.Ending
-	for _, open := range game.Claims() {
-		if ending == 0 && (claim == boarddv1.Claim_CLAIM_UNSPECIFIED || claim == claims[open]) {
-			ending = open
-		}
-	}
-	drawn, err := game.ClaimDraw(ending)
-	if err != nil {
-		return refusal(codes.FailedPrecondition, "NO_CLAIM", "%v", err)
-	}
-	l.game, l.future = drawn, nil
-	return nil
 }

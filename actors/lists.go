@@ -15,21 +15,23 @@ import (
 
 func isQuery(request proto.Message) bool {
 	switch request.(type) {
-	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest:
+	case *boarddv1.GetGameRequest, *boarddv1.ListLegalMovesRequest, *boarddv1.ListMovesRequest, *boarddv1.ExportGameRequest:
 		return true
 	default:
 		return false
 	}
 }
 
-func (l *ledger) query(request proto.Message) (proto.Message, error) {
-	switch request := request.(type) {
+func (l *ledger) query(c *call) (proto.Message, error) {
+	switch request := c.request.(type) {
 	case *boarddv1.ListLegalMovesRequest:
 		return l.legalMoves(request)
 	case *boarddv1.ListMovesRequest:
 		return l.playedMoves(request)
+	case *boarddv1.ExportGameRequest:
+		return l.export()
 	default:
-		return &boarddv1.GetGameResponse{Game: l.committed()}, nil
+		return &boarddv1.GetGameResponse{Game: l.present(c.games.now()), Tags: l.first.Tags, Seat: c.caller.seatAt(l.committed())}, nil
 	}
 }
 
@@ -88,20 +90,42 @@ func (l *ledger) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.List
 		}
 	}
 	end := min(first+uint32(pageSize(request.PageSize, 1000)), played)
-	response := &boarddv1.ListMovesResponse{Moves: make([]*boarddv1.Move, end-first)}
+	response := &boarddv1.ListMovesResponse{}
 	if end < played {
 		response.NextPageToken = fmt.Sprintf(tokenForm, version, end)
 	}
 	start := l.mirror
 	for p := l.past; p != nil; p = p.rest {
 		start = start.Xor(p.delta())
-		if p.depth > first && p.depth <= end {
-			response.Moves[p.depth-first-1] = p.view()
-		}
 	}
 	response.StartFen = labFEN(start)
+	var position board.Position
 	if !l.isLab() {
-		response.StartFen = l.game.Start().FEN()
+		position = l.game.Start()
+		response.StartFen = position.FEN()
+	}
+	for i, p := range l.plies()[:end] {
+		if start = start.Xor(p.delta()); !l.isLab() {
+			position.Make(p.legal)
+		}
+		switch {
+		case i < int(first):
+			continue
+		case request.Fens && l.isLab():
+			response.Fens = append(response.Fens, labFEN(start))
+		case request.Fens:
+			response.Fens = append(response.Fens, position.FEN())
+		}
+		response.Moves = append(response.Moves, p.view())
 	}
 	return response, nil
+}
+
+// plies returns the past in the order of play.
+func (l *ledger) plies() []*ply {
+	plies := make([]*ply, l.past.len())
+	for p := l.past; p != nil; p = p.rest {
+		plies[p.depth-1] = p
+	}
+	return plies
 }

@@ -135,6 +135,7 @@ func (c *coordinator) verify(reported, expected board.Quad, then step) error {
 
 // commitMove is step 5: the journal append, before which nothing has happened.
 func (c *coordinator) commitMove(a *action) error {
+	a.timing = c.draft.punch(c.call.arrived)
 	effect, err := c.draft.play(a)
 	if err != nil {
 		return err

@@ -41,10 +41,10 @@ func (g *game) paused() bool {
 // answerWhilePaused answers a query from the committed state, past the call that is held up.
 func (g *game) answerWhilePaused(c *call) error {
 	l := g.committed.Load()
-	if l.isLab() && !mayUseLabs(c.ctx) {
-		return labForbidden()
+	if err := c.caller.mayCall(l.committed(), c.request); err != nil {
+		return err
 	}
-	response, err := l.query(c.request)
+	response, err := l.query(c)
 	if err == nil {
 		c.end(response, nil)
 	}
@@ -134,6 +134,10 @@ func (r *recorder) control(ctx context.Context, t *tree, command Command) (then 
 	id := command.GetDebuggerId()
 	if !slices.Contains(r.debuggers, id) {
 		return nil, refusal(codes.FailedPrecondition, "NOT_ATTACHED", "no such debugger is attached: keep an Attach stream open, and pass its debugger_id")
+	}
+	set, _ := command.(*boarddv1.SetBreakpointsRequest)
+	if _, pauses := command.(*boarddv1.PauseRequest); (pauses || len(set.GetBreakpoints()) > 0) && r.game.committed.Load().clocks.timed() {
+		return nil, refusal(codes.FailedPrecondition, "TIMED_GAME", "a game with clocks cannot be paused")
 	}
 	switch command := command.(type) {
 	case *boarddv1.PauseRequest:

@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"bytes"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -61,7 +62,7 @@ type operation struct {
 	name, detail string
 	time         time.Time
 	before       board.Quad
-	version      uint64 // at the first attempt
+	version      uint64 // of the game before the call's own change
 	done         bool
 	err          error
 }
@@ -183,8 +184,12 @@ func (r *recorder) attempting(c *call) {
 	if r.current = nil; c == nil || isQuery(c.request) {
 		return
 	}
-	if r.current = r.operationOf(c); r.current.version == 0 {
-		r.current.before, r.current.version = r.quad, r.game.stored.Load()
+	r.current = r.operationOf(c)
+	if r.current.version == 0 {
+		r.current.before = r.quad
+	}
+	if l := r.game.committed.Load(); l != nil && !bytes.Equal(l.last.Fingerprint, c.fingerprint) {
+		r.current.version = l.committed().Version
 	}
 }
 

@@ -3,6 +3,8 @@ package actors
 import (
 	"errors"
 	"fmt"
+	"slices"
+	"time"
 
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -27,7 +29,9 @@ func begin(start *boarddv1.Game) (l ledger, err error) {
 	if err != nil {
 		return l, err
 	}
-	return ledger{game: board.GameFrom(position, board.Rules{PlayOn: start.GetPlayOn()}), mirror: position.Quad()}, nil
+	l.game, l.mirror = board.GameFrom(position, board.Rules{PlayOn: start.GetPlayOn()}), position.Quad()
+	l.clocks = newClocks(start.GetClocks().GetControl())
+	return l, nil
 }
 
 // replay rebuilds a ledger on the mirror alone, and checks that it arrives
@@ -41,12 +45,14 @@ func replay(entries []*journalv1.Entry) (*ledger, error) {
 		if entry.GetEvent().GetGame().GetVersion() != uint64(i+1) {
 			err = errors.New("the entry is missing")
 		} else if i > 0 {
-			err = l.repeat(entry.GetEvent())
+			err = l.repeat(entry)
 		}
 		if err != nil {
 			return nil, damage(i+1, err)
 		}
-		l.last = entry
+		game := entry.Event.Game
+		l.first, l.last, l.drawOffer, l.takebackOffer = entries[0], entry, game.DrawOffer, game.TakebackOffer
+		l.clocks.turnBegan = time.Duration(entry.TurnBeganNanos)
 	}
 	if fen := l.fen(); fen != l.committed().GetFen() {
 		return nil, damage(len(entries), fmt.Errorf("the moves lead to %s, not to %s", fen, l.committed().GetFen()))
@@ -54,15 +60,27 @@ func replay(entries []*journalv1.Entry) (*ledger, error) {
 	return &l, nil
 }
 
-// repeat makes the change that an event tells of.
-func (l *ledger) repeat(event *boarddv1.GameEvent) error {
+// repeat makes the change that an entry tells of.
+func (l *ledger) repeat(entry *journalv1.Entry) error {
+	event := entry.GetEvent()
 	switch event.GetKind() {
 	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
 		a, err := l.recall(event.GetMove())
-		if err == nil {
-			_, err = l.play(&a)
+		if err != nil {
+			return err
 		}
+		if l.clocks.timed() {
+			a.timing = &timing{l.clocks.left, readClocks(event.Game.Clocks)}
+		}
+		_, err = l.play(&a)
 		return err
+	case boarddv1.EventKind_EVENT_KIND_IMPORTED:
+		for _, text := range entry.Moves {
+			if err := l.playText(text); err != nil {
+				return err
+			}
+		}
+		return l.repeatEnding(event.Game)
 	case boarddv1.EventKind_EVENT_KIND_UNDONE:
 		_, err := l.undo(event.GetPlies())
 		return err
@@ -72,16 +90,49 @@ func (l *ledger) repeat(event *boarddv1.GameEvent) error {
 			err = l.redo()
 		}
 		return err
-	case boarddv1.EventKind_EVENT_KIND_RESIGNED:
-		return l.resign(boarddv1.Color_COLOR_WHITE + boarddv1.Color_COLOR_BLACK - event.GetGame().GetWinner())
-	case boarddv1.EventKind_EVENT_KIND_DRAW_CLAIMED:
-		if event.GetGame().GetStatus() == boarddv1.Status_STATUS_FIFTY_MOVES {
-			return l.claimDraw(boarddv1.Claim_CLAIM_FIFTY_MOVES)
-		}
-		return l.claimDraw(boarddv1.Claim_CLAIM_THREEFOLD_REPETITION)
 	default:
-		return fmt.Errorf("%v is not a change", event.GetKind())
+		return l.repeatEnding(event.Game) // or an offer, which moves nothing
 	}
+}
+
+func (l *ledger) playText(text string) error {
+	intent, err := l.read(text)
+	if err != nil {
+		return err
+	}
+	a, err := l.judge(intent)
+	if err == nil {
+		_, err = l.play(&a)
+	}
+	return err
+}
+
+// repeatEnding declares the ending that a stored game has, if its moves have not brought it.
+func (l *ledger) repeatEnding(stored *boarddv1.Game) (err error) {
+	game, open := l.game.(board.Unfinished)
+	if !open || stored.Status == boarddv1.Status_STATUS_ONGOING {
+		return nil
+	}
+	winner, noWinner := parseColor(stored.Winner)
+	var over board.Finished
+	switch ending := board.Ending(slices.Index(statuses[:], stored.Status)); ending {
+	case board.Resignation:
+		over, err = game.Resign(winner.Other()), noWinner
+	case board.Agreement:
+		over = game.AgreeDraw()
+	case board.Timeout:
+		over = game.TimeOut(game.Position().Turn())
+	case board.Adjudication:
+		over = game.Adjudicate(winner, noWinner == nil)
+	case board.Aborted:
+		over = game.Abort()
+	default:
+		over, err = game.ClaimDraw(ending)
+	}
+	if err == nil {
+		l.end(over, readClocks(stored.Clocks))
+	}
+	return err
 }
 
 // recall turns a stored move back into its action.

@@ -1,13 +1,13 @@
 package actors
 
 import (
-	"context"
 	"crypto/sha256"
 	"encoding/binary"
-	"fmt"
 	"math/rand/v2"
+	"strconv"
 
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -24,15 +24,6 @@ type change interface {
 	proto.Message
 	GetRequestId() string
 }
-
-type withoutLabs struct{}
-
-// WithoutLabs marks a caller that may not create, use or see lab boards.
-func WithoutLabs(ctx context.Context) context.Context {
-	return context.WithValue(ctx, withoutLabs{}, true)
-}
-
-func mayUseLabs(ctx context.Context) bool { return ctx.Value(withoutLabs{}) == nil }
 
 func checkGameID(id string) error {
 	if id == "" {
@@ -71,17 +62,39 @@ func fingerprint(request change) []byte {
 		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(random, rand.Uint64()), rand.Uint64())
 	}
 	message := request.ProtoReflect()
-	text := append(make([]byte, 0, 128), message.Descriptor().Name()...)
+	sum := digestOf(appendFields(append(make([]byte, 0, 128), message.Descriptor().Name()...), message))
+	return sum[:]
+}
+
+func appendFields(text []byte, message protoreflect.Message) []byte {
 	fields := message.Descriptor().Fields()
 	for i := range fields.Len() {
 		field := fields.Get(i)
-		if name := field.Name(); name != "request_id" && name != "trace" && message.Has(field) {
-			value := message.Get(field).String()
-			text = append(fmt.Appendf(text, " %d:%d:", field.Number(), len(value)), value...)
+		if name := field.Name(); name == "request_id" || name == "trace" || !message.Has(field) {
+			continue
+		}
+		if value := message.Get(field); !field.IsList() {
+			text = appendValue(text, field, value)
+		} else {
+			for j := range value.List().Len() {
+				text = appendValue(text, field, value.List().Get(j))
+			}
 		}
 	}
-	sum := digestOf(text)
-	return sum[:]
+	return text
+}
+
+// appendValue writes " NUMBER:LENGTH:VALUE".
+func appendValue(text []byte, field protoreflect.FieldDescriptor, value protoreflect.Value) []byte {
+	var content string
+	if field.Message() != nil {
+		content = string(appendFields(nil, value.Message()))
+	} else {
+		content = value.String()
+	}
+	text = strconv.AppendInt(append(text, ' '), int64(field.Number()), 10)
+	text = strconv.AppendInt(append(text, ':'), int64(len(content)), 10)
+	return append(append(text, ':'), content...)
 }
 
 func expectedVersion(request change) (uint64, bool) {

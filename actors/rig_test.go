@@ -66,6 +66,11 @@ func (d *disk) Update(change func(journal.Writer) error) (err error) {
 	return err
 }
 
+func (d *disk) Snapshot() (snapshot journal.Snapshot, err error) {
+	d.set(func() { snapshot, err = d.Memory.Snapshot() })
+	return snapshot, err
+}
+
 func (d *disk) Room() (err error) {
 	d.set(func() { err = d.full })
 	return err
@@ -75,11 +80,7 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 	t.Helper()
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, disk: &disk{}}
-		store, err := journal.New(r.disk, journal.Options{MaxGames: 50})
-		if err != nil {
-			t.Fatal(err)
-		}
-		r.config = actors.DefaultConfig(store)
+		r.config = actors.DefaultConfig(r.openStore())
 		r.config.System = system
 		r.config.OnWake = func(id string, post *delivery.Post) { r.posts.Store(id, post) }
 		for _, option := range options {
@@ -93,6 +94,7 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 				t.Errorf("left behind: %+v", stats)
 			}
 		}()
+		synctest.Wait()
 		test(r)
 	})
 }
@@ -114,10 +116,27 @@ func (r *rig) close() {
 	}
 }
 
-// restart replaces the games, and keeps the journal.
-func (r *rig) restart() {
+func (r *rig) openStore() *journal.Store {
+	store, err := journal.New(r.disk, journal.Options{MaxGames: 50})
+	if err != nil {
+		r.Fatal(err)
+	}
+	return store
+}
+
+// restart replaces the games, and keeps the disk.
+func (r *rig) restart() { r.restartAfter(0, true) }
+
+// restartAfter leaves the server down for a while. Unless it is clean, the journal gets no last word.
+func (r *rig) restartAfter(downtime time.Duration, clean bool) {
 	r.close()
+	if synctest.Wait(); clean {
+		_ = r.config.Journal.(*journal.Store).Close() // a disk in memory cannot fail to
+	}
+	time.Sleep(downtime)
+	r.config.Journal = r.openStore()
 	r.Games = actors.New(r.config)
+	synctest.Wait()
 }
 
 func (r *rig) post() *delivery.Post {

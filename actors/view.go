@@ -17,6 +17,10 @@ var (
 		board.ThreefoldRepetition:  boarddv1.Status_STATUS_THREEFOLD_REPETITION,
 		board.FiftyMoves:           boarddv1.Status_STATUS_FIFTY_MOVES,
 		board.Resignation:          boarddv1.Status_STATUS_RESIGNATION,
+		board.Agreement:            boarddv1.Status_STATUS_AGREEMENT,
+		board.Timeout:              boarddv1.Status_STATUS_TIMEOUT,
+		board.Adjudication:         boarddv1.Status_STATUS_ADJUDICATION,
+		board.Aborted:              boarddv1.Status_STATUS_ABORTED,
 	}
 	claims = [...]boarddv1.Claim{
 		board.ThreefoldRepetition: boarddv1.Claim_CLAIM_THREEFOLD_REPETITION,
@@ -89,6 +93,7 @@ func (l *ledger) view(previous *boarddv1.Game) *boarddv1.Game {
 		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: previous.PlayOn,
 		Fen: l.fen(), Lab: l.isLab(), Status: boarddv1.Status_STATUS_ONGOING,
 		Ply: l.past.len(), Redoable: l.future.len(),
+		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: l.drawOffer, TakebackOffer: l.takebackOffer,
 	}
 	if l.past != nil {
 		view.LastMove = l.past.view()

@@ -20,6 +20,9 @@ type Stream[R any] interface {
 // WatchGame sends a game's changes in order, with no gap and no repeat, until
 // ctx ends, the game is deleted, or the stream falls too far behind.
 func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameRequest, stream Stream[*boarddv1.WatchGameResponse]) error {
+	if err := callerOf(ctx).mayReach(request); err != nil {
+		return err
+	}
 	release, err := gs.feeds.reserve()
 	if err != nil {
 		return err

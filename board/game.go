@@ -44,6 +44,15 @@ type Unfinished interface {
 	ClaimDraw(claim Ending) (Finished, error)
 	// Resign ends the game as a loss for one side.
 	Resign(loser piece.Color) Finished
+	// AgreeDraw ends the game as a draw.
+	AgreeDraw() Finished
+	// TimeOut ends the game because one side's flag has fallen. That is a loss,
+	// or a draw if the other side could not possibly mate.
+	TimeOut(late piece.Color) Finished
+	// Adjudicate ends the game by an arbiter's word: a win for one side, or without won a draw.
+	Adjudicate(winner piece.Color, won bool) Finished
+	// Abort calls the game off.
+	Abort() Finished
 }
 
 // Begun is a game that can be taken back: an [InPlay] or a [Finished].
@@ -140,7 +149,7 @@ func (l line) Undone() int {
 // begun gives the line the type that its last position calls for.
 func (l line) begun() Begun {
 	if l.now.ending != 0 {
-		return Finished{l, Outcome{l.now.ending, l.now.position.turn.Other()}}
+		return Finished{l, Outcome{l.now.ending, l.now.position.turn.Other(), l.now.ending == Checkmate}}
 	}
 	return InPlay{unfinished{l}}
 }
@@ -222,10 +231,29 @@ func (g unfinished) ClaimDraw(claim Ending) (Finished, error) {
 				"and the last capture or pawn move was %s ago (100 are needed)",
 			g.now.occurrences, countPlies(g.now.position.HalfmoveClock()))
 	}
-	return Finished{line{now: g.now}, Outcome{Ending: claim}}, nil
+	return g.end(Outcome{Ending: claim}), nil
 }
 
 // Resign ends the game as a loss for one side.
 func (g unfinished) Resign(loser piece.Color) Finished {
-	return Finished{line{now: g.now}, Outcome{Resignation, loser.Other()}}
+	return g.end(Outcome{Resignation, loser.Other(), true})
 }
+
+// AgreeDraw ends the game as a draw.
+func (g unfinished) AgreeDraw() Finished { return g.end(Outcome{Ending: Agreement}) }
+
+// TimeOut ends the game because one side's flag has fallen. That is a loss,
+// or a draw if the other side could not possibly mate.
+func (g unfinished) TimeOut(late piece.Color) Finished {
+	return g.end(Outcome{Timeout, late.Other(), g.now.position.CouldMate(late.Other())})
+}
+
+// Adjudicate ends the game by an arbiter's word: a win for one side, or without won a draw.
+func (g unfinished) Adjudicate(winner piece.Color, won bool) Finished {
+	return g.end(Outcome{Adjudication, winner, won})
+}
+
+// Abort calls the game off.
+func (g unfinished) Abort() Finished { return g.end(Outcome{Ending: Aborted}) }
+
+func (g unfinished) end(outcome Outcome) Finished { return Finished{line{now: g.now}, outcome} }

@@ -109,6 +109,27 @@ func TestClaimsAndResignation(t *testing.T) {
 	}
 }
 
+func TestAFallenFlagLosesUnlessTheOtherSideCouldNotMate(t *testing.T) {
+	for fen, loses := range map[string]bool{
+		"4k3/8/8/8/8/8/8/Q3K3":      false, // a bare king
+		"4k1n1/8/8/8/8/8/8/QQ2K3":   false, // a knight against queens
+		"4k1n1/8/8/8/8/8/8/R3K3":    true,
+		"4k1n1/8/8/8/8/8/P7/Q3K3":   true,
+		"1n2k1n1/8/8/8/8/8/8/Q3K3":  true,
+		"1b2kb2/8/8/8/8/8/8/R1B1K3": false, // bishops on one colour
+		"4kb2/8/8/8/8/8/8/R3KB2":    true,
+		"2b1kb2/8/8/8/8/8/8/R3K3":   true,
+		"4kb2/8/8/8/8/8/8/N3K3":     true,
+		"4kb2/8/8/8/8/8/P7/4K3":     true,
+		"4k3/p7/8/8/8/8/8/4K3":      true,
+	} {
+		outcome := GameFrom(mustFEN(t, fen), Rules{}).(New).TimeOut(piece.White).Outcome()
+		if want := map[bool]string{true: "Black wins by timeout", false: "draw by timeout"}[loses]; outcome.String() != want {
+			t.Errorf("%s: %v", fen, outcome)
+		}
+	}
+}
+
 func TestPlayRefusesAnotherPositionsMove(t *testing.T) {
 	rook, _ := mustFEN(t, "3k4/8/8/8/8/8/4R3/4K3 w").ParseMove("Re4")
 	for _, m := range []Move{rook, {}} {

@@ -5,7 +5,7 @@ import "github.com/boardd/boardd/piece"
 // Ending is the way a game ended.
 type Ending uint8
 
-// The endings. The first five come by themselves; the rest are declared by a player.
+// The endings. The first five come by themselves; the rest are declared.
 const (
 	Checkmate Ending = iota + 1
 	Stalemate
@@ -15,29 +15,35 @@ const (
 	ThreefoldRepetition
 	FiftyMoves
 	Resignation
+	Agreement
+	Timeout
+	Adjudication
+	Aborted // called off, with no result
 )
 
 // String returns the ending in words, such as "fivefold repetition".
 func (e Ending) String() string {
 	return word(e, "none", "checkmate", "stalemate", "insufficient material", "fivefold repetition",
-		"seventy-five moves", "threefold repetition", "fifty moves", "resignation")
+		"seventy-five moves", "threefold repetition", "fifty moves", "resignation", "agreement", "timeout", "adjudication", "aborted")
 }
 
 // Outcome is how a finished game ended, and who won it.
 type Outcome struct {
 	Ending Ending
 	winner piece.Color
+	won    bool
 }
 
-// Winner returns the side that won, or false for a draw.
-func (o Outcome) Winner() (piece.Color, bool) {
-	return o.winner, o.Ending == Checkmate || o.Ending == Resignation
-}
+// Winner returns the side that won, or false for a draw or an aborted game.
+func (o Outcome) Winner() (piece.Color, bool) { return o.winner, o.won }
 
 // String returns a sentence such as "White wins by checkmate".
 func (o Outcome) String() string {
 	if winner, ok := o.Winner(); ok {
 		return title(winner) + " wins by " + o.Ending.String()
+	}
+	if o.Ending == Aborted {
+		return "aborted"
 	}
 	return "draw by " + o.Ending.String()
 }

@@ -60,14 +60,28 @@ func (p Position) Checkers() Bitboard { return p.quad.Attackers(p.quad.king(p.tu
 // InCheck reports whether the side to move is in check.
 func (p Position) InCheck() bool { return p.Checkers() != 0 }
 
-// InsufficientMaterial reports whether neither side has the pieces to mate:
-// bare kings, one knight, or only bishops that share a square colour.
+// InsufficientMaterial reports whether neither side could mate.
 func (p Position) InsufficientMaterial() bool {
-	rest := p.quad.Occupied() &^ p.quad.kings()
-	if rest == p.quad.knights() {
-		return !rest.several()
+	return !p.CouldMate(piece.White) && !p.CouldMate(piece.Black)
+}
+
+// CouldMate reports whether a side has the pieces to mate, given the other's
+// help. It has not with a bare king; with a lone knight against nothing but
+// king and queens; or with only bishops, if every bishop on the board stands on
+// one colour and there are no pawns or knights.
+func (p Position) CouldMate(c piece.Color) bool {
+	q := p.quad
+	own, others, bishops := q.Side(c)&^q.kings(), q.Side(c.Other())&^q.kings(), q.Kind(piece.Bishop)
+	switch {
+	case own == 0:
+		return false
+	case own&^q.knights() == 0:
+		return own.several() || others&^q.Kind(piece.Queen) != 0
+	case own&^bishops == 0:
+		return q.pawns()|q.knights() != 0 || (bishops&lightSquares != 0 && bishops&^lightSquares != 0)
+	default:
+		return true
 	}
-	return rest == p.quad.Kind(piece.Bishop) && (rest&lightSquares == 0 || rest&^lightSquares == 0)
 }
 
 // repeats reports whether two positions are the same one under the repetition rules.

@@ -55,8 +55,8 @@ func newRoot() *cobra.Command {
 		}
 	}
 	group("Serve", serveCommand(), backupCommand())
-	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand())...)
-	group("Files", pgnCommand())
+	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
+	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand())...)
 	return root
 }

@@ -38,6 +38,7 @@ type client struct {
 	requestID          string
 	version            uint64 // expected; 0 for any
 	creation           creation
+	filter             filter
 
 	out     io.Writer
 	game    string

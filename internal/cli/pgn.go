@@ -69,9 +69,6 @@ func (c *pgnCheck) run(ctx context.Context, files []string) error {
 		if err := errors.Join(c.stdout.Flush(), ctx.Err()); err != nil {
 			return err
 		}
-		if pathError := new(fs.PathError); errors.As(err, &pathError) {
-			err = pathError.Err // or the file would be named twice
-		}
 		if err != nil {
 			fmt.Fprintf(c.stderr, "boardd: %s: %v\n", name, err)
 			failed = true
@@ -87,7 +84,21 @@ func (c *pgnCheck) run(ctx context.Context, files []string) error {
 }
 
 func (c *pgnCheck) checkFile(ctx context.Context, name string) error {
-	input := c.stdin
+	return eachGame(name, c.stdin, c.threads, func(game *pgn.Game, bad *pgn.Error) error {
+		if bad != nil {
+			return errors.Join(c.reportBad(name, bad), ctx.Err())
+		}
+		return errors.Join(c.reportGood(name, game), ctx.Err())
+	})
+}
+
+// eachGame visits the games of a file, or with "-" of standard input: each as a game, or as what is wrong with it.
+func eachGame(name string, input io.Reader, threads int, visit func(*pgn.Game, *pgn.Error) error) (err error) {
+	defer func() {
+		if pathError := new(fs.PathError); errors.As(err, &pathError) && pathError.Path == name {
+			err = pathError.Err // or the file would be named twice
+		}
+	}()
 	if name != "-" {
 		file, err := os.Open(name)
 		if err != nil {
@@ -96,22 +107,16 @@ func (c *pgnCheck) checkFile(ctx context.Context, name string) error {
 		defer file.Close() //nolint:errcheck // only read
 		input = file
 	}
-	before := c.good + c.bad
-	for game, err := range pgn.NewReader(input).All(c.threads) {
-		var bad *pgn.Error
-		if err == nil {
-			err = c.reportGood(name, game)
-		} else if errors.As(err, &bad) {
-			err = c.reportBad(name, bad)
+	empty := errors.New("it holds no game")
+	for game, err := range pgn.NewReader(input).All(threads) {
+		if bad := (*pgn.Error)(nil); err == nil || errors.As(err, &bad) {
+			empty, err = nil, visit(game, bad)
 		}
-		if err := errors.Join(err, ctx.Err()); err != nil {
+		if err != nil {
 			return err
 		}
 	}
-	if c.good+c.bad == before {
-		return errors.New("it holds no game")
-	}
-	return nil
+	return empty
 }
 
 // checkedGame is a line of the output in JSON.

@@ -5,46 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"text/tabwriter"
-	"time"
 
-	"github.com/spf13/pflag"
 	"google.golang.org/protobuf/proto"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
-
-// creation is the flags of a new game.
-type creation struct {
-	fen           string
-	chess960, lab bool
-}
-
-func creationFlags(flags *pflag.FlagSet, c *client) {
-	flags.StringVar(&c.creation.fen, "fen", "", "start from this `position`")
-	flags.BoolVar(&c.creation.chess960, "chess960", false, "play Chess960, from a random start unless --fen is given")
-	flags.BoolVar(&c.creation.lab, "lab", false, "make a lab board, which has no referee")
-}
-
-func (c *client) create(ctx context.Context, args []string) error {
-	request := &boarddv1.CreateGameRequest{
-		GameId: optional(args), Fen: c.creation.fen, Chess960: c.creation.chess960, Lab: c.creation.lab, RequestId: c.newRequestID(),
-	}
-	if request.Chess960 && request.Fen == "" {
-		// Drawn from the request id, so that a repeat asks for the same position.
-		request.Chess960Position = proto.Uint32(crc32.ChecksumIEEE([]byte(request.RequestId)) % 960)
-	}
-	response, err := c.games.CreateGame(ctx, request)
-	if err == nil {
-		c.game = response.Game.Id
-	}
-	return c.printChange(response, err)
-}
 
 func optional(args []string) string { return strings.Join(args, "") }
 
@@ -55,29 +24,6 @@ type gameResponse interface {
 
 func (c *client) printChange(response gameResponse, err error) error {
 	return c.print(response, err, func() { c.printGame(response.GetGame()) })
-}
-
-func (c *client) list(ctx context.Context, _ []string) error {
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	if !c.json {
-		fmt.Fprintln(table, "GAME\tCREATED\tPLIES\tSTATE")
-	}
-	for request := (&boarddv1.ListGamesRequest{PageSize: 1000}); ; {
-		page, err := c.games.ListGames(ctx, request)
-		err = c.print(page, err, func() {
-			for _, game := range page.Games {
-				created := game.CreateTime.AsTime().Local().Format(time.DateTime)
-				fmt.Fprintf(table, "%s\t%s\t%d\t%s\n", game.Id, created, game.Ply, state(game))
-			}
-		})
-		if err != nil {
-			return err
-		}
-		if err := table.Flush(); err != nil || page.NextPageToken == "" {
-			return err
-		}
-		request.PageToken = page.NextPageToken
-	}
 }
 
 func (c *client) show(ctx context.Context, _ []string) error {
@@ -176,10 +122,18 @@ func parseColor(word string) boarddv1.Color {
 	return boarddv1.Color(boarddv1.Color_value["COLOR_"+strings.ToUpper(word)])
 }
 
-func (c *client) resign(ctx context.Context, args []string) error {
+func parseSide(args []string) (boarddv1.Color, error) {
 	color := parseColor(optional(args))
 	if len(args) > 0 && color == boarddv1.Color_COLOR_UNSPECIFIED {
-		return fmt.Errorf("the side must be white or black, not %q", args[0])
+		return color, fmt.Errorf("the side must be white or black, not %q", args[0])
+	}
+	return color, nil
+}
+
+func (c *client) resign(ctx context.Context, args []string) error {
+	color, err := parseSide(args)
+	if err != nil {
+		return err
 	}
 	return c.printChange(c.games.Resign(ctx, &boarddv1.ResignRequest{
 		GameId: c.game, Color: color, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),

@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/boardd/boardd/board"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -36,6 +39,8 @@ func state(game *boarddv1.Game) string {
 		return "damaged"
 	case game.Lab:
 		return "lab board"
+	case game.Status == boarddv1.Status_STATUS_ABORTED:
+		return "aborted"
 	case game.Winner != boarddv1.Color_COLOR_UNSPECIFIED:
 		return side(game.Winner) + " wins by " + words(game.Status)
 	case game.Status != boarddv1.Status_STATUS_ONGOING:
@@ -48,7 +53,30 @@ func state(game *boarddv1.Game) string {
 	for _, claim := range game.Claimable {
 		text += "; may claim " + words(claim)
 	}
+	if game.DrawOffer != boarddv1.Color_COLOR_UNSPECIFIED {
+		text += "; " + side(game.DrawOffer) + " offers a draw"
+	}
+	if game.TakebackOffer != boarddv1.Color_COLOR_UNSPECIFIED {
+		text += "; " + side(game.TakebackOffer) + " asks for a takeback"
+	}
 	return text
+}
+
+// printable keeps a name from a file from driving the terminal.
+func printable(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
+}
+
+func players(game *boarddv1.Game) string {
+	if game.White == "" && game.Black == "" {
+		return ""
+	}
+	return printable(cmp.Or(game.White, "?") + " - " + cmp.Or(game.Black, "?"))
 }
 
 func (c *client) printGame(game *boarddv1.Game) {
@@ -57,11 +85,18 @@ func (c *client) printGame(game *boarddv1.Game) {
 	if c.ascii {
 		drawing = quad.ASCII()
 	}
+	if names := players(game); names != "" {
+		c.printf("%s\n", names)
+	}
 	after := ""
 	if game.LastMove != nil {
 		after = ", after " + game.LastMove.San
 	}
 	c.printf("%s%s (game %s, version %d%s)\n", drawing, state(game), game.Id, game.Version, after)
+	if clocks := game.Clocks; clocks != nil {
+		const tenth = 100 * time.Millisecond
+		c.printf("White has %v, Black %v\n", clocks.White.AsDuration().Truncate(tenth), clocks.Black.AsDuration().Truncate(tenth))
+	}
 }
 
 func (c *client) printMessages(messages []*boarddv1.Message) {

@@ -165,7 +165,7 @@ func (c *client) printHelp(topic string) {
 	row := func(usage, summary string) { c.printf("  %-28s %s\n", usage, summary) }
 	row("e4, Nf3, O-O, e7e8q", "Play a move")
 	row("c1 ! testmove f4", "Send a message to a square (help send)")
-	row("new [NAME]", "Start a game; takes --lab, --chess960 and --fen \"FEN\"")
+	row("new [NAME]", "Start a game; takes flags such as --lab and --fen \"FEN\"")
 	for _, v := range shellVerbs {
 		if v.name == "fault" {
 			row("fault ACTOR FAULT ...", v.summary+" (help fault)")

@@ -42,7 +42,7 @@ var (
 
 var playVerbs = []verb{
 	{name: "new", args: "[NAME]", most: 1, anyGame: true, summary: "Start a game or a lab board", run: (*client).create, flags: []flagSet{onceFlags, creationFlags}},
-	{name: "list", anyGame: true, summary: "List the games, newest first", run: (*client).list},
+	{name: "list", anyGame: true, summary: "List the games, newest first", run: (*client).list, flags: []flagSet{filterFlags}},
 	{name: "show", summary: "Draw a game's board and list its moves", run: (*client).show},
 	{name: "move", args: "MOVE...", least: 1, most: many, summary: "Play moves, in SAN or UCI", run: (*client).move, flags: moveFlags},
 	{name: "legal", args: "[SQUARE]", most: 1, summary: "List the legal moves", run: (*client).legal},
@@ -50,6 +50,10 @@ var playVerbs = []verb{
 	{name: "redo", args: "[PLIES]", most: 1, summary: "Play undone half-moves again", run: (*client).redo, flags: moveFlags},
 	{name: "claim", summary: "Claim a draw by repetition or fifty moves", run: (*client).claim, flags: changeFlags},
 	{name: "resign", args: "[white|black]", most: 1, summary: "Resign for a side, by default the one to move", run: (*client).resign, flags: changeFlags},
+	{name: "draw", args: "[accept|decline]", most: 1, summary: "Offer a draw, or answer the offer", more: offerHelp, run: (*client).draw, flags: changeFlags},
+	{name: "takeback", args: "[accept|decline]", most: 1, summary: "Ask for a takeback, or answer", more: offerHelp, run: (*client).takeback, flags: changeFlags},
+	{name: "abort", summary: "Call a game off, as the admin", run: (*client).abort, flags: changeFlags},
+	{name: "adjudicate", args: "white|black|draw", least: 1, most: 1, summary: "Decide a game, as the admin", run: (*client).adjudicate, flags: changeFlags},
 	{name: "delete", summary: "Delete a game for good", run: (*client).delete, flags: changeFlags},
 }
 

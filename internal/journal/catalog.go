@@ -47,21 +47,39 @@ func (s *Store) Create(first *journalv1.Entry, done func(*journalv1.Entry, error
 	})
 }
 
+// maxListed bounds the games that one page looks at.
+const maxListed = 20_000
+
 // List implements [actors.Journal].
-func (s *Store) List(cursor uint64, limit int, done func([]*boarddv1.Game, uint64, error)) {
+func (s *Store) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
 	var games []*boarddv1.Game
 	var next uint64
+	seen := 0
+	visit := func(r Reader, key []byte, id string) error {
+		if seen++; len(games) == limit || seen > maxListed {
+			next = serialOf(key)
+			return errEnough
+		}
+		game, err := latest(r, id)
+		tags := func() []*boarddv1.Tag {
+			first := &journalv1.Entry{}
+			if _, failure := get(r, entryKey(id, 1), first); !isRefusal(failure) {
+				err = failure
+			}
+			return first.Tags
+		}
+		if err == nil && keep(game, tags) {
+			games = append(games, game)
+		}
+		return err
+	}
 	s.submit(&request{
 		read: func(r Reader) error {
-			return r.Scan(listKey(cmp.Or(cursor, math.MaxUint64)), listKey(0), limit+1, func(key, id []byte) error {
-				if len(games) == limit {
-					next = serialOf(key)
-					return nil
-				}
-				game, err := latest(r, string(id))
-				games = append(games, game)
-				return err
-			})
+			err := r.Scan(listKey(cmp.Or(cursor, math.MaxUint64)), listKey(0), math.MaxInt, func(key, id []byte) error { return visit(r, key, string(id)) })
+			if errors.Is(err, errEnough) {
+				return nil
+			}
+			return err
 		},
 		done: func(err error) { done(games, next, err) },
 	})
@@ -138,7 +156,7 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 		return err
 	}
 	// Key by key: range deletions slow every read until they are compacted away.
-	doomed := [][]byte{headKey(d.GameID), listKey(head.Serial)}
+	doomed := [][]byte{headKey(d.GameID), listKey(head.Serial), flagKey(head.FlagNanos, d.GameID)}
 	for version := range head.Version {
 		doomed = append(doomed, entryKey(d.GameID, version+1))
 	}
@@ -152,6 +170,7 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 	for _, key := range doomed {
 		err = errors.Join(err, w.Delete(key))
 	}
+	creation.Tags = nil // a repeat's answer does not need them
 	for _, entry := range []*journalv1.Entry{creation, {RequestId: d.RequestID, Fingerprint: d.Fingerprint}} {
 		if key := tombstoneKey(d.GameID, entry.RequestId); entry.RequestId != "" {
 			err = errors.Join(err, put(w, key, entry), w.Set(expiryKey(now.UnixNano(), key), nil))

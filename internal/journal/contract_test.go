@@ -77,7 +77,7 @@ func (c client) delete(id, requestID string, version *uint64) (bool, error) {
 func (c client) list(limit int) (text string) {
 	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
 		cursor, _ = await(func(done func(uint64, error)) {
-			c.List(cursor, limit, func(games []*boarddv1.Game, next uint64, err error) {
+			c.List(cursor, limit, func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true }, func(games []*boarddv1.Game, next uint64, err error) {
 				for _, game := range games {
 					text += fmt.Sprintf("%s@%d ", game.Id, game.Version)
 				}
@@ -178,8 +178,8 @@ func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {
 		is(t, errOf(c.delete("a", "A", nil)), nil)
 		time.Sleep(2 * time.Minute)
 		cycle("c", "")
-		if keys := len(disk.durable.records); keys != 2 {
-			t.Errorf("%d keys are left, and not just the format and the totals", keys)
+		if keys := len(disk.durable.records); keys != 3 {
+			t.Errorf("%d keys are left, and not just the format, the secret and the totals", keys)
 		}
 	})
 }

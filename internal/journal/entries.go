@@ -72,6 +72,9 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 			return s.full
 		}
 		head.Version++
+		if err := s.moveFlag(w, game.GetId(), head, entry.FlagNanos); err != nil {
+			return err
+		}
 		return putEntry(w, head, entry)
 	}})
 }

@@ -18,6 +18,9 @@ const Format = 1
 //
 //	#format                      the format, in decimal
 //	#totals                      Totals
+//	#secret                      32 random bytes, from which seat tokens are derived
+//	#uptime                      nanoseconds
+//	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
 //	h ID                         Head
 //	e ID 0 VERSION               Entry
 //	l ^SERIAL                    the ID: the list of games, newest first
@@ -26,6 +29,8 @@ const Format = 1
 var (
 	formatKey = []byte("#format")
 	totalsKey = []byte("#totals")
+	secretKey = []byte("#secret")
+	uptimeKey = []byte("#uptime")
 	lastKey   = []byte{0xff}
 )
 
@@ -39,6 +44,10 @@ func entryKey(id string, version uint64) []byte {
 func listKey(serial uint64) []byte { return binary.BigEndian.AppendUint64([]byte{'l'}, ^serial) }
 
 func serialOf(listKey []byte) uint64 { return ^binary.BigEndian.Uint64(listKey[1:]) }
+
+func flagKey(nanos int64, id string) []byte {
+	return append(binary.BigEndian.AppendUint64([]byte{'f'}, uint64(nanos)), id...)
+}
 
 func tombstoneKey(id, requestID string) []byte { return []byte("t" + id + "\x00" + requestID) }
 

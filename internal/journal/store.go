@@ -7,8 +7,10 @@
 package journal
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"sync"
 	"time"
 
@@ -21,7 +23,10 @@ const (
 	maxBatch = 1000
 )
 
-var errClosed = errors.New("the journal is closed")
+var (
+	errClosed = errors.New("the journal is closed")
+	errEnough = errors.New("enough") // ends a scan early
+)
 
 // Options set up a [Store].
 type Options struct {
@@ -34,6 +39,8 @@ type Options struct {
 type Store struct {
 	disk    Disk
 	options Options
+	secret  []byte
+	uptime  uptime
 	active  sync.WaitGroup // the draining goroutine and the readers
 	full    error          // what Room said before this batch
 
@@ -60,11 +67,31 @@ func New(disk Disk, options Options) (*Store, error) {
 	if options.Go == nil {
 		options.Go = dispatch.Go
 	}
-	if err := disk.Update(checkFormat); err != nil {
+	s := &Store{disk: disk, options: options}
+	if err := disk.Update(s.begin); err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
-	return &Store{disk: disk, options: options}, nil
+	return s, nil
 }
+
+func (s *Store) begin(w Writer) error {
+	if err := checkFormat(w); err != nil {
+		return err
+	}
+	err := errors.Join(s.uptime.resume(w, s.options.Now), w.Get(secretKey, func(value []byte) error {
+		s.secret = slices.Clone(value)
+		return nil
+	}))
+	if err != nil || s.secret != nil {
+		return err
+	}
+	s.secret = make([]byte, 32)
+	_, _ = rand.Read(s.secret) // never fails
+	return w.Set(secretKey, s.secret)
+}
+
+// Secret returns random bytes that belong to the store, and last as long as it does.
+func (s *Store) Secret() []byte { return s.secret }
 
 func (s *Store) submit(r *request) {
 	s.mu.Lock()
@@ -122,6 +149,7 @@ func (s *Store) serve(batch []*request) {
 		}
 		return nil
 	})
+	s.uptime.run(failure == nil && s.full == nil)
 	for _, r := range batch {
 		switch {
 		case failure != nil: // which also voids a refusal: it may rest on a write of this batch
@@ -162,6 +190,7 @@ func (s *Store) Check(done func(error)) {
 
 // Close finishes the requests that are queued, and closes the disk.
 func (s *Store) Close() error {
+	s.Flags(func([]string, time.Duration, error) {}) // so that the clocks stop exactly here
 	s.mu.Lock()
 	again := s.closed
 	s.closed = true

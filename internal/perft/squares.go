@@ -42,7 +42,7 @@ func share(ctx context.Context, system *actor.ActorSystem, position board.Positi
 		return nil, err
 	}
 	config := actors.DefaultConfig(&forgetful{Journal: store})
-	config.System, config.MaxVersion = system, math.MaxInt
+	config.System, config.MaxVersion, config.MaxRecorded = system, math.MaxInt, 0
 	config.Dispatcher = func() actor.Dispatcher { return dispatch.NewRunQueue(inline) }
 	w := walker{actors.New(config)}
 	defer func() { err = errors.Join(err, w.games.Close(ctx)) }()

@@ -79,7 +79,7 @@ func Start(config Config) (_ *Server, err error) {
 	config.Games.Journal = s.store
 	s.Games = actors.New(config.Games)
 	metrics := newMetrics(s.Games)
-	checks := append([]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)}, config.Tokens.ServerOptions()...)
+	checks := append([]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)}, config.Tokens.ServerOptions(s.store.Secret())...)
 	s.grpc = grpc.NewServer(append(s.transportOptions(), checks...)...)
 	// A server of its own, since grpc-go cannot drain calls that came through net/http.
 	s.bridge = grpc.NewServer(checks...)

@@ -1,6 +1,7 @@
 package shim
 
 import (
+	"context"
 	"slices"
 	"sync"
 
@@ -15,8 +16,17 @@ const backupChunkBytes = 512 << 10
 
 type adminService struct {
 	boarddv1.UnsafeAdminServiceServer
+	games     *actors.Games
 	store     *journal.Store
 	backingUp sync.Mutex
+}
+
+func (s *adminService) AbortGame(ctx context.Context, r *boarddv1.AbortGameRequest) (*boarddv1.AbortGameResponse, error) {
+	return actors.Call[*boarddv1.AbortGameResponse](ctx, s.games, r)
+}
+
+func (s *adminService) AdjudicateGame(ctx context.Context, r *boarddv1.AdjudicateGameRequest) (*boarddv1.AdjudicateGameResponse, error) {
+	return actors.Call[*boarddv1.AdjudicateGameResponse](ctx, s.games, r)
 }
 
 func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminService_BackupServer) error {

@@ -52,11 +52,14 @@ func matches(token, secret string) bool {
 	return secret != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1
 }
 
-func (t Tokens) role(authorization string) role {
-	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
-	if token = strings.TrimSpace(token); !strings.EqualFold(scheme, "Bearer") {
-		token = ""
+func bearer(authorization string) string {
+	if scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " "); strings.EqualFold(scheme, "Bearer") {
+		return strings.TrimSpace(token)
 	}
+	return ""
+}
+
+func (t Tokens) role(token string) role {
 	switch {
 	case !t.On() || matches(token, t.Admin):
 		return admin
@@ -68,44 +71,51 @@ func (t Tokens) role(authorization string) role {
 }
 
 // Admits reports whether an Authorization header lets its sender reach the server at all.
-func (t Tokens) Admits(authorization string) bool { return t.role(authorization) >= player }
+func (t Tokens) Admits(authorization string) bool { return t.role(bearer(authorization)) >= player }
 
-func (t Tokens) check(ctx context.Context, method string) (context.Context, error) {
+func (t Tokens) check(ctx context.Context, seats seats, method string) (context.Context, error) {
 	var authorization string
 	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
 		authorization = values[0]
 	}
-	switch has := t.role(authorization); {
+	token := bearer(authorization)
+	has, caller := t.role(token), actors.Caller{}
+	if strings.HasPrefix(token, seatPrefix) && !matches(token, t.Player) && !matches(token, t.Admin) {
+		// Whoever shows a seat's token acts as that seat, and never as the admin.
+		seat, valid := seats.read(token)
+		if caller, has = (actors.Caller{Seat: seat, Guest: has == stranger}), player; !valid {
+			has = stranger
+		}
+	}
+	switch {
 	case has == admin:
 		return ctx, nil
 	case has >= needs(method):
-		return actors.WithoutLabs(ctx), nil
+		return actors.WithCaller(ctx, caller), nil
 	case has == stranger && authorization == "":
 		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_MISSING", Message: "this server needs a token, sent as \"authorization: Bearer TOKEN\""}
 	case has == stranger:
 		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
-	case t.Admin == "":
+	case t.Admin == "" && t.On():
 		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token, and the server was started without --admin-token"}
 	default:
 		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token"}
 	}
 }
 
-// ServerOptions returns the interceptors that enforce the tokens.
-func (t Tokens) ServerOptions() []grpc.ServerOption {
-	if !t.On() {
-		return nil
-	}
+// ServerOptions returns the interceptors that enforce these tokens, and the
+// seat tokens that come from a store's secret.
+func (t Tokens) ServerOptions(secret []byte) []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			ctx, err := t.check(ctx, info.FullMethod)
+			ctx, err := t.check(ctx, seats{secret}, info.FullMethod)
 			if err != nil {
 				return nil, err
 			}
 			return handle(ctx, request)
 		}),
 		grpc.ChainStreamInterceptor(func(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-			ctx, err := t.check(s.Context(), info.FullMethod)
+			ctx, err := t.check(s.Context(), seats{secret}, info.FullMethod)
 			if err != nil {
 				return err
 			}

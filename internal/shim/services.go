@@ -14,10 +14,10 @@ import (
 
 // Register adds boardd's services to a server.
 func Register(server grpc.ServiceRegistrar, games *actors.Games, store *journal.Store) {
-	boarddv1.RegisterGameServiceServer(server, gameService{games: games})
+	boarddv1.RegisterGameServiceServer(server, gameService{games: games, seats: seats{store.Secret()}})
 	boarddv1.RegisterSquareServiceServer(server, squareService{games: games})
 	boarddv1.RegisterDebugServiceServer(server, debugService{games: games})
-	boarddv1.RegisterAdminServiceServer(server, &adminService{store: store})
+	boarddv1.RegisterAdminServiceServer(server, &adminService{games: games, store: store})
 }
 
 // stream sends the response headers once a watch is in place, so that a client
@@ -29,10 +29,15 @@ func (s stream[R]) Ready() error { return s.SendHeader(nil) }
 type gameService struct {
 	boarddv1.UnsafeGameServiceServer // so that a missing method does not compile
 	games                            *actors.Games
+	seats                            seats
 }
 
 func (s gameService) CreateGame(ctx context.Context, r *boarddv1.CreateGameRequest) (*boarddv1.CreateGameResponse, error) {
-	return actors.Call[*boarddv1.CreateGameResponse](ctx, s.games, r)
+	response, err := actors.Call[*boarddv1.CreateGameResponse](ctx, s.games, r)
+	if game := response.GetGame(); game.GetSeated() {
+		response.WhiteToken, response.BlackToken = s.seats.token(game, "white"), s.seats.token(game, "black")
+	}
+	return response, err
 }
 
 func (s gameService) GetGame(ctx context.Context, r *boarddv1.GetGameRequest) (*boarddv1.GetGameResponse, error) {
@@ -73,6 +78,30 @@ func (s gameService) ClaimDraw(ctx context.Context, r *boarddv1.ClaimDrawRequest
 
 func (s gameService) Resign(ctx context.Context, r *boarddv1.ResignRequest) (*boarddv1.ResignResponse, error) {
 	return actors.Call[*boarddv1.ResignResponse](ctx, s.games, r)
+}
+
+func (s gameService) OfferDraw(ctx context.Context, r *boarddv1.OfferDrawRequest) (*boarddv1.OfferDrawResponse, error) {
+	return actors.Call[*boarddv1.OfferDrawResponse](ctx, s.games, r)
+}
+
+func (s gameService) AnswerDraw(ctx context.Context, r *boarddv1.AnswerDrawRequest) (*boarddv1.AnswerDrawResponse, error) {
+	return actors.Call[*boarddv1.AnswerDrawResponse](ctx, s.games, r)
+}
+
+func (s gameService) OfferTakeback(ctx context.Context, r *boarddv1.OfferTakebackRequest) (*boarddv1.OfferTakebackResponse, error) {
+	return actors.Call[*boarddv1.OfferTakebackResponse](ctx, s.games, r)
+}
+
+func (s gameService) AnswerTakeback(ctx context.Context, r *boarddv1.AnswerTakebackRequest) (*boarddv1.AnswerTakebackResponse, error) {
+	return actors.Call[*boarddv1.AnswerTakebackResponse](ctx, s.games, r)
+}
+
+func (s gameService) ExportGame(ctx context.Context, r *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
+	return s.games.ExportGame(ctx, r)
+}
+
+func (s gameService) ImportGames(r *boarddv1.ImportGamesRequest, out boarddv1.GameService_ImportGamesServer) error {
+	return s.games.ImportGames(out.Context(), r, stream[boarddv1.ImportGamesResponse]{out})
 }
 
 func (s gameService) WatchGame(r *boarddv1.WatchGameRequest, out boarddv1.GameService_WatchGameServer) error {

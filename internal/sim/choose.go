@@ -1,7 +1,10 @@
 package sim
 
 import (
+	"time"
+
 	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -14,6 +17,7 @@ var openings = []*boarddv1.CreateGameRequest{
 	{Fen: "r3k2r/1P4p1/8/2pP3P/3p2p1/8/1pP2P1P/R3K2R w KQkq c6"},
 	{Fen: "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"},
 	{Fen: "1rk3r1/pppppppp/8/8/8/8/PPPPPPPP/3R1KR1 w GDgb -", Chess960: true},
+	{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(time.Second)}},
 	{Fen: "6k1/8/6K1/8/8/8/8/R7 w - - 96 120"},
 	{Fen: "r3k3/1P6/8/3n4/8/8/3P4/2B1K2R", Lab: true},
 }
@@ -59,6 +63,10 @@ func (c *client) change() proto.Message {
 		return c.labChange(requestID, expected)
 	case len(game.Claimable) > 0 && c.chance(0.3):
 		return &boarddv1.ClaimDrawRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
+	case game.TakebackOffer == 0 && game.Ply > 0 && c.chance(0.1):
+		return &boarddv1.OfferTakebackRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
+	case game.TakebackOffer != 0 && c.chance(0.7):
+		return &boarddv1.AnswerTakebackRequest{GameId: id, Accept: c.chance(0.7), RequestId: requestID, ExpectedVersion: expected}
 	case game.Ply > 0 && c.chance(0.02):
 		return &boarddv1.ResignRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
 	default:

@@ -51,7 +51,7 @@ func (t *table) sync() {
 			if key == "" {
 				key = string(entry.Fingerprint)
 			}
-			if earlier := t.versions[key]; earlier != 0 {
+			if earlier := t.versions[key]; earlier != 0 && key != "" { // a fallen flag is no request
 				t.fail("%s: request %q took effect twice, as versions %d and %d", t.id, entry.RequestId, earlier, len(t.entries))
 			}
 			t.versions[key] = len(t.entries)
@@ -63,7 +63,10 @@ func (t *table) sync() {
 // check judges an answer to a request that was sent when version floor had been acknowledged.
 func (t *table) check(request, response proto.Message, err error, floor int) {
 	t.sync()
-	stored := t.versions[requestID(request)]
+	var stored int
+	if id := requestID(request); id != "" {
+		stored = t.versions[id]
+	}
 	switch response := response.(type) {
 	case nil:
 		if code := status.Code(err); stored != 0 {
@@ -84,7 +87,7 @@ func (t *table) check(request, response proto.Message, err error, floor int) {
 
 func (t *table) checkGame(request proto.Message, game *boarddv1.Game, stored, floor int) {
 	switch version := int(game.Version); {
-	case version > len(t.entries) || !proto.Equal(game, t.entries[version-1].Event.Game):
+	case version > len(t.entries) || !sameButForClocks(game, t.entries[version-1].Event.Game):
 		t.fail("%s: %s was answered with a version %d that is not on the disk", t.id, describe(request), version)
 	case requestID(request) != "" && version != stored:
 		t.fail("%s: %s was answered with version %d, but is stored as %d", t.id, describe(request), version, stored)
@@ -93,6 +96,13 @@ func (t *table) checkGame(request proto.Message, game *boarddv1.Game, stored, fl
 	default:
 		t.acknowledged = max(t.acknowledged, version)
 	}
+}
+
+// sameButForClocks allows for GetGame, which reads a running clock afresh.
+func sameButForClocks(answered, stored *boarddv1.Game) bool {
+	answered = proto.CloneOf(answered)
+	answered.Clocks = stored.Clocks
+	return proto.Equal(answered, stored)
 }
 
 // checkSquare wants what the square held at some version during the call, and so no half move.

@@ -56,7 +56,7 @@ func Run(system *actor.ActorSystem, seed uint64, log io.Writer) (Tally, error) {
 	r.random = rand.New(rand.NewPCG(seed, 64))
 	r.weather = forecast(r.random)
 	var err error
-	if r.oracle, err = journal.New(&r.disk, journal.Options{Go: func(f func()) { f() }}); err != nil {
+	if r.oracle, err = journal.New(&r.disk, journal.Options{Now: r.Now, Go: func(f func()) { f() }}); err != nil {
 		return nil, err
 	}
 	r.Go(r.begin)

@@ -101,6 +101,223 @@ func (x *BackupResponse) GetRecords() []*BackupResponse_Record {
 	return nil
 }
 
+type AbortGameRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *AbortGameRequest) Reset() {
+	*x = AbortGameRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AbortGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AbortGameRequest) ProtoMessage() {}
+
+func (x *AbortGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AbortGameRequest.ProtoReflect.Descriptor instead.
+func (*AbortGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *AbortGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *AbortGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AbortGameRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+type AbortGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AbortGameResponse) Reset() {
+	*x = AbortGameResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AbortGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AbortGameResponse) ProtoMessage() {}
+
+func (x *AbortGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AbortGameResponse.ProtoReflect.Descriptor instead.
+func (*AbortGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *AbortGameResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type AdjudicateGameRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	// Unset: a draw.
+	Winner        Color `protobuf:"varint,4,opt,name=winner,proto3,enum=boardd.v1.Color" json:"winner,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdjudicateGameRequest) Reset() {
+	*x = AdjudicateGameRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdjudicateGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdjudicateGameRequest) ProtoMessage() {}
+
+func (x *AdjudicateGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdjudicateGameRequest.ProtoReflect.Descriptor instead.
+func (*AdjudicateGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *AdjudicateGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *AdjudicateGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AdjudicateGameRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *AdjudicateGameRequest) GetWinner() Color {
+	if x != nil {
+		return x.Winner
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+type AdjudicateGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdjudicateGameResponse) Reset() {
+	*x = AdjudicateGameResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[5]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdjudicateGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdjudicateGameResponse) ProtoMessage() {}
+
+func (x *AdjudicateGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[5]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdjudicateGameResponse.ProtoReflect.Descriptor instead.
+func (*AdjudicateGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{5}
+}
+
+func (x *AdjudicateGameResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
 // The store's own keys and values, which mean nothing outside it.
 type BackupResponse_Record struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -112,7 +329,7 @@ type BackupResponse_Record struct {
 
 func (x *BackupResponse_Record) Reset() {
 	*x = BackupResponse_Record{}
-	mi := &file_boardd_v1_admin_service_proto_msgTypes[2]
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -124,7 +341,7 @@ func (x *BackupResponse_Record) String() string {
 func (*BackupResponse_Record) ProtoMessage() {}
 
 func (x *BackupResponse_Record) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_admin_service_proto_msgTypes[2]
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -158,15 +375,34 @@ var File_boardd_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboardd/v1/admin_service.proto\x12\tboardd.v1\"\x0f\n" +
+	"\x1dboardd/v1/admin_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\x0f\n" +
 	"\rBackupRequest\"~\n" +
 	"\x0eBackupResponse\x12:\n" +
 	"\arecords\x18\x01 \x03(\v2 .boardd.v1.BackupResponse.RecordR\arecords\x1a0\n" +
 	"\x06Record\x12\x10\n" +
 	"\x03key\x18\x01 \x01(\fR\x03key\x12\x14\n" +
-	"\x05value\x18\x02 \x01(\fR\x05value2O\n" +
+	"\x05value\x18\x02 \x01(\fR\x05value\"\x8f\x01\n" +
+	"\x10AbortGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x11_expected_version\"8\n" +
+	"\x11AbortGameResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xbe\x01\n" +
+	"\x15AdjudicateGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12(\n" +
+	"\x06winner\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x06winnerB\x13\n" +
+	"\x11_expected_version\"=\n" +
+	"\x16AdjudicateGameResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game2\xee\x01\n" +
 	"\fAdminService\x12?\n" +
-	"\x06Backup\x12\x18.boardd.v1.BackupRequest\x1a\x19.boardd.v1.BackupResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
+	"\x06Backup\x12\x18.boardd.v1.BackupRequest\x1a\x19.boardd.v1.BackupResponse0\x01\x12F\n" +
+	"\tAbortGame\x12\x1b.boardd.v1.AbortGameRequest\x1a\x1c.boardd.v1.AbortGameResponse\x12U\n" +
+	"\x0eAdjudicateGame\x12 .boardd.v1.AdjudicateGameRequest\x1a!.boardd.v1.AdjudicateGameResponseB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
 	file_boardd_v1_admin_service_proto_rawDescOnce sync.Once
@@ -180,21 +416,34 @@ func file_boardd_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_admin_service_proto_rawDescData
 }
 
-var file_boardd_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_boardd_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_boardd_v1_admin_service_proto_goTypes = []any{
-	(*BackupRequest)(nil),         // 0: boardd.v1.BackupRequest
-	(*BackupResponse)(nil),        // 1: boardd.v1.BackupResponse
-	(*BackupResponse_Record)(nil), // 2: boardd.v1.BackupResponse.Record
+	(*BackupRequest)(nil),          // 0: boardd.v1.BackupRequest
+	(*BackupResponse)(nil),         // 1: boardd.v1.BackupResponse
+	(*AbortGameRequest)(nil),       // 2: boardd.v1.AbortGameRequest
+	(*AbortGameResponse)(nil),      // 3: boardd.v1.AbortGameResponse
+	(*AdjudicateGameRequest)(nil),  // 4: boardd.v1.AdjudicateGameRequest
+	(*AdjudicateGameResponse)(nil), // 5: boardd.v1.AdjudicateGameResponse
+	(*BackupResponse_Record)(nil),  // 6: boardd.v1.BackupResponse.Record
+	(*Game)(nil),                   // 7: boardd.v1.Game
+	(Color)(0),                     // 8: boardd.v1.Color
 }
 var file_boardd_v1_admin_service_proto_depIdxs = []int32{
-	2, // 0: boardd.v1.BackupResponse.records:type_name -> boardd.v1.BackupResponse.Record
-	0, // 1: boardd.v1.AdminService.Backup:input_type -> boardd.v1.BackupRequest
-	1, // 2: boardd.v1.AdminService.Backup:output_type -> boardd.v1.BackupResponse
-	2, // [2:3] is the sub-list for method output_type
-	1, // [1:2] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	6, // 0: boardd.v1.BackupResponse.records:type_name -> boardd.v1.BackupResponse.Record
+	7, // 1: boardd.v1.AbortGameResponse.game:type_name -> boardd.v1.Game
+	8, // 2: boardd.v1.AdjudicateGameRequest.winner:type_name -> boardd.v1.Color
+	7, // 3: boardd.v1.AdjudicateGameResponse.game:type_name -> boardd.v1.Game
+	0, // 4: boardd.v1.AdminService.Backup:input_type -> boardd.v1.BackupRequest
+	2, // 5: boardd.v1.AdminService.AbortGame:input_type -> boardd.v1.AbortGameRequest
+	4, // 6: boardd.v1.AdminService.AdjudicateGame:input_type -> boardd.v1.AdjudicateGameRequest
+	1, // 7: boardd.v1.AdminService.Backup:output_type -> boardd.v1.BackupResponse
+	3, // 8: boardd.v1.AdminService.AbortGame:output_type -> boardd.v1.AbortGameResponse
+	5, // 9: boardd.v1.AdminService.AdjudicateGame:output_type -> boardd.v1.AdjudicateGameResponse
+	7, // [7:10] is the sub-list for method output_type
+	4, // [4:7] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_admin_service_proto_init() }
@@ -202,13 +451,16 @@ func file_boardd_v1_admin_service_proto_init() {
 	if File_boardd_v1_admin_service_proto != nil {
 		return
 	}
+	file_boardd_v1_game_proto_init()
+	file_boardd_v1_admin_service_proto_msgTypes[2].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[4].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_admin_service_proto_rawDesc), len(file_boardd_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -19,17 +19,23 @@ import (
 const _ = grpc.SupportPackageIsVersion9
 
 const (
-	AdminService_Backup_FullMethodName = "/boardd.v1.AdminService/Backup"
+	AdminService_Backup_FullMethodName         = "/boardd.v1.AdminService/Backup"
+	AdminService_AbortGame_FullMethodName      = "/boardd.v1.AdminService/AbortGame"
+	AdminService_AdjudicateGame_FullMethodName = "/boardd.v1.AdminService/AdjudicateGame"
 )
 
 // AdminServiceClient is the client API for AdminService service.
 //
 // For semantics around ctx use and closing/ending streaming RPCs, please refer to https://pkg.go.dev/google.golang.org/grpc/?tab=doc#ClientConn.NewStream.
 //
-// Looks after the server's data. Needs the admin token whenever tokens are on.
+// Looks after the server's games and data. Needs the admin token whenever tokens are on.
 type AdminServiceClient interface {
 	// Streams the embedded journal as it stood at one instant, for `boardd backup`.
 	Backup(ctx context.Context, in *BackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BackupResponse], error)
+	// Calls a game off, with no result.
+	AbortGame(ctx context.Context, in *AbortGameRequest, opts ...grpc.CallOption) (*AbortGameResponse, error)
+	// Ends a game with a result.
+	AdjudicateGame(ctx context.Context, in *AdjudicateGameRequest, opts ...grpc.CallOption) (*AdjudicateGameResponse, error)
 }
 
 type adminServiceClient struct {
@@ -59,14 +65,38 @@ func (c *adminServiceClient) Backup(ctx context.Context, in *BackupRequest, opts
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AdminService_BackupClient = grpc.ServerStreamingClient[BackupResponse]
 
+func (c *adminServiceClient) AbortGame(ctx context.Context, in *AbortGameRequest, opts ...grpc.CallOption) (*AbortGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AbortGameResponse)
+	err := c.cc.Invoke(ctx, AdminService_AbortGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) AdjudicateGame(ctx context.Context, in *AdjudicateGameRequest, opts ...grpc.CallOption) (*AdjudicateGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AdjudicateGameResponse)
+	err := c.cc.Invoke(ctx, AdminService_AdjudicateGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AdminServiceServer is the server API for AdminService service.
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
 //
-// Looks after the server's data. Needs the admin token whenever tokens are on.
+// Looks after the server's games and data. Needs the admin token whenever tokens are on.
 type AdminServiceServer interface {
 	// Streams the embedded journal as it stood at one instant, for `boardd backup`.
 	Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error
+	// Calls a game off, with no result.
+	AbortGame(context.Context, *AbortGameRequest) (*AbortGameResponse, error)
+	// Ends a game with a result.
+	AdjudicateGame(context.Context, *AdjudicateGameRequest) (*AdjudicateGameResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }
 
@@ -79,6 +109,12 @@ type UnimplementedAdminServiceServer struct{}
 
 func (UnimplementedAdminServiceServer) Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error {
 	return status.Error(codes.Unimplemented, "method Backup not implemented")
+}
+func (UnimplementedAdminServiceServer) AbortGame(context.Context, *AbortGameRequest) (*AbortGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AbortGame not implemented")
+}
+func (UnimplementedAdminServiceServer) AdjudicateGame(context.Context, *AdjudicateGameRequest) (*AdjudicateGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AdjudicateGame not implemented")
 }
 func (UnimplementedAdminServiceServer) mustEmbedUnimplementedAdminServiceServer() {}
 func (UnimplementedAdminServiceServer) testEmbeddedByValue()                      {}
@@ -112,13 +148,58 @@ func _AdminService_Backup_Handler(srv interface{}, stream grpc.ServerStream) err
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type AdminService_BackupServer = grpc.ServerStreamingServer[BackupResponse]
 
+func _AdminService_AbortGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AbortGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).AbortGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_AbortGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).AbortGame(ctx, req.(*AbortGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_AdjudicateGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AdjudicateGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).AdjudicateGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_AdjudicateGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).AdjudicateGame(ctx, req.(*AdjudicateGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AdminService_ServiceDesc is the grpc.ServiceDesc for AdminService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
 var AdminService_ServiceDesc = grpc.ServiceDesc{
 	ServiceName: "boardd.v1.AdminService",
 	HandlerType: (*AdminServiceServer)(nil),
-	Methods:     []grpc.MethodDesc{},
+	Methods: []grpc.MethodDesc{
+		{
+			MethodName: "AbortGame",
+			Handler:    _AdminService_AbortGame_Handler,
+		},
+		{
+			MethodName: "AdjudicateGame",
+			Handler:    _AdminService_AdjudicateGame_Handler,
+		},
+	},
 	Streams: []grpc.StreamDesc{
 		{
 			StreamName:    "Backup",

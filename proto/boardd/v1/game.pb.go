@@ -9,6 +9,7 @@ package boarddv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -27,39 +28,68 @@ type EventKind int32
 const (
 	EventKind_EVENT_KIND_UNSPECIFIED EventKind = 0
 	// Not a change: the state in which a watch found the game.
-	EventKind_EVENT_KIND_PRESENT      EventKind = 1
-	EventKind_EVENT_KIND_CREATED      EventKind = 2
-	EventKind_EVENT_KIND_MOVED        EventKind = 3
-	EventKind_EVENT_KIND_UNDONE       EventKind = 4
-	EventKind_EVENT_KIND_REDONE       EventKind = 5
-	EventKind_EVENT_KIND_RESIGNED     EventKind = 6
-	EventKind_EVENT_KIND_DRAW_CLAIMED EventKind = 7
-	EventKind_EVENT_KIND_REPLACED     EventKind = 8
+	EventKind_EVENT_KIND_PRESENT       EventKind = 1
+	EventKind_EVENT_KIND_CREATED       EventKind = 2
+	EventKind_EVENT_KIND_MOVED         EventKind = 3
+	EventKind_EVENT_KIND_UNDONE        EventKind = 4
+	EventKind_EVENT_KIND_REDONE        EventKind = 5
+	EventKind_EVENT_KIND_RESIGNED      EventKind = 6
+	EventKind_EVENT_KIND_DRAW_CLAIMED  EventKind = 7
+	EventKind_EVENT_KIND_REPLACED      EventKind = 8
+	EventKind_EVENT_KIND_DRAW_OFFERED  EventKind = 9
+	EventKind_EVENT_KIND_DRAW_DECLINED EventKind = 10
+	EventKind_EVENT_KIND_DRAW_AGREED   EventKind = 11
+	// An accepted takeback is an UNDONE.
+	EventKind_EVENT_KIND_TAKEBACK_OFFERED  EventKind = 12
+	EventKind_EVENT_KIND_TAKEBACK_DECLINED EventKind = 13
+	EventKind_EVENT_KIND_FLAG_FELL         EventKind = 14
+	EventKind_EVENT_KIND_ABORTED           EventKind = 15
+	EventKind_EVENT_KIND_ADJUDICATED       EventKind = 16
+	// All the moves of an imported game, as one change.
+	EventKind_EVENT_KIND_IMPORTED EventKind = 17
 )
 
 // Enum value maps for EventKind.
 var (
 	EventKind_name = map[int32]string{
-		0: "EVENT_KIND_UNSPECIFIED",
-		1: "EVENT_KIND_PRESENT",
-		2: "EVENT_KIND_CREATED",
-		3: "EVENT_KIND_MOVED",
-		4: "EVENT_KIND_UNDONE",
-		5: "EVENT_KIND_REDONE",
-		6: "EVENT_KIND_RESIGNED",
-		7: "EVENT_KIND_DRAW_CLAIMED",
-		8: "EVENT_KIND_REPLACED",
+		0:  "EVENT_KIND_UNSPECIFIED",
+		1:  "EVENT_KIND_PRESENT",
+		2:  "EVENT_KIND_CREATED",
+		3:  "EVENT_KIND_MOVED",
+		4:  "EVENT_KIND_UNDONE",
+		5:  "EVENT_KIND_REDONE",
+		6:  "EVENT_KIND_RESIGNED",
+		7:  "EVENT_KIND_DRAW_CLAIMED",
+		8:  "EVENT_KIND_REPLACED",
+		9:  "EVENT_KIND_DRAW_OFFERED",
+		10: "EVENT_KIND_DRAW_DECLINED",
+		11: "EVENT_KIND_DRAW_AGREED",
+		12: "EVENT_KIND_TAKEBACK_OFFERED",
+		13: "EVENT_KIND_TAKEBACK_DECLINED",
+		14: "EVENT_KIND_FLAG_FELL",
+		15: "EVENT_KIND_ABORTED",
+		16: "EVENT_KIND_ADJUDICATED",
+		17: "EVENT_KIND_IMPORTED",
 	}
 	EventKind_value = map[string]int32{
-		"EVENT_KIND_UNSPECIFIED":  0,
-		"EVENT_KIND_PRESENT":      1,
-		"EVENT_KIND_CREATED":      2,
-		"EVENT_KIND_MOVED":        3,
-		"EVENT_KIND_UNDONE":       4,
-		"EVENT_KIND_REDONE":       5,
-		"EVENT_KIND_RESIGNED":     6,
-		"EVENT_KIND_DRAW_CLAIMED": 7,
-		"EVENT_KIND_REPLACED":     8,
+		"EVENT_KIND_UNSPECIFIED":       0,
+		"EVENT_KIND_PRESENT":           1,
+		"EVENT_KIND_CREATED":           2,
+		"EVENT_KIND_MOVED":             3,
+		"EVENT_KIND_UNDONE":            4,
+		"EVENT_KIND_REDONE":            5,
+		"EVENT_KIND_RESIGNED":          6,
+		"EVENT_KIND_DRAW_CLAIMED":      7,
+		"EVENT_KIND_REPLACED":          8,
+		"EVENT_KIND_DRAW_OFFERED":      9,
+		"EVENT_KIND_DRAW_DECLINED":     10,
+		"EVENT_KIND_DRAW_AGREED":       11,
+		"EVENT_KIND_TAKEBACK_OFFERED":  12,
+		"EVENT_KIND_TAKEBACK_DECLINED": 13,
+		"EVENT_KIND_FLAG_FELL":         14,
+		"EVENT_KIND_ABORTED":           15,
+		"EVENT_KIND_ADJUDICATED":       16,
+		"EVENT_KIND_IMPORTED":          17,
 	}
 )
 
@@ -217,21 +247,32 @@ const (
 	Status_STATUS_THREEFOLD_REPETITION  Status = 7
 	Status_STATUS_FIFTY_MOVES           Status = 8
 	Status_STATUS_RESIGNATION           Status = 9
+	Status_STATUS_AGREEMENT             Status = 10
+	// A flag fell. Without a winner, the other side could not have mated.
+	Status_STATUS_TIMEOUT Status = 11
+	// Called off, with no result.
+	Status_STATUS_ABORTED Status = 12
+	// Decided by the admin, or by the result in an imported score.
+	Status_STATUS_ADJUDICATION Status = 13
 )
 
 // Enum value maps for Status.
 var (
 	Status_name = map[int32]string{
-		0: "STATUS_UNSPECIFIED",
-		1: "STATUS_ONGOING",
-		2: "STATUS_CHECKMATE",
-		3: "STATUS_STALEMATE",
-		4: "STATUS_INSUFFICIENT_MATERIAL",
-		5: "STATUS_FIVEFOLD_REPETITION",
-		6: "STATUS_SEVENTYFIVE_MOVES",
-		7: "STATUS_THREEFOLD_REPETITION",
-		8: "STATUS_FIFTY_MOVES",
-		9: "STATUS_RESIGNATION",
+		0:  "STATUS_UNSPECIFIED",
+		1:  "STATUS_ONGOING",
+		2:  "STATUS_CHECKMATE",
+		3:  "STATUS_STALEMATE",
+		4:  "STATUS_INSUFFICIENT_MATERIAL",
+		5:  "STATUS_FIVEFOLD_REPETITION",
+		6:  "STATUS_SEVENTYFIVE_MOVES",
+		7:  "STATUS_THREEFOLD_REPETITION",
+		8:  "STATUS_FIFTY_MOVES",
+		9:  "STATUS_RESIGNATION",
+		10: "STATUS_AGREEMENT",
+		11: "STATUS_TIMEOUT",
+		12: "STATUS_ABORTED",
+		13: "STATUS_ADJUDICATION",
 	}
 	Status_value = map[string]int32{
 		"STATUS_UNSPECIFIED":           0,
@@ -244,6 +285,10 @@ var (
 		"STATUS_THREEFOLD_REPETITION":  7,
 		"STATUS_FIFTY_MOVES":           8,
 		"STATUS_RESIGNATION":           9,
+		"STATUS_AGREEMENT":             10,
+		"STATUS_TIMEOUT":               11,
+		"STATUS_ABORTED":               12,
+		"STATUS_ADJUDICATION":          13,
 	}
 )
 
@@ -416,8 +461,19 @@ type Game struct {
 	Chess960 bool   `protobuf:"varint,12,opt,name=chess960,proto3" json:"chess960,omitempty"`
 	Lab      bool   `protobuf:"varint,13,opt,name=lab,proto3" json:"lab,omitempty"`
 	// See CreateGameRequest.
-	PlayOn        bool                   `protobuf:"varint,14,opt,name=play_on,json=playOn,proto3" json:"play_on,omitempty"`
-	CreateTime    *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	PlayOn     bool                   `protobuf:"varint,14,opt,name=play_on,json=playOn,proto3" json:"play_on,omitempty"`
+	CreateTime *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
+	// Only the holder of a side's token acts for that side.
+	Seated bool `protobuf:"varint,16,opt,name=seated,proto3" json:"seated,omitempty"`
+	// The players' names.
+	White string `protobuf:"bytes,17,opt,name=white,proto3" json:"white,omitempty"`
+	Black string `protobuf:"bytes,18,opt,name=black,proto3" json:"black,omitempty"`
+	// Unset in a game without clocks.
+	Clocks *Clocks `protobuf:"bytes,19,opt,name=clocks,proto3" json:"clocks,omitempty"`
+	// The side whose offer is open. A draw offer lapses when the other side
+	// moves, a takeback offer when either does.
+	DrawOffer     Color `protobuf:"varint,20,opt,name=draw_offer,json=drawOffer,proto3,enum=boardd.v1.Color" json:"draw_offer,omitempty"`
+	TakebackOffer Color `protobuf:"varint,21,opt,name=takeback_offer,json=takebackOffer,proto3,enum=boardd.v1.Color" json:"takeback_offer,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -557,6 +613,234 @@ func (x *Game) GetCreateTime() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Game) GetSeated() bool {
+	if x != nil {
+		return x.Seated
+	}
+	return false
+}
+
+func (x *Game) GetWhite() string {
+	if x != nil {
+		return x.White
+	}
+	return ""
+}
+
+func (x *Game) GetBlack() string {
+	if x != nil {
+		return x.Black
+	}
+	return ""
+}
+
+func (x *Game) GetClocks() *Clocks {
+	if x != nil {
+		return x.Clocks
+	}
+	return nil
+}
+
+func (x *Game) GetDrawOffer() Color {
+	if x != nil {
+		return x.DrawOffer
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Game) GetTakebackOffer() Color {
+	if x != nil {
+		return x.TakebackOffer
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+type TimeControl struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// From 1 second to 30 days.
+	Base *durationpb.Duration `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	// Added after each timed move. At most a day.
+	Increment     *durationpb.Duration `protobuf:"bytes,2,opt,name=increment,proto3" json:"increment,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeControl) Reset() {
+	*x = TimeControl{}
+	mi := &file_boardd_v1_game_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeControl) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeControl) ProtoMessage() {}
+
+func (x *TimeControl) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeControl.ProtoReflect.Descriptor instead.
+func (*TimeControl) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *TimeControl) GetBase() *durationpb.Duration {
+	if x != nil {
+		return x.Base
+	}
+	return nil
+}
+
+func (x *TimeControl) GetIncrement() *durationpb.Duration {
+	if x != nil {
+		return x.Increment
+	}
+	return nil
+}
+
+// Each side's first move is free: the clocks start once both have moved.
+type Clocks struct {
+	state   protoimpl.MessageState `protogen:"open.v1"`
+	Control *TimeControl           `protobuf:"bytes,1,opt,name=control,proto3" json:"control,omitempty"`
+	// The time that each side had left at as_of.
+	White *durationpb.Duration `protobuf:"bytes,2,opt,name=white,proto3" json:"white,omitempty"`
+	Black *durationpb.Duration `protobuf:"bytes,3,opt,name=black,proto3" json:"black,omitempty"`
+	// The side whose time has been running since as_of, if any.
+	Running       Color                  `protobuf:"varint,4,opt,name=running,proto3,enum=boardd.v1.Color" json:"running,omitempty"`
+	AsOf          *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Clocks) Reset() {
+	*x = Clocks{}
+	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Clocks) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Clocks) ProtoMessage() {}
+
+func (x *Clocks) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Clocks.ProtoReflect.Descriptor instead.
+func (*Clocks) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *Clocks) GetControl() *TimeControl {
+	if x != nil {
+		return x.Control
+	}
+	return nil
+}
+
+func (x *Clocks) GetWhite() *durationpb.Duration {
+	if x != nil {
+		return x.White
+	}
+	return nil
+}
+
+func (x *Clocks) GetBlack() *durationpb.Duration {
+	if x != nil {
+		return x.Black
+	}
+	return nil
+}
+
+func (x *Clocks) GetRunning() Color {
+	if x != nil {
+		return x.Running
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Clocks) GetAsOf() *timestamppb.Timestamp {
+	if x != nil {
+		return x.AsOf
+	}
+	return nil
+}
+
+// A PGN tag.
+type Tag struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Name          string                 `protobuf:"bytes,1,opt,name=name,proto3" json:"name,omitempty"`
+	Value         string                 `protobuf:"bytes,2,opt,name=value,proto3" json:"value,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Tag) Reset() {
+	*x = Tag{}
+	mi := &file_boardd_v1_game_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Tag) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Tag) ProtoMessage() {}
+
+func (x *Tag) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Tag.ProtoReflect.Descriptor instead.
+func (*Tag) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Tag) GetName() string {
+	if x != nil {
+		return x.Name
+	}
+	return ""
+}
+
+func (x *Tag) GetValue() string {
+	if x != nil {
+		return x.Value
+	}
+	return ""
+}
+
 // A move. On a lab board it may be a replace, written "B@c1", which has no from_square.
 type Move struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -582,7 +866,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_boardd_v1_game_proto_msgTypes[1]
+	mi := &file_boardd_v1_game_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -594,7 +878,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[1]
+	mi := &file_boardd_v1_game_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -607,7 +891,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{1}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Move) GetUci() string {
@@ -690,7 +974,7 @@ type GameEvent struct {
 	Move *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
 	// For MOVED.
 	Effect Effect `protobuf:"varint,4,opt,name=effect,proto3,enum=boardd.v1.Effect" json:"effect,omitempty"`
-	// For UNDONE and REDONE.
+	// For UNDONE, REDONE and IMPORTED.
 	Plies         uint32                 `protobuf:"varint,5,opt,name=plies,proto3" json:"plies,omitempty"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -699,7 +983,7 @@ type GameEvent struct {
 
 func (x *GameEvent) Reset() {
 	*x = GameEvent{}
-	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	mi := &file_boardd_v1_game_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -711,7 +995,7 @@ func (x *GameEvent) String() string {
 func (*GameEvent) ProtoMessage() {}
 
 func (x *GameEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	mi := &file_boardd_v1_game_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -724,7 +1008,7 @@ func (x *GameEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEvent.ProtoReflect.Descriptor instead.
 func (*GameEvent) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{2}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *GameEvent) GetKind() EventKind {
@@ -773,7 +1057,7 @@ var File_boardd_v1_game_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1fgoogle/protobuf/timestamp.proto\"\xe3\x03\n" +
+	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbc\x05\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03fen\x18\x02 \x01(\tR\x03fen\x12\x18\n" +
@@ -791,7 +1075,26 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x03lab\x18\r \x01(\bR\x03lab\x12\x17\n" +
 	"\aplay_on\x18\x0e \x01(\bR\x06playOn\x12;\n" +
 	"\vcreate_time\x18\x0f \x01(\v2\x1a.google.protobuf.TimestampR\n" +
-	"createTime\"\xc8\x02\n" +
+	"createTime\x12\x16\n" +
+	"\x06seated\x18\x10 \x01(\bR\x06seated\x12\x14\n" +
+	"\x05white\x18\x11 \x01(\tR\x05white\x12\x14\n" +
+	"\x05black\x18\x12 \x01(\tR\x05black\x12)\n" +
+	"\x06clocks\x18\x13 \x01(\v2\x11.boardd.v1.ClocksR\x06clocks\x12/\n" +
+	"\n" +
+	"draw_offer\x18\x14 \x01(\x0e2\x10.boardd.v1.ColorR\tdrawOffer\x127\n" +
+	"\x0etakeback_offer\x18\x15 \x01(\x0e2\x10.boardd.v1.ColorR\rtakebackOffer\"u\n" +
+	"\vTimeControl\x12-\n" +
+	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
+	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\"\xf9\x01\n" +
+	"\x06Clocks\x120\n" +
+	"\acontrol\x18\x01 \x01(\v2\x16.boardd.v1.TimeControlR\acontrol\x12/\n" +
+	"\x05white\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05white\x12/\n" +
+	"\x05black\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05black\x12*\n" +
+	"\arunning\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\arunning\x12/\n" +
+	"\x05as_of\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\"/\n" +
+	"\x03Tag\x12\x12\n" +
+	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value\"\xc8\x02\n" +
 	"\x04Move\x12\x10\n" +
 	"\x03uci\x18\x01 \x01(\tR\x03uci\x12\x10\n" +
 	"\x03san\x18\x02 \x01(\tR\x03san\x12\x1f\n" +
@@ -812,7 +1115,7 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xea\x01\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xeb\x03\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12EVENT_KIND_PRESENT\x10\x01\x12\x16\n" +
@@ -822,7 +1125,17 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x11EVENT_KIND_REDONE\x10\x05\x12\x17\n" +
 	"\x13EVENT_KIND_RESIGNED\x10\x06\x12\x1b\n" +
 	"\x17EVENT_KIND_DRAW_CLAIMED\x10\a\x12\x17\n" +
-	"\x13EVENT_KIND_REPLACED\x10\b*@\n" +
+	"\x13EVENT_KIND_REPLACED\x10\b\x12\x1b\n" +
+	"\x17EVENT_KIND_DRAW_OFFERED\x10\t\x12\x1c\n" +
+	"\x18EVENT_KIND_DRAW_DECLINED\x10\n" +
+	"\x12\x1a\n" +
+	"\x16EVENT_KIND_DRAW_AGREED\x10\v\x12\x1f\n" +
+	"\x1bEVENT_KIND_TAKEBACK_OFFERED\x10\f\x12 \n" +
+	"\x1cEVENT_KIND_TAKEBACK_DECLINED\x10\r\x12\x18\n" +
+	"\x14EVENT_KIND_FLAG_FELL\x10\x0e\x12\x16\n" +
+	"\x12EVENT_KIND_ABORTED\x10\x0f\x12\x1a\n" +
+	"\x16EVENT_KIND_ADJUDICATED\x10\x10\x12\x17\n" +
+	"\x13EVENT_KIND_IMPORTED\x10\x11*@\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCOLOR_WHITE\x10\x01\x12\x0f\n" +
@@ -836,7 +1149,7 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\tKIND_ROOK\x10\x05\x12\x0e\n" +
 	"\n" +
 	"KIND_QUEEN\x10\x06\x12\r\n" +
-	"\tKIND_KING\x10\a*\x91\x02\n" +
+	"\tKIND_KING\x10\a*\xe8\x02\n" +
 	"\x06Status\x12\x16\n" +
 	"\x12STATUS_UNSPECIFIED\x10\x00\x12\x12\n" +
 	"\x0eSTATUS_ONGOING\x10\x01\x12\x14\n" +
@@ -847,7 +1160,12 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x18STATUS_SEVENTYFIVE_MOVES\x10\x06\x12\x1f\n" +
 	"\x1bSTATUS_THREEFOLD_REPETITION\x10\a\x12\x16\n" +
 	"\x12STATUS_FIFTY_MOVES\x10\b\x12\x16\n" +
-	"\x12STATUS_RESIGNATION\x10\t*U\n" +
+	"\x12STATUS_RESIGNATION\x10\t\x12\x14\n" +
+	"\x10STATUS_AGREEMENT\x10\n" +
+	"\x12\x12\n" +
+	"\x0eSTATUS_TIMEOUT\x10\v\x12\x12\n" +
+	"\x0eSTATUS_ABORTED\x10\f\x12\x17\n" +
+	"\x13STATUS_ADJUDICATION\x10\r*U\n" +
 	"\x05Claim\x12\x15\n" +
 	"\x11CLAIM_UNSPECIFIED\x10\x00\x12\x1e\n" +
 	"\x1aCLAIM_THREEFOLD_REPETITION\x10\x01\x12\x15\n" +
@@ -875,7 +1193,7 @@ func file_boardd_v1_game_proto_rawDescGZIP() []byte {
 }
 
 var file_boardd_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_boardd_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_boardd_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
 var file_boardd_v1_game_proto_goTypes = []any{
 	(EventKind)(0),                // 0: boardd.v1.EventKind
 	(Color)(0),                    // 1: boardd.v1.Color
@@ -884,31 +1202,45 @@ var file_boardd_v1_game_proto_goTypes = []any{
 	(Claim)(0),                    // 4: boardd.v1.Claim
 	(Effect)(0),                   // 5: boardd.v1.Effect
 	(*Game)(nil),                  // 6: boardd.v1.Game
-	(*Move)(nil),                  // 7: boardd.v1.Move
-	(*GameEvent)(nil),             // 8: boardd.v1.GameEvent
-	(*timestamppb.Timestamp)(nil), // 9: google.protobuf.Timestamp
+	(*TimeControl)(nil),           // 7: boardd.v1.TimeControl
+	(*Clocks)(nil),                // 8: boardd.v1.Clocks
+	(*Tag)(nil),                   // 9: boardd.v1.Tag
+	(*Move)(nil),                  // 10: boardd.v1.Move
+	(*GameEvent)(nil),             // 11: boardd.v1.GameEvent
+	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
 }
 var file_boardd_v1_game_proto_depIdxs = []int32{
 	3,  // 0: boardd.v1.Game.status:type_name -> boardd.v1.Status
 	1,  // 1: boardd.v1.Game.winner:type_name -> boardd.v1.Color
 	4,  // 2: boardd.v1.Game.claimable:type_name -> boardd.v1.Claim
 	1,  // 3: boardd.v1.Game.turn:type_name -> boardd.v1.Color
-	7,  // 4: boardd.v1.Game.last_move:type_name -> boardd.v1.Move
-	9,  // 5: boardd.v1.Game.create_time:type_name -> google.protobuf.Timestamp
-	2,  // 6: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
-	1,  // 7: boardd.v1.Move.color:type_name -> boardd.v1.Color
-	2,  // 8: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
-	2,  // 9: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
-	0,  // 10: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
-	6,  // 11: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
-	7,  // 12: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
-	5,  // 13: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
-	9,  // 14: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
-	15, // [15:15] is the sub-list for method output_type
-	15, // [15:15] is the sub-list for method input_type
-	15, // [15:15] is the sub-list for extension type_name
-	15, // [15:15] is the sub-list for extension extendee
-	0,  // [0:15] is the sub-list for field type_name
+	10, // 4: boardd.v1.Game.last_move:type_name -> boardd.v1.Move
+	12, // 5: boardd.v1.Game.create_time:type_name -> google.protobuf.Timestamp
+	8,  // 6: boardd.v1.Game.clocks:type_name -> boardd.v1.Clocks
+	1,  // 7: boardd.v1.Game.draw_offer:type_name -> boardd.v1.Color
+	1,  // 8: boardd.v1.Game.takeback_offer:type_name -> boardd.v1.Color
+	13, // 9: boardd.v1.TimeControl.base:type_name -> google.protobuf.Duration
+	13, // 10: boardd.v1.TimeControl.increment:type_name -> google.protobuf.Duration
+	7,  // 11: boardd.v1.Clocks.control:type_name -> boardd.v1.TimeControl
+	13, // 12: boardd.v1.Clocks.white:type_name -> google.protobuf.Duration
+	13, // 13: boardd.v1.Clocks.black:type_name -> google.protobuf.Duration
+	1,  // 14: boardd.v1.Clocks.running:type_name -> boardd.v1.Color
+	12, // 15: boardd.v1.Clocks.as_of:type_name -> google.protobuf.Timestamp
+	2,  // 16: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
+	1,  // 17: boardd.v1.Move.color:type_name -> boardd.v1.Color
+	2,  // 18: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
+	2,  // 19: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
+	0,  // 20: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
+	6,  // 21: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
+	10, // 22: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
+	5,  // 23: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
+	12, // 24: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
+	25, // [25:25] is the sub-list for method output_type
+	25, // [25:25] is the sub-list for method input_type
+	25, // [25:25] is the sub-list for extension type_name
+	25, // [25:25] is the sub-list for extension extendee
+	0,  // [0:25] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_proto_init() }
@@ -922,7 +1254,7 @@ func file_boardd_v1_game_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_game_proto_rawDesc), len(file_boardd_v1_game_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   3,
+			NumMessages:   6,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

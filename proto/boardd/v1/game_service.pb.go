@@ -38,7 +38,17 @@ type CreateGameRequest struct {
 	// Up to 64 letters, digits, '-' and '_'. Unset: the server picks one.
 	GameId string `protobuf:"bytes,6,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// Sent again with the same request_id, the call takes effect once and gets the same answer.
-	RequestId     string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Whoever knows that of a seated game can get its tokens, so keep it secret.
+	RequestId string `protobuf:"bytes,7,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	// Give each side a token, without which nobody acts for it.
+	Seated bool `protobuf:"varint,8,opt,name=seated,proto3" json:"seated,omitempty"`
+	// Unset: no clocks.
+	TimeControl *TimeControl `protobuf:"bytes,9,opt,name=time_control,json=timeControl,proto3" json:"time_control,omitempty"`
+	// The players' names, of up to 255 bytes.
+	White string `protobuf:"bytes,10,opt,name=white,proto3" json:"white,omitempty"`
+	Black string `protobuf:"bytes,11,opt,name=black,proto3" json:"black,omitempty"`
+	// Up to 64, for ListGames and ExportGame.
+	Tags          []*Tag `protobuf:"bytes,12,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -122,9 +132,47 @@ func (x *CreateGameRequest) GetRequestId() string {
 	return ""
 }
 
+func (x *CreateGameRequest) GetSeated() bool {
+	if x != nil {
+		return x.Seated
+	}
+	return false
+}
+
+func (x *CreateGameRequest) GetTimeControl() *TimeControl {
+	if x != nil {
+		return x.TimeControl
+	}
+	return nil
+}
+
+func (x *CreateGameRequest) GetWhite() string {
+	if x != nil {
+		return x.White
+	}
+	return ""
+}
+
+func (x *CreateGameRequest) GetBlack() string {
+	if x != nil {
+		return x.Black
+	}
+	return ""
+}
+
+func (x *CreateGameRequest) GetTags() []*Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
 type CreateGameResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Game  *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	// For a seated game. Each admits its holder to this game alone.
+	WhiteToken    string `protobuf:"bytes,2,opt,name=white_token,json=whiteToken,proto3" json:"white_token,omitempty"`
+	BlackToken    string `protobuf:"bytes,3,opt,name=black_token,json=blackToken,proto3" json:"black_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -164,6 +212,20 @@ func (x *CreateGameResponse) GetGame() *Game {
 		return x.Game
 	}
 	return nil
+}
+
+func (x *CreateGameResponse) GetWhiteToken() string {
+	if x != nil {
+		return x.WhiteToken
+	}
+	return ""
+}
+
+func (x *CreateGameResponse) GetBlackToken() string {
+	if x != nil {
+		return x.BlackToken
+	}
+	return ""
 }
 
 type GetGameRequest struct {
@@ -211,8 +273,12 @@ func (x *GetGameRequest) GetGameId() string {
 }
 
 type GetGameResponse struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Its clocks are as they stand now.
+	Game *Game  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	Tags []*Tag `protobuf:"bytes,2,rep,name=tags,proto3" json:"tags,omitempty"`
+	// The side whose token the caller sent, if any.
+	Seat          Color `protobuf:"varint,3,opt,name=seat,proto3,enum=boardd.v1.Color" json:"seat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -254,11 +320,31 @@ func (x *GetGameResponse) GetGame() *Game {
 	return nil
 }
 
+func (x *GetGameResponse) GetTags() []*Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *GetGameResponse) GetSeat() Color {
+	if x != nil {
+		return x.Seat
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
 type ListGamesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Unset: 100. More than 1000 counts as 1000.
-	PageSize      uint32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  uint32 `protobuf:"varint,1,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Only games in one of these states.
+	Status []Status `protobuf:"varint,3,rep,packed,name=status,proto3,enum=boardd.v1.Status" json:"status,omitempty"`
+	// Only games in which either name contains this, in any case.
+	Player string `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
+	// Only games that have all these tags with these values.
+	Tags          []*Tag `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -307,9 +393,31 @@ func (x *ListGamesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListGamesRequest) GetStatus() []Status {
+	if x != nil {
+		return x.Status
+	}
+	return nil
+}
+
+func (x *ListGamesRequest) GetPlayer() string {
+	if x != nil {
+		return x.Player
+	}
+	return ""
+}
+
+func (x *ListGamesRequest) GetTags() []*Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
 type ListGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	Games []*Game                `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
+	// With a filter a page may be short, or empty, and still not be the last.
+	Games []*Game `protobuf:"bytes,1,rep,name=games,proto3" json:"games,omitempty"`
 	// Empty on the last page.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
@@ -699,8 +807,10 @@ type ListMovesRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// Unset: 1000, which is also the most.
-	PageSize      uint32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
-	PageToken     string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	PageSize  uint32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
+	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
+	// Also return the position after each move.
+	Fens          bool `protobuf:"varint,4,opt,name=fens,proto3" json:"fens,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -756,13 +866,22 @@ func (x *ListMovesRequest) GetPageToken() string {
 	return ""
 }
 
+func (x *ListMovesRequest) GetFens() bool {
+	if x != nil {
+		return x.Fens
+	}
+	return false
+}
+
 type ListMovesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Moves []*Move                `protobuf:"bytes,1,rep,name=moves,proto3" json:"moves,omitempty"`
 	// Empty on the last page. It is refused with ABORTED once the game has changed.
 	NextPageToken string `protobuf:"bytes,2,opt,name=next_page_token,json=nextPageToken,proto3" json:"next_page_token,omitempty"`
 	// The position before the game's first move.
-	StartFen      string `protobuf:"bytes,3,opt,name=start_fen,json=startFen,proto3" json:"start_fen,omitempty"`
+	StartFen string `protobuf:"bytes,3,opt,name=start_fen,json=startFen,proto3" json:"start_fen,omitempty"`
+	// If asked for, one for each of the moves.
+	Fens          []string `protobuf:"bytes,4,rep,name=fens,proto3" json:"fens,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -816,6 +935,13 @@ func (x *ListMovesResponse) GetStartFen() string {
 		return x.StartFen
 	}
 	return ""
+}
+
+func (x *ListMovesResponse) GetFens() []string {
+	if x != nil {
+		return x.Fens
+	}
+	return nil
 }
 
 type UndoRequest struct {
@@ -1192,7 +1318,7 @@ func (x *ClaimDrawResponse) GetGame() *Game {
 type ResignRequest struct {
 	state  protoimpl.MessageState `protogen:"open.v1"`
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
-	// The side that resigns. Unset: the side to move.
+	// The side that resigns. Unset: the caller's seat, or else the side to move.
 	Color           Color   `protobuf:"varint,2,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
 	RequestId       string  `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	ExpectedVersion *uint64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
@@ -1441,11 +1567,682 @@ func (x *WatchGameResponse) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+type OfferDrawRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	// The side that offers. Unset: the caller's seat, or else the side that moved last.
+	Color         Color `protobuf:"varint,4,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferDrawRequest) Reset() {
+	*x = OfferDrawRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferDrawRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferDrawRequest) ProtoMessage() {}
+
+func (x *OfferDrawRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferDrawRequest.ProtoReflect.Descriptor instead.
+func (*OfferDrawRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *OfferDrawRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *OfferDrawRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *OfferDrawRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *OfferDrawRequest) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+type OfferDrawResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferDrawResponse) Reset() {
+	*x = OfferDrawResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferDrawResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferDrawResponse) ProtoMessage() {}
+
+func (x *OfferDrawResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferDrawResponse.ProtoReflect.Descriptor instead.
+func (*OfferDrawResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *OfferDrawResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type AnswerDrawRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	Accept          bool                   `protobuf:"varint,4,opt,name=accept,proto3" json:"accept,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *AnswerDrawRequest) Reset() {
+	*x = AnswerDrawRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerDrawRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerDrawRequest) ProtoMessage() {}
+
+func (x *AnswerDrawRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerDrawRequest.ProtoReflect.Descriptor instead.
+func (*AnswerDrawRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{26}
+}
+
+func (x *AnswerDrawRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *AnswerDrawRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AnswerDrawRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *AnswerDrawRequest) GetAccept() bool {
+	if x != nil {
+		return x.Accept
+	}
+	return false
+}
+
+type AnswerDrawResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerDrawResponse) Reset() {
+	*x = AnswerDrawResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerDrawResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerDrawResponse) ProtoMessage() {}
+
+func (x *AnswerDrawResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerDrawResponse.ProtoReflect.Descriptor instead.
+func (*AnswerDrawResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{27}
+}
+
+func (x *AnswerDrawResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type OfferTakebackRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	// The side that offers. Unset: the caller's seat, or else the side that moved last.
+	Color         Color `protobuf:"varint,4,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferTakebackRequest) Reset() {
+	*x = OfferTakebackRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferTakebackRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferTakebackRequest) ProtoMessage() {}
+
+func (x *OfferTakebackRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferTakebackRequest.ProtoReflect.Descriptor instead.
+func (*OfferTakebackRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{28}
+}
+
+func (x *OfferTakebackRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *OfferTakebackRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *OfferTakebackRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *OfferTakebackRequest) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+type OfferTakebackResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *OfferTakebackResponse) Reset() {
+	*x = OfferTakebackResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *OfferTakebackResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*OfferTakebackResponse) ProtoMessage() {}
+
+func (x *OfferTakebackResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use OfferTakebackResponse.ProtoReflect.Descriptor instead.
+func (*OfferTakebackResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{29}
+}
+
+func (x *OfferTakebackResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type AnswerTakebackRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	Accept          bool                   `protobuf:"varint,4,opt,name=accept,proto3" json:"accept,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *AnswerTakebackRequest) Reset() {
+	*x = AnswerTakebackRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerTakebackRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerTakebackRequest) ProtoMessage() {}
+
+func (x *AnswerTakebackRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerTakebackRequest.ProtoReflect.Descriptor instead.
+func (*AnswerTakebackRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{30}
+}
+
+func (x *AnswerTakebackRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *AnswerTakebackRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AnswerTakebackRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *AnswerTakebackRequest) GetAccept() bool {
+	if x != nil {
+		return x.Accept
+	}
+	return false
+}
+
+type AnswerTakebackResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AnswerTakebackResponse) Reset() {
+	*x = AnswerTakebackResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AnswerTakebackResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AnswerTakebackResponse) ProtoMessage() {}
+
+func (x *AnswerTakebackResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AnswerTakebackResponse.ProtoReflect.Descriptor instead.
+func (*AnswerTakebackResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{31}
+}
+
+func (x *AnswerTakebackResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type ImportGamesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A PGN file as it is, in any encoding, compressed or not.
+	Pgn []byte `protobuf:"bytes,1,opt,name=pgn,proto3" json:"pgn,omitempty"`
+	// For a file sent in parts: for each game, how many just like it were in earlier parts.
+	EarlierCopies []uint32 `protobuf:"varint,2,rep,packed,name=earlier_copies,json=earlierCopies,proto3" json:"earlier_copies,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportGamesRequest) Reset() {
+	*x = ImportGamesRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportGamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportGamesRequest) ProtoMessage() {}
+
+func (x *ImportGamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportGamesRequest.ProtoReflect.Descriptor instead.
+func (*ImportGamesRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{32}
+}
+
+func (x *ImportGamesRequest) GetPgn() []byte {
+	if x != nil {
+		return x.Pgn
+	}
+	return nil
+}
+
+func (x *ImportGamesRequest) GetEarlierCopies() []uint32 {
+	if x != nil {
+		return x.EarlierCopies
+	}
+	return nil
+}
+
+type ImportGamesResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// The game's place in the file, from 1, and the line on which it or its fault is.
+	Number uint32 `protobuf:"varint,1,opt,name=number,proto3" json:"number,omitempty"`
+	Line   uint32 `protobuf:"varint,2,opt,name=line,proto3" json:"line,omitempty"`
+	// Unset if there is an error.
+	Game *Game `protobuf:"bytes,3,opt,name=game,proto3" json:"game,omitempty"`
+	// The game had been imported whole before.
+	Existed       bool   `protobuf:"varint,4,opt,name=existed,proto3" json:"existed,omitempty"`
+	Error         string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ImportGamesResponse) Reset() {
+	*x = ImportGamesResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ImportGamesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ImportGamesResponse) ProtoMessage() {}
+
+func (x *ImportGamesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ImportGamesResponse.ProtoReflect.Descriptor instead.
+func (*ImportGamesResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{33}
+}
+
+func (x *ImportGamesResponse) GetNumber() uint32 {
+	if x != nil {
+		return x.Number
+	}
+	return 0
+}
+
+func (x *ImportGamesResponse) GetLine() uint32 {
+	if x != nil {
+		return x.Line
+	}
+	return 0
+}
+
+func (x *ImportGamesResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+func (x *ImportGamesResponse) GetExisted() bool {
+	if x != nil {
+		return x.Existed
+	}
+	return false
+}
+
+func (x *ImportGamesResponse) GetError() string {
+	if x != nil {
+		return x.Error
+	}
+	return ""
+}
+
+type ExportGameRequest struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	GameId        string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportGameRequest) Reset() {
+	*x = ExportGameRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportGameRequest) ProtoMessage() {}
+
+func (x *ExportGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportGameRequest.ProtoReflect.Descriptor instead.
+func (*ExportGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{34}
+}
+
+func (x *ExportGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+type ExportGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Pgn           string                 `protobuf:"bytes,1,opt,name=pgn,proto3" json:"pgn,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ExportGameResponse) Reset() {
+	*x = ExportGameResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ExportGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ExportGameResponse) ProtoMessage() {}
+
+func (x *ExportGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ExportGameResponse.ProtoReflect.Descriptor instead.
+func (*ExportGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{35}
+}
+
+func (x *ExportGameResponse) GetPgn() string {
+	if x != nil {
+		return x.Pgn
+	}
+	return ""
+}
+
 var File_boardd_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xec\x01\n" +
+	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8f\x03\n" +
 	"\x11CreateGameRequest\x12\x10\n" +
 	"\x03fen\x18\x01 \x01(\tR\x03fen\x12\x1a\n" +
 	"\bchess960\x18\x02 \x01(\bR\bchess960\x12\x10\n" +
@@ -1454,18 +2251,33 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\aplay_on\x18\x05 \x01(\bR\x06playOn\x12\x17\n" +
 	"\agame_id\x18\x06 \x01(\tR\x06gameId\x12\x1d\n" +
 	"\n" +
-	"request_id\x18\a \x01(\tR\trequestIdB\x14\n" +
-	"\x12_chess960_position\"9\n" +
+	"request_id\x18\a \x01(\tR\trequestId\x12\x16\n" +
+	"\x06seated\x18\b \x01(\bR\x06seated\x129\n" +
+	"\ftime_control\x18\t \x01(\v2\x16.boardd.v1.TimeControlR\vtimeControl\x12\x14\n" +
+	"\x05white\x18\n" +
+	" \x01(\tR\x05white\x12\x14\n" +
+	"\x05black\x18\v \x01(\tR\x05black\x12\"\n" +
+	"\x04tags\x18\f \x03(\v2\x0e.boardd.v1.TagR\x04tagsB\x14\n" +
+	"\x12_chess960_position\"{\n" +
 	"\x12CreateGameResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\")\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\x1f\n" +
+	"\vwhite_token\x18\x02 \x01(\tR\n" +
+	"whiteToken\x12\x1f\n" +
+	"\vblack_token\x18\x03 \x01(\tR\n" +
+	"blackToken\")\n" +
 	"\x0eGetGameRequest\x12\x17\n" +
-	"\agame_id\x18\x01 \x01(\tR\x06gameId\"6\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\"\x80\x01\n" +
 	"\x0fGetGameResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"N\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\"\n" +
+	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12$\n" +
+	"\x04seat\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x04seat\"\xb5\x01\n" +
 	"\x10ListGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x02 \x01(\tR\tpageToken\"b\n" +
+	"page_token\x18\x02 \x01(\tR\tpageToken\x12)\n" +
+	"\x06status\x18\x03 \x03(\x0e2\x11.boardd.v1.StatusR\x06status\x12\x16\n" +
+	"\x06player\x18\x04 \x01(\tR\x06player\x12\"\n" +
+	"\x04tags\x18\x05 \x03(\v2\x0e.boardd.v1.TagR\x04tags\"b\n" +
 	"\x11ListGamesResponse\x12%\n" +
 	"\x05games\x18\x01 \x03(\v2\x0f.boardd.v1.GameR\x05games\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x90\x01\n" +
@@ -1493,16 +2305,18 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x06square\x18\x02 \x01(\tH\x00R\x06square\x88\x01\x01B\t\n" +
 	"\a_square\"?\n" +
 	"\x16ListLegalMovesResponse\x12%\n" +
-	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\"g\n" +
+	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\"{\n" +
 	"\x10ListMovesRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
-	"page_token\x18\x03 \x01(\tR\tpageToken\"\x7f\n" +
+	"page_token\x18\x03 \x01(\tR\tpageToken\x12\x12\n" +
+	"\x04fens\x18\x04 \x01(\bR\x04fens\"\x93\x01\n" +
 	"\x11ListMovesResponse\x12%\n" +
 	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1b\n" +
-	"\tstart_fen\x18\x03 \x01(\tR\bstartFen\"\xb6\x01\n" +
+	"\tstart_fen\x18\x03 \x01(\tR\bstartFen\x12\x12\n" +
+	"\x04fens\x18\x04 \x03(\tR\x04fens\"\xb6\x01\n" +
 	"\vUndoRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x14\n" +
 	"\x05plies\x18\x02 \x01(\rR\x05plies\x12\x1d\n" +
@@ -1553,7 +2367,57 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time2\xd4\x06\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xb7\x01\n" +
+	"\x10OfferDrawRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12&\n" +
+	"\x05color\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x05colorB\x13\n" +
+	"\x11_expected_version\"8\n" +
+	"\x11OfferDrawResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xa8\x01\n" +
+	"\x11AnswerDrawRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x16\n" +
+	"\x06accept\x18\x04 \x01(\bR\x06acceptB\x13\n" +
+	"\x11_expected_version\"9\n" +
+	"\x12AnswerDrawResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xbb\x01\n" +
+	"\x14OfferTakebackRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12&\n" +
+	"\x05color\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x05colorB\x13\n" +
+	"\x11_expected_version\"<\n" +
+	"\x15OfferTakebackResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xac\x01\n" +
+	"\x15AnswerTakebackRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x16\n" +
+	"\x06accept\x18\x04 \x01(\bR\x06acceptB\x13\n" +
+	"\x11_expected_version\"=\n" +
+	"\x16AnswerTakebackResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"M\n" +
+	"\x12ImportGamesRequest\x12\x10\n" +
+	"\x03pgn\x18\x01 \x01(\fR\x03pgn\x12%\n" +
+	"\x0eearlier_copies\x18\x02 \x03(\rR\rearlierCopies\"\x96\x01\n" +
+	"\x13ImportGamesResponse\x12\x16\n" +
+	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
+	"\x04line\x18\x02 \x01(\rR\x04line\x12#\n" +
+	"\x04game\x18\x03 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\x18\n" +
+	"\aexisted\x18\x04 \x01(\bR\aexisted\x12\x14\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\",\n" +
+	"\x11ExportGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\"&\n" +
+	"\x12ExportGameResponse\x12\x10\n" +
+	"\x03pgn\x18\x01 \x01(\tR\x03pgn2\xad\n" +
+	"\n" +
 	"\vGameService\x12I\n" +
 	"\n" +
 	"CreateGame\x12\x1c.boardd.v1.CreateGameRequest\x1a\x1d.boardd.v1.CreateGameResponse\x12@\n" +
@@ -1567,7 +2431,15 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x04Undo\x12\x16.boardd.v1.UndoRequest\x1a\x17.boardd.v1.UndoResponse\x127\n" +
 	"\x04Redo\x12\x16.boardd.v1.RedoRequest\x1a\x17.boardd.v1.RedoResponse\x12F\n" +
 	"\tClaimDraw\x12\x1b.boardd.v1.ClaimDrawRequest\x1a\x1c.boardd.v1.ClaimDrawResponse\x12=\n" +
-	"\x06Resign\x12\x18.boardd.v1.ResignRequest\x1a\x19.boardd.v1.ResignResponse\x12H\n" +
+	"\x06Resign\x12\x18.boardd.v1.ResignRequest\x1a\x19.boardd.v1.ResignResponse\x12F\n" +
+	"\tOfferDraw\x12\x1b.boardd.v1.OfferDrawRequest\x1a\x1c.boardd.v1.OfferDrawResponse\x12I\n" +
+	"\n" +
+	"AnswerDraw\x12\x1c.boardd.v1.AnswerDrawRequest\x1a\x1d.boardd.v1.AnswerDrawResponse\x12R\n" +
+	"\rOfferTakeback\x12\x1f.boardd.v1.OfferTakebackRequest\x1a .boardd.v1.OfferTakebackResponse\x12U\n" +
+	"\x0eAnswerTakeback\x12 .boardd.v1.AnswerTakebackRequest\x1a!.boardd.v1.AnswerTakebackResponse\x12N\n" +
+	"\vImportGames\x12\x1d.boardd.v1.ImportGamesRequest\x1a\x1e.boardd.v1.ImportGamesResponse0\x01\x12I\n" +
+	"\n" +
+	"ExportGame\x12\x1c.boardd.v1.ExportGameRequest\x1a\x1d.boardd.v1.ExportGameResponse\x12H\n" +
 	"\tWatchGame\x12\x1b.boardd.v1.WatchGameRequest\x1a\x1c.boardd.v1.WatchGameResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
@@ -1582,7 +2454,7 @@ func file_boardd_v1_game_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_game_service_proto_rawDescData
 }
 
-var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 24)
+var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
 var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*CreateGameRequest)(nil),      // 0: boardd.v1.CreateGameRequest
 	(*CreateGameResponse)(nil),     // 1: boardd.v1.CreateGameResponse
@@ -1608,66 +2480,106 @@ var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*ResignResponse)(nil),         // 21: boardd.v1.ResignResponse
 	(*WatchGameRequest)(nil),       // 22: boardd.v1.WatchGameRequest
 	(*WatchGameResponse)(nil),      // 23: boardd.v1.WatchGameResponse
-	(*Game)(nil),                   // 24: boardd.v1.Game
-	(Effect)(0),                    // 25: boardd.v1.Effect
-	(*Message)(nil),                // 26: boardd.v1.Message
-	(*Move)(nil),                   // 27: boardd.v1.Move
-	(Claim)(0),                     // 28: boardd.v1.Claim
-	(Color)(0),                     // 29: boardd.v1.Color
-	(EventKind)(0),                 // 30: boardd.v1.EventKind
-	(*timestamppb.Timestamp)(nil),  // 31: google.protobuf.Timestamp
+	(*OfferDrawRequest)(nil),       // 24: boardd.v1.OfferDrawRequest
+	(*OfferDrawResponse)(nil),      // 25: boardd.v1.OfferDrawResponse
+	(*AnswerDrawRequest)(nil),      // 26: boardd.v1.AnswerDrawRequest
+	(*AnswerDrawResponse)(nil),     // 27: boardd.v1.AnswerDrawResponse
+	(*OfferTakebackRequest)(nil),   // 28: boardd.v1.OfferTakebackRequest
+	(*OfferTakebackResponse)(nil),  // 29: boardd.v1.OfferTakebackResponse
+	(*AnswerTakebackRequest)(nil),  // 30: boardd.v1.AnswerTakebackRequest
+	(*AnswerTakebackResponse)(nil), // 31: boardd.v1.AnswerTakebackResponse
+	(*ImportGamesRequest)(nil),     // 32: boardd.v1.ImportGamesRequest
+	(*ImportGamesResponse)(nil),    // 33: boardd.v1.ImportGamesResponse
+	(*ExportGameRequest)(nil),      // 34: boardd.v1.ExportGameRequest
+	(*ExportGameResponse)(nil),     // 35: boardd.v1.ExportGameResponse
+	(*TimeControl)(nil),            // 36: boardd.v1.TimeControl
+	(*Tag)(nil),                    // 37: boardd.v1.Tag
+	(*Game)(nil),                   // 38: boardd.v1.Game
+	(Color)(0),                     // 39: boardd.v1.Color
+	(Status)(0),                    // 40: boardd.v1.Status
+	(Effect)(0),                    // 41: boardd.v1.Effect
+	(*Message)(nil),                // 42: boardd.v1.Message
+	(*Move)(nil),                   // 43: boardd.v1.Move
+	(Claim)(0),                     // 44: boardd.v1.Claim
+	(EventKind)(0),                 // 45: boardd.v1.EventKind
+	(*timestamppb.Timestamp)(nil),  // 46: google.protobuf.Timestamp
 }
 var file_boardd_v1_game_service_proto_depIdxs = []int32{
-	24, // 0: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
-	24, // 1: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
-	24, // 2: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
-	24, // 3: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
-	25, // 4: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
-	26, // 5: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
-	27, // 6: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
-	27, // 7: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
-	24, // 8: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
-	26, // 9: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
-	24, // 10: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
-	26, // 11: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
-	28, // 12: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
-	24, // 13: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
-	29, // 14: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
-	24, // 15: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
-	30, // 16: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
-	24, // 17: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
-	27, // 18: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
-	25, // 19: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
-	31, // 20: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
-	0,  // 21: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
-	2,  // 22: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
-	4,  // 23: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
-	6,  // 24: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
-	8,  // 25: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
-	10, // 26: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
-	12, // 27: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
-	14, // 28: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
-	16, // 29: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
-	18, // 30: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
-	20, // 31: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
-	22, // 32: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
-	1,  // 33: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
-	3,  // 34: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
-	5,  // 35: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
-	7,  // 36: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
-	9,  // 37: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
-	11, // 38: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
-	13, // 39: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
-	15, // 40: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
-	17, // 41: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
-	19, // 42: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
-	21, // 43: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
-	23, // 44: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
-	33, // [33:45] is the sub-list for method output_type
-	21, // [21:33] is the sub-list for method input_type
-	21, // [21:21] is the sub-list for extension type_name
-	21, // [21:21] is the sub-list for extension extendee
-	0,  // [0:21] is the sub-list for field type_name
+	36, // 0: boardd.v1.CreateGameRequest.time_control:type_name -> boardd.v1.TimeControl
+	37, // 1: boardd.v1.CreateGameRequest.tags:type_name -> boardd.v1.Tag
+	38, // 2: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
+	38, // 3: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
+	37, // 4: boardd.v1.GetGameResponse.tags:type_name -> boardd.v1.Tag
+	39, // 5: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
+	40, // 6: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
+	37, // 7: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
+	38, // 8: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
+	38, // 9: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
+	41, // 10: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
+	42, // 11: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
+	43, // 12: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
+	43, // 13: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
+	38, // 14: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
+	42, // 15: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
+	38, // 16: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
+	42, // 17: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
+	44, // 18: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
+	38, // 19: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
+	39, // 20: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
+	38, // 21: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
+	45, // 22: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
+	38, // 23: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
+	43, // 24: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
+	41, // 25: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
+	46, // 26: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
+	39, // 27: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
+	38, // 28: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
+	38, // 29: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
+	39, // 30: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
+	38, // 31: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
+	38, // 32: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
+	38, // 33: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
+	0,  // 34: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
+	2,  // 35: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
+	4,  // 36: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
+	6,  // 37: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
+	8,  // 38: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
+	10, // 39: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
+	12, // 40: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
+	14, // 41: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
+	16, // 42: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
+	18, // 43: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
+	20, // 44: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
+	24, // 45: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
+	26, // 46: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
+	28, // 47: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
+	30, // 48: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
+	32, // 49: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
+	34, // 50: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
+	22, // 51: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
+	1,  // 52: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
+	3,  // 53: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
+	5,  // 54: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
+	7,  // 55: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
+	9,  // 56: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
+	11, // 57: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
+	13, // 58: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
+	15, // 59: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
+	17, // 60: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
+	19, // 61: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
+	21, // 62: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
+	25, // 63: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
+	27, // 64: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
+	29, // 65: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
+	31, // 66: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
+	33, // 67: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
+	35, // 68: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
+	23, // 69: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
+	52, // [52:70] is the sub-list for method output_type
+	34, // [34:52] is the sub-list for method input_type
+	34, // [34:34] is the sub-list for extension type_name
+	34, // [34:34] is the sub-list for extension extendee
+	0,  // [0:34] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_service_proto_init() }
@@ -1686,13 +2598,17 @@ func file_boardd_v1_game_service_proto_init() {
 	file_boardd_v1_game_service_proto_msgTypes[18].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[20].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[22].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[24].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[26].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[28].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[30].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_game_service_proto_rawDesc), len(file_boardd_v1_game_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   24,
+			NumMessages:   36,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

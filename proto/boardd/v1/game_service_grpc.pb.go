@@ -30,6 +30,12 @@ const (
 	GameService_Redo_FullMethodName           = "/boardd.v1.GameService/Redo"
 	GameService_ClaimDraw_FullMethodName      = "/boardd.v1.GameService/ClaimDraw"
 	GameService_Resign_FullMethodName         = "/boardd.v1.GameService/Resign"
+	GameService_OfferDraw_FullMethodName      = "/boardd.v1.GameService/OfferDraw"
+	GameService_AnswerDraw_FullMethodName     = "/boardd.v1.GameService/AnswerDraw"
+	GameService_OfferTakeback_FullMethodName  = "/boardd.v1.GameService/OfferTakeback"
+	GameService_AnswerTakeback_FullMethodName = "/boardd.v1.GameService/AnswerTakeback"
+	GameService_ImportGames_FullMethodName    = "/boardd.v1.GameService/ImportGames"
+	GameService_ExportGame_FullMethodName     = "/boardd.v1.GameService/ExportGame"
 	GameService_WatchGame_FullMethodName      = "/boardd.v1.GameService/WatchGame"
 )
 
@@ -64,6 +70,19 @@ type GameServiceClient interface {
 	ClaimDraw(ctx context.Context, in *ClaimDrawRequest, opts ...grpc.CallOption) (*ClaimDrawResponse, error)
 	// Ends the game as a loss for one side.
 	Resign(ctx context.Context, in *ResignRequest, opts ...grpc.CallOption) (*ResignResponse, error)
+	// Offers a draw. If the other side's offer is open, that agrees to it.
+	OfferDraw(ctx context.Context, in *OfferDrawRequest, opts ...grpc.CallOption) (*OfferDrawResponse, error)
+	// Accepts or declines the other side's offer of a draw.
+	AnswerDraw(ctx context.Context, in *AnswerDrawRequest, opts ...grpc.CallOption) (*AnswerDrawResponse, error)
+	// Asks to take back one's last move, and any reply to it.
+	OfferTakeback(ctx context.Context, in *OfferTakebackRequest, opts ...grpc.CallOption) (*OfferTakebackResponse, error)
+	// Accepts or declines a takeback. Accepting restores both clocks.
+	AnswerTakeback(ctx context.Context, in *AnswerTakebackRequest, opts ...grpc.CallOption) (*AnswerTakebackResponse, error)
+	// Plays each game of a PGN file through the squares, and reports on each in
+	// order. A game that is already there is not doubled.
+	ImportGames(ctx context.Context, in *ImportGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ImportGamesResponse], error)
+	// Returns a game in PGN's export format.
+	ExportGame(ctx context.Context, in *ExportGameRequest, opts ...grpc.CallOption) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(ctx context.Context, in *WatchGameRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGameResponse], error)
 }
@@ -186,9 +205,78 @@ func (c *gameServiceClient) Resign(ctx context.Context, in *ResignRequest, opts 
 	return out, nil
 }
 
+func (c *gameServiceClient) OfferDraw(ctx context.Context, in *OfferDrawRequest, opts ...grpc.CallOption) (*OfferDrawResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OfferDrawResponse)
+	err := c.cc.Invoke(ctx, GameService_OfferDraw_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gameServiceClient) AnswerDraw(ctx context.Context, in *AnswerDrawRequest, opts ...grpc.CallOption) (*AnswerDrawResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnswerDrawResponse)
+	err := c.cc.Invoke(ctx, GameService_AnswerDraw_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gameServiceClient) OfferTakeback(ctx context.Context, in *OfferTakebackRequest, opts ...grpc.CallOption) (*OfferTakebackResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(OfferTakebackResponse)
+	err := c.cc.Invoke(ctx, GameService_OfferTakeback_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gameServiceClient) AnswerTakeback(ctx context.Context, in *AnswerTakebackRequest, opts ...grpc.CallOption) (*AnswerTakebackResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AnswerTakebackResponse)
+	err := c.cc.Invoke(ctx, GameService_AnswerTakeback_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *gameServiceClient) ImportGames(ctx context.Context, in *ImportGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ImportGamesResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GameService_ServiceDesc.Streams[0], GameService_ImportGames_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[ImportGamesRequest, ImportGamesResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_ImportGamesClient = grpc.ServerStreamingClient[ImportGamesResponse]
+
+func (c *gameServiceClient) ExportGame(ctx context.Context, in *ExportGameRequest, opts ...grpc.CallOption) (*ExportGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ExportGameResponse)
+	err := c.cc.Invoke(ctx, GameService_ExportGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 func (c *gameServiceClient) WatchGame(ctx context.Context, in *WatchGameRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGameResponse], error) {
 	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
-	stream, err := c.cc.NewStream(ctx, &GameService_ServiceDesc.Streams[0], GameService_WatchGame_FullMethodName, cOpts...)
+	stream, err := c.cc.NewStream(ctx, &GameService_ServiceDesc.Streams[1], GameService_WatchGame_FullMethodName, cOpts...)
 	if err != nil {
 		return nil, err
 	}
@@ -236,6 +324,19 @@ type GameServiceServer interface {
 	ClaimDraw(context.Context, *ClaimDrawRequest) (*ClaimDrawResponse, error)
 	// Ends the game as a loss for one side.
 	Resign(context.Context, *ResignRequest) (*ResignResponse, error)
+	// Offers a draw. If the other side's offer is open, that agrees to it.
+	OfferDraw(context.Context, *OfferDrawRequest) (*OfferDrawResponse, error)
+	// Accepts or declines the other side's offer of a draw.
+	AnswerDraw(context.Context, *AnswerDrawRequest) (*AnswerDrawResponse, error)
+	// Asks to take back one's last move, and any reply to it.
+	OfferTakeback(context.Context, *OfferTakebackRequest) (*OfferTakebackResponse, error)
+	// Accepts or declines a takeback. Accepting restores both clocks.
+	AnswerTakeback(context.Context, *AnswerTakebackRequest) (*AnswerTakebackResponse, error)
+	// Plays each game of a PGN file through the squares, and reports on each in
+	// order. A game that is already there is not doubled.
+	ImportGames(*ImportGamesRequest, grpc.ServerStreamingServer[ImportGamesResponse]) error
+	// Returns a game in PGN's export format.
+	ExportGame(context.Context, *ExportGameRequest) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error
 	mustEmbedUnimplementedGameServiceServer()
@@ -280,6 +381,24 @@ func (UnimplementedGameServiceServer) ClaimDraw(context.Context, *ClaimDrawReque
 }
 func (UnimplementedGameServiceServer) Resign(context.Context, *ResignRequest) (*ResignResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method Resign not implemented")
+}
+func (UnimplementedGameServiceServer) OfferDraw(context.Context, *OfferDrawRequest) (*OfferDrawResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method OfferDraw not implemented")
+}
+func (UnimplementedGameServiceServer) AnswerDraw(context.Context, *AnswerDrawRequest) (*AnswerDrawResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AnswerDraw not implemented")
+}
+func (UnimplementedGameServiceServer) OfferTakeback(context.Context, *OfferTakebackRequest) (*OfferTakebackResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method OfferTakeback not implemented")
+}
+func (UnimplementedGameServiceServer) AnswerTakeback(context.Context, *AnswerTakebackRequest) (*AnswerTakebackResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AnswerTakeback not implemented")
+}
+func (UnimplementedGameServiceServer) ImportGames(*ImportGamesRequest, grpc.ServerStreamingServer[ImportGamesResponse]) error {
+	return status.Error(codes.Unimplemented, "method ImportGames not implemented")
+}
+func (UnimplementedGameServiceServer) ExportGame(context.Context, *ExportGameRequest) (*ExportGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ExportGame not implemented")
 }
 func (UnimplementedGameServiceServer) WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchGame not implemented")
@@ -503,6 +622,107 @@ func _GameService_Resign_Handler(srv interface{}, ctx context.Context, dec func(
 	return interceptor(ctx, in, info, handler)
 }
 
+func _GameService_OfferDraw_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OfferDrawRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).OfferDraw(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_OfferDraw_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).OfferDraw(ctx, req.(*OfferDrawRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GameService_AnswerDraw_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnswerDrawRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).AnswerDraw(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_AnswerDraw_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).AnswerDraw(ctx, req.(*AnswerDrawRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GameService_OfferTakeback_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(OfferTakebackRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).OfferTakeback(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_OfferTakeback_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).OfferTakeback(ctx, req.(*OfferTakebackRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GameService_AnswerTakeback_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AnswerTakebackRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).AnswerTakeback(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_AnswerTakeback_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).AnswerTakeback(ctx, req.(*AnswerTakebackRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _GameService_ImportGames_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(ImportGamesRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GameServiceServer).ImportGames(m, &grpc.GenericServerStream[ImportGamesRequest, ImportGamesResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_ImportGamesServer = grpc.ServerStreamingServer[ImportGamesResponse]
+
+func _GameService_ExportGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ExportGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(GameServiceServer).ExportGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: GameService_ExportGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(GameServiceServer).ExportGame(ctx, req.(*ExportGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 func _GameService_WatchGame_Handler(srv interface{}, stream grpc.ServerStream) error {
 	m := new(WatchGameRequest)
 	if err := stream.RecvMsg(m); err != nil {
@@ -565,8 +785,33 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 			MethodName: "Resign",
 			Handler:    _GameService_Resign_Handler,
 		},
+		{
+			MethodName: "OfferDraw",
+			Handler:    _GameService_OfferDraw_Handler,
+		},
+		{
+			MethodName: "AnswerDraw",
+			Handler:    _GameService_AnswerDraw_Handler,
+		},
+		{
+			MethodName: "OfferTakeback",
+			Handler:    _GameService_OfferTakeback_Handler,
+		},
+		{
+			MethodName: "AnswerTakeback",
+			Handler:    _GameService_AnswerTakeback_Handler,
+		},
+		{
+			MethodName: "ExportGame",
+			Handler:    _GameService_ExportGame_Handler,
+		},
 	},
 	Streams: []grpc.StreamDesc{
+		{
+			StreamName:    "ImportGames",
+			Handler:       _GameService_ImportGames_Handler,
+			ServerStreams: true,
+		},
 		{
 			StreamName:    "WatchGame",
 			Handler:       _GameService_WatchGame_Handler,

@@ -30,12 +30,21 @@ type Entry struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Enough to replay the change, to tell a watcher of it, and to answer the same request again.
 	Event *v1.GameEvent `protobuf:"bytes,1,opt,name=event,proto3" json:"event,omitempty"`
-	// The caller's request id, if it gave one.
+	// The caller's request id, if it gave one; from a seat, after "w:" or "b:".
 	RequestId string `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	// A hash of the request's content; for a call without an id, a random number.
-	Fingerprint   []byte `protobuf:"bytes,3,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	Fingerprint []byte `protobuf:"bytes,3,opt,name=fingerprint,proto3" json:"fingerprint,omitempty"`
+	// Of a creation: the tags, and for an import the whole game in PGN.
+	Tags  []*v1.Tag `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
+	Score string    `protobuf:"bytes,5,opt,name=score,proto3" json:"score,omitempty"`
+	// Of an import: its moves, in UCI.
+	Moves []string `protobuf:"bytes,6,rep,name=moves,proto3" json:"moves,omitempty"`
+	// Of a game with clocks, in the journal's uptime: when the present turn
+	// began, and when its flag falls (0 if no clock runs).
+	TurnBeganNanos int64 `protobuf:"varint,7,opt,name=turn_began_nanos,json=turnBeganNanos,proto3" json:"turn_began_nanos,omitempty"`
+	FlagNanos      int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
@@ -89,13 +98,50 @@ func (x *Entry) GetFingerprint() []byte {
 	return nil
 }
 
+func (x *Entry) GetTags() []*v1.Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Entry) GetScore() string {
+	if x != nil {
+		return x.Score
+	}
+	return ""
+}
+
+func (x *Entry) GetMoves() []string {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+func (x *Entry) GetTurnBeganNanos() int64 {
+	if x != nil {
+		return x.TurnBeganNanos
+	}
+	return 0
+}
+
+func (x *Entry) GetFlagNanos() int64 {
+	if x != nil {
+		return x.FlagNanos
+	}
+	return 0
+}
+
 // Where a game's entries end, and who may add to them.
 type Head struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
 	Version uint64                 `protobuf:"varint,1,opt,name=version,proto3" json:"version,omitempty"`
 	Epoch   uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// The game's place in the order of creation.
-	Serial        uint64 `protobuf:"varint,3,opt,name=serial,proto3" json:"serial,omitempty"`
+	Serial uint64 `protobuf:"varint,3,opt,name=serial,proto3" json:"serial,omitempty"`
+	// That of the last entry.
+	FlagNanos     int64 `protobuf:"varint,4,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +193,13 @@ func (x *Head) GetEpoch() uint64 {
 func (x *Head) GetSerial() uint64 {
 	if x != nil {
 		return x.Serial
+	}
+	return 0
+}
+
+func (x *Head) GetFlagNanos() int64 {
+	if x != nil {
+		return x.FlagNanos
 	}
 	return 0
 }
@@ -209,16 +262,24 @@ var File_boardd_journal_v1_journal_proto protoreflect.FileDescriptor
 
 const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"t\n" +
+	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\x8d\x02\n" +
 	"\x05Entry\x12*\n" +
 	"\x05event\x18\x01 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x02 \x01(\tR\trequestId\x12 \n" +
-	"\vfingerprint\x18\x03 \x01(\fR\vfingerprint\"N\n" +
+	"\vfingerprint\x18\x03 \x01(\fR\vfingerprint\x12\"\n" +
+	"\x04tags\x18\x04 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x14\n" +
+	"\x05score\x18\x05 \x01(\tR\x05score\x12\x14\n" +
+	"\x05moves\x18\x06 \x03(\tR\x05moves\x12(\n" +
+	"\x10turn_began_nanos\x18\a \x01(\x03R\x0eturnBeganNanos\x12\x1d\n" +
+	"\n" +
+	"flag_nanos\x18\b \x01(\x03R\tflagNanos\"m\n" +
 	"\x04Head\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
-	"\x06serial\x18\x03 \x01(\x04R\x06serial\"8\n" +
+	"\x06serial\x18\x03 \x01(\x04R\x06serial\x12\x1d\n" +
+	"\n" +
+	"flag_nanos\x18\x04 \x01(\x03R\tflagNanos\"8\n" +
 	"\x06Totals\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\x04R\acounter\x12\x14\n" +
 	"\x05games\x18\x02 \x01(\x04R\x05gamesBCZAgithub.com/boardd/boardd/proto/boardd/journal/v1;journalv1b\x06proto3"
@@ -241,14 +302,16 @@ var file_boardd_journal_v1_journal_proto_goTypes = []any{
 	(*Head)(nil),         // 1: boardd.journal.v1.Head
 	(*Totals)(nil),       // 2: boardd.journal.v1.Totals
 	(*v1.GameEvent)(nil), // 3: boardd.v1.GameEvent
+	(*v1.Tag)(nil),       // 4: boardd.v1.Tag
 }
 var file_boardd_journal_v1_journal_proto_depIdxs = []int32{
 	3, // 0: boardd.journal.v1.Entry.event:type_name -> boardd.v1.GameEvent
-	1, // [1:1] is the sub-list for method output_type
-	1, // [1:1] is the sub-list for method input_type
-	1, // [1:1] is the sub-list for extension type_name
-	1, // [1:1] is the sub-list for extension extendee
-	0, // [0:1] is the sub-list for field type_name
+	4, // 1: boardd.journal.v1.Entry.tags:type_name -> boardd.v1.Tag
+	2, // [2:2] is the sub-list for method output_type
+	2, // [2:2] is the sub-list for method input_type
+	2, // [2:2] is the sub-list for extension type_name
+	2, // [2:2] is the sub-list for extension extendee
+	0, // [0:2] is the sub-list for field type_name
 }
 
 func init() { file_boardd_journal_v1_journal_proto_init() }

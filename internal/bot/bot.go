@@ -1,0 +1,179 @@
+// Package bot is a client that plays one side of a game, with a search of its
+// own or with a UCI engine.
+package bot
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/board"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Player chooses moves.
+type Player interface {
+	// Choose returns a legal move in an unfinished game, in about the time given.
+	Choose(ctx context.Context, game board.Game, think time.Duration) (board.Move, error)
+}
+
+// Bot plays one side of one game.
+type Bot struct {
+	Games    boarddv1.GameServiceClient
+	GameID   string
+	Side     boarddv1.Color // unspecified: the token's seat
+	Player   Player
+	MoveTime time.Duration // the most to think, whatever the clock allows
+	Moved    func(*boarddv1.Game)
+}
+
+// Play plays until the game is over, and returns it. It waits out a server
+// that goes away, and declines every offer.
+func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
+	request := &boarddv1.GetGameRequest{GameId: b.GameID}
+	first, err := b.Games.GetGame(ctx, request)
+	if err == nil {
+		err = b.sit(first)
+	}
+	// Every step begins from the server's state and names the version that it
+	// saw, so any step can simply be dropped when its outcome is unknown.
+	for err == nil {
+		var now *boarddv1.GetGameResponse
+		if now, err = b.Games.GetGame(ctx, request, grpc.WaitForReady(true)); err == nil {
+			if now.Game.Status != boarddv1.Status_STATUS_ONGOING {
+				return now.Game, nil
+			}
+			err = b.act(ctx, now.Game)
+		}
+		switch status.Code(err) {
+		case codes.Aborted:
+			err = nil
+		case codes.Unavailable, codes.DeadlineExceeded:
+			err = pause(ctx)
+		default:
+		}
+	}
+	return nil, err
+}
+
+func pause(ctx context.Context) error {
+	select {
+	case <-time.After(50 * time.Millisecond):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
+}
+
+func (b *Bot) sit(first *boarddv1.GetGameResponse) error {
+	const nobody = boarddv1.Color_COLOR_UNSPECIFIED
+	switch {
+	case first.Game.Lab:
+		return errors.New("a lab board has no sides to play")
+	case first.Seat != nobody && b.Side != nobody && first.Seat != b.Side:
+		return errors.New("the token is the other side's")
+	case first.Seat != nobody:
+		b.Side = first.Seat
+	case first.Game.Seated:
+		return errors.New("the game is seated: give one side's token with --token")
+	case b.Side == nobody:
+		return errors.New("say which side to play, with --side white or --side black")
+	}
+	return nil
+}
+
+func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
+	version, id := &game.Version, rand.Text()
+	theirs := func(offer boarddv1.Color) bool { return offer != boarddv1.Color_COLOR_UNSPECIFIED && offer != b.Side }
+	switch {
+	case theirs(game.DrawOffer):
+		_, err = b.Games.AnswerDraw(ctx, &boarddv1.AnswerDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
+	case theirs(game.TakebackOffer):
+		_, err = b.Games.AnswerTakeback(ctx, &boarddv1.AnswerTakebackRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
+	case game.Turn != b.Side:
+		err = b.await(ctx, version)
+	case len(game.Claimable) > 0:
+		_, err = b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
+	default:
+		err = b.move(ctx, game, id)
+	}
+	return err
+}
+
+// await returns at the game's next change.
+func (b *Bot) await(ctx context.Context, version *uint64) error {
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	watch, err := b.Games.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: b.GameID, AfterVersion: version})
+	if err == nil {
+		_, err = watch.Recv()
+	}
+	return err
+}
+
+func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) error {
+	local, err := b.replay(ctx, game)
+	if err != nil || local.Position().FEN() != game.Fen { // it has changed since, so look again
+		return err
+	}
+	m, err := b.Player.Choose(ctx, local, b.thinkingTime(game.Clocks))
+	if err != nil {
+		return err
+	}
+	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{
+		GameId: b.GameID, Move: local.Position().UCI(m), ExpectedVersion: &game.Version, RequestId: requestID,
+	})
+	if err == nil {
+		b.Moved(moved.Game)
+	}
+	return err
+}
+
+// replay fetches the whole game, since a player needs the past to see repetitions.
+func (b *Bot) replay(ctx context.Context, game *boarddv1.Game) (local board.Game, err error) {
+	parse := board.ParseFEN
+	if game.Chess960 {
+		parse = board.ParseChess960FEN
+	}
+	for request := (&boarddv1.ListMovesRequest{GameId: b.GameID}); local == nil || request.PageToken != ""; {
+		page, err := b.Games.ListMoves(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		if request.PageToken = page.NextPageToken; local == nil {
+			start, err := parse(page.StartFen)
+			if err != nil {
+				return nil, err
+			}
+			local = board.GameFrom(start, board.Rules{PlayOn: true})
+		}
+		for _, m := range page.Moves {
+			open, ok := local.(board.Unfinished)
+			if !ok {
+				return nil, fmt.Errorf("the server lists %s after the end of the game", m.San)
+			}
+			if local, _, err = open.PlayText(m.Uci, nil); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return local, nil
+}
+
+// thinkingTime spreads the clock over some thirty more moves.
+func (b *Bot) thinkingTime(clocks *boarddv1.Clocks) time.Duration {
+	if clocks == nil {
+		return b.MoveTime
+	}
+	left := clocks.White.AsDuration()
+	if b.Side == boarddv1.Color_COLOR_BLACK {
+		left = clocks.Black.AsDuration()
+	}
+	share := left/30 + clocks.Control.GetIncrement().AsDuration()/2
+	return max(min(share, left/4, b.MoveTime), time.Millisecond)
+}

@@ -1,0 +1,54 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boardd/boardd/internal/bot"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+func botCommand() *cobra.Command {
+	var (
+		side, program      string
+		options            []string
+		moveTime, patience time.Duration
+	)
+	cmd, _ := clientCommand(&cobra.Command{
+		Use: "bot GAME", Short: "Play one side of a game, with the built-in search or a UCI engine", Args: arguments(1, 1),
+	}, func(ctx context.Context, c *client, args []string) error {
+		color, err := parseSide(strings.Fields(side))
+		if err != nil {
+			return err
+		}
+		ctx, stop := untilSignal(ctx)
+		defer stop()
+		b := &bot.Bot{Games: c.games, GameID: args[0], Side: color, Player: bot.Search{}, MoveTime: moveTime, Moved: func(game *boarddv1.Game) {
+			_ = c.print(game, nil, func() { c.printf("played %s\n", game.LastMove.San) }) // the game matters more than its log
+		}}
+		if program != "" {
+			engine, err := bot.StartEngine(ctx, program, options, patience)
+			if err != nil {
+				return err
+			}
+			defer engine.Close()
+			b.Player = engine
+		}
+		game, err := b.Play(ctx)
+		if ctx.Err() != nil {
+			return errors.New("interrupted; the game goes on, and so does its clock")
+		}
+		return c.print(game, err, func() { c.printGame(game) })
+	})
+	flags := cmd.Flags()
+	flags.StringVar(&side, "side", "", "white or black; in a seated game --token says which")
+	flags.StringVar(&program, "engine", "", "the UCI `program` to play with, such as stockfish")
+	flags.StringArrayVar(&options, "engine-option", nil, "an option of the engine, as `NAME=VALUE`")
+	flags.DurationVar(&moveTime, "move-time", time.Second, "the most to think about a move; less when the clock is short")
+	flags.DurationVar(&patience, "engine-timeout", 10*time.Second, "give up on an engine whose answer is this late")
+	return cmd
+}

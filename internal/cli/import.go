@@ -1,0 +1,168 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"math"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/boardd/boardd/board/pgn"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// A part ends at this size, so with one more game of the largest it still fits in a request.
+const importPartBytes = 512 << 10
+
+func importCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use: "import FILE...", Short: "Play the games of PGN files into a server", Args: arguments(1, math.MaxInt),
+		Long: "Play the games of PGN files into a server, move by move through the squares.\n\n" +
+			"Run it again after an interruption: games that are there already are not doubled.\n" +
+			"A bad game is reported and the others load; the exit code is then 1.",
+	}
+	clientCommand(cmd, func(ctx context.Context, c *client, files []string) error {
+		im := &importer{client: c, stdin: cmd.InOrStdin(), stderr: cmd.ErrOrStderr(), reported: time.Now()}
+		return im.run(ctx, files)
+	})
+	return cmd
+}
+
+// importer reads files here, where they may be of any size, and sends them in parts.
+type importer struct {
+	*client
+	stdin  io.Reader
+	stderr io.Writer
+
+	file   string
+	sent   map[[16]byte]uint32 // how often each game of this file has been sent
+	part   bytes.Buffer
+	places []importedGame // of the games in the part
+
+	imported, existed, bad int
+	reported               time.Time
+}
+
+// importedGame is a line of the output in JSON.
+type importedGame struct {
+	File    string `json:"file"`
+	Game    int    `json:"game"`
+	Line    int    `json:"line"`
+	ID      string `json:"id,omitempty"`
+	FEN     string `json:"fen,omitempty"`
+	Existed bool   `json:"existed,omitempty"`
+	Error   string `json:"error,omitempty"`
+	content [16]byte
+}
+
+func (im *importer) run(ctx context.Context, files []string) error {
+	failed := false
+	for _, im.file = range files {
+		im.sent = map[[16]byte]uint32{}
+		var sending error
+		reading := eachGame(im.file, im.stdin, 1, func(game *pgn.Game, bad *pgn.Error) error {
+			if im.add(game, bad); im.part.Len() >= importPartBytes || len(im.places) >= 1000 {
+				sending = im.send(ctx)
+			}
+			return sending
+		})
+		if sending == nil {
+			sending = im.send(ctx)
+		}
+		if sending != nil {
+			fmt.Fprintf(im.stderr, "stopped with %s; run the import again to go on\n", im.tally())
+			return sending
+		}
+		if reading != nil {
+			fmt.Fprintf(im.stderr, "boardd: %s: %v\n", im.file, reading)
+			failed = true
+		}
+	}
+	if !im.json {
+		im.printf("%s\n", im.tally())
+	}
+	if failed || im.bad > 0 {
+		return errReported
+	}
+	return nil
+}
+
+func (im *importer) tally() string {
+	return fmt.Sprintf("games: %d imported, %d already there, %d bad", im.imported, im.existed, im.bad)
+}
+
+func (im *importer) add(game *pgn.Game, bad *pgn.Error) {
+	if bad != nil {
+		im.places = append(im.places, importedGame{File: im.file, Game: bad.Number, Line: bad.Line, Error: bad.Err.Error()})
+		return
+	}
+	place, start := importedGame{File: im.file, Game: game.Number, Line: game.Line}, im.part.Len()
+	if err := pgn.Write(&im.part, game); err != nil {
+		place.Error = err.Error()
+	}
+	sum := sha256.Sum256(im.part.Bytes()[start:])
+	place.content = [16]byte(sum[:16])
+	im.places = append(im.places, place)
+}
+
+func (im *importer) send(ctx context.Context) (err error) {
+	request := &boarddv1.ImportGamesRequest{Pgn: im.part.Bytes()}
+	for _, place := range im.places {
+		if place.Error == "" {
+			request.EarlierCopies = append(request.EarlierCopies, im.sent[place.content])
+		}
+	}
+	var stream boarddv1.GameService_ImportGamesClient
+	if len(request.Pgn) > 0 {
+		if stream, err = im.games.ImportGames(ctx, request); err != nil {
+			return err
+		}
+	}
+	for _, place := range im.places {
+		if place.Error == "" {
+			im.sent[place.content]++
+			result, err := stream.Recv()
+			if err != nil {
+				return err
+			}
+			place.ID, place.FEN, place.Existed, place.Error = result.Game.GetId(), result.Game.GetFen(), result.Existed, result.Error
+		}
+		if err := im.report(place); err != nil {
+			return err
+		}
+	}
+	if stream != nil {
+		if _, err := stream.Recv(); !errors.Is(err, io.EOF) {
+			return errors.Join(errors.New("the server did not end the import"), err)
+		}
+	}
+	im.part, im.places = bytes.Buffer{}, nil
+	return nil
+}
+
+func (im *importer) report(place importedGame) error {
+	switch {
+	case place.Error != "":
+		im.bad++
+	case place.Existed:
+		im.existed++
+	default:
+		im.imported++
+	}
+	if time.Since(im.reported) >= time.Second {
+		im.reported = time.Now()
+		fmt.Fprintf(im.stderr, "%s:%d: so far %s\n", place.File, place.Line, im.tally())
+	}
+	if im.json {
+		return im.printJSON(place)
+	}
+	if place.Error != "" {
+		im.printf("%s:%d: game %d: %s\n", place.File, place.Line, place.Game, place.Error)
+	}
+	return nil
+}

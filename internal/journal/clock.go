@@ -1,0 +1,98 @@
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+	"math"
+	"sync"
+	"time"
+
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+// maxFallen bounds the games that one call of Flags gives.
+const maxFallen = 1000
+
+// uptime is a stopwatch that runs while the store takes changes.
+type uptime struct {
+	now func() time.Time
+
+	mu      sync.Mutex
+	before  time.Duration // the reading when it was last started or stopped
+	started time.Time     // zero while it stands
+}
+
+func (u *uptime) resume(r Reader, now func() time.Time) error {
+	u.now, u.started = now, now()
+	return r.Get(uptimeKey, func(value []byte) error {
+		if len(value) != 8 {
+			return errors.New("the stored uptime is damaged")
+		}
+		u.before = time.Duration(binary.BigEndian.Uint64(value))
+		return nil
+	})
+}
+
+func (u *uptime) run(on bool) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if running := !u.started.IsZero(); on && !running {
+		u.started = u.now()
+	} else if running && !on {
+		u.before, u.started = u.before+u.now().Sub(u.started), time.Time{}
+	}
+}
+
+// Uptime implements [actors.Journal].
+func (s *Store) Uptime() time.Duration {
+	u := &s.uptime
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.started.IsZero() {
+		return u.before
+	}
+	return u.before + u.now().Sub(u.started)
+}
+
+func (s *Store) storeUptime(w Writer) error {
+	return w.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(s.Uptime())))
+}
+
+// moveFlag keeps a game's place among the running clocks. It stores the uptime
+// too, so that no restart can go back to before a stored turn began.
+func (s *Store) moveFlag(w Writer, id string, head *journalv1.Head, nanos int64) (err error) {
+	if head.FlagNanos != 0 {
+		err = w.Delete(flagKey(head.FlagNanos, id))
+	}
+	if head.FlagNanos = nanos; nanos != 0 {
+		err = errors.Join(err, w.Set(flagKey(nanos, id), nil), s.storeUptime(w))
+	}
+	return err
+}
+
+// Flags implements [actors.Journal].
+func (s *Store) Flags(done func([]string, time.Duration, error)) {
+	var fallen []string
+	var next time.Duration
+	s.submit(&request{
+		write: func(w Writer) error {
+			now := s.Uptime()
+			err := w.Scan(flagKey(0, ""), flagKey(math.MaxInt64, ""), maxFallen, func(key, _ []byte) error {
+				if at := time.Duration(binary.BigEndian.Uint64(key[1:])); at > now {
+					next = at
+					return errEnough
+				}
+				fallen = append(fallen, string(key[9:]))
+				return nil
+			})
+			if err != nil && !errors.Is(err, errEnough) {
+				return err
+			}
+			if len(fallen) == 0 && next == 0 {
+				return nil // no clock runs, so the disk can rest
+			}
+			return s.storeUptime(w)
+		},
+		done: func(err error) { done(fallen, next, err) },
+	})
+}

@@ -1,0 +1,39 @@
+package shim
+
+import (
+	"crypto/hmac"
+	"crypto/sha256"
+	"encoding/base64"
+	"strconv"
+	"strings"
+
+	"github.com/boardd/boardd/actors"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// seats makes and reads seat tokens, "seat.GAME.CREATED.white.MAC". A token
+// carries its own proof, so none is stored, and reading one wakes no game.
+type seats struct{ secret []byte }
+
+const seatPrefix = "seat."
+
+var sides = map[string]boarddv1.Color{"white": boarddv1.Color_COLOR_WHITE, "black": boarddv1.Color_COLOR_BLACK}
+
+func (s seats) sign(claim string) string {
+	mac := hmac.New(sha256.New, s.secret)
+	mac.Write([]byte(claim))
+	return claim + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
+}
+
+func (s seats) token(game *boarddv1.Game, side string) string {
+	return s.sign(seatPrefix + game.Id + "." + strconv.FormatInt(game.CreateTime.AsTime().UnixNano(), 36) + "." + side)
+}
+
+func (s seats) read(token string) (seat actors.Seat, valid bool) {
+	parts := strings.SplitN(token, ".", 6)
+	if len(parts) != 5 || !hmac.Equal([]byte(token), []byte(s.sign(strings.Join(parts[:4], ".")))) {
+		return seat, false
+	}
+	created, err := strconv.ParseInt(parts[2], 36, 64)
+	return actors.Seat{GameID: parts[1], Created: created, Color: sides[parts[3]]}, err == nil
+}
