@@ -123,7 +123,7 @@ func (s *server) launch(options ...grpc.DialOption) *server {
 	s.t.Cleanup(func() {
 		_ = s.conn.Close()
 		s.kill()
-		if log := s.log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") || s.t.Failed() {
+		if log := s.log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") || (s.t.Failed() && log != "") {
 			s.t.Errorf("the server's log:\n%.5000s", log)
 		}
 	})
