@@ -57,7 +57,7 @@ func newRoot() *cobra.Command {
 	group("Serve", serveCommand(), backupCommand())
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
-	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand())...)
+	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)
 	return root
 }
 
