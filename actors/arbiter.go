@@ -5,6 +5,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -14,8 +16,9 @@ import (
 const (
 	// While any clock runs the arbiter looks at least this often. Each look
 	// stores the uptime, so this is also the most that a crash gives back to a player.
-	lookEvery = time.Second
-	lookAgain = 100 * time.Millisecond // while a fallen flag is not yet dealt with
+	lookEvery    = time.Second
+	lookAgain    = 100 * time.Millisecond
+	longestPause = time.Minute // between calls to a game that fails
 )
 
 // arbiter sees that flags fall with nobody connected. It works from the
@@ -28,6 +31,7 @@ type arbiter struct {
 	timer   supervisor.Timer
 	due     time.Time // of the timer; zero while it is not set
 	calling map[string]bool
+	owed    map[string]time.Duration
 	stopped bool
 }
 
@@ -57,13 +61,12 @@ func (a *arbiter) look() {
 	a.due = time.Time{}
 	a.mu.Unlock()
 	a.games.config.Journal.Flags(func(fallen []string, next time.Duration, err error) {
-		switch {
-		case err != nil:
+		if err != nil || len(fallen) > 0 {
 			a.lookWithin(lookEvery)
-		case len(fallen) > 0:
-			a.lookWithin(lookAgain)
-			for _, id := range fallen {
-				a.call(id)
+		}
+		for _, id := range fallen {
+			if a.call(id) && len(fallen) > 1 {
+				a.lookWithin(lookAgain) // there may be more than one look gives
 			}
 		}
 		if next != 0 {
@@ -72,21 +75,47 @@ func (a *arbiter) look() {
 	})
 }
 
-func (a *arbiter) call(id string) {
+// call sees that a game is called until it answers. It reports whether that is new.
+func (a *arbiter) call(id string) bool {
 	a.mu.Lock()
 	already := a.calling[id]
-	if a.calling == nil {
-		a.calling = map[string]bool{}
-	}
 	a.calling[id] = true
 	a.mu.Unlock()
 	if !already {
-		a.games.Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(proto.Message, error) {
-			a.mu.Lock()
-			defer a.mu.Unlock()
-			delete(a.calling, id)
-		})
+		a.insist(id, lookEvery)
 	}
+	return !already
+}
+
+func (a *arbiter) insist(id string, pause time.Duration) {
+	a.games.Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(_ proto.Message, err error) {
+		a.mu.Lock()
+		defer a.mu.Unlock()
+		if err == nil || a.stopped || status.Code(err) == codes.NotFound {
+			delete(a.calling, id)
+			return
+		}
+		a.games.config.Clock.AfterFunc(pause, func() { a.insist(id, min(2*pause, longestPause)) })
+	})
+}
+
+// owe notes time that a game's running clock is to get back.
+func (a *arbiter) owe(id string, d time.Duration) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.owed[id] += d
+}
+
+func (a *arbiter) owes(id string) time.Duration {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.owed[id]
+}
+
+func (a *arbiter) settle(id string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	delete(a.owed, id)
 }
 
 func (a *arbiter) stop() {

@@ -66,7 +66,7 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	start := &boarddv1.Game{
 		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn,
 		Seated: request.Seated, White: playerName(request.White, request.Tags, "White"), Black: playerName(request.Black, request.Tags, "Black"),
-		Clocks:   &boarddv1.Clocks{Control: request.TimeControl},
+		Clocks:   &boarddv1.Clocks{Control: copyControl(request.TimeControl)},
 		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(gs.config.Clock.Now()),
 	}
 	l, err := begin(start)
@@ -75,7 +75,7 @@ func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	}
 	first := &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: l.view(start), Time: start.CreateTime},
-		RequestId: request.RequestId, Fingerprint: c.fingerprint, Tags: request.Tags, Score: c.score,
+		RequestId: request.RequestId, Fingerprint: c.fingerprint, Tags: copyTags(request.Tags), Score: c.score,
 	}
 	first.Event.Game.Clocks = l.viewClocks(gs.now())
 	gs.config.Journal.Create(first, func(stored *journalv1.Entry, err error) {
@@ -150,6 +150,7 @@ func (gs *Games) delete(c *call, request *boarddv1.DeleteGameRequest) error {
 func (gs *Games) forget(id string) {
 	deleted := refusal(codes.NotFound, "GAME_NOT_FOUND", "the game %q was deleted", id)
 	gs.feeds.end(id, deleted)
+	gs.arbiter.settle(id)
 	if g := gs.find(id); g != nil {
 		gs.remove(g, nil, deleted)
 	}

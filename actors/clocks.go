@@ -119,3 +119,13 @@ func (c *coordinator) dropFlag() error {
 	entry := &journalv1.Entry{Event: &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_FLAG_FELL}}
 	return c.append(entry, func() error { return nil })
 }
+
+// refund gives the side to move back the time in which the game refused its calls.
+func (c *coordinator) refund(owed time.Duration) error {
+	games := c.tree.game.games
+	c.draft.clocks.turnBegan = min(c.draft.clocks.turnBegan+owed, games.now().uptime)
+	return c.append(&journalv1.Entry{Event: &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED}}, func() error {
+		games.arbiter.settle(c.tree.game.id)
+		return nil
+	})
+}

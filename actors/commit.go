@@ -30,21 +30,27 @@ func (c *coordinator) admit(serve step) error {
 			return c.answerAgain(request, uint64(version))
 		}
 	}
-	if flag := c.ledger.flag(); flag != 0 && flag <= c.call.arrived {
-		return c.dropFlag() // and then the call is served, in a game that is over
+	// Either of these is a change of its own, after which the call is served.
+	if flag := c.ledger.flag(); flag != 0 {
+		if owed := c.tree.game.games.arbiter.owes(c.tree.game.id); owed > 0 {
+			return c.refund(owed)
+		}
+		if flag <= c.call.arrived {
+			return c.dropFlag()
+		}
 	}
 	if !changes {
 		return serve()
-	}
-	if err := c.call.caller.mayChange(c.ledger.committed(), request); err != nil {
-		return err
 	}
 	version := c.ledger.committed().Version
 	if expected, given := expectedVersion(request); given && expected != version {
 		return refusal(codes.Aborted, "VERSION_MISMATCH", "the game is at version %d, not %d", version, expected).
 			with("version", strconv.FormatUint(version, 10))
 	}
-	if limit := c.config().MaxVersion; version >= uint64(limit) {
+	if err := c.call.caller.mayChange(c.ledger.committed(), request); err != nil {
+		return err
+	}
+	if limit := c.config().MaxVersion; version >= uint64(limit) && !endsGame(request) {
 		return refusal(codes.ResourceExhausted, "TOO_MANY_CHANGES", "a game takes at most %d changes", limit)
 	}
 	return serve()
@@ -97,8 +103,12 @@ func (c *coordinator) append(entry *journalv1.Entry, then step) error {
 		if err == nil {
 			c.tree.game.stored.Store(event.Game.Version)
 		}
-		if entry.FlagNanos != 0 { // also after an error, when it may be stored all the same
-			c.tree.game.games.arbiter.expect(time.Duration(entry.FlagNanos))
+		arbiter := &c.tree.game.games.arbiter
+		if entry.FlagNanos != 0 {
+			arbiter.expect(time.Duration(entry.FlagNanos))
+		}
+		if err != nil && !errors.Is(err, ErrFull) {
+			arbiter.call(event.Game.Id) // it may be stored all the same, and then watchers must hear
 		}
 		resume(func() error { return c.onAppended(entry, err, then) })
 	})

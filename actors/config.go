@@ -35,6 +35,9 @@ type Config struct {
 	// message passes it. It must not call the Games.
 	OnWake func(gameID string, post *delivery.Post)
 
+	// Overloaded is as in [supervisor.Spec].
+	Overloaded func() bool
+
 	Clock  supervisor.Clock
 	Logger *slog.Logger
 	// System hosts the actors. Nil means a new one from [NewSystem].
@@ -60,6 +63,7 @@ func DefaultConfig(journal Journal) Config {
 		MaxRecorded:  256,
 		MaxVersion:   100_000,
 		Dispatcher:   RunQueue,
+		Overloaded:   supervisor.Overloaded,
 		Clock:        supervisor.SystemClock{},
 		Logger:       slog.New(slog.DiscardHandler),
 	}

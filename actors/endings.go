@@ -12,6 +12,15 @@ import (
 
 // What is decided off the board. No piece moves, so no square is asked.
 
+func endsGame(request change) bool {
+	switch request.(type) {
+	case *boarddv1.ResignRequest, *boarddv1.ClaimDrawRequest, *boarddv1.AbortGameRequest, *boarddv1.AdjudicateGameRequest:
+		return true
+	default:
+		return false
+	}
+}
+
 // end finishes the game by a declaration, and stops the clocks.
 func (l *ledger) end(over board.Finished, left timeLeft) {
 	l.game, l.future, l.clocks.left, l.drawOffer, l.takebackOffer = over, nil, left, nobody, nobody

@@ -82,17 +82,34 @@ func (g *game) enqueue(c *call) (idle *tree, dropped []*call, err error) {
 	if g.aside != nil {
 		return nil, nil, g.aside
 	}
-	limit := g.games.config.MaxQueue
-	if len(g.calls) >= limit {
+	if g.isFull(c) {
 		dropped = g.dropAbandoned(1, len(g.calls))
 	}
-	if len(g.calls) >= limit {
-		return nil, nil, refusal(codes.ResourceExhausted, "QUEUE_FULL", "the game %q already has %d calls waiting", g.id, limit)
+	if g.isFull(c) {
+		return nil, dropped, refusal(codes.ResourceExhausted, "QUEUE_FULL", "the game %q already has %d calls waiting", g.id, len(g.calls))
 	}
 	if g.calls = append(g.calls, c); len(g.calls) == 1 {
 		idle = g.tree
 	}
 	return idle, dropped, nil
+}
+
+// isFull counts queries apart, and allows many more of them: they take no
+// time, and a crowd of onlookers must not keep a player out.
+func (g *game) isFull(c *call) bool {
+	room, query := g.games.config.MaxQueue, isQuery(c.request)
+	if query {
+		room *= 16
+	}
+	if len(g.calls) < room {
+		return false
+	}
+	for _, waiting := range g.calls {
+		if isQuery(waiting.request) == query {
+			room--
+		}
+	}
+	return room <= 0
 }
 
 // dropAbandoned removes the calls in a part of the queue whose callers have left.
@@ -142,7 +159,7 @@ func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, e
 		return // a hung coordinator has woken, and its successor has the call
 	}
 	if refused := new(Error); !errors.As(err, &refused) || refused.Code != codes.Unavailable {
-		g.served = true
+		g.served = g.committed.Load() != nil
 		g.completed()
 	}
 	g.calls = slices.Delete(g.calls, 0, 1)
@@ -208,8 +225,14 @@ func (g *game) rebuild(old *tree, cause string) {
 		g.asideUntil = config.Clock.Now().Add(config.SetAside)
 		g.aside = refusal(codes.Unavailable, "GAME_SET_ASIDE",
 			"the game %q keeps failing and is set aside for %v; its stored moves are safe; the last failure: %s", g.id, config.SetAside, cause)
-		aside := g.aside
+		aside, refused := g.aside, config.SetAside
+		if c := g.first(); c != nil {
+			refused += config.Journal.Uptime() - c.arrived
+		}
 		g.mu.Unlock()
+		if l := g.committed.Load(); l != nil && l.flag() != 0 {
+			g.games.arbiter.owe(g.id, refused)
+		}
 		g.games.counters.setAside.Add(1)
 		config.Logger.Error("a game is set aside", "game", g.id, "cause", cause)
 		g.close(aside)

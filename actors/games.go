@@ -45,7 +45,7 @@ func New(config Config) *Games {
 	}
 	gs := &Games{config: config, live: map[string]*game{}, started: config.Clock.Now(), closeSignal: make(chan struct{})}
 	gs.feeds.limit = config.MaxWatchers
-	gs.arbiter.games = gs
+	gs.arbiter = arbiter{games: gs, calling: map[string]bool{}, owed: map[string]time.Duration{}}
 	defer gs.arbiter.look()
 	gs.mu.Lock()
 	defer gs.mu.Unlock()

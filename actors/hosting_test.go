@@ -252,7 +252,7 @@ func TestTheAdminEndsGamesAndListsFilter(t *testing.T) {
 		}
 		for _, bad := range []*boarddv1.CreateGameRequest{
 			{White: "two\nlines"}, {Tags: []*boarddv1.Tag{{Name: "a b"}}}, {Tags: append(tags("x"), tags("y")...)},
-			{TimeControl: &boarddv1.TimeControl{}}, {Lab: true, Seated: true},
+			{TimeControl: &boarddv1.TimeControl{}}, {Lab: true, Seated: true}, {GameId: "pgn-1"}, {Tags: []*boarddv1.Tag{{Name: "variant", Value: "Atomic"}}},
 		} {
 			r.refuses(bad, codes.InvalidArgument, "INVALID_FIELD")
 		}

@@ -1,13 +1,13 @@
 package actors
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"io"
 	"strings"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -21,9 +21,11 @@ import (
 )
 
 const (
-	maxImports     = 4       // at once
-	maxImportGames = 100_000 // in one call
-	importWindow   = 64      // games under way together, which share their syncs
+	importPrefix   = "pgn-"
+	maxImportTime  = 10 * time.Minute // of one call, as a small compressed file can be a huge one
+	maxImports     = 4                // at once
+	maxImportGames = 100_000          // in one call
+	importWindow   = 64               // games under way together, which share their syncs
 )
 
 type imported struct {
@@ -43,7 +45,9 @@ func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesR
 	if gs.importing.Add(1) > maxImports {
 		return refusal(codes.ResourceExhausted, "TOO_MANY_IMPORTS", "%d imports are running already", maxImports)
 	}
-	reader, copies := pgn.NewReader(bytes.NewReader(request.Pgn)), map[digest]uint32{}
+	ctx, cancel := context.WithTimeout(ctx, maxImportTime)
+	defer cancel()
+	reader, copies := pgn.NewReader(&trickle{ctx.Err, request.Pgn}), map[digest]uint32{}
 	var underWay []<-chan imported
 	report := func(leave int) error {
 		for ; len(underWay) > leave; underWay = underWay[1:] {
@@ -61,6 +65,8 @@ func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesR
 		game, err := reader.Next()
 		result := make(chan imported, 1)
 		switch bad := new(pgn.Error); {
+		case ctx.Err() != nil:
+			return ctx.Err()
 		case errors.Is(err, io.EOF) && count > 0:
 			return report(0)
 		case errors.Is(err, io.EOF):
@@ -85,6 +91,20 @@ func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesR
 	}
 }
 
+// trickle gives a file in small pieces, so that unpacking it stops soon after its caller has left.
+type trickle struct {
+	stopped func() error
+	rest    []byte
+}
+
+func (t *trickle) Read(into []byte) (int, error) {
+	n := copy(into[:min(len(into), 512)], t.rest)
+	if t.rest = t.rest[n:]; len(t.rest) == 0 {
+		return n, io.EOF
+	}
+	return n, t.stopped()
+}
+
 // importGame submits the creation before it returns, so that games are listed in the file's order.
 func (gs *Games) importGame(ctx context.Context, game *pgn.Game, copies map[digest]uint32, earlier uint32, result chan<- imported) {
 	response := &boarddv1.ImportGamesResponse{Number: uint32(game.Number), Line: uint32(game.Line)}
@@ -100,7 +120,7 @@ func (gs *Games) importGame(ctx context.Context, game *pgn.Game, copies map[dige
 	copies[content]++
 
 	creation := &boarddv1.CreateGameRequest{
-		GameId: "pgn-" + idEncoding.EncodeToString(hash[:])[:18], Fen: game.Start.FEN(), Chess960: game.Start.IsChess960(), PlayOn: true,
+		GameId: importPrefix + idEncoding.EncodeToString(hash[:])[:18], Fen: game.Start.FEN(), Chess960: game.Start.IsChess960(), PlayOn: true,
 	}
 	for _, tag := range game.Tags {
 		creation.Tags = append(creation.Tags, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})

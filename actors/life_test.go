@@ -162,6 +162,7 @@ func TestLimitsRefuseAtOnce(t *testing.T) {
 			r.Errorf("got %v after %v", r.game(), time.Since(began))
 		}
 		r.refuses(move("Nc6"), codes.ResourceExhausted, "TOO_MANY_CHANGES")
+		r.must(&boarddv1.ResignRequest{GameId: "g"})
 		for range 48 {
 			r.must(&boarddv1.CreateGameRequest{})
 		}

@@ -148,7 +148,10 @@ func (r *recorder) control(ctx context.Context, t *tree, command Command) (then 
 		if err := checkBreakpoints(command.Breakpoints); err != nil {
 			return nil, err
 		}
-		r.breakpoints, r.brokenBy = command.Breakpoints, id
+		r.breakpoints, r.brokenBy = nil, id
+		for _, b := range command.Breakpoints {
+			r.breakpoints = append(r.breakpoints, &boarddv1.Breakpoint{Name: b.Name, Actor: b.Actor})
+		}
 		return nil, nil
 	case *boarddv1.ResumeRequest:
 		return r.resume, nil

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"testing/synctest"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
@@ -223,6 +224,7 @@ func TestASquareThatHoldsTheWrongThingIsFoundAndMended(t *testing.T) {
 				return fate
 			})
 			r.inject(&boarddv1.InjectFaultRequest{Actor: "e4", Fault: boarddv1.Fault_FAULT_CRASH})
+			synctest.Wait()
 			audit := r.must(&boarddv1.AuditRequest{GameId: "g"}).(*boarddv1.AuditResponse)
 			if remove(); audit.Consistent || fmt.Sprint(audit.Problems) != "["+problem+"]" {
 				r.Errorf("got %v", audit)

@@ -45,6 +45,7 @@ type disk struct {
 	delay         time.Duration
 	full          error
 	before, after error // what updates fail with, before or after they are stored
+	thenBroken    bool  // an error after is followed by errors before
 }
 
 func (d *disk) set(change func()) {
@@ -60,6 +61,9 @@ func (d *disk) Update(change func(journal.Writer) error) (err error) {
 	d.set(func() {
 		if err = d.before; err == nil {
 			err = errors.Join(d.Memory.Update(change), d.after)
+			if d.thenBroken && d.after != nil {
+				d.before = d.after
+			}
 			d.after = nil
 		}
 	})
@@ -81,7 +85,7 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 	synctest.Test(t, func(t *testing.T) {
 		r := &rig{T: t, disk: &disk{}}
 		r.config = actors.DefaultConfig(r.openStore())
-		r.config.System = system
+		r.config.System, r.config.Overloaded = system, nil
 		r.config.OnWake = func(id string, post *delivery.Post) { r.posts.Store(id, post) }
 		for _, option := range options {
 			option(&r.config)

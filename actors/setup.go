@@ -7,6 +7,8 @@ import (
 	"time"
 	"unicode"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -19,12 +21,35 @@ const (
 
 var tagName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_]{0,63}$`)
 
+var ownTags = []*boarddv1.Tag{
+	{Name: "Result"}, {Name: "Termination"}, {Name: "PlyCount"}, {Name: "Variant"}, {Name: "FEN"}, {Name: "SetUp"},
+}
+
+// What is stored is built afresh from a request, which may carry unknown
+// fields of any size, and durations that are not well formed.
+
+func copyControl(control *boarddv1.TimeControl) *boarddv1.TimeControl {
+	if control == nil {
+		return nil
+	}
+	return &boarddv1.TimeControl{Base: durationpb.New(control.Base.AsDuration()), Increment: durationpb.New(control.Increment.AsDuration())}
+}
+
+func copyTags(tags []*boarddv1.Tag) (copies []*boarddv1.Tag) {
+	for _, tag := range tags {
+		copies = append(copies, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})
+	}
+	return copies
+}
+
 // checkSetup checks what a new game is told besides its position.
 func checkSetup(c *call, request *boarddv1.CreateGameRequest) error {
 	control := request.TimeControl
 	switch base, increment := control.GetBase().AsDuration(), control.GetIncrement().AsDuration(); {
 	case c.score != "":
 		return nil // an imported game has passed the PGN reader's limits
+	case strings.HasPrefix(request.GameId, importPrefix):
+		return badField("game_id", "may not begin with %q, which is kept for imported games", importPrefix)
 	case request.Lab && (request.Seated || control != nil):
 		return badField("lab", "has no sides, and so no seats or clocks")
 	case control != nil && (base < time.Second || base > maxBase):
@@ -42,6 +67,8 @@ func checkSetup(c *call, request *boarddv1.CreateGameRequest) error {
 			return badField("tags", "%.70q is not a name of up to 64 letters, digits and '_'", tag.Name)
 		case !isLine(tag.Value):
 			return badField("tags", "the value of %s must be one line of at most %d bytes", tag.Name, maxTagBytes)
+		case findTag(ownTags, tag.Name) != nil:
+			return badField("tags", "%s is the server's to write, from the game itself", tag.Name)
 		case findTag(request.Tags[:i], tag.Name) != nil:
 			return badField("tags", "%s is given twice", tag.Name)
 		}

@@ -45,7 +45,7 @@ func newTree(g *game) *tree {
 	t, config := &tree{game: g}, &g.games.config
 	t.Tree = supervisor.New(config.System, supervisor.Spec{
 		Names: childNames, Policy: config.Policy, Owner: t,
-		Clock: config.Clock, Dispatcher: config.Dispatcher(), Counters: &g.games.counters.Counters,
+		Overloaded: config.Overloaded, Clock: config.Clock, Dispatcher: config.Dispatcher(), Counters: &g.games.counters.Counters,
 	})
 	return t
 }

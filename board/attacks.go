@@ -20,6 +20,10 @@ var (
 	// between holds the squares strictly between two that share a line.
 	between [64][64]Bitboard
 
+	// By colour, the king's file and the rook's: the squares that a castling
+	// needs empty, and those that it needs unattacked.
+	castlingWays [2][8][8]struct{ empty, safe Bitboard }
+
 	bishopSliders, rookSliders [64]slider
 	// Rounded up to a power of two, so that a mask replaces the bounds check.
 	slidingAttacks [1 << 17]Bitboard
@@ -47,6 +51,16 @@ func init() {
 		for _, lines := range [][]direction{diagonals, straights} {
 			for to := range walk(s, lines, 0).Squares() {
 				between[s][to] = walk(s, lines, bit(to)) & walk(to, lines, bit(s))
+			}
+		}
+	}
+	for c := piece.White; c <= piece.Black; c++ {
+		for king := range rankMask(c.HomeRank()).Squares() {
+			for rook := range rankMask(c.HomeRank()).Squares() {
+				kingTo, rookTo := castledSquares(king, rook)
+				way := &castlingWays[c][king.File()][rook.File()]
+				way.safe = between[king][kingTo] | bit(kingTo)
+				way.empty = (way.safe | between[rook][rookTo] | bit(rookTo)) &^ BitboardOf(king, rook)
 			}
 		}
 	}

@@ -134,17 +134,15 @@ func (p *Position) enPassantCapturers(to piece.Square) Bitboard {
 }
 
 func (p *Position) generateKing(set *moveSet, king piece.Square, ours Bitboard, inCheck bool) int {
-	steps := kingAttacks[king&63] &^ ours
+	steps, wanted := kingAttacks[king&63]&^ours, Bitboard(0)
 	var rooks Bitboard
-	if !inCheck {
-		for rest := p.castling & ours; rest != 0; rest &= rest - 1 {
-			if castlingSpace(king, rest.first())&p.quad.Occupied() == 0 {
-				rooks |= rest & -rest
-			}
+	for rest := p.castling & ours; rest != 0 && !inCheck; rest &= rest - 1 {
+		if way := &castlingWays[p.turn&1][king&7][rest.first()&7]; way.empty&p.quad.Occupied() == 0 {
+			rooks, wanted = rooks|rest&-rest, wanted|way.safe
 		}
 	}
-	if steps|rooks != 0 {
-		danger := p.attacked(p.quad.Occupied() ^ bit(king))
+	if wanted |= steps; wanted != 0 {
+		danger := p.attacked(wanted, p.quad.Occupied()^bit(king))
 		steps &^= danger
 		for rest := rooks; rest != 0; rest &= rest - 1 {
 			if !p.castlesSafely(king, rest.first(), danger) {
@@ -153,42 +151,41 @@ func (p *Position) generateKing(set *moveSet, king piece.Square, ours Bitboard, 
 		}
 	}
 	set.targets[king&63], set.castling = steps, rooks
-	return steps.Count() + rooks.Count()
-}
-
-// castlingSpace returns the squares that must be empty for a castling.
-func castlingSpace(king, rook piece.Square) Bitboard {
-	kingTo, rookTo := castledSquares(king, rook)
-	space := between[king&63][kingTo&63] | between[rook&63][rookTo&63] | bit(kingTo) | bit(rookTo)
-	return space &^ (bit(king) | bit(rook))
+	return (steps | rooks).Count()
 }
 
 func (p *Position) castlesSafely(king, rook piece.Square, danger Bitboard) bool {
-	kingTo, _ := castledSquares(king, rook)
-	if (between[king&63][kingTo&63]|bit(kingTo))&danger != 0 {
+	if castlingWays[p.turn&1][king&7][rook&7].safe&danger != 0 {
 		return false
 	}
 	// In Chess960 the rook may have been the king's shield along the rank.
-	without := p.quad.Occupied() ^ bit(rook)
-	return rookAttacks(kingTo, without)&p.quad.straight()&p.quad.Side(p.turn.Other()) == 0
+	kingTo, _ := castledSquares(king, rook)
+	raiders := p.quad.straight() & p.quad.Side(p.turn.Other()) & rankMask(king.Rank())
+	return raiders == 0 || rookAttacks(kingTo, p.quad.Occupied()^bit(rook))&raiders == 0
 }
 
-// attacked returns every square that the waiting side attacks.
-func (p *Position) attacked(occupied Bitboard) Bitboard {
+// attacked returns those of a few squares that the waiting side attacks. It
+// looks out from each, and seldom needs a table: most have no slider on their lines.
+func (p *Position) attacked(squares, occupied Bitboard) Bitboard {
 	q := p.quad
 	theirs := q.Side(p.turn.Other())
 	pawns, down := q.pawns()&theirs, -8*p.turn.Forward()
-	squares := (pawns &^ fileA).shift(down-1) | (pawns &^ fileH).shift(down+1) | kingAttacks[(q.kings()&theirs).first()]
-	for rest := q.knights() & theirs; rest != 0; rest &= rest - 1 {
-		squares |= knightAttacks[rest.first()]
+	knights, diagonal, straight := q.knights()&theirs, q.diagonal()&theirs, q.straight()&theirs
+	danger := (pawns &^ fileA).shift(down-1) | (pawns &^ fileH).shift(down+1) | kingAttacks[(q.kings()&theirs).first()]
+	for rest := squares &^ danger; rest != 0; rest &= rest - 1 {
+		s := rest.first()
+		attackers := knightAttacks[s] & knights
+		if bishopRays[s]&diagonal != 0 {
+			attackers |= bishopAttacks(s, occupied) & diagonal
+		}
+		if rookRays[s]&straight != 0 {
+			attackers |= rookAttacks(s, occupied) & straight
+		}
+		if attackers != 0 {
+			danger |= rest & -rest
+		}
 	}
-	for rest := q.diagonal() & theirs; rest != 0; rest &= rest - 1 {
-		squares |= bishopAttacks(rest.first(), occupied)
-	}
-	for rest := q.straight() & theirs; rest != 0; rest &= rest - 1 {
-		squares |= rookAttacks(rest.first(), occupied)
-	}
-	return squares
+	return danger
 }
 
 // list appends the set's moves that start in from and have their target in to.

@@ -144,7 +144,7 @@ func (p *Position) explainCastling(intent Intent) error {
 		}
 		return illegal(NoCastlingRight, bit(king), "%s has no right to castle %s", title(p.turn), side)
 	}
-	if blockers := castlingSpace(king, rooks.first()) & p.quad.Occupied(); blockers != 0 {
+	if blockers := castlingWays[p.turn][king.File()][rooks.first().File()].empty & p.quad.Occupied(); blockers != 0 {
 		return illegal(Blocked, blockers, "castling is blocked by %s", p.name(blockers))
 	}
 	if checkers := p.Checkers(); checkers != 0 {

@@ -11,7 +11,7 @@ import (
 type Child struct {
 	tree    *Tree
 	pid     *actor.PID
-	mailbox actor.Mailbox
+	mailbox mailbox
 	actor   actor.Actor
 	lineage
 
@@ -19,7 +19,7 @@ type Child struct {
 	retired   atomic.Bool
 	abandoned atomic.Bool // counted in Counters.Abandoned
 
-	seenTurns, stuckLooks uint32 // the watchdog's notes
+	seenTurns, stuckLooks, excused uint32 // the watchdog's notes
 }
 
 // lineage is what one generation hands to the next.
@@ -51,7 +51,7 @@ func (c *Child) Busy() bool { return c.turns.Load()%2 == 1 }
 func (c *Child) Retired() bool { return c.retired.Load() }
 
 // MailboxDepth returns the number of messages that wait for the child.
-func (c *Child) MailboxDepth() int { return max(c.mailbox.UserMessageCount(), 0) }
+func (c *Child) MailboxDepth() int { return c.mailbox.UserMessageCount() }
 
 // Deliver puts a message in the child's mailbox. For a nil or retired child it is lost.
 func (c *Child) Deliver(message any) {
@@ -60,7 +60,7 @@ func (c *Child) Deliver(message any) {
 	case c.Retired():
 		c.tree.spec.Counters.DeadLetters.Add(1)
 	default:
-		c.tree.system.Root.Send(c.pid, message)
+		c.mailbox.PostUserMessage(message)
 	}
 }
 

@@ -26,13 +26,9 @@ type parent struct {
 
 func newParent(t *Tree) *parent {
 	p := &parent{tree: t}
-	newMailbox := actor.UnboundedLockfree()
 	p.props = t.props(
 		func() actor.Actor { return (*harness)(p.spawning) },
-		func() actor.Mailbox {
-			p.spawning.mailbox = newMailbox()
-			return p.spawning.mailbox
-		})
+		func() actor.Mailbox { return &p.spawning.mailbox })
 	return p
 }
 
@@ -134,6 +130,7 @@ func (p *parent) spawn(ctx actor.Context, from lineage) {
 		return
 	}
 	child := &Child{tree: t, lineage: from}
+	child.mailbox.tree = t
 	child.actor = t.spec.Owner.NewActor(child)
 	p.spawning = child
 	// With a name used twice, old PIDs would reach the new actor, and an

@@ -19,13 +19,13 @@ import (
 // owner writes down all that happens to two children, with the time on the test's fake clock.
 type owner struct {
 	*supervisor.Tree
-	system   *actor.ActorSystem
-	counters supervisor.Counters
-	began    time.Time
-	release  chan struct{}
-	waiting  atomic.Bool
-	mu       sync.Mutex
-	events   []string
+	system              *actor.ActorSystem
+	counters            supervisor.Counters
+	began               time.Time
+	release             chan struct{}
+	waiting, overloaded atomic.Bool
+	mu                  sync.Mutex
+	events              []string
 }
 
 func (o *owner) note(format string, args ...any) {
@@ -147,6 +147,14 @@ var scenes = map[string]struct {
 		},
 		"450ms a1 hung; 450ms a2 started; 2.85s a2 hung; 2.86s a3 started",
 	},
+	"under overload a stuck child gets more time, but not for ever": {
+		func(o *owner) {
+			o.overloaded.Store(true)
+			o.send(0, 3*time.Second+time.Millisecond, "done", o.hang())
+			time.Sleep(time.Minute)
+		},
+		"3.001s a1 got done; 11.25s a1 hung; 11.25s a2 started",
+	},
 	"a slow child is neither hung nor silent": {
 		func(o *owner) {
 			o.waiting.Store(true)
@@ -189,7 +197,7 @@ func TestSupervision(t *testing.T) {
 				synctest.Test(t, func(t *testing.T) {
 					o := &owner{system: actors.NewSystem(), began: time.Now(), release: make(chan struct{})}
 					o.Tree = supervisor.New(o.system, supervisor.Spec{
-						Names: []string{"a", "b"}, Owner: o, Clock: supervisor.SystemClock{}, Dispatcher: dispatcher(), Counters: &o.counters,
+						Names: []string{"a", "b"}, Owner: o, Clock: supervisor.SystemClock{}, Dispatcher: dispatcher(), Counters: &o.counters, Overloaded: o.overloaded.Load,
 						Policy: supervisor.Policy{Budget: 3, Backoff: 10 * time.Millisecond, HangTimeout: 400 * time.Millisecond, ReplyTimeout: 200 * time.Millisecond},
 					})
 					o.Start()

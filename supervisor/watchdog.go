@@ -2,6 +2,7 @@ package supervisor
 
 import (
 	"runtime"
+	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -25,7 +26,18 @@ const (
 	poked // armed, and work has come since the last look began
 )
 
-const looksPerTimeout = 4
+const (
+	looksPerTimeout  = 4
+	overloadPatience = 20 // times the usual
+)
+
+// Overloaded reports whether so many goroutines are ready to run that one may
+// stand in line for longer than a hang timeout, in the middle of its Receive.
+func Overloaded() bool {
+	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
+	metrics.Read(runnable)
+	return runnable[0].Value.Uint64() > uint64(64*runtime.GOMAXPROCS(0))
+}
 
 func (w *watchdog) period() time.Duration {
 	policy := w.tree.spec.Policy
@@ -132,11 +144,15 @@ func (w *watchdog) inspect() (hung []*Child, moved, working bool) {
 		inside := turns%2 == 1
 		child.stuckLooks++
 		if turns != child.seenTurns || !inside {
-			child.stuckLooks = 0
+			child.stuckLooks, child.excused = 0, 0
 		}
 		patience := t.spec.Policy.HangTimeout << min(child.recentFailures(), maxDoublings)
 		if time.Duration(child.stuckLooks)*w.period() >= patience {
-			hung, child.stuckLooks = append(hung, child), 0
+			if overloaded := t.spec.Overloaded; overloaded != nil && time.Duration(child.stuckLooks)*w.period() < overloadPatience*patience && overloaded() {
+				child.excused = child.stuckLooks + looksPerTimeout // it needs a moment to run, once there is room
+			} else if child.stuckLooks > child.excused {
+				hung, child.stuckLooks, child.excused = append(hung, child), 0, 0
+			}
 		}
 		moved = moved || turns != child.seenTurns
 		working = working || inside || child.MailboxDepth() > 0

@@ -206,3 +206,19 @@ func TestOtherSitesCannotDriveTheServer(t *testing.T) {
 		}
 	}
 }
+
+func TestJSONThatIsNotRightIsRefused(t *testing.T) {
+	s := serve(t)
+	for _, c := range [][3]string{
+		{"application/json", `{"seatd": true}`, `400 {"code":"invalid_argument"`},
+		{"application/json", `{"seated": `, `400 {"code":"invalid_argument"`},
+		{"application/x-www-form-urlencoded", `{}`, "415 a call is a POST"},
+	} {
+		response, err := http.Post(s.url+boarddv1.GameService_CreateGame_FullMethodName, c[0], strings.NewReader(c[1]))
+		if err != nil {
+			t.Fatal(err)
+		}
+		contains(t, fmt.Sprint(response.StatusCode, " ", string(must(io.ReadAll(response.Body))(t))), c[2])
+		_ = response.Body.Close()
+	}
+}

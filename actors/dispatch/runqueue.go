@@ -24,7 +24,22 @@ type RunQueue struct {
 func NewRunQueue(start func(func())) *RunQueue { return &RunQueue{start: start} }
 
 // Go runs f on a new goroutine.
-func Go(f func()) { go f() }
+func Go(f func()) {
+	go func() {
+		growStack(0)
+		f()
+	}()
+}
+
+// growStack has a new goroutine's stack grown in one step, while there is
+// nothing on it to move. Growing it deep inside Receive costs more than a move.
+//
+//go:noinline
+func growStack(i int) byte {
+	var frame [6 << 10]byte
+	frame[i] = 1
+	return frame[len(frame)-1-i]
+}
 
 // Schedule queues the work of one mailbox.
 func (q *RunQueue) Schedule(task func()) {
@@ -73,7 +88,9 @@ func (q *RunQueue) take(shift uint32) func() {
 		return nil
 	}
 	if len(q.tasks) == 0 {
-		q.running = false
+		if q.running = false; cap(q.tasks) > 8 {
+			q.tasks = nil // room for waking every actor at once, which is rare
+		}
 		return nil
 	}
 	task := q.tasks[q.next]

@@ -31,6 +31,8 @@ type Bot struct {
 	Player   Player
 	MoveTime time.Duration // the most to think, whatever the clock allows
 	Moved    func(*boarddv1.Game)
+
+	chosen, chosenIn string // the last move thought of, and its FEN
 }
 
 // Play plays until the game is over, and returns it. It waits out a server
@@ -54,7 +56,7 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 		switch status.Code(err) {
 		case codes.Aborted:
 			err = nil
-		case codes.Unavailable, codes.DeadlineExceeded:
+		case codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted:
 			err = pause(ctx)
 		default:
 		}
@@ -64,7 +66,7 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 
 func pause(ctx context.Context) error {
 	select {
-	case <-time.After(50 * time.Millisecond):
+	case <-time.After(100 * time.Millisecond):
 	case <-ctx.Done():
 	}
 	return ctx.Err()
@@ -91,16 +93,16 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	version, id := &game.Version, rand.Text()
 	theirs := func(offer boarddv1.Color) bool { return offer != boarddv1.Color_COLOR_UNSPECIFIED && offer != b.Side }
 	switch {
+	case game.Turn == b.Side && len(game.Claimable) > 0:
+		_, err = b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
+	case game.Turn == b.Side: // moving declines any offer, and leaves no opening for another
+		err = b.move(ctx, game, id)
 	case theirs(game.DrawOffer):
 		_, err = b.Games.AnswerDraw(ctx, &boarddv1.AnswerDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
 	case theirs(game.TakebackOffer):
 		_, err = b.Games.AnswerTakeback(ctx, &boarddv1.AnswerTakebackRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
-	case game.Turn != b.Side:
-		err = b.await(ctx, version)
-	case len(game.Claimable) > 0:
-		_, err = b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
 	default:
-		err = b.move(ctx, game, id)
+		err = b.await(ctx, version)
 	}
 	return err
 }
@@ -117,17 +119,18 @@ func (b *Bot) await(ctx context.Context, version *uint64) error {
 }
 
 func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) error {
-	local, err := b.replay(ctx, game)
-	if err != nil || local.Position().FEN() != game.Fen { // it has changed since, so look again
-		return err
+	if b.chosenIn != game.Fen { // or else an offer came between, and the thinking still holds
+		local, err := b.replay(ctx, game)
+		if err != nil || local.Position().FEN() != game.Fen { // it has changed since, so look again
+			return err
+		}
+		m, err := b.Player.Choose(ctx, local, b.thinkingTime(game.Clocks))
+		if err != nil {
+			return err
+		}
+		b.chosen, b.chosenIn = local.Position().UCI(m), game.Fen
 	}
-	m, err := b.Player.Choose(ctx, local, b.thinkingTime(game.Clocks))
-	if err != nil {
-		return err
-	}
-	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{
-		GameId: b.GameID, Move: local.Position().UCI(m), ExpectedVersion: &game.Version, RequestId: requestID,
-	})
+	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: b.GameID, Move: b.chosen, ExpectedVersion: &game.Version, RequestId: requestID})
 	if err == nil {
 		b.Moved(moved.Game)
 	}

@@ -13,17 +13,22 @@ import (
 // maxFallen bounds the games that one call of Flags gives.
 const maxFallen = 1000
 
+// stalledAfter is how long a write may take before the store counts as down.
+const stalledAfter = 100 * time.Millisecond
+
 // uptime is a stopwatch that runs while the store takes changes.
 type uptime struct {
 	now func() time.Time
 
 	mu      sync.Mutex
-	before  time.Duration // the reading when it was last started or stopped
-	started time.Time     // zero while it stands
+	before  time.Duration // the reading at started
+	started time.Time
+	allowed time.Duration // how long it may run from there
+	halted  bool
 }
 
 func (u *uptime) resume(r Reader, now func() time.Time) error {
-	u.now, u.started = now, now()
+	u.now, u.started, u.allowed = now, now(), math.MaxInt64
 	return r.Get(uptimeKey, func(value []byte) error {
 		if len(value) != 8 {
 			return errors.New("the stored uptime is damaged")
@@ -33,25 +38,33 @@ func (u *uptime) resume(r Reader, now func() time.Time) error {
 	})
 }
 
-func (u *uptime) run(on bool) {
+// allow lets the stopwatch run for at most so long from now.
+func (u *uptime) allow(d time.Duration) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	if running := !u.started.IsZero(); on && !running {
-		u.started = u.now()
-	} else if running && !on {
-		u.before, u.started = u.before+u.now().Sub(u.started), time.Time{}
+	now := u.now()
+	if u.before, u.started, u.allowed = u.at(now), now, d; u.halted {
+		u.allowed = 0
 	}
+}
+
+func (u *uptime) at(now time.Time) time.Duration {
+	return u.before + min(now.Sub(u.started), u.allowed)
 }
 
 // Uptime implements [actors.Journal].
 func (s *Store) Uptime() time.Duration {
-	u := &s.uptime
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.started.IsZero() {
-		return u.before
-	}
-	return u.before + u.now().Sub(u.started)
+	s.uptime.mu.Lock()
+	defer s.uptime.mu.Unlock()
+	return s.uptime.at(s.uptime.now())
+}
+
+// StopClocks stops the uptime for good. Call it as the server begins to refuse calls.
+func (s *Store) StopClocks() {
+	s.uptime.mu.Lock()
+	s.uptime.halted = true
+	s.uptime.mu.Unlock()
+	s.uptime.allow(0)
 }
 
 func (s *Store) storeUptime(w Writer) error {

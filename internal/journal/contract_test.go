@@ -35,7 +35,7 @@ func await[T any](start func(done func(T, error))) (value T, err error) {
 
 func entry(id string, version uint64, requestID string) *journalv1.Entry {
 	game := &boarddv1.Game{Id: id, Version: version, Fen: strings.Repeat("x", 200)}
-	return &journalv1.Entry{Event: &boarddv1.GameEvent{Game: game}, RequestId: requestID, Fingerprint: []byte(requestID)}
+	return &journalv1.Entry{Event: &boarddv1.GameEvent{Game: game}, RequestId: requestID, Fingerprint: []byte("of " + requestID)}
 }
 
 func (c client) create(id, requestID string) (*journalv1.Entry, error) {

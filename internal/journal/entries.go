@@ -68,7 +68,8 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 		if head.Epoch != epoch || head.Version+1 != game.GetVersion() {
 			return actors.ErrFenced
 		}
-		if s.full != nil {
+		// An entry that no caller asked for is the clock's, and every call waits for it: it may use the reserve.
+		if s.full != nil && entry.Fingerprint != nil {
 			return s.full
 		}
 		head.Version++

@@ -10,6 +10,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"sync"
 	"time"
@@ -43,6 +44,7 @@ type Store struct {
 	uptime  uptime
 	active  sync.WaitGroup // the draining goroutine and the readers
 	full    error          // what Room said before this batch
+	working bool           // the last batch could take changes
 
 	mu       sync.Mutex
 	queue    []*request
@@ -67,7 +69,7 @@ func New(disk Disk, options Options) (*Store, error) {
 	if options.Go == nil {
 		options.Go = dispatch.Go
 	}
-	s := &Store{disk: disk, options: options}
+	s := &Store{disk: disk, options: options, working: true}
 	if err := disk.Update(s.begin); err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
@@ -138,6 +140,9 @@ func (s *Store) drain() {
 
 func (s *Store) serve(batch []*request) {
 	s.full = s.disk.Room()
+	if s.working {
+		s.uptime.allow(stalledAfter)
+	}
 	failure := s.disk.Update(func(w Writer) error {
 		for _, r := range batch {
 			if r.write != nil {
@@ -149,7 +154,11 @@ func (s *Store) serve(batch []*request) {
 		}
 		return nil
 	})
-	s.uptime.run(failure == nil && s.full == nil)
+	if s.working = failure == nil && s.full == nil; s.working {
+		s.uptime.allow(math.MaxInt64)
+	} else {
+		s.uptime.allow(0)
+	}
 	for _, r := range batch {
 		switch {
 		case failure != nil: // which also voids a refusal: it may rest on a write of this batch

@@ -7,9 +7,11 @@ import (
 	"strings"
 	"time"
 
+	"connectrpc.com/connect"
 	"connectrpc.com/vanguard"
 	"connectrpc.com/vanguard/vanguardgrpc"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/internal/dashboard"
 )
@@ -35,15 +37,20 @@ func (s *Server) newHTTP(metrics *metrics) *http.Server {
 		}
 		fmt.Fprintln(w, "serving")
 	})
-	api, err := vanguardgrpc.NewTranscoder(s.bridge, vanguard.WithDefaultServiceOptions(vanguard.WithMaxMessageBufferBytes(maxBufferBytes)))
+	api, err := vanguardgrpc.NewTranscoder(s.bridge, vanguard.WithCodec(newStrictJSON),
+		vanguard.WithDefaultServiceOptions(vanguard.WithMaxMessageBufferBytes(maxBufferBytes)))
 	if err != nil {
 		panic(err) // the services are compiled in
 	}
 	for service := range s.bridge.GetServiceInfo() {
 		routes.HandleFunc("/"+service+"/", func(w http.ResponseWriter, r *http.Request) {
 			// The transcoder takes plain JSON for Connect only with this header, which nobody types into curl.
-			if strings.HasPrefix(r.Header.Get("Content-Type"), "application/json") {
+			switch kind := r.Header.Get("Content-Type"); {
+			case strings.HasPrefix(kind, "application/json"):
 				r.Header.Set("Connect-Protocol-Version", "1")
+			case r.Method != http.MethodPost || !strings.HasPrefix(kind, "application/") || strings.Contains(kind, "form"):
+				http.Error(w, `a call is a POST with "Content-Type: application/json"`, http.StatusUnsupportedMediaType)
+				return
 			}
 			api.ServeHTTP(w, r)
 		})
@@ -54,6 +61,22 @@ func (s *Server) newHTTP(metrics *metrics) *http.Server {
 		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 	}
+}
+
+// strictJSON refuses unknown fields: a misspelt "seated" or "request_id" must not pass in silence.
+type strictJSON struct{ *vanguard.JSONCodec }
+
+func newStrictJSON(types vanguard.TypeResolver) vanguard.Codec {
+	codec := vanguard.NewJSONCodec(types)
+	codec.UnmarshalOptions.DiscardUnknown = false
+	return strictJSON{codec}
+}
+
+func (c strictJSON) Unmarshal(data []byte, message proto.Message) error {
+	if err := c.JSONCodec.Unmarshal(data, message); err != nil {
+		return connect.NewError(connect.CodeInvalidArgument, err)
+	}
+	return nil
 }
 
 func (s *Server) serveHTTP() error {

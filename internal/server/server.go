@@ -31,6 +31,7 @@ const (
 	maxMessageBytes = 4 << 20
 	maxHeaderBytes  = 16 << 10
 	maxStreams      = 16_384 // on one connection
+	streamWorkers   = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
 )
 
 // Server is a running boardd.
@@ -104,6 +105,7 @@ func (s *Server) transportOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
+		grpc.NumStreamWorkers(streamWorkers),
 		// Frees the watches of clients that have vanished.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 20 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
@@ -153,6 +155,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.log.Info("shutting down")
 	s.health.stop()
+	s.store.StopClocks()
 	stopped := make(chan struct{})
 	go func() {
 		s.grpc.GracefulStop()

@@ -51,6 +51,7 @@ func (r *run) boot() {
 	}
 	config := actors.DefaultConfig(store)
 	config.System, config.Clock, config.OnWake = r.system, &r.scheduler, s.onWake
+	config.Overloaded = nil // the real machine must have no say
 	// Small limits, so that games also sleep, wake and are set aside.
 	config.MaxLiveGames, config.Idle, config.SetAside = 2+r.random.IntN(2), 4*time.Second, 3*time.Second
 	config.Dispatcher = func() actor.Dispatcher { return dispatch.NewRunQueue(r.Go) }

@@ -47,6 +47,8 @@ const (
 	EventKind_EVENT_KIND_ADJUDICATED       EventKind = 16
 	// All the moves of an imported game, as one change.
 	EventKind_EVENT_KIND_IMPORTED EventKind = 17
+	// The running clock got back the time for which the game was set aside.
+	EventKind_EVENT_KIND_TIME_REFUNDED EventKind = 18
 )
 
 // Enum value maps for EventKind.
@@ -70,6 +72,7 @@ var (
 		15: "EVENT_KIND_ABORTED",
 		16: "EVENT_KIND_ADJUDICATED",
 		17: "EVENT_KIND_IMPORTED",
+		18: "EVENT_KIND_TIME_REFUNDED",
 	}
 	EventKind_value = map[string]int32{
 		"EVENT_KIND_UNSPECIFIED":       0,
@@ -90,6 +93,7 @@ var (
 		"EVENT_KIND_ABORTED":           15,
 		"EVENT_KIND_ADJUDICATED":       16,
 		"EVENT_KIND_IMPORTED":          17,
+		"EVENT_KIND_TIME_REFUNDED":     18,
 	}
 )
 
@@ -1115,7 +1119,7 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xeb\x03\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\x89\x04\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12EVENT_KIND_PRESENT\x10\x01\x12\x16\n" +
@@ -1135,7 +1139,8 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x14EVENT_KIND_FLAG_FELL\x10\x0e\x12\x16\n" +
 	"\x12EVENT_KIND_ABORTED\x10\x0f\x12\x1a\n" +
 	"\x16EVENT_KIND_ADJUDICATED\x10\x10\x12\x17\n" +
-	"\x13EVENT_KIND_IMPORTED\x10\x11*@\n" +
+	"\x13EVENT_KIND_IMPORTED\x10\x11\x12\x1c\n" +
+	"\x18EVENT_KIND_TIME_REFUNDED\x10\x12*@\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCOLOR_WHITE\x10\x01\x12\x0f\n" +
