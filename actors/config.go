@@ -63,7 +63,7 @@ func DefaultConfig(journal Journal) Config {
 		MaxRecorded:  256,
 		MaxVersion:   100_000,
 		Dispatcher:   RunQueue,
-		Overloaded:   supervisor.Overloaded,
+		Overloaded:   new(supervisor.Load).Overloaded,
 		Clock:        supervisor.SystemClock{},
 		Logger:       slog.New(slog.DiscardHandler),
 	}

@@ -18,7 +18,8 @@ import (
 // a time, and never blocks: each step of a call sends its messages and leaves
 // a function to run when the answers are in.
 type coordinator struct {
-	link
+	tree *tree
+	self *supervisor.Child
 
 	ledger   *ledger // as committed; nil until the journal has been read
 	epoch    uint64
@@ -82,6 +83,9 @@ func (c *coordinator) Receive(ctx actor.Context) {
 		c.expects.Store(expectsNothing)
 	}
 }
+
+func (c *coordinator) config() *Config     { return &c.tree.game.games.config }
+func (c *coordinator) counters() *counters { return &c.tree.game.games.counters }
 
 func (c *coordinator) hasWork() bool { return c.call != nil || c.unseated != 0 }
 

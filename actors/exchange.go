@@ -56,7 +56,7 @@ func (c *coordinator) expect(what int32) {
 	c.tree.Watch()
 }
 
-func (c *coordinator) tell(s piece.Square, message any) { c.Send(int(s), message) }
+func (c *coordinator) tell(s piece.Square, message any) { (*sender)(c.self).Send(int(s), message) }
 
 func (c *coordinator) onReport(r report) error {
 	e, s := &c.exchange, piece.Square(r.GetSquare())

@@ -50,21 +50,16 @@ func newTree(g *game) *tree {
 	return t
 }
 
-// link is an actor's way to the rest of its game.
-type link struct {
-	tree *tree
-	self *supervisor.Child
-}
+// sender is an actor's way to the rest of its game.
+type sender supervisor.Child
 
 // Send posts a message to another actor of the game.
-func (l *link) Send(to square.Address, message any) {
-	if !l.self.Retired() {
-		l.tree.game.post.Send(delivery.Letter{From: l.self.Index(), To: to, Message: message}, l.tree.Child(to))
+func (s *sender) Send(to square.Address, message any) {
+	if self := (*supervisor.Child)(s); !self.Retired() {
+		t := self.Owner().(*tree)
+		t.game.post.Send(delivery.Letter{From: self.Index(), To: to, Message: message}, t.Child(to))
 	}
 }
-
-func (l *link) config() *Config     { return &l.tree.game.games.config }
-func (l *link) counters() *counters { return &l.tree.game.games.counters }
 
 // hand gives the coordinator a call. It may be lost like any message, so it is
 // handed again to each new coordinator, and after each silence.
@@ -83,9 +78,9 @@ func (t *tree) signal(to int, message any) {
 
 func (t *tree) NewActor(child *supervisor.Child) actor.Actor {
 	if child.Index() != coordinatorAddress {
-		return square.NewActor(piece.Square(child.Index()), &link{t, child})
+		return square.NewActor(piece.Square(child.Index()), (*sender)(child))
 	}
-	c := &coordinator{link: link{t, child}}
+	c := &coordinator{tree: t, self: child}
 	c.expects.Store(expectsMessages) // the word that it has started
 	t.coordinator.Store(c)
 	return c

@@ -9,9 +9,8 @@ import (
 
 // Child is one generation of one of a tree's actors.
 type Child struct {
-	tree    *Tree
-	pid     *actor.PID
 	mailbox mailbox
+	pid     *actor.PID
 	actor   actor.Actor
 	lineage
 
@@ -19,7 +18,7 @@ type Child struct {
 	retired   atomic.Bool
 	abandoned atomic.Bool // counted in Counters.Abandoned
 
-	seenTurns, stuckLooks, excused uint32 // the watchdog's notes
+	seenTurns, suspicion uint32 // the watchdog's notes
 }
 
 // lineage is what one generation hands to the next.
@@ -35,7 +34,10 @@ type lineage struct {
 func (c *Child) Index() int { return int(c.index) }
 
 // Name returns the child's name, which all its generations share.
-func (c *Child) Name() string { return c.tree.spec.Names[c.index] }
+func (c *Child) Name() string { return c.mailbox.tree.spec.Names[c.index] }
+
+// Owner returns the owner of the child's tree.
+func (c *Child) Owner() Owner { return c.mailbox.tree.spec.Owner }
 
 // Generation returns 1 for the first actor of its name, 2 for its replacement, and so on.
 func (c *Child) Generation() int { return int(c.generation) }
@@ -58,7 +60,7 @@ func (c *Child) Deliver(message any) {
 	switch {
 	case c == nil:
 	case c.Retired():
-		c.tree.spec.Counters.DeadLetters.Add(1)
+		c.mailbox.tree.spec.Counters.DeadLetters.Add(1)
 	default:
 		c.mailbox.PostUserMessage(message)
 	}
@@ -66,7 +68,7 @@ func (c *Child) Deliver(message any) {
 
 // recentFailures returns the child's failures since the last completed operation.
 func (c *Child) recentFailures() uint32 {
-	if c.failedAt != c.tree.completed.Load() {
+	if c.failedAt != c.mailbox.tree.completed.Load() {
 		return 0
 	}
 	return c.failures
@@ -117,9 +119,9 @@ func (c *Child) leave() {
 
 // count notes that the child's goroutine is left behind, if it is inside Receive.
 func (c *Child) count() {
-	c.tree.spec.Counters.Abandoned.Add(1)
+	c.mailbox.tree.spec.Counters.Abandoned.Add(1)
 	if c.abandoned.Swap(true) {
-		c.tree.spec.Counters.Abandoned.Add(-1)
+		c.mailbox.tree.spec.Counters.Abandoned.Add(-1)
 	}
 	if !c.Busy() {
 		c.uncount()
@@ -128,7 +130,7 @@ func (c *Child) count() {
 
 func (c *Child) uncount() {
 	if c.abandoned.Load() && c.abandoned.Swap(false) {
-		c.tree.spec.Counters.Abandoned.Add(-1)
+		c.mailbox.tree.spec.Counters.Abandoned.Add(-1)
 	}
 }
 

@@ -129,8 +129,7 @@ func (p *parent) spawn(ctx actor.Context, from lineage) {
 	if t.stopped() {
 		return
 	}
-	child := &Child{tree: t, lineage: from}
-	child.mailbox.tree = t
+	child := &Child{mailbox: mailbox{tree: t}, lineage: from}
 	child.actor = t.spec.Owner.NewActor(child)
 	p.spawning = child
 	// With a name used twice, old PIDs would reach the new actor, and an

@@ -65,8 +65,8 @@ type Spec struct {
 	// Dispatcher runs the supervisor and the children. If one hung child can
 	// hold up the others, it must also have a method HandOff() that frees them.
 	Dispatcher actor.Dispatcher
-	// Overloaded, if not nil, reports whether goroutines now wait long for a
-	// processor, as the function [Overloaded] does. Children then get more time.
+	// Overloaded, if not nil, reports whether a stuck child may only be
+	// waiting its turn, as [Load.Overloaded] does. It then gets more time.
 	Overloaded func() bool
 	Counters   *Counters // may be shared by many trees
 }

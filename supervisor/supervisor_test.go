@@ -153,7 +153,7 @@ var scenes = map[string]struct {
 			o.send(0, 3*time.Second+time.Millisecond, "done", o.hang())
 			time.Sleep(time.Minute)
 		},
-		"3.001s a1 got done; 11.25s a1 hung; 11.25s a2 started",
+		"3.001s a1 got done; 11.05s a1 hung; 11.05s a2 started",
 	},
 	"a slow child is neither hung nor silent": {
 		func(o *owner) {

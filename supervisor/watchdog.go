@@ -2,7 +2,6 @@ package supervisor
 
 import (
 	"runtime"
-	"runtime/metrics"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -28,16 +27,8 @@ const (
 
 const (
 	looksPerTimeout  = 4
-	overloadPatience = 20 // times the usual
+	overloadPatience = 20 // under overload it takes this many looks to count as one
 )
-
-// Overloaded reports whether so many goroutines are ready to run that one may
-// stand in line for longer than a hang timeout, in the middle of its Receive.
-func Overloaded() bool {
-	runnable := []metrics.Sample{{Name: "/sched/goroutines/runnable:goroutines"}}
-	metrics.Read(runnable)
-	return runnable[0].Value.Uint64() > uint64(64*runtime.GOMAXPROCS(0))
-}
 
 func (w *watchdog) period() time.Duration {
 	policy := w.tree.spec.Policy
@@ -142,17 +133,17 @@ func (w *watchdog) inspect() (hung []*Child, moved, working bool) {
 		}
 		turns := child.turns.Load()
 		inside := turns%2 == 1
-		child.stuckLooks++
-		if turns != child.seenTurns || !inside {
-			child.stuckLooks, child.excused = 0, 0
+		switch overloaded := t.spec.Overloaded; {
+		case turns != child.seenTurns || !inside:
+			child.suspicion = 0
+		case overloaded != nil && overloaded():
+			child.suspicion++
+		default:
+			child.suspicion += overloadPatience
 		}
 		patience := t.spec.Policy.HangTimeout << min(child.recentFailures(), maxDoublings)
-		if time.Duration(child.stuckLooks)*w.period() >= patience {
-			if overloaded := t.spec.Overloaded; overloaded != nil && time.Duration(child.stuckLooks)*w.period() < overloadPatience*patience && overloaded() {
-				child.excused = child.stuckLooks + looksPerTimeout // it needs a moment to run, once there is room
-			} else if child.stuckLooks > child.excused {
-				hung, child.stuckLooks, child.excused = append(hung, child), 0, 0
-			}
+		if time.Duration(child.suspicion/overloadPatience)*w.period() >= patience {
+			hung, child.suspicion = append(hung, child), 0
 		}
 		moved = moved || turns != child.seenTurns
 		working = working || inside || child.MailboxDepth() > 0

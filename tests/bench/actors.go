@@ -186,7 +186,7 @@ func liveHeap() float64 {
 }
 
 func measureMemory() {
-	const games = 5000
+	const games = 10_000
 	before, system := liveHeap(), actors.NewSystem()
 	idle := actor.PropsFromFunc(func(actor.Context) {}, actor.WithMailbox(actor.UnboundedLockfree()), actor.WithDispatcher(actor.NewSynchronizedDispatcher(300)))
 	for range games {
