@@ -3,13 +3,13 @@ package actors
 import (
 	"container/list"
 	"context"
-	"errors"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/delivery"
@@ -158,7 +158,7 @@ func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, e
 		g.mu.Unlock()
 		return // a hung coordinator has woken, and its successor has the call
 	}
-	if refused := new(Error); !errors.As(err, &refused) || refused.Code != codes.Unavailable {
+	if status.Code(err) != codes.Unavailable {
 		g.served = g.committed.Load() != nil
 		g.completed()
 	}

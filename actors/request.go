@@ -98,6 +98,9 @@ func appendValue(text []byte, field protoreflect.FieldDescriptor, value protoref
 }
 
 func expectedVersion(request change) (uint64, bool) {
+	if move, ok := request.(*boarddv1.MakeMoveRequest); ok { // spares the commonest call the reflection
+		return move.GetExpectedVersion(), move.ExpectedVersion != nil
+	}
 	message := request.ProtoReflect()
 	field := message.Descriptor().Fields().ByName("expected_version")
 	return message.Get(field).Uint(), message.Has(field)

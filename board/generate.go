@@ -50,7 +50,8 @@ func (p *Position) generate(set *moveSet) {
 	}
 	// A pinned slider cannot cross to another pin of its own sort: those
 	// lines meet only at the king.
-	bishops := diagonal & ours &^ straightPins
+	open := ^ours // a slider with none of these beside it is walled in
+	bishops := diagonal & ours &^ straightPins & diagonalNeighbours(open)
 	for rest := bishops; rest != 0; rest &= rest - 1 {
 		from := rest.first()
 		targets := bishopAttacks(from, occupied) & allowed
@@ -60,7 +61,7 @@ func (p *Position) generate(set *moveSet) {
 		set.targets[from] = targets
 		count += targets.Count()
 	}
-	rooks := straight & ours &^ diagonalPins
+	rooks := straight & ours &^ diagonalPins & straightNeighbours(open)
 	for rest := rooks; rest != 0; rest &= rest - 1 {
 		from := rest.first()
 		targets := rookAttacks(from, occupied) & allowed
@@ -76,6 +77,10 @@ func (p *Position) generate(set *moveSet) {
 	set.movers = bit(king) | knights | bishops | rooks
 	set.count = count + p.generatePawns(set, ours, allowed, diagonalPins, straightPins)
 }
+
+// These two also let a few squares wrap round the board's edge, which only costs a needless lookup.
+func diagonalNeighbours(b Bitboard) Bitboard { return b<<7 | b<<9 | b>>7 | b>>9 }
+func straightNeighbours(b Bitboard) Bitboard { return b<<1 | b<<8 | b>>1 | b>>8 }
 
 // pins looks from the king at each enemy slider on its lines. With nothing
 // between, the slider gives check; with one piece between, the line is a pin.

@@ -22,10 +22,18 @@ type Quad struct {
 
 // QuadOf returns the quad that holds one piece.
 func QuadOf(s piece.Square, p piece.Piece) Quad {
-	n := Bitboard(p)
-	s &= 63
-	return Quad{n & 1 << s, n >> 1 & 1 << s, n >> 2 & 1 << s, n >> 3 & 1 << s}
+	planes, b := &filled[p&15], bit(s)
+	return Quad{planes.black & b, planes.pbq & b, planes.nbk & b, planes.rqk & b}
 }
+
+// filled has, for each nibble, the quad with that nibble on every square.
+var filled = func() (quads [16]Quad) {
+	for i := range quads {
+		n := Bitboard(i)
+		quads[i] = Quad{-(n & 1), -(n >> 1 & 1), -(n >> 2 & 1), -(n >> 3 & 1)}
+	}
+	return quads
+}()
 
 // Xor combines two quads.
 func (q Quad) Xor(other Quad) Quad {

@@ -62,8 +62,6 @@ func (w *watchdog) stop() {
 }
 
 func (w *watchdog) look() {
-	// A child that is only waiting for a processor gets one before we judge it.
-	runtime.Gosched()
 	t := w.tree
 	if t.stopped() {
 		return

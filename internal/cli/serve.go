@@ -40,6 +40,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer runtime.KeepAlive(ballast())
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			s, err := server.Start(config)

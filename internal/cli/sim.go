@@ -27,6 +27,7 @@ func simCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer runtime.KeepAlive(ballast())
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			var tally sim.Tally
 			if runs == 1 {

@@ -40,7 +40,7 @@ func (s *Store) Create(first *journalv1.Entry, done func(*journalv1.Entry, error
 				totals.Games++
 				totals.Counter++
 				head := &journalv1.Head{Version: 1, Serial: totals.Counter, Epoch: totals.Counter}
-				return errors.Join(w.Set(listKey(head.Serial), []byte(id)), putEntry(w, head, first))
+				return errors.Join(w.Set(listKey(head.Serial), []byte(id)), put(w, entryKey(id, 1), first), put(w, headKey(id), head))
 			})
 		},
 		done: func(err error) { done(stored, err) },
@@ -155,6 +155,7 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 	if err != nil {
 		return err
 	}
+	delete(s.heads, d.GameID)
 	// Key by key: range deletions slow every read until they are compacted away.
 	doomed := [][]byte{headKey(d.GameID), listKey(head.Serial), flagKey(head.FlagNanos, d.GameID)}
 	for version := range head.Version {

@@ -1,8 +1,11 @@
 package journal
 
 import (
+	"errors"
 	"fmt"
 	"math"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -15,6 +18,25 @@ func getHead(r Reader, id string) (*journalv1.Head, error) {
 	found, err := get(r, headKey(id), head)
 	if err == nil && !found {
 		err = actors.ErrNotFound
+	}
+	return head, err
+}
+
+// maxHeads bounds the heads that a store remembers.
+const maxHeads = 100_000
+
+// head is getHead for the writing goroutine, which remembers what it has read.
+// Whoever changes the head that it returns must store it too.
+func (s *Store) head(w Writer, id string) (*journalv1.Head, error) {
+	if head := s.heads[id]; head != nil {
+		return head, nil
+	}
+	head, err := getHead(w, id)
+	if err == nil {
+		if s.heads == nil || len(s.heads) >= maxHeads {
+			s.heads = map[string]*journalv1.Head{}
+		}
+		s.heads[id] = head
 	}
 	return head, err
 }
@@ -37,7 +59,7 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 	var entries []*journalv1.Entry
 	s.submit(&request{
 		write: func(w Writer) error {
-			head, err := getHead(w, id)
+			head, err := s.head(w, id)
 			if err != nil {
 				return err
 			}
@@ -59,9 +81,14 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 
 // Append implements [actors.Journal].
 func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
+	value, err := proto.Marshal(entry) // here, in parallel, and not on the one writing goroutine
+	if err != nil {
+		done(err)
+		return
+	}
 	s.submit(&request{done: done, write: func(w Writer) error {
 		game := entry.GetEvent().GetGame()
-		head, err := getHead(w, game.GetId())
+		head, err := s.head(w, game.GetId())
 		if err != nil {
 			return err
 		}
@@ -76,16 +103,8 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 		if err := s.moveFlag(w, game.GetId(), head, entry.FlagNanos); err != nil {
 			return err
 		}
-		return putEntry(w, head, entry)
+		return errors.Join(w.Set(entryKey(game.Id, head.Version), value), put(w, headKey(game.Id), head))
 	}})
-}
-
-func putEntry(w Writer, head *journalv1.Head, entry *journalv1.Entry) error {
-	id := entry.GetEvent().GetGame().GetId()
-	if err := put(w, entryKey(id, head.Version), entry); err != nil {
-		return err
-	}
-	return put(w, headKey(id), head)
 }
 
 // Read implements [actors.Journal].

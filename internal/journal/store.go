@@ -17,6 +17,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/dispatch"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 const (
@@ -44,7 +45,8 @@ type Store struct {
 	uptime  uptime
 	active  sync.WaitGroup // the draining goroutine and the readers
 	full    error          // what Room said before this batch
-	working bool           // the last batch could take changes
+	heads   map[string]*journalv1.Head
+	working bool // the last batch could take changes
 
 	mu       sync.Mutex
 	queue    []*request
@@ -154,6 +156,9 @@ func (s *Store) serve(batch []*request) {
 		}
 		return nil
 	})
+	if failure != nil {
+		s.heads = nil // they may be ahead of the disk
+	}
 	if s.working = failure == nil && s.full == nil; s.working {
 		s.uptime.allow(math.MaxInt64)
 	} else {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/grpc/codes"
@@ -16,7 +17,6 @@ import (
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/journal"
 	"github.com/boardd/boardd/piece"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -41,8 +41,9 @@ func share(ctx context.Context, system *actor.ActorSystem, position board.Positi
 	if err != nil {
 		return nil, err
 	}
-	config := actors.DefaultConfig(&forgetful{Journal: store})
+	config := actors.DefaultConfig(journal.Discard{Store: store})
 	config.System, config.MaxVersion, config.MaxRecorded = system, math.MaxInt, 0
+	config.Policy.HangTimeout, config.Policy.ReplyTimeout = time.Hour, time.Hour
 	config.Dispatcher = func() actor.Dispatcher { return dispatch.NewRunQueue(inline) }
 	w := walker{actors.New(config)}
 	defer func() { err = errors.Join(err, w.games.Close(ctx)) }()
@@ -53,24 +54,11 @@ func share(ctx context.Context, system *actor.ActorSystem, position board.Positi
 	if err != nil {
 		return nil, err
 	}
-	return w.walk(ctx, created.Game.Turn, depth, thread, threads)
-}
-
-// forgetful is a journal that keeps no moves, of which perft makes millions.
-type forgetful struct {
-	actors.Journal
-	opened bool
-}
-
-func (*forgetful) Append(_ uint64, _ *journalv1.Entry, done func(error)) { done(nil) }
-
-func (f *forgetful) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
-	if f.opened {
-		done(0, nil, errors.New("the coordinator was replaced, and perft keeps no journal to restore it from"))
-		return
+	branches, err = w.walk(ctx, created.Game.Turn, depth, thread, threads)
+	if stats := w.games.Stats(); stats.Restarts+stats.Timeouts > 0 {
+		return nil, errors.New("the game was disturbed, and perft keeps no journal to restore it from")
 	}
-	f.opened = true
-	f.Journal.Open(id, done)
+	return branches, err
 }
 
 const gameID = "perft"

@@ -24,14 +24,8 @@ import (
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/bench"
 	"github.com/boardd/boardd/internal/journal"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
-
-// noDisk is a journal whose appends succeed at once, and keep nothing.
-type noDisk struct{ *journal.Store }
-
-func (noDisk) Append(_ uint64, _ *journalv1.Entry, done func(error)) { done(nil) }
 
 // crowd is games in this process, each awake and with a script to follow.
 type crowd struct {
@@ -48,7 +42,7 @@ type player struct {
 func newCrowd(games int, dispatcher func() actor.Dispatcher, script func(game int) []string) *crowd {
 	disk := must(journal.OpenPebble(vfs.NewMem(), "data", slog.New(slog.DiscardHandler)))
 	c := &crowd{store: must(journal.New(disk, journal.Options{}))}
-	config := actors.DefaultConfig(noDisk{c.store})
+	config := actors.DefaultConfig(journal.Discard{Store: c.store})
 	config.Dispatcher = dispatcher
 	c.Games = actors.New(config)
 	for game := range games {
