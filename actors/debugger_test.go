@@ -149,7 +149,9 @@ func TestAPauseEndsWithItsDebuggerAndHoldsUpNobodyElse(t *testing.T) {
 		r.must(&boarddv1.CreateGameRequest{GameId: "other"})
 		r.must(&boarddv1.MakeMoveRequest{GameId: "other", Move: "d4"})
 		onlooker.detach()
-		<-onlooker.ended
+		if err := <-onlooker.ended; !errors.Is(err, context.Canceled) {
+			r.Error(err)
+		}
 		if synctest.Wait(); r.game().Version != 1 {
 			r.Error("another debugger's leaving resumed the game")
 		}

@@ -87,7 +87,7 @@ func TestAGameThatKeepsFailingIsRebuiltAndThenSetAside(t *testing.T) {
 			r.must(&boarddv1.UndoRequest{GameId: "g"})
 			r.inject(&boarddv1.InjectFaultRequest{Actor: victim, Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: message, Count: 1000})
 			r.refuses(move("e6"), codes.Unavailable, "GAME_SET_ASIDE")
-			if refused := r.refuses(move("e6"), codes.Unavailable, "GAME_SET_ASIDE"); !strings.Contains(refused.Message, victim+" crashed") {
+			if refused := r.refuses(move("e6"), codes.Unavailable, "GAME_SET_ASIDE"); !strings.Contains(refused, victim+" crashed") {
 				r.Error(refused)
 			}
 			r.must(&boarddv1.CreateGameRequest{GameId: "other"})

@@ -201,7 +201,7 @@ func TestNoMoveIsCommittedWithoutTheSquares(t *testing.T) {
 		before := r.start("", "")
 		r.inject(&boarddv1.InjectFaultRequest{Actor: "e2", Fault: boarddv1.Fault_FAULT_DROP, OnMessage: "moveto", Count: 1000})
 		refused := r.refuses(move("e4"), codes.Unavailable, "ATTEMPTS_EXHAUSTED")
-		if !strings.Contains(refused.Message, "no answer from e2, e4") || !proto.Equal(r.game(), before) {
+		if !strings.Contains(refused, "no answer from e2, e4") || !proto.Equal(r.game(), before) {
 			r.Errorf("%v leaves %v", refused, r.game())
 		}
 		r.play("d4")

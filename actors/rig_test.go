@@ -103,11 +103,11 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 	})
 }
 
-func underBothDispatchers(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
+func underBothDispatchers(t *testing.T, test func(r *rig)) {
 	t.Helper()
 	for name, dispatcher := range dispatchers {
 		t.Run(name, func(t *testing.T) {
-			bubble(t, test, append(options, func(c *actors.Config) { c.Dispatcher = dispatcher })...)
+			bubble(t, test, func(c *actors.Config) { c.Dispatcher = dispatcher })
 		})
 	}
 }
@@ -169,19 +169,19 @@ func (r *rig) change(request proto.Message) *boarddv1.Game {
 	return r.must(request).(interface{ GetGame() *boarddv1.Game }).GetGame()
 }
 
-func (r *rig) refuses(request proto.Message, code codes.Code, reason string) *actors.Error {
+func (r *rig) refuses(request proto.Message, code codes.Code, reason string) (sentence string) {
 	r.Helper()
 	_, err := r.try(request)
 	return r.isRefusal(err, code, reason)
 }
 
-func (r *rig) isRefusal(err error, code codes.Code, reason string) *actors.Error {
+func (r *rig) isRefusal(err error, code codes.Code, reason string) (sentence string) {
 	r.Helper()
 	refused := new(actors.Error)
 	if !errors.As(err, &refused) || refused.Code != code || refused.Reason != reason {
 		r.Errorf("got %v %s: %v; want %v %s", refused.Code, refused.Reason, err, code, reason)
 	}
-	return refused
+	return refused.Message
 }
 
 func (r *rig) start(fen, moves string) *boarddv1.Game {

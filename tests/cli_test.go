@@ -30,7 +30,8 @@ func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 				line, want, _ := strings.Cut(strings.ReplaceAll(example, "\\\n", ""), "\n")
 				cmd := exec.CommandContext(t.Context(), shell, "-c", addresses.Replace(line))
 				path := strings.Join([]string{filepath.Dir(binary), filepath.Dir(grpcurl), os.Getenv("PATH")}, string(os.PathListSeparator))
-				cmd.Dir, cmd.Env = folder, append(command(t).Env, "BOARDD_SERVER="+s.address, "PATH="+path)
+				cmd.Dir, cmd.Env = folder, command(t).Env
+				cmd.Env = append(cmd.Env, "BOARDD_SERVER="+s.address, "PATH="+path)
 				output, _ := cmd.CombinedOutput()
 				pattern := regexp.MustCompile(`\s*\\\.\\\.\\\.\s*`).ReplaceAllString(regexp.QuoteMeta(squeeze(want)), ".*")
 				if ran++; !regexp.MustCompile("^" + pattern + "$").MatchString(squeeze(string(output))) {
@@ -132,5 +133,17 @@ func TestPerft(t *testing.T) {
 	} {
 		output, _ := run(t, append([]string{"perft"}, strings.Fields(flags)...)...)
 		contains(t, output, want)
+	}
+}
+
+func TestBench(t *testing.T) {
+	s := serve(t)
+	file := write(t, filepath.Join(t.TempDir(), "games.pgn"), "1. e4 e4 *\n\n1. f3 e5 2. g4 Qh4# 0-1\n")
+	for _, flags := range [][]string{nil, {"--pgn", file}} {
+		output, ok := s.cli(append([]string{"bench", "--duration", "200ms", "--callers", "4"}, flags...)...)
+		contains(t, output, "by 4 callers", "latency: p50")
+		if listed, _ := s.cli("list"); !ok || strings.Contains(listed, "bench-") {
+			t.Errorf("%s\nleaves\n%s", output, listed)
+		}
 	}
 }

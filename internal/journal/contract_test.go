@@ -59,8 +59,9 @@ func (c client) append(id string, epoch, version uint64) error {
 	return err
 }
 
-func (c client) read(id string, from uint64, limit int) (versions []uint64, err error) {
-	entries, err := await(func(done func([]*journalv1.Entry, error)) { c.Read(id, from, limit, done) })
+// read gives the versions of entries of the game "a".
+func (c client) read(from uint64, limit int) (versions []uint64, err error) {
+	entries, err := await(func(done func([]*journalv1.Entry, error)) { c.Read("a", from, limit, done) })
 	for _, e := range entries {
 		versions = append(versions, e.Event.Game.Version)
 	}
@@ -88,9 +89,9 @@ func (c client) list(limit int) (text string) {
 	return strings.TrimSpace(text)
 }
 
-func newStore(t *testing.T, disk Disk, options Options) *Store {
+func newStore(t *testing.T, disk Disk) *Store {
 	t.Helper()
-	store, err := New(disk, options)
+	store, err := New(disk, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -104,7 +105,7 @@ func onPebble(t *testing.T, files vfs.FS) *Store {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return newStore(t, disk, Options{})
+	return newStore(t, disk)
 }
 
 func is(t *testing.T, err, want error) {
@@ -118,7 +119,7 @@ func errOf[T any](_ T, err error) error { return err }
 
 func TestContract(t *testing.T) {
 	for name, open := range map[string]func(*testing.T) *Store{
-		"memory": func(t *testing.T) *Store { return newStore(t, &Memory{}, Options{}) },
+		"memory": func(t *testing.T) *Store { return newStore(t, &Memory{}) },
 		"pebble": func(t *testing.T) *Store { return onPebble(t, vfs.NewMem()) },
 	} {
 		t.Run(name+"/an append names its epoch and version", func(t *testing.T) {
@@ -133,9 +134,9 @@ func TestContract(t *testing.T) {
 			epoch, version, _ := c.open("a")
 			is(t, c.append("a", old, 3), actors.ErrFenced)
 			is(t, c.append("a", epoch, version+1), nil)
-			all, _ := c.read("a", 1, math.MaxInt)
-			one, _ := c.read("a", 2, 1)
-			none, err := c.read("a", 9, 1)
+			all, _ := c.read(1, math.MaxInt)
+			one, _ := c.read(2, 1)
+			none, err := c.read(9, 1)
 			if got := fmt.Sprint(all, one, none, err, c.list(1)); got != "[1 2 3] [2] [] <nil>ab@1 | a@3 |" {
 				t.Error(got)
 			}
@@ -147,7 +148,7 @@ func TestContract(t *testing.T) {
 			is(t, errOf(c.delete("a", "", new(uint64(2)))), actors.ErrFenced)
 			is(t, errOf(c.delete("a", "unmade", nil)), nil)
 			is(t, c.append("a", epoch, 2), actors.ErrNotFound)
-			is(t, errOf(c.read("a", 1, 1)), actors.ErrNotFound)
+			is(t, errOf(c.read(1, 1)), actors.ErrNotFound)
 			is(t, errOf(c.delete("a", "other", nil)), actors.ErrNotFound)
 			is(t, errOf(c.delete("a", "unmade", new(uint64(1)))), actors.ErrExists)
 			if first, err := c.create("a", "made"); !errors.Is(err, actors.ErrExists) || first.RequestId != "made" || c.list(5) != "|" {
@@ -167,7 +168,7 @@ func TestContract(t *testing.T) {
 func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		disk := &Memory{}
-		c := client{newStore(t, disk, Options{})}
+		c := client{newStore(t, disk)}
 		cycle := func(id, requestID string) {
 			is(t, errOf(c.create(id, requestID)), nil)
 			is(t, errOf(c.delete(id, strings.ToUpper(requestID), nil)), nil)
@@ -194,7 +195,7 @@ func (d *slowDisk) Update(change func(Writer) error) error {
 
 func TestGamesShareASync(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := client{newStore(t, &slowDisk{}, Options{})}
+		c := client{newStore(t, &slowDisk{})}
 		began := time.Now()
 		var games sync.WaitGroup
 		for i := range 500 {
