@@ -1,0 +1,82 @@
+// The frame of every page, and the choice of page.
+import { useSignal } from "@preact/signals";
+import { GamePage } from "./pages/GamePage";
+import { HomePage } from "./pages/HomePage";
+import { ImportPage } from "./pages/ImportPage";
+import { NewGamePage } from "./pages/NewGamePage";
+import { TracePage } from "./pages/TracePage";
+import { notice } from "./state/notice";
+import { systemIsDark, theme } from "./state/preferences";
+import { route } from "./state/route";
+import { seatToken, token } from "./state/tokens";
+import { IconButton } from "./ui/Icon";
+import { TokenForm } from "./ui/TokenForm";
+
+const LINKS = { "": "Games", new: "New", import: "Import", trace: "Traces" };
+
+function Header() {
+  const asking = useSignal(false);
+  const dark = theme.value ? theme.value === "dark" : systemIsDark.value;
+  return (
+    <header class="top">
+      <a class="brand" href="#/">
+        <img src="icon.svg" alt="" />
+        <span>boardd</span>
+      </a>
+      <nav aria-label="Pages">
+        {Object.entries(LINKS).map(([page, label]) => (
+          <a key={page} href={`#/${page}`} aria-current={route.value.page === page ? "page" : undefined}>
+            {label}
+          </a>
+        ))}
+      </nav>
+      <IconButton
+        icon="key"
+        label="Set a token"
+        onClick={() => {
+          asking.value = !asking.value;
+        }}
+      />
+      <IconButton
+        icon="theme"
+        label={dark ? "Light theme" : "Dark theme"}
+        onClick={() => {
+          theme.value = dark ? "light" : "dark";
+        }}
+      />
+      {asking.value && (
+        <div class="card popover stack">
+          <p class="muted">
+            {token.value ? "This tab has a token." : "Only for a server that was started with tokens."} It is forgotten
+            when the tab closes.
+          </p>
+          <TokenForm />
+        </div>
+      )}
+    </header>
+  );
+}
+
+function Page() {
+  const { page, gameId } = route.value;
+  if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
+  if (page === "new") return <NewGamePage />;
+  if (page === "import") return <ImportPage />;
+  if (page === "trace") return <TracePage />;
+  return <HomePage />;
+}
+
+function Notice() {
+  return <div role="alert">{notice.value && <p class="notice">{notice.value}</p>}</div>;
+}
+
+export function App() {
+  // With another token, everything is asked for afresh.
+  return (
+    <div key={token.value}>
+      <Header />
+      <Page />
+      <Notice />
+    </div>
+  );
+}

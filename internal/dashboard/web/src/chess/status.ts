@@ -1,0 +1,43 @@
+// A game's state and clocks, in words.
+import { durationMs, timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Clocks, Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import { sideName } from "./placement";
+
+const ENDINGS: Partial<Record<Status, string>> = {
+  [Status.CHECKMATE]: "by checkmate",
+  [Status.STALEMATE]: "by stalemate",
+  [Status.INSUFFICIENT_MATERIAL]: "by insufficient material",
+  [Status.FIVEFOLD_REPETITION]: "by fivefold repetition",
+  [Status.SEVENTYFIVE_MOVES]: "by the 75-move rule",
+  [Status.THREEFOLD_REPETITION]: "by threefold repetition",
+  [Status.FIFTY_MOVES]: "by the 50-move rule",
+  [Status.RESIGNATION]: "by resignation",
+  [Status.AGREEMENT]: "by agreement",
+  [Status.TIMEOUT]: "on time",
+  [Status.ADJUDICATION]: "by adjudication",
+};
+
+export function statusText(game: Game): string {
+  if (game.lab) return "Lab board, no referee";
+  if (game.status === Status.ONGOING) return `${sideName(game.turn)} to move${game.check ? ", in check" : ""}`;
+  if (game.status === Status.ABORTED) return "Aborted";
+  return `${game.winner ? `${sideName(game.winner)} wins` : "Drawn"} ${ENDINGS[game.status] ?? ""}`;
+}
+
+export const titleOf = (game: Game) =>
+  game.white || game.black ? `${game.white || "White"} – ${game.black || "Black"}` : game.id;
+
+/** What a side has left at a moment of the server's time. */
+export function timeLeftMs(clocks: Clocks, side: Color, nowMs: number): number {
+  const stored = side === Color.WHITE ? clocks.white : clocks.black;
+  const spent = clocks.running === side && clocks.asOf ? Math.max(0, nowMs - timestampMs(clocks.asOf)) : 0;
+  return Math.max(0, (stored ? durationMs(stored) : 0) - spent);
+}
+
+export function clockText(ms: number): string {
+  const seconds = Math.floor(ms / 1000);
+  const minutes = Math.floor(seconds / 60);
+  const two = (n: number) => String(n % 60).padStart(2, "0");
+  if (minutes >= 60) return `${Math.floor(minutes / 60)}:${two(minutes)}:${two(seconds)}`;
+  return `${minutes}:${two(seconds)}${seconds < 10 ? `.${Math.floor(ms / 100) % 10}` : ""}`;
+}

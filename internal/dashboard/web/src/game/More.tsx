@@ -1,0 +1,59 @@
+// A game's ways in and out, and the admin's powers over it.
+import { api } from "../api/client";
+import { Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import { report } from "../state/notice";
+import type { Session } from "../state/session";
+import { Button, Copyable } from "../ui/fields";
+import { download } from "../ui/files";
+import { Confirm } from "./Actions";
+import { viewedPly } from "./MoveList";
+
+const VERDICTS = { "1–0": Color.WHITE, "½–½": Color.UNSPECIFIED, "0–1": Color.BLACK };
+
+function Admin({ session, game }: { session: Session; game: Game }) {
+  const remove = async () => {
+    if (await session.call((ids, options) => api.games.deleteGame(ids, options)).catch(report)) location.hash = "#/";
+  };
+  return (
+    <details>
+      <summary>End or delete</summary>
+      <div class="row small">
+        {!game.lab && game.status === Status.ONGOING && (
+          <>
+            {Object.entries(VERDICTS).map(([label, winner]) => (
+              <Confirm
+                key={label}
+                label={label}
+                onClick={() => session.change((ids, options) => api.admin.adjudicateGame({ ...ids, winner }, options))}
+              />
+            ))}
+            <Confirm
+              label="Abort"
+              onClick={() => session.change((ids, options) => api.admin.abortGame(ids, options))}
+            />
+          </>
+        )}
+        <Confirm label="Delete" onClick={remove} />
+      </div>
+    </details>
+  );
+}
+
+export function More({ session, game }: { session: Session; game: Game }) {
+  const fen = session.score.value.fens[viewedPly(session) ?? -1] ?? game.fen;
+  const exportPgn = () =>
+    session.api.games.exportGame({ gameId: game.id }).then(({ pgn }) => download(`${game.id}.pgn`, pgn), report);
+  const start = new URLSearchParams({ fen, kind: game.lab ? "lab" : game.chess960 ? "chess960" : "standard" });
+  return (
+    <div class="more stack">
+      <Copyable label="FEN" text={fen} />
+      <div class="row small even">
+        <a class="button" href={`#/new?${start}`}>
+          New from FEN
+        </a>
+        {!game.lab && <Button onClick={exportPgn}>Export PGN</Button>}
+      </div>
+      {session.attached.value && <Admin session={session} game={game} />}
+    </div>
+  );
+}

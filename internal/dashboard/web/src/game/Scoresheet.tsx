@@ -1,0 +1,57 @@
+// The game as chess players see it, beside the board.
+import { useSignal } from "@preact/signals";
+import { opponent } from "../chess/placement";
+import { statusText } from "../chess/status";
+import { Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import { DEMO_ID, demoRuns } from "../state/demo";
+import { setParams } from "../state/route";
+import type { Session } from "../state/session";
+import { Checkbox, Form, Input } from "../ui/fields";
+import { Actions } from "./Actions";
+import { More } from "./More";
+import { MoveList } from "./MoveList";
+import { Palette } from "./Palette";
+import { Side } from "./Side";
+
+function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
+  const typed = useSignal("");
+  const submit = () => {
+    setParams({ ply: undefined });
+    void session.move(typed.value.trim());
+    typed.value = "";
+  };
+  return (
+    <Form look="row tight" onSubmit={submit}>
+      <Input label="Move" bare required value={typed} placeholder={`Type a move: ${lab ? "c1f4" : "Nf3"}`} />
+      <button type="submit">Play</button>
+    </Form>
+  );
+}
+
+export function Scoresheet({ session, game, flipped }: { session: Session; game: Game; flipped: boolean }) {
+  const near = flipped ? Color.BLACK : Color.WHITE;
+  const watching = game.seated && !session.seat.value;
+  return (
+    <section class="card scoresheet">
+      <header>
+        <h1>{statusText(game)}</h1>
+        <small>
+          {[game.id, game.chess960 && "Chess960", watching && "you are watching"].filter(Boolean).join(" · ")}
+        </small>
+      </header>
+      {game.id === DEMO_ID && <Checkbox label="Play by itself" value={demoRuns} />}
+      {game.lab ? (
+        <Palette />
+      ) : (
+        <div class="sides">
+          <Side session={session} game={game} color={opponent(near)} />
+          <Side session={session} game={game} color={near} />
+        </div>
+      )}
+      <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
+      {game.status === Status.ONGOING && !watching && <TypedMove session={session} lab={game.lab} />}
+      <Actions session={session} game={game} />
+      <More session={session} game={game} />
+    </section>
+  );
+}

@@ -1,0 +1,51 @@
+// One player: their name, and their clock.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { sideName } from "../chess/placement";
+import { clockText, timeLeftMs } from "../chess/status";
+import { type Clocks, Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import { PieceIcon } from "../stage/Piece";
+import type { Session } from "../state/session";
+
+const TICK_MS = 100;
+const LOW_MS = 20_000;
+
+/** It only shows the time. The server keeps it, and says when a flag falls. */
+function Clock({ clocks, color, skewMs }: { clocks: Clocks; color: Color; skewMs: number }) {
+  const ticks = useSignal(0);
+  const running = clocks.running === color;
+  useEffect(() => {
+    if (!running) return;
+    const timer = setInterval(() => ticks.value++, TICK_MS);
+    return () => clearInterval(timer);
+  }, [running]);
+  void ticks.value; // read, so that each tick draws it again
+  const left = timeLeftMs(clocks, color, Date.now() + skewMs);
+  return (
+    <span
+      role="timer"
+      aria-label={`${sideName(color)}'s clock`}
+      class={`clock ${running ? "running" : ""} ${left < LOW_MS ? "low" : ""}`}
+    >
+      {clockText(left)}
+    </span>
+  );
+}
+
+export function Side({ session, game, color }: { session: Session; game: Game; color: Color }) {
+  const white = color === Color.WHITE;
+  const notes = [
+    session.seat.value === color && "your seat",
+    game.status === Status.ONGOING && game.turn === color && "to move",
+  ];
+  return (
+    <div class="side">
+      <PieceIcon piece={white ? "K" : "k"} />
+      <span class="who">
+        <b>{(white ? game.white : game.black) || sideName(color)}</b>
+        <small>{notes.filter(Boolean).join(" · ")}</small>
+      </span>
+      {game.clocks && <Clock clocks={game.clocks} color={color} skewMs={session.skewMs} />}
+    </div>
+  );
+}

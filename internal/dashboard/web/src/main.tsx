@@ -1,0 +1,16 @@
+import { computed, effect } from "@preact/signals";
+import { render } from "preact";
+import { App } from "./App";
+import { theme } from "./state/preferences";
+import { route } from "./state/route";
+
+effect(() => {
+  document.documentElement.dataset.theme = theme.value;
+});
+
+computed(() => route.value.gameId || route.value.page).subscribe((name) => {
+  document.title = name ? `${name} · boardd` : "boardd";
+  scrollTo(0, 0);
+});
+
+render(<App />, document.body);

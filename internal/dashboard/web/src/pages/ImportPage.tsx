@@ -1,0 +1,124 @@
+// PGN in, by drop or paste, with a line for each game.
+import { useSignal } from "@preact/signals";
+import { useEffect, useMemo } from "preact/hooks";
+import { api } from "../api/client";
+import { failureOf } from "../api/errors";
+import { statusText, titleOf } from "../chess/status";
+import type { ImportGamesResponse } from "../gen/boardd/v1/game_service_pb";
+import { gameLink } from "../state/route";
+import { sentence } from "../trace/narrate";
+import { Form } from "../ui/fields";
+import { DropZone } from "../ui/files";
+
+const MAX_ROWS = 100; // of games, and as many of errors
+const MAX_BYTES = 1 << 20;
+const NOTHING = {
+  imported: 0,
+  existed: 0,
+  failed: 0,
+  games: [] as ImportGamesResponse[],
+  errors: [] as ImportGamesResponse[],
+};
+
+/** Keeps the first errors, so that they are not pushed out by the games that follow. */
+function count(tally: typeof NOTHING, result: ImportGamesResponse): typeof NOTHING {
+  if (result.error) return { ...tally, failed: tally.failed + 1, errors: [...tally.errors, result].slice(0, MAX_ROWS) };
+  const games = [...tally.games, result].slice(-MAX_ROWS);
+  return result.existed
+    ? { ...tally, games, existed: tally.existed + 1 }
+    : { ...tally, games, imported: tally.imported + 1 };
+}
+
+export function ImportPage() {
+  const pasted = useSignal("");
+  const tally = useSignal<typeof NOTHING | undefined>(undefined);
+  const busy = useSignal(false);
+  const problem = useSignal("");
+  const leaving = useMemo(() => new AbortController(), []);
+  useEffect(() => () => leaving.abort(), []);
+
+  const run = async (files: Blob[]) => {
+    if (busy.value) return;
+    busy.value = true;
+    problem.value = "";
+    tally.value = NOTHING;
+    try {
+      for (const file of files) {
+        if (file.size > MAX_BYTES)
+          throw new Error("this is over 1 MB; compress it, or use “boardd import”, which takes any size");
+        // As bytes, since the server knows the encodings and compressions of PGN files.
+        const pgn = new Uint8Array(await file.arrayBuffer());
+        for await (const result of api.games.importGames({ pgn }, { signal: leaving.signal }))
+          tally.value = count(tally.value, result);
+      }
+    } catch (error) {
+      problem.value = sentence(failureOf(error).message);
+    }
+    busy.value = false;
+  };
+
+  const done = tally.value;
+  return (
+    <main class="narrow card stack roomy">
+      <h1>Import games</h1>
+      <p class="muted">
+        Each game is played through the squares, move by move. Importing a file again doubles nothing.
+      </p>
+      <DropZone onFiles={run}>
+        <b>Drop a PGN file here</b> or choose one. It may be gzip or zstd.
+      </DropZone>
+      <Form look="stack" onSubmit={() => run([new Blob([pasted.value])])}>
+        <label class="field">
+          <span>Or paste PGN</span>
+          <textarea
+            class="mono"
+            aria-label="PGN"
+            rows={5}
+            required
+            placeholder="1. e4 e5 2. Nf3 Nc6 3. Bb5 *"
+            value={pasted.value}
+            onInput={(event) => {
+              pasted.value = event.currentTarget.value;
+            }}
+          />
+        </label>
+        <div class="row">
+          <button type="submit" class="primary" disabled={busy.value}>
+            Import
+          </button>
+        </div>
+      </Form>
+      {problem.value && (
+        <p class="warning" role="alert">
+          {problem.value}
+        </p>
+      )}
+      {done && (
+        <section class="stack">
+          <h2 aria-live="polite">
+            {busy.value && "Importing… "}
+            {done.imported} imported, {done.existed} already here, {done.failed} failed
+          </h2>
+          {done.errors.map(({ number, line, error }) => (
+            <p key={`${number} ${error}`} class="warning">
+              Game {number}, line {line}: {error}
+            </p>
+          ))}
+          <ol class="results">
+            {done.games.map(
+              ({ number, game, existed }) =>
+                game && (
+                  <li key={`${number} ${game.id}`} value={number}>
+                    <a href={`${gameLink(game.id)}?ply=0`}>{titleOf(game)}</a>{" "}
+                    <small>
+                      {statusText(game)} · {game.ply} half-moves{existed && " · already here"}
+                    </small>
+                  </li>
+                ),
+            )}
+          </ol>
+        </section>
+      )}
+    </main>
+  );
+}

@@ -1,0 +1,74 @@
+// A saved trace, played with no game behind it.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { Log } from "../panels/Log";
+import { Sequence } from "../panels/Sequence";
+import { Tabs } from "../panels/Tabs";
+import { Traffic } from "../panels/Traffic";
+import { Caption } from "../stage/Caption";
+import { Stage } from "../stage/Stage";
+import { Transport } from "../stage/Transport";
+import { notify } from "../state/notice";
+import { beatMs } from "../state/preferences";
+import { MAX_TRACE_BYTES, traceFromJson } from "../trace/files";
+import { Player } from "../trace/player";
+import { DropZone } from "../ui/files";
+
+/** The stage of a player that follows no game. */
+export function Recital({ player }: { player: Player }) {
+  return (
+    <Stage
+      player={player}
+      placement={player.placement.value ?? new Map()}
+      refusal={player.current.value?.operation.refusal}
+    />
+  );
+}
+
+export function TracePage() {
+  const opened = useSignal<{ player: Player; name: string } | undefined>(undefined);
+  useEffect(() => () => opened.value?.player.stop(), []);
+  const open = async ([file]: File[]) => {
+    if (!file) return;
+    try {
+      if (file.size > MAX_TRACE_BYTES) throw new Error("it is too large");
+      const player = new Player(beatMs);
+      player.load(traceFromJson(await file.text()));
+      player.seekBeat(0);
+      opened.value = { player, name: file.name.replace(/(\.trace)?\.json$/, "") };
+    } catch (error) {
+      notify(`${file.name} is not a trace: ${error instanceof Error ? error.message : error}`);
+    }
+  };
+  if (!opened.value) {
+    return (
+      <main class="narrow card stack roomy">
+        <h1>Open a trace</h1>
+        <p class="muted">
+          “Save trace”, beside any board, keeps a game's latest operations in a file. Open one here to step through it
+          again. It stays in your browser.
+        </p>
+        <DropZone onFiles={open}>
+          <b>Drop a trace here</b> or choose a file
+        </DropZone>
+      </main>
+    );
+  }
+  const { player, name } = opened.value;
+  return (
+    <main class="game saved">
+      <section class="theatre">
+        <Recital player={player} />
+        <Caption player={player}>The end of this operation, in the saved trace of {name}.</Caption>
+        <Transport player={player} live={false} />
+      </section>
+      <Tabs
+        tabs={{
+          Sequence: () => <Sequence player={player} name={name} />,
+          Log: () => <Log player={player} />,
+          Traffic: () => <Traffic player={player} />,
+        }}
+      />
+    </main>
+  );
+}

@@ -1,0 +1,82 @@
+// Every remembered message, newest first, with filters.
+import { SQUARES } from "../chess/placement";
+import { MESSAGE_NAMES } from "../trace/narrate";
+import type { Player } from "../trace/player";
+import { operationTitle } from "../trace/recording";
+import { Select } from "../ui/fields";
+import { bindParam } from "../ui/hooks";
+import { MessageLine } from "../ui/MessageLine";
+import { Missed, operationOption } from "./Sequence";
+
+const MAX_ROWS = 150;
+
+export const ANY: [string, string] = ["", "any"];
+export const ACTORS = ["coordinator", ...SQUARES.toSorted()];
+
+/** The latest messages that fit each filter that is set, under their operations. */
+export function Messages({
+  player,
+  actor = "",
+  name = "",
+  operation = "",
+  limit,
+}: {
+  player: Player;
+  actor?: string;
+  name?: string;
+  operation?: string;
+  limit: number;
+}) {
+  const rows = player.recording.value.operations
+    .filter((recorded) => !operation || String(recorded.operation.id) === operation)
+    .flatMap((recorded) => recorded.messages.map((message, at) => ({ message, at, owner: recorded.operation })))
+    .filter(
+      ({ message }) =>
+        (!name || message.name === name) && (!actor || message.sender === actor || message.receiver === actor),
+    );
+  const shown = rows.slice(-limit).reverse();
+  const cursor = player.cursor.value;
+  return (
+    <ol class="log">
+      {shown.map(({ message, at, owner }, i) => (
+        <li key={`${owner.id}.${at}`}>
+          {owner !== shown[i - 1]?.owner && (
+            <h4>
+              {owner.id} · {operationTitle(owner)}
+            </h4>
+          )}
+          <button
+            type="button"
+            aria-current={owner.id === cursor.operation && at === cursor.at}
+            onClick={() => player.seek(owner.id, at)}
+          >
+            <MessageLine message={message} />
+          </button>
+        </li>
+      ))}
+      {rows.length === 0 && <li class="muted">No such messages.</li>}
+      {rows.length > limit && <li class="muted">and {rows.length - limit} earlier</li>}
+    </ol>
+  );
+}
+
+export function Log({ player }: { player: Player }) {
+  const [actor, name, operation] = [bindParam("from"), bindParam("message"), bindParam("in")];
+  return (
+    <>
+      <div class="row">
+        <Select label="Actor" value={actor} options={[ANY, "client", "journal", "supervisor", ...ACTORS]} />
+        <Select label="Message" value={name} options={[ANY, ...MESSAGE_NAMES]} />
+        <Select
+          label="Operation"
+          value={operation}
+          options={[ANY, ...player.recording.value.operations.map(operationOption).reverse()]}
+        />
+      </div>
+      <Missed player={player} />
+      <div class="scroll">
+        <Messages player={player} actor={actor.value} name={name.value} operation={operation.value} limit={MAX_ROWS} />
+      </div>
+    </>
+  );
+}

@@ -1,0 +1,79 @@
+// The choice of an operation, its diagram, and the ways to take it away.
+import { toMermaid, traceToJson } from "../trace/files";
+import type { Player } from "../trace/player";
+import { operationTitle, type Recorded } from "../trace/recording";
+import { Button, Select } from "../ui/fields";
+import { download } from "../ui/files";
+import { Diagram } from "./Diagram";
+
+export function operationOption({ operation }: Recorded): [string, string] {
+  const outcome = operation.refusal ? " (refused)" : operation.done ? "" : " (under way)";
+  return [String(operation.id), `${operation.id} · ${operationTitle(operation)}${outcome}`];
+}
+
+export function Missed({ player }: { player: Player }) {
+  const { missed } = player.recording.value;
+  return missed > 0 ? (
+    <p class="warning">{missed.toLocaleString()} messages were left out, so as not to slow the game.</p>
+  ) : null;
+}
+
+function Picker({ player }: { player: Player }) {
+  const chosen = {
+    get value() {
+      return String(player.current.value?.operation.id);
+    },
+    set value(id: string) {
+      player.replay(BigInt(id), 0);
+    },
+  };
+  return (
+    <Select
+      label="Operation"
+      bare
+      value={chosen}
+      options={player.recording.value.operations.map(operationOption).reverse()}
+    />
+  );
+}
+
+export function Sequence({ player, name }: { player: Player; name: string }) {
+  const current = player.current.value;
+  if (!current) {
+    return (
+      <div class="empty">
+        <h3>Nothing has been said yet</h3>
+        <p>Move a piece, and the messages that it causes are drawn here.</p>
+      </div>
+    );
+  }
+  return (
+    <>
+      <div class="row">
+        <Picker player={player} />
+        <Button
+          title="Every operation here, as JSON"
+          onClick={() => download(`${name}.trace.json`, traceToJson(player.recording.value))}
+        >
+          Save trace
+        </Button>
+        <Button
+          title="This operation, as a Mermaid diagram"
+          onClick={() => download(`${name}.mmd`, toMermaid(current))}
+        >
+          Mermaid
+        </Button>
+      </div>
+      <Missed player={player} />
+      <Diagram player={player} />
+      <p class="legend">
+        <span class="question">question</span>
+        <span class="answer">answer</span>
+        <span class="order">order</span>
+        <span class="storage">storage</span>
+        <span class="trouble">trouble</span>
+        <i>Replies are dashed.</i>
+      </p>
+    </>
+  );
+}

@@ -1,0 +1,57 @@
+// The supervisor and its 65 children.
+import { isSquare, SQUARES } from "../chess/placement";
+import { type Actor, ActorState, type DebugState } from "../gen/boardd/v1/debugger_pb";
+import { linkWith } from "../state/route";
+import { STATES } from "./Inspector";
+
+function Child({ name, actor }: { name: string; actor?: Actor }) {
+  const generation = actor?.generation ?? 1;
+  const state = actor?.state ?? ActorState.IDLE;
+  const look = state !== ActorState.IDLE ? "down" : generation > 1 ? "reborn" : "";
+  return (
+    <a
+      class={`child ${look}`}
+      href={linkWith({ tab: "actor", actor: name })}
+      title={`${STATES[state]}, generation ${generation}`}
+    >
+      {name}
+      {look && <small>{look === "down" ? (isSquare(name) ? "!" : STATES[state]) : `gen ${generation}`}</small>}
+    </a>
+  );
+}
+
+export function Tree({ state }: { state: DebugState }) {
+  const byName = new Map(state.actors.map((actor) => [actor.name, actor]));
+  const failed = state.actors.filter(({ lastFailure }) => lastFailure);
+  return (
+    <div class="scroll stack">
+      <p class="muted">
+        The supervisor knows no chess. When a child crashes, hangs or stops, it starts the next generation of that one
+        alone.
+      </p>
+      <div class="tree">
+        <div class="root">
+          supervisor
+          <small>
+            {state.actors.reduce((sum, { restarts }) => sum + restarts, 0)} restarts · {state.queuedCalls} calls waiting
+          </small>
+        </div>
+        <div class="branch">
+          <Child name="coordinator" actor={byName.get("coordinator")} />
+        </div>
+        {[..."87654321"].map((rank) => (
+          <div key={rank} class="branch">
+            {SQUARES.filter((square) => square.endsWith(rank)).map((square) => (
+              <Child key={square} name={square} actor={byName.get(square)} />
+            ))}
+          </div>
+        ))}
+      </div>
+      {failed.map(({ name, lastFailure }) => (
+        <p key={name} class="warning">
+          The last <b>{name}</b> {lastFailure}.
+        </p>
+      ))}
+    </div>
+  );
+}

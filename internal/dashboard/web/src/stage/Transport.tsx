@@ -1,0 +1,59 @@
+// The controls of the playback. They change what the viewer sees, and never the game.
+import { effect, untracked } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { SPEEDS, speed } from "../state/preferences";
+import { param, setParams } from "../state/route";
+import type { Player } from "../trace/player";
+import { Select } from "../ui/fields";
+import { IconButton } from "../ui/Icon";
+
+/** Keeps the message on show in the URL, both ways. */
+function useAddress(player: Player) {
+  const wanted = `${param("op")}.${param("at")}`;
+  const loaded = player.recording.value.operations.length > 0;
+  useEffect(() => {
+    const [op = "", at = ""] = wanted.split(".");
+    const known = player.recording.value.operations.some(({ operation }) => String(operation.id) === op);
+    if (known) player.seek(BigInt(op), at === "end" ? Number.POSITIVE_INFINITY : Number(at) || 0);
+  }, [wanted, loaded]);
+  useEffect(() => {
+    if (!loaded) return;
+    return effect(() => {
+      const { operation, at } = player.cursor.value;
+      const still = player.mode.value === "still";
+      const place = { op: String(operation), at: Number.isFinite(at) ? String(at) : "end" };
+      untracked(() => setParams(still ? place : { op: undefined, at: undefined }));
+    });
+  }, [loaded]);
+}
+
+export function Transport({ player, live }: { player: Player; live: boolean }) {
+  useAddress(player);
+  const running = player.mode.value !== "still" && player.beat.value !== undefined;
+  const idle = !player.current.value;
+  return (
+    <div class="transport">
+      <IconButton icon="back" label="Previous message" disabled={idle} onClick={() => player.step(-1)} />
+      {running ? (
+        <IconButton icon="pause" label="Hold the picture" onClick={() => player.seekBeat(player.index.value)} />
+      ) : (
+        <IconButton icon="play" label="Replay" disabled={idle} onClick={() => player.replay()} />
+      )}
+      <IconButton icon="forward" label="Next message" disabled={idle} onClick={() => player.step(1)} />
+      <input
+        type="range"
+        aria-label="Message"
+        disabled={idle}
+        max={player.beats.value.length}
+        value={player.index.value}
+        onInput={(event) => player.seekBeat(event.currentTarget.valueAsNumber)}
+      />
+      <Select label="Speed" bare value={speed} options={Object.keys(SPEEDS)} />
+      {live && (
+        <button type="button" class="live" aria-pressed={player.mode.value === "live"} onClick={() => player.goLive()}>
+          {player.mode.value === "live" ? "Live" : "Go live"}
+        </button>
+      )}
+    </div>
+  );
+}

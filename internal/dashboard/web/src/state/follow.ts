@@ -1,0 +1,89 @@
+// Holds a session's one stream open: the debugger's where the token allows, or else the game's.
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { Code } from "@connectrpc/connect";
+import { batch } from "@preact/signals";
+import { api } from "../api/client";
+import { failureOf, isDenied } from "../api/errors";
+import { sleep } from "../api/patience";
+import { EMPTY, record } from "../trace/recording";
+import type { Session } from "./session";
+
+const FIRST_RETRY_MS = 250;
+const LAST_RETRY_MS = 3000;
+
+async function attach(session: Session, signal: AbortSignal) {
+  let first = true;
+  for await (const news of api.debug.attach({ gameId: session.gameId }, { signal })) {
+    batch(() => {
+      session.debuggerId = news.debuggerId || session.debuggerId;
+      // The first batch is the recent past, whose ids may be those of a server that has since restarted.
+      if (first) session.player.load(record(EMPTY, news));
+      else session.player.add(news, news.state?.paused && session.paused.value);
+      if (news.state) session.debug.value = news.state;
+      session.see(news.state?.game);
+      session.link.value = "live";
+    });
+    first = false;
+  }
+}
+
+async function watch(session: Session, signal: AbortSignal) {
+  session.debug.value = undefined;
+  for await (const { game } of session.api.games.watchGame({ gameId: session.gameId }, { signal })) {
+    session.see(game);
+    session.link.value = "live";
+  }
+}
+
+async function stream(session: Session, signal: AbortSignal) {
+  const { game, seat } = await session.api.games.getGame({ gameId: session.gameId }, { signal });
+  if (game?.clocks?.running && game.clocks.asOf) session.skewMs = timestampMs(game.clocks.asOf) - Date.now();
+  batch(() => {
+    session.barred.value = undefined;
+    session.seat.value = seat;
+    session.see(game, true);
+  });
+  try {
+    await attach(session, signal);
+  } catch (error) {
+    const failure = failureOf(error);
+    // The server records only so many games. The others can still be played.
+    if (!isDenied(failure) && failure.code !== Code.ResourceExhausted) throw error;
+    session.crowded.value = !isDenied(failure);
+    await watch(session, signal);
+  }
+}
+
+async function keepStreaming(session: Session, signal: AbortSignal) {
+  let retryMs = FIRST_RETRY_MS;
+  while (!signal.aborted) {
+    const failure = await stream(session, signal).catch(failureOf);
+    if (signal.aborted) return;
+    retryMs = session.link.value === "live" ? FIRST_RETRY_MS : Math.min(2 * retryMs, LAST_RETRY_MS);
+    session.link.value = "lost";
+    if (failure && (isDenied(failure) || [Code.NotFound, Code.InvalidArgument, Code.DataLoss].includes(failure.code))) {
+      session.barred.value = failure;
+      if (failure.code !== Code.NotFound) return; // only a missing game may mend by itself
+    }
+    await sleep(retryMs, signal);
+  }
+}
+
+/** Follows the game until the session closes. */
+export function follow(session: Session) {
+  let running: AbortController | undefined;
+  const reconsider = () => {
+    // A hidden tab gives its connection back, unless that would end its pause or its breakpoints.
+    const debugging = session.paused.value || (session.debug.value?.breakpoints.length ?? 0) > 0;
+    if (session.closed.aborted || (document.hidden && !debugging)) {
+      running?.abort();
+      running = undefined;
+    } else if (!running) {
+      running = new AbortController();
+      void keepStreaming(session, running.signal);
+    }
+  };
+  document.addEventListener("visibilitychange", reconsider, { signal: session.closed });
+  session.closed.addEventListener("abort", reconsider);
+  reconsider();
+}

@@ -1,0 +1,145 @@
+// One open game: what the page knows of it, and the calls that change it.
+import { create } from "@bufbuild/protobuf";
+import type { CallOptions } from "@connectrpc/connect";
+import { computed, signal } from "@preact/signals";
+import { type Clients, connect } from "../api/client";
+import { type Failure, failureOf } from "../api/errors";
+import { coalesce, insist } from "../api/patience";
+import { type DebugState, OperationSchema } from "../gen/boardd/v1/debugger_pb";
+import { Color, type Game, type Move, Status } from "../gen/boardd/v1/game_pb";
+import type { Message } from "../gen/boardd/v1/trace_pb";
+import { Player } from "../trace/player";
+import { notify, report } from "./notice";
+import { beatMs } from "./preferences";
+import { seatToken, token } from "./tokens";
+
+const MAX_PAGES = 6; // of 1,000 half-moves
+const MAX_WAITING = 3; // a browser has only six connections to a host
+const CALL_TIMEOUT_MS = 30 * 60_000; // a call in a paused game waits to be stepped through
+
+export interface Score {
+  moves: Move[];
+  /** The starting position, and that after each move. */
+  fens: string[];
+}
+
+export class Session {
+  readonly game = signal<Game | undefined>(undefined);
+  readonly seat = signal(Color.UNSPECIFIED);
+  /** Unset where the token does not admit to the debugger. */
+  readonly debug = signal<DebugState | undefined>(undefined);
+  /** Whether the debugger was refused for want of room, and not for want of a token. */
+  readonly crowded = signal(false);
+  readonly link = signal<"connecting" | "live" | "lost">("connecting");
+  /** Why the game cannot be shown. */
+  readonly barred = signal<Failure | undefined>(undefined);
+  readonly legal = signal<readonly Move[]>([]);
+  readonly score = signal<Score>({ moves: [], fens: [] });
+  readonly paused = computed(() => this.debug.value?.paused ?? false);
+  readonly attached = computed(() => this.debug.value !== undefined);
+  readonly player = new Player(beatMs);
+  /** Calls as the holder of this game's seat, if the tab has one. */
+  readonly api: Clients;
+
+  debuggerId = "";
+  /** The server's time less the browser's. */
+  skewMs = 0;
+
+  private readonly closing = new AbortController();
+  readonly closed = this.closing.signal;
+  private waiting = 0;
+  private ownOperations = 0n;
+
+  constructor(readonly gameId: string) {
+    this.api = connect(() => seatToken(gameId) || token.peek());
+  }
+
+  close() {
+    this.closing.abort();
+    this.player.stop();
+  }
+
+  /** Takes news of the game. It comes by stream and by answer, so it may be stale. */
+  see(game: Game | undefined, afresh = false) {
+    if (!game || (!afresh && game.version <= (this.game.value?.version ?? 0n))) return;
+    this.game.value = game;
+    this.legal.value = [];
+    this.readLegalMoves();
+    this.readScore();
+  }
+
+  private readonly readLegalMoves = coalesce(async () => {
+    const game = this.game.value;
+    if (game?.lab || game?.status !== Status.ONGOING) return;
+    const answer = await this.api.games
+      .listLegalMoves({ gameId: this.gameId }, { signal: this.closed })
+      .catch(() => {});
+    if (answer && game === this.game.value) this.legal.value = answer.moves;
+  }, 0);
+
+  private readonly readScore = coalesce(async () => {
+    const score: Score = { moves: [], fens: [] };
+    let pageToken = "";
+    try {
+      for (let n = 0; n < MAX_PAGES && (n === 0 || pageToken); n++) {
+        const request = { gameId: this.gameId, fens: true, pageToken };
+        const page = await this.api.games.listMoves(request, { signal: this.closed });
+        score.moves.push(...page.moves);
+        score.fens.push(...(n === 0 ? [page.startFen] : []), ...page.fens);
+        pageToken = page.nextPageToken;
+      }
+      this.score.value = score;
+    } catch {
+      // The game changed between pages, or the link broke. Either leads to another reading.
+    }
+  }, 150);
+
+  /** Makes a call that waits in the game's queue, and sends it again while its outcome is unknown. */
+  async call<T>(send: Sender<T>): Promise<T> {
+    if (this.waiting >= MAX_WAITING) throw new Error("earlier calls are still waiting for this game");
+    this.waiting++;
+    this.player.goLive();
+    try {
+      const options = { timeoutMs: CALL_TIMEOUT_MS, signal: this.closed };
+      return await insist((requestId) => send({ gameId: this.gameId, requestId }, options));
+    } finally {
+      this.waiting--;
+    }
+  }
+
+  /** Makes a change, and reports a refusal to the viewer. */
+  async change(send: Sender<{ game?: Game }>) {
+    this.see((await this.call(send).catch(report))?.game);
+  }
+
+  async move(move: string) {
+    const placement = this.game.value?.fen ?? "";
+    // Without the debugger's stream, a player still gets the messages of their own move.
+    const trace = !this.attached.value;
+    try {
+      const answer = await this.call((ids, options) => this.api.games.makeMove({ ...ids, move, trace }, options));
+      if (trace) this.recordOwn(answer.game?.lastMove?.san ?? move, placement, answer.messages);
+      this.see(answer.game);
+    } catch (error) {
+      const failure = failureOf(error);
+      if (!failure.refusedBy) report(error);
+      else if (trace) this.recordOwn(move, placement, failure.trace, failure);
+      if (trace && failure.refusedBy && failure.trace.length === 0) notify(failure.message);
+    }
+  }
+
+  private recordOwn(detail: string, placement: string, messages: Message[], failure?: Failure) {
+    const id = ++this.ownOperations;
+    const operation = create(OperationSchema, {
+      id,
+      name: "MakeMove",
+      detail,
+      placement,
+      done: true,
+      refusal: failure,
+    });
+    this.player.add({ operations: [operation], messages: messages.map((message) => ({ ...message, operation: id })) });
+  }
+}
+
+type Sender<T> = (ids: { gameId: string; requestId: string }, options: CallOptions) => Promise<T>;

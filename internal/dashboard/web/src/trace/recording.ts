@@ -1,0 +1,88 @@
+// The operations that the page remembers, each with its messages.
+import { isSquare, type Placement, pieceOf, readPlacement } from "../chess/placement";
+import type { Operation } from "../gen/boardd/v1/debugger_pb";
+import type { Message } from "../gen/boardd/v1/trace_pb";
+
+export const MAX_OPERATIONS = 100;
+export const MAX_MESSAGES = 600; // of one operation
+const MIN_BURST = 16;
+
+export interface Recorded {
+  operation: Operation;
+  messages: readonly Message[];
+}
+
+export interface Recording {
+  operations: readonly Recorded[];
+  /** Messages that the server left out, or that an operation had no room for. */
+  missed: number;
+}
+
+export interface Batch {
+  operations: readonly Operation[];
+  messages: readonly Message[];
+  missed?: bigint;
+}
+
+export const EMPTY: Recording = { operations: [], missed: 0 };
+
+/** Adds a batch, and forgets the oldest operations. */
+export function record(recording: Recording, batch: Batch): Recording {
+  const byId = new Map(recording.operations.map((recorded) => [recorded.operation.id, recorded]));
+  let missed = recording.missed + Number(batch.missed ?? 0);
+  for (const operation of batch.operations) {
+    byId.set(operation.id, { operation, messages: byId.get(operation.id)?.messages ?? [] });
+  }
+  for (const message of batch.messages) {
+    const owner = byId.get(message.operation);
+    if (!owner || owner.messages.length >= MAX_MESSAGES) missed++;
+    else byId.set(message.operation, { ...owner, messages: [...owner.messages, message] });
+  }
+  return { operations: [...byId.values()].slice(-MAX_OPERATIONS), missed };
+}
+
+/** What is shown at one time: a message, or a burst of them, from start up to end. */
+export interface Beat {
+  start: number;
+  end: number;
+  message: Message;
+  burst: boolean;
+}
+
+const isRollCall = ({ sender, receiver, name }: Message) =>
+  (sender === "coordinator" && (name === "replace" || name === "what_am_i")) ||
+  (receiver === "coordinator" && (name === "changed" || name === "i_am"));
+
+/** Folds each long exchange between the coordinator and the squares into one beat. */
+export function beatsOf(messages: readonly Message[]): Beat[] {
+  const beats: Beat[] = [];
+  messages.forEach((message, start) => {
+    if (start < (beats.at(-1)?.end ?? 0)) return;
+    const stop = messages.findIndex((other, i) => i >= start && !isRollCall(other));
+    const end = stop < 0 ? messages.length : stop;
+    const burst = end - start >= MIN_BURST;
+    beats.push({ start, end: burst ? end : start + 1, message, burst });
+  });
+  return beats;
+}
+
+function apply(placement: Map<string, string>, messages: readonly Message[], name: string): Placement {
+  for (const message of messages) {
+    if (message.name !== name || !isSquare(message.sender)) continue;
+    if (pieceOf(message)) placement.set(message.sender, pieceOf(message));
+    else placement.delete(message.sender);
+  }
+  return placement;
+}
+
+/** What the squares hold once an operation's first messages have been sent. */
+export function placementAfter({ operation, messages }: Recorded, count: number): Placement {
+  return apply(readPlacement(operation.placement), messages.slice(0, count), "changed");
+}
+
+/** The pieces that these messages' i_am answers name. */
+export const answeredIn = (messages: readonly Message[]) => apply(new Map(), messages, "i_am");
+
+export const operationTitle = ({ name, detail }: Operation) => `${name} ${detail}`.trim();
+
+export const messagesOf = (recording: Recording) => recording.operations.flatMap(({ messages }) => messages);

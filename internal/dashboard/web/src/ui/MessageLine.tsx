@@ -1,0 +1,20 @@
+import type { Message } from "../gen/boardd/v1/trace_pb";
+import { familyOf } from "../trace/narrate";
+
+export function MessageName({ message }: { message: Pick<Message, "name" | "fate"> }) {
+  return <span class={`name ${familyOf(message)}`}>{message.name}</span>;
+}
+
+export function MessageLine({ message }: { message: Message }) {
+  return (
+    <span class="message-line" title={message.stamp && `stamp ${message.stamp}`}>
+      <span class="route">
+        {message.sender} → {message.receiver}
+      </span>
+      <MessageName message={message} />
+      <span class="muted">
+        {message.detail} {message.fate && <b class="fate">[{message.fate}]</b>}
+      </span>
+    </span>
+  );
+}

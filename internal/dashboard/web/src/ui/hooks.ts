@@ -1,0 +1,43 @@
+import { useEffect, useRef } from "preact/hooks";
+import { sleep } from "../api/patience";
+import { param, setParams } from "../state/route";
+
+/** Runs a job now, and then at intervals while the tab is visible, until the keys change. */
+export function usePolling(job: (signal: AbortSignal) => Promise<void>, intervalMs: number, keys: unknown[]) {
+  useEffect(() => {
+    const stop = new AbortController();
+    void (async () => {
+      while (!stop.signal.aborted) {
+        if (!document.hidden) await job(stop.signal);
+        await sleep(intervalMs, stop.signal);
+      }
+    })();
+    return () => stop.abort();
+  }, keys);
+}
+
+/** Keeps a list's aria-current item in view. Unlike scrollIntoView, it never moves the page. */
+export function useFollowCurrent<T extends HTMLElement>(key: unknown) {
+  const list = useRef<T>(null);
+  useEffect(() => {
+    const item = list.current?.querySelector("[aria-current=true]")?.getBoundingClientRect();
+    const box = list.current?.getBoundingClientRect();
+    if (!list.current || !item || !box) return;
+    if (item.bottom > box.bottom || item.top < box.top + item.height) {
+      list.current.scrollTop += item.top - box.top - box.height / 2;
+    }
+  }, [key]);
+  return list;
+}
+
+/** A parameter of the URL, for a form control to be bound to. Setting it clears the one that depends on it. */
+export function bindParam(name: string, initial = "", dependent = name) {
+  return {
+    get value() {
+      return param(name) || initial;
+    },
+    set value(text: string) {
+      setParams({ [dependent]: undefined, [name]: text });
+    },
+  };
+}
