@@ -30,8 +30,9 @@ function scene(session: Session, game: Game) {
   // With a clock running, a player cannot wait for the messages to land.
   const playing = !player.atRest.value && !(live && game.clocks) && player.placement.value;
   if (playing) {
+    const latest = player.current.value === player.recording.value.operations.at(-1);
     const ghosts =
-      live && !debug?.paused ? new Map([...committed].filter(([square]) => !playing.has(square))) : undefined;
+      live && latest && !debug?.paused ? new Map([...committed].filter(([square]) => !playing.has(square))) : undefined;
     return { placement: playing, ghosts, refusal, marks: [] };
   }
   const placement = debug?.paused ? readPlacement(debug.placement) : committed;
@@ -93,7 +94,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
     selected.value = undefined;
     const meant = movesBetween(legal, from, to);
     if (meant.length > 1) promotions.value = meant;
-    else void session.move(meant[0]?.uci ?? from + to);
+    else void session.move(meant[0]?.san ?? from + to);
   };
 
   const choose = (square: string) => {
@@ -123,7 +124,14 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
   const marks: Mark[] = [...shown.marks, ...(from ? targetMarks(from, targetsOf(legal, from), placement) : [])];
   if (tab === "actor" || tab === "debugger") marks.push({ square: param("actor"), kind: "inspected" });
   return (
-    <Stage {...shown} player={session.player} flipped={flipped} marks={marks} lifted={lifted.value}>
+    <Stage
+      {...shown}
+      player={session.player}
+      flipped={flipped}
+      marks={marks}
+      lifted={lifted.value}
+      refusal={from ? undefined : shown.refusal}
+    >
       <Touch
         placement={placement}
         flipped={flipped}
@@ -140,7 +148,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
           moves={promotions.value}
           onChoose={(move) => {
             promotions.value = [];
-            if (move) void session.move(move.uci);
+            if (move) void session.move(move.san);
           }}
         />
       )}

@@ -21,13 +21,16 @@ import { DEMO_ID, playDemo } from "../state/demo";
 import { follow } from "../state/follow";
 import { param } from "../state/route";
 import { Session } from "../state/session";
-import { sentence } from "../trace/narrate";
+import { narrate, sentence } from "../trace/narrate";
+import { beatsOf } from "../trace/recording";
 import { NeedsAdmin, TokenForm } from "../ui/TokenForm";
 
 function hint(session: Session): string {
   const ply = viewedPly(session);
   if (ply !== undefined) return `The position after ${ply} half-moves. Touch the board to return to the present.`;
   if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
+  const next = beatsOf(session.debug.value?.held.slice(0, 1) ?? [])[0];
+  if (next) return `Paused. Next: ${narrate(next)}`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
   if (session.crowded.value)
     return "The server has no room to trace this game. You see the messages of your own moves.";
@@ -111,7 +114,7 @@ export function GamePage({ gameId }: { gameId: string }) {
           </p>
         )}
         <Table session={session} game={game} flipped={flipped} />
-        <Caption player={session.player}>
+        <Caption player={session.player} quiet={viewedPly(session) !== undefined}>
           <Hint session={session} />
         </Caption>
         <Transport player={session.player} live />

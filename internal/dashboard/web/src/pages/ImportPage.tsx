@@ -11,7 +11,7 @@ import { Form } from "../ui/fields";
 import { DropZone } from "../ui/files";
 
 const MAX_ROWS = 100; // of games, and as many of errors
-const MAX_BYTES = 1 << 20;
+const MAX_BYTES = 4_000_000; // the server takes no larger request
 const NOTHING = {
   imported: 0,
   existed: 0,
@@ -45,7 +45,7 @@ export function ImportPage() {
     try {
       for (const file of files) {
         if (file.size > MAX_BYTES)
-          throw new Error("this is over 1 MB; compress it, or use “boardd import”, which takes any size");
+          throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
         // As bytes, since the server knows the encodings and compressions of PGN files.
         const pgn = new Uint8Array(await file.arrayBuffer());
         for await (const result of api.games.importGames({ pgn }, { signal: leaving.signal }))

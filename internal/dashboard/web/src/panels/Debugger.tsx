@@ -163,12 +163,12 @@ export function Debugger({ session, state }: Props) {
           <h3>Guarantees, checked live</h3>
           <ul class="checks">
             {state.checks.map(({ name, result, detail }) => (
-              <li key={name} class={RESULTS[result][1]} title={detail}>
+              <li key={name} class={RESULTS[result][1]}>
                 <span class="sign" aria-hidden="true">
                   {RESULTS[result][0]}
                 </span>
                 <span>
-                  {capital(name)} {result === CheckResult.BROKEN && <small>{detail}</small>}
+                  {capital(name)} <small>{detail}</small>
                 </span>
                 <small>{RESULTS[result][1]}</small>
               </li>

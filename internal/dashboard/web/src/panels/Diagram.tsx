@@ -33,12 +33,16 @@ export function Diagram({ player }: { player: Player }) {
               type="button"
               class={`exchange ${familyOf(message)} ${i > index ? "future" : ""}`}
               aria-current={i === index}
-              aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${message.fate}`}
+              aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${message.fate}`.trim()}
               title={`${message.name} ${message.detail}`}
               onClick={() => player.seekBeat(i)}
             >
               <span class="text" style={anchor}>
-                <b>{message.name}</b> {message.fate && <b>[{message.fate}]</b>} {message.detail}
+                <b>
+                  {message.name}
+                  {message.fate && ` [${message.fate}]`}
+                </b>{" "}
+                {message.detail}
               </span>
               <span
                 class={`arrow ${to < from ? "back" : ""} ${isReply(message) ? "reply" : ""}`}

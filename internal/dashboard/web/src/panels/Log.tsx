@@ -2,7 +2,7 @@
 import { SQUARES } from "../chess/placement";
 import { MESSAGE_NAMES } from "../trace/narrate";
 import type { Player } from "../trace/player";
-import { operationTitle } from "../trace/recording";
+import { operationLabel } from "../trace/recording";
 import { Select } from "../ui/fields";
 import { bindParam } from "../ui/hooks";
 import { MessageLine } from "../ui/MessageLine";
@@ -40,11 +40,7 @@ export function Messages({
     <ol class="log">
       {shown.map(({ message, at, owner }, i) => (
         <li key={`${owner.id}.${at}`}>
-          {owner !== shown[i - 1]?.owner && (
-            <h4>
-              {owner.id} · {operationTitle(owner)}
-            </h4>
-          )}
+          {owner !== shown[i - 1]?.owner && <h4>{operationLabel(owner)}</h4>}
           <button
             type="button"
             aria-current={owner.id === cursor.operation && at === cursor.at}

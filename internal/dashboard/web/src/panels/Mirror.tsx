@@ -78,7 +78,7 @@ export function Mirror({ session, state }: { session: Session; state: DebugState
           Ask all 64
         </Button>
         <span class={differences === 0 ? "verdict answer" : "verdict order"}>
-          {differences === 0 ? "✓ mirror XOR fold = 0" : `≠ ${differences} squares differ`}
+          {differences === 0 ? "✓ mirror XOR fold = 0" : `≠ on ${differences} of 64 squares`}
         </span>
       </div>
       <div class="planes names">

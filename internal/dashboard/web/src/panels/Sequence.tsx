@@ -1,14 +1,13 @@
 // The choice of an operation, its diagram, and the ways to take it away.
 import { toMermaid, traceToJson } from "../trace/files";
 import type { Player } from "../trace/player";
-import { operationTitle, type Recorded } from "../trace/recording";
+import { operationLabel, type Recorded } from "../trace/recording";
 import { Button, Select } from "../ui/fields";
 import { download } from "../ui/files";
 import { Diagram } from "./Diagram";
 
 export function operationOption({ operation }: Recorded): [string, string] {
-  const outcome = operation.refusal ? " (refused)" : operation.done ? "" : " (under way)";
-  return [String(operation.id), `${operation.id} · ${operationTitle(operation)}${outcome}`];
+  return [String(operation.id), operationLabel(operation)];
 }
 
 export function Missed({ player }: { player: Player }) {

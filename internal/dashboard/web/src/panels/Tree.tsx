@@ -33,7 +33,8 @@ export function Tree({ state }: { state: DebugState }) {
         <div class="root">
           supervisor
           <small>
-            {state.actors.reduce((sum, { restarts }) => sum + restarts, 0)} restarts · {state.queuedCalls} calls waiting
+            restarts: {state.actors.reduce((sum, { restarts }) => sum + restarts, 0)} · calls waiting:{" "}
+            {state.queuedCalls}
           </small>
         </div>
         <div class="branch">

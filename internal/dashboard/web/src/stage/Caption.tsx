@@ -5,10 +5,18 @@ import { narrate, sentence } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import { MessageName } from "../ui/MessageLine";
 
-/** Its children are shown between operations. */
-export function Caption({ player, children }: { player: Player; children?: ComponentChildren }) {
-  const beat = player.beat.value;
-  const refusal = player.current.value?.operation.refusal;
+/** Its children are shown between operations, and while it is quiet. */
+export function Caption({
+  player,
+  quiet,
+  children,
+}: {
+  player: Player;
+  quiet?: boolean;
+  children?: ComponentChildren;
+}) {
+  const beat = quiet ? undefined : player.beat.value;
+  const refusal = quiet ? undefined : player.current.value?.operation.refusal;
   // A viewer who has just been refused wants the reason at once; one who steps through wants each message.
   if (refusal && (!beat || player.mode.value === "live")) {
     const who = isSquare(refusal.refusedBy) ? refusal.refusedBy : `The ${refusal.refusedBy}`;

@@ -4,7 +4,7 @@ import type { Message } from "../gen/boardd/v1/trace_pb";
 import { familyOf, isReply } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import type { Beat } from "../trace/recording";
-import { curveBetween, headingOf, pathOf, pointOn, translate, VIEW_BOX } from "./geometry";
+import { curveBetween, headingOf, labelOn, pathOf, pointOn, translate, VIEW_BOX } from "./geometry";
 import { Piece } from "./Piece";
 
 const TRAIL = 6; // earlier messages that stay faintly visible
@@ -34,7 +34,7 @@ function Label({ message, flipped, t, held }: Props & { t: number; held?: boolea
   const text = [message.name, isSquare(target) && target, message.fate && "✕"].filter(Boolean).join(" ");
   const piece = pieceOf(message);
   const half = (text.length * LETTER_WIDTH + (piece ? 70 : 32)) / 2;
-  const { x, y } = pointOn(curveBetween(message.sender, message.receiver, flipped), t);
+  const { x, y } = labelOn(curveBetween(message.sender, message.receiver, flipped), t, half);
   return (
     <g
       class={`label ${familyOf(message)} ${held ? "held" : ""}`}
@@ -77,6 +77,12 @@ function Moving({ player, beat, flipped }: { player: Player; beat: Beat; flipped
   );
 }
 
+/** Held messages mostly share the coordinator as one end, so each rests at its own distance from it. */
+function heldAt({ receiver }: Message, i: number): number {
+  const distance = 0.78 - 0.11 * i;
+  return receiver === "coordinator" ? 1 - distance : distance;
+}
+
 export function Flight({ player, held, flipped }: { player: Player; held: readonly Message[]; flipped: boolean }) {
   const beat = player.beat.value;
   const index = player.index.value;
@@ -93,7 +99,7 @@ export function Flight({ player, held, flipped }: { player: Player; held: readon
         <Arc key={message.id} message={message} flipped={flipped} look="now" />
       ))}
       {waiting.map((message, i) => (
-        <Label key={message.id} message={message} flipped={flipped} t={0.35 + 0.14 * (i % 4)} held />
+        <Label key={message.id} message={message} flipped={flipped} t={heldAt(message, i)} held />
       ))}
     </svg>
   );

@@ -42,7 +42,7 @@ export function Transport({ player, live }: { player: Player; live: boolean }) {
       <IconButton icon="forward" label="Next message" disabled={idle} onClick={() => player.step(1)} />
       <input
         type="range"
-        aria-label="Message"
+        aria-label="Place in the operation"
         disabled={idle}
         max={player.beats.value.length}
         value={player.index.value}

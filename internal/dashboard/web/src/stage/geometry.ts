@@ -40,6 +40,15 @@ const mix = (a: Point, b: Point, t: number) => ({ x: a.x + (b.x - a.x) * t, y: a
 
 export const pointOn = ([from, bend, to]: Curve, t: number) => mix(mix(from, bend, t), mix(bend, to, t), t);
 
+/** A label rides on its curve, or beside one so short that it would hide the two ends. */
+export function labelOn(curve: Curve, t: number, halfWidth: number): Point {
+  const [from, , to] = curve;
+  const { x, y } = pointOn(curve, t);
+  const length = Math.hypot(to.x - from.x, to.y - from.y) || 1;
+  if (length > 230 || from.y < 0 || to.y < 0) return { x, y };
+  return { x: x - ((to.y - from.y) / length) * (halfWidth + 6), y: Math.min(800, y + ((to.x - from.x) / length) * 40) };
+}
+
 export const pathOf = ([from, bend, to]: Curve) => `M${from.x} ${from.y}Q${bend.x} ${bend.y} ${to.x} ${to.y}`;
 
 /** The direction in which a curve arrives, in degrees. */

@@ -30,6 +30,10 @@ async function attach(session: Session, signal: AbortSignal) {
 async function watch(session: Session, signal: AbortSignal) {
   session.debug.value = undefined;
   for await (const { game } of session.api.games.watchGame({ gameId: session.gameId }, { signal })) {
+    // No later operation comes on this stream to take the place of a refusal, which is now out of date.
+    const { operations, missed } = session.player.recording.value;
+    const accepted = operations.filter(({ operation }) => !operation.refusal);
+    if (accepted.length < operations.length) session.player.load({ operations: accepted, missed });
     session.see(game);
     session.link.value = "live";
   }

@@ -5,6 +5,7 @@ import { type Batch, beatsOf, EMPTY, placementAfter, type Recording, record } fr
 
 const MAX_BACKLOG = 2; // operations; a player that is further behind skips ahead
 const BURST_BEATS = 4;
+const MIN_BEAT_MS = 60;
 const END = Number.POSITIVE_INFINITY;
 
 /** "live" follows the game, "replay" runs to the end of one operation, and "still" shows one message. */
@@ -116,7 +117,9 @@ export class Player {
       const beat = this.beat.value;
       const moving = mode !== "still" && !calm.value;
       this.progress.value = moving ? 0 : beat?.burst ? 1 : 0.5;
-      if (beat && mode !== "still") this.fly(Math.max(this.beatMs(), 60) * (beat.burst ? BURST_BEATS : 1), moving);
+      const haste = mode === "live" ? 1 + this.backlog.length : 1; // it catches up when others wait
+      const durationMs = Math.max(this.beatMs() / haste, MIN_BEAT_MS) * (beat?.burst ? BURST_BEATS : 1);
+      if (beat && mode !== "still") this.fly(durationMs, moving);
     });
   }
 
@@ -131,7 +134,7 @@ export class Player {
     let frame = moving ? requestAnimationFrame(draw) : 0;
     this.cancel = () => {
       clearTimeout(timer);
-      cancelAnimationFrame(frame);
+      if (moving) cancelAnimationFrame(frame);
     };
   }
 

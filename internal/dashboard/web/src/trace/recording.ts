@@ -1,4 +1,5 @@
 // The operations that the page remembers, each with its messages.
+import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { isSquare, type Placement, pieceOf, readPlacement } from "../chess/placement";
 import type { Operation } from "../gen/boardd/v1/debugger_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
@@ -84,5 +85,12 @@ export function placementAfter({ operation, messages }: Recorded, count: number)
 export const answeredIn = (messages: readonly Message[]) => apply(new Map(), messages, "i_am");
 
 export const operationTitle = ({ name, detail }: Operation) => `${name} ${detail}`.trim();
+
+/** With its time of day, to tell it from others of the same name. */
+export function operationLabel(operation: Operation): string {
+  const time = operation.time && timestampDate(operation.time).toLocaleTimeString("en-GB");
+  const outcome = operation.refusal ? "refused" : !operation.done && "under way";
+  return [operationTitle(operation), outcome, time].filter(Boolean).join(" · ");
+}
 
 export const messagesOf = (recording: Recording) => recording.operations.flatMap(({ messages }) => messages);

@@ -1,0 +1,88 @@
+import assert from "node:assert/strict";
+import { test } from "node:test";
+import { create } from "@bufbuild/protobuf";
+import { GetStatsResponseSchema } from "../gen/boardd/v1/debug_service_pb";
+import { OperationSchema } from "../gen/boardd/v1/debugger_pb";
+import { MessageSchema } from "../gen/boardd/v1/trace_pb";
+import { quantileMicros, rate } from "./figures";
+import { toMermaid, traceFromJson, traceToJson } from "./files";
+import { Player } from "./player";
+import { beatsOf, EMPTY, MAX_MESSAGES, MAX_OPERATIONS, record } from "./recording";
+
+/** An operation whose messages are each "sender receiver name detail". */
+function batchOf(id: number, lines: string[]) {
+  const operation = create(OperationSchema, { id: BigInt(id), name: "MakeMove", placement: "8/8/8/8/8/8/4P3/8" });
+  const messages = lines.map((line) => {
+    const [sender, receiver, name, detail] = line.split(" ");
+    return create(MessageSchema, { sender, receiver, name, detail, operation: operation.id });
+  });
+  return { operation, operations: [operation], messages };
+}
+
+const times = (count: number, line: string) => Array<string>(count).fill(line);
+const LIFT = ["coordinator e2 moveto", "e2 coordinator changed"];
+
+test("a recording is bounded, and counts what it leaves out", () => {
+  let recording = EMPTY;
+  for (let id = 1; id <= MAX_OPERATIONS + 5; id++) recording = record(recording, batchOf(id, LIFT));
+  recording = record(recording, { ...batchOf(999, times(MAX_MESSAGES + 3, "a1 a2 replace")), missed: 4n });
+  assert.equal(recording.operations.length, MAX_OPERATIONS);
+  assert.equal(recording.operations[0]?.operation.id, 7n);
+  assert.equal(recording.operations.at(-1)?.messages.length, MAX_MESSAGES);
+  assert.equal(recording.missed, 7);
+});
+
+test("asking all 64 is one beat, and a short exchange is not", () => {
+  const asking = [...times(64, "coordinator a1 what_am_i"), ...times(64, "a1 coordinator i_am")];
+  const { messages } = batchOf(1, ["client coordinator call", ...asking, ...LIFT, "e4 coordinator changed"]);
+  assert.deepEqual(
+    beatsOf(messages).map(({ start, end }) => end - start),
+    [1, 128, 1, 1, 1],
+  );
+});
+
+test("a saved trace opens as it was", () => {
+  const recording = record(EMPTY, { ...batchOf(1, LIFT), missed: 2n });
+  assert.deepEqual(traceFromJson(traceToJson(recording)), recording);
+  assert.throws(() => traceFromJson("{}"), /no operations/);
+});
+
+test("Mermaid's own punctuation is escaped", () => {
+  assert.match(toMermaid(batchOf(1, ["client coordinator call Qh4#;"])), /client->>coordinator: call Qh4#35;#59;\n$/);
+});
+
+test("a player shows a message at a time, and skips ahead when it is far behind", (t) => {
+  t.mock.timers.enable({ apis: ["setTimeout"] });
+  const player = new Player(() => 100);
+  for (let id = 1; id <= 9; id++) player.add(batchOf(id, LIFT));
+  const seen = [];
+  while (!player.atRest.value) {
+    seen.push(`${player.cursor.value.operation} ${player.beat.value?.message.name} ${player.placement.value?.size}`);
+    t.mock.timers.runAll();
+  }
+  assert.deepEqual(
+    seen,
+    [1, 8, 9].flatMap((id) => [`${id} moveto 1`, `${id} changed 0`]),
+  );
+});
+
+test("a viewer who looks back is left there, and can step into the next operation", () => {
+  const player = new Player(() => 0);
+  player.add(batchOf(1, LIFT));
+  player.step(-1);
+  player.add(batchOf(2, LIFT));
+  assert.deepEqual(player.cursor.value, { operation: 1n, at: 1 });
+  player.step(1);
+  player.step(1);
+  assert.deepEqual(player.cursor.value, { operation: 2n, at: 0 });
+});
+
+test("figures come from two readings, and survive a restart", () => {
+  const reading = (moves: bigint, seconds: bigint) => create(GetStatsResponseSchema, { moves, uptime: { seconds } });
+  assert.equal(rate(reading(10n, 5n), reading(30n, 7n), "moves"), 10);
+  assert.equal(rate(reading(10n, 5n), reading(0n, 1n), "moves"), 0);
+  assert.deepEqual(
+    [0.5, 0.99].map((quantile) => quantileMicros([0n, 0n, 9n, 0n, 1n], quantile)),
+    [4, 16],
+  );
+});
