@@ -24,6 +24,8 @@ export function statusText(game: Game): string {
   return `${game.winner ? `${sideName(game.winner)} wins` : "Drawn"} ${ENDINGS[game.status] ?? ""}`;
 }
 
+export const pliesText = (plies: number) => `${plies} half-move${plies === 1 ? "" : "s"}`;
+
 export const titleOf = (game: Game) =>
   game.white || game.black ? `${game.white || "White"} – ${game.black || "Black"}` : game.id;
 

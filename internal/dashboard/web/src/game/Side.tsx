@@ -35,7 +35,7 @@ function Clock({ clocks, color, skewMs }: { clocks: Clocks; color: Color; skewMs
 export function Side({ session, game, color }: { session: Session; game: Game; color: Color }) {
   const white = color === Color.WHITE;
   const notes = [
-    session.seat.value === color && "your seat",
+    session.seat.value === color && "you",
     game.status === Status.ONGOING && game.turn === color && "to move",
   ];
   return (

@@ -60,7 +60,7 @@ export function Figures() {
       <Tile label="Actors" value={text(now?.actors)} note="running now" />
       <Tile label="Moves a second" {...perSecond("moves")} />
       <Tile label="Messages a second" {...perSecond("messages")} />
-      <Tile label="Median latency" value={latency(0.5)} note={`99% within ${latency(0.99)}`} />
+      <Tile label="Median latency, at most" value={latency(0.5)} note={`99% within ${latency(0.99)}`} />
       <Tile label="Restarts" value={text(now?.restarts)} note="by supervisors" />
     </dl>
   );

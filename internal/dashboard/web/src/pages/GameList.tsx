@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
 import { type Failure, failureOf, isDenied } from "../api/errors";
 import { readPlacement } from "../chess/placement";
-import { statusText, titleOf } from "../chess/status";
+import { pliesText, statusText, titleOf } from "../chess/status";
 import { type Game, Status, StatusSchema } from "../gen/boardd/v1/game_pb";
 import type { ListGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { MiniBoard } from "../stage/Board";
@@ -21,12 +21,7 @@ const FILTERS: Record<string, Status[]> = {
 };
 
 function Entry({ game }: { game: Game }) {
-  const traits = [
-    `${game.ply} half-moves`,
-    game.chess960 && "Chess960",
-    game.clocks && "timed",
-    game.seated && "seated",
-  ];
+  const traits = [pliesText(game.ply), game.chess960 && "Chess960", game.clocks && "timed", game.seated && "seated"];
   return (
     <a class="card entry" href={gameLink(game.id)}>
       <MiniBoard placement={readPlacement(game.fen)} label={game.fen} />

@@ -2,11 +2,12 @@
 import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { isDenied } from "../api/errors";
+import { pliesText } from "../chess/status";
 import { viewedPly } from "../game/MoveList";
 import { Scoresheet } from "../game/Scoresheet";
 import { Table } from "../game/Table";
 import type { DebugState } from "../gen/boardd/v1/debugger_pb";
-import { Color } from "../gen/boardd/v1/game_pb";
+import { Color, Status } from "../gen/boardd/v1/game_pb";
 import { Debugger } from "../panels/Debugger";
 import { Inspector } from "../panels/Inspector";
 import { Log } from "../panels/Log";
@@ -27,11 +28,12 @@ import { NeedsAdmin, TokenForm } from "../ui/TokenForm";
 
 function hint(session: Session): string {
   const ply = viewedPly(session);
-  if (ply !== undefined) return `The position after ${ply} half-moves. Touch the board to return to the present.`;
+  if (ply !== undefined) return `The position after ${pliesText(ply)}. Touch the board to return to the present.`;
   if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
   const next = beatsOf(session.debug.value?.held.slice(0, 1) ?? [])[0];
   if (next) return `Paused. Next: ${narrate(next)}`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
+  if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
   if (session.crowded.value)
     return "The server has no room to trace this game. You see the messages of your own moves.";
   if (!session.attached.value)
@@ -106,7 +108,7 @@ export function GamePage({ gameId }: { gameId: string }) {
   }
   const flipped = param("side") ? param("side") === "black" : session.seat.value === Color.BLACK;
   return (
-    <main class="game" data-link={session.link.value}>
+    <main class={game.seated || game.clocks || game.lab ? "game hands-on" : "game"} data-link={session.link.value}>
       <section class={session.paused.value ? "theatre paused" : "theatre"}>
         {lost && (
           <p class="banner" role="status">

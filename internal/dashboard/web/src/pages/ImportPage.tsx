@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { api } from "../api/client";
 import { failureOf } from "../api/errors";
-import { statusText, titleOf } from "../chess/status";
+import { pliesText, statusText, titleOf } from "../chess/status";
 import type { ImportGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { gameLink } from "../state/route";
 import { sentence } from "../trace/narrate";
@@ -111,7 +111,8 @@ export function ImportPage() {
                   <li key={`${number} ${game.id}`} value={number}>
                     <a href={`${gameLink(game.id)}?ply=0`}>{titleOf(game)}</a>{" "}
                     <small>
-                      {statusText(game)} · {game.ply} half-moves{existed && " · already here"}
+                      {statusText(game)} · {pliesText(game.ply)}
+                      {existed && " · already here"}
                     </small>
                   </li>
                 ),

@@ -4,7 +4,7 @@ import type { Player } from "../trace/player";
 import { useFollowCurrent } from "../ui/hooks";
 
 const ORDER = ["client", "supervisor", "coordinator", "", "journal"]; // the squares go in the gap
-const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "superv." };
+const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup." };
 const place = (actor: string) => ORDER.indexOf(ORDER.includes(actor) ? actor : "");
 
 export function Diagram({ player }: { player: Player }) {

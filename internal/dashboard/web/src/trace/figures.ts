@@ -25,5 +25,6 @@ export function quantileMicros(buckets: readonly bigint[], quantile: number): nu
 
 export function microsText(micros: number): string {
   if (micros === 0) return "–";
+  if (micros >= 1e6) return `${Math.round(micros / 1e6)} s`;
   return micros < 1000 ? `${micros} µs` : `${Math.round(micros / 1000)} ms`;
 }

@@ -59,7 +59,7 @@ function meaning(message: Message): string {
     case "replace":
       return detail.endsWith("seat")
         ? `${from} seats ${receiver} from the committed board: it is to hold ${piece}.`
-        : `${from} tells ${receiver} to hold ${pieceOf(message) ? `${piece}, and hands over its history` : piece}.`;
+        : `${from} tells ${receiver} to hold ${piece}${pieceOf(message) && isSquare(sender) ? ", and hands over its history" : ""}.`;
     case "changed":
       return `${from} reports that it now holds ${piece}.`;
     case "done":
