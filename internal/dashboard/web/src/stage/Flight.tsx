@@ -86,7 +86,9 @@ function heldAt({ receiver }: Message, i: number): number {
 export function Flight({ player, held, flipped }: { player: Player; held: readonly Message[]; flipped: boolean }) {
   const beat = player.beat.value;
   const index = player.index.value;
-  const trail = beat ? player.beats.value.slice(Math.max(0, index - TRAIL), index).filter(({ burst }) => !burst) : [];
+  const past = beat ? player.beats.value.slice(Math.max(0, index - TRAIL), index).filter(({ burst }) => !burst) : [];
+  // One arc for each route, or their colours would mix.
+  const trail = [...new Map(past.map((old) => [old.message.sender + old.message.receiver, old])).values()];
   const waiting = player.atRest.value ? held.slice(0, MAX_HELD) : [];
   return (
     <svg class="flight" viewBox={VIEW_BOX} aria-hidden="true">

@@ -62,6 +62,7 @@ export function Touch({ placement, flipped, onPress, onChoose, onLift, onDrop, o
 
   const key = (event: KeyboardEvent, square: string) => {
     dragged.current = false;
+    if (event.key === "Enter" || event.key === " ") onPress();
     if (event.key === "i") onInspect(square);
     const by = ARROWS[event.key];
     if (!by) return;

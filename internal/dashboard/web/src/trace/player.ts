@@ -60,12 +60,8 @@ export class Player {
   /** Takes what has just happened. In a hurry, it drops whatever it had yet to show. */
   add(news: Batch, hurry = false) {
     const before = this.recording.value;
-    this.recording.value = record(before, news);
-    if (this.mode.value !== "live") {
-      if (!this.current.value) this.goLive();
-      return;
-    }
-    if (news.messages.length === 0) return;
+    this.recording.value = record(before, news, this.cursor.value.operation);
+    if (this.mode.value !== "live" || news.messages.length === 0) return;
     if (this.beatMs() === 0) return this.goLive();
     const flying = this.beat.value && !hurry ? this.cursor.value : undefined;
     if (hurry) this.backlog = [];

@@ -27,8 +27,8 @@ export interface Batch {
 
 export const EMPTY: Recording = { operations: [], missed: 0 };
 
-/** Adds a batch, and forgets the oldest operations. */
-export function record(recording: Recording, batch: Batch): Recording {
+/** Adds a batch, and forgets the oldest operations, except the one that is being looked at. */
+export function record(recording: Recording, batch: Batch, pinned?: bigint): Recording {
   const byId = new Map(recording.operations.map((recorded) => [recorded.operation.id, recorded]));
   let missed = recording.missed + Number(batch.missed ?? 0);
   for (const operation of batch.operations) {
@@ -39,7 +39,8 @@ export function record(recording: Recording, batch: Batch): Recording {
     if (!owner || owner.messages.length >= MAX_MESSAGES) missed++;
     else byId.set(message.operation, { ...owner, messages: [...owner.messages, message] });
   }
-  return { operations: [...byId.values()].slice(-MAX_OPERATIONS), missed };
+  const isKept = ({ operation }: Recorded, i: number) => i >= byId.size - MAX_OPERATIONS || operation.id === pinned;
+  return { operations: [...byId.values()].filter(isKept), missed };
 }
 
 /** What is shown at one time: a message, or a burst of them, from start up to end. */

@@ -70,11 +70,11 @@ test("a viewer who looks back is left there, and can step into the next operatio
   const player = new Player(() => 0);
   player.add(batchOf(1, LIFT));
   player.step(-1);
-  player.add(batchOf(2, LIFT));
+  for (let id = 2; id <= MAX_OPERATIONS + 5; id++) player.add(batchOf(id, LIFT));
   assert.deepEqual(player.cursor.value, { operation: 1n, at: 1 });
   player.step(1);
   player.step(1);
-  assert.deepEqual(player.cursor.value, { operation: 2n, at: 0 });
+  assert.deepEqual(player.cursor.value, { operation: 6n, at: 0 });
 });
 
 test("figures come from two readings, and survive a restart", () => {
