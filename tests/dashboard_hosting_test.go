@@ -15,6 +15,10 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // serveToBrowser starts a server with TLS, and returns the flag that has Chromium trust its key alone.
@@ -22,15 +26,19 @@ func serveToBrowser(t *testing.T, environment ...string) (*server, chromedp.Exec
 	key := must(ecdsa.GenerateKey(elliptic.P256(), rand.Reader))(t) // browsers do not take Ed25519
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
 	template.Subject.CommonName = "boardd"
+	certificate := must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))(t)
 	s := &server{t: t, data: t.TempDir(), environment: environment}
 	for flag, block := range map[string]*pem.Block{
-		"--tls-cert": {Type: "CERTIFICATE", Bytes: must(x509.CreateCertificate(rand.Reader, template, template, key.Public(), key))(t)},
+		"--tls-cert": {Type: "CERTIFICATE", Bytes: certificate},
 		"--tls-key":  {Type: "PRIVATE KEY", Bytes: must(x509.MarshalPKCS8PrivateKey(key))(t)},
 	} {
 		s.flags = append(s.flags, flag, write(t, filepath.Join(t.TempDir(), "pem"), string(pem.EncodeToMemory(block))))
 	}
 	digest := sha256.Sum256(must(x509.MarshalPKIXPublicKey(key.Public()))(t))
-	return s.launch(), chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(digest[:]))
+	roots := x509.NewCertPool()
+	roots.AddCert(must(x509.ParseCertificate(certificate))(t))
+	s.launch(grpc.WithTransportCredentials(credentials.NewClientTLSFromCert(roots, "127.0.0.1")))
+	return s, chromedp.Flag("ignore-certificate-errors-spki-list", base64.StdEncoding.EncodeToString(digest[:]))
 }
 
 func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
@@ -40,7 +48,8 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 	host.sees("h2", "This server needs a token")
 	host.fill("Token", "player-secret")
 	host.click("Use token")
-	host.sees(".list-head", "Games")
+	must(s.CreateGame(bearing(t.Context(), "player-secret"), &boarddv1.CreateGameRequest{GameId: "elsewhere"}))(t)
+	host.sees(".entry", "elsewhere")
 	host.sees(".hint", "need the admin token")
 	host.click("New")
 	host.fill("White", "<b>Vera</b>")

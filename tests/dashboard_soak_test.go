@@ -48,6 +48,13 @@ func TestDashboardSoak(t *testing.T) {
 	const rounds = 10
 	var heapMB []float64
 	for range rounds {
+		// A game takes only 100,000 changes. The page stays open while it is replaced.
+		if must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: id}))(t).Game.Version > 60_000 {
+			must(s.DeleteGame(t.Context(), &boarddv1.DeleteGameRequest{GameId: id}))(t)
+			p.sees("h1", "cannot be shown")
+			s.create(&boarddv1.CreateGameRequest{GameId: id})
+			p.sees("[data-link=live]", "")
+		}
 		ctx, cancel := context.WithTimeout(t.Context(), *soakFor/rounds)
 		moves := make(chan int, 1)
 		go func() { moves <- s.playFlatOut(ctx, id) }()
