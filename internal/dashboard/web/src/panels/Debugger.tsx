@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
 import { Fault } from "../gen/boardd/v1/debug_service_pb";
-import { type Breakpoint, CheckResult, type DebugState, StepAction } from "../gen/boardd/v1/debugger_pb";
+import { ActorState, type Breakpoint, CheckResult, type DebugState, StepAction } from "../gen/boardd/v1/debugger_pb";
 import { notify, report } from "../state/notice";
 import type { Session } from "../state/session";
 import { capital, MESSAGE_NAMES } from "../trace/narrate";
@@ -38,7 +38,7 @@ function step(session: Session, messageId = 0n, action = StepAction.DELIVER) {
   api.debug.step({ ...idsOf(session), messageId, action }).catch(report);
 }
 
-function Held({ session, state: { held, queuedCalls } }: Props) {
+function Held({ session, state: { held, queuedCalls, actors } }: Props) {
   return (
     <section>
       <h3>
@@ -46,8 +46,8 @@ function Held({ session, state: { held, queuedCalls } }: Props) {
       </h3>
       {held.length === 0 && (
         <p class="muted">
-          {queuedCalls > 0
-            ? "Nothing is in flight, yet a call is waiting. Fire the deadline to see the watchdog act."
+          {queuedCalls > 0 || actors.some(({ state }) => state === ActorState.BUSY)
+            ? "Nothing is in flight, yet something is stuck. Fire the deadline to see the watchdog act."
             : "Move a piece. Its first message will stop here."}
         </p>
       )}
