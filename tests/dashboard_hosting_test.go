@@ -123,3 +123,23 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	_, pgn := p.download("Export PGN")
 	contains(t, pgn, `[White "Légal"]`, "a comment", "d6 1-0")
 }
+
+func TestDashboardEndsGames(t *testing.T) {
+	p, id := serve(t).openGame("4k3/8/8/8/8/8/8/R3K3 w - - 100 80")
+	p.click("Claim draw")
+	p.sees("h1", "Drawn by the 50-move rule")
+	p.click("End or delete", "Delete", "Delete?")
+	p.sees(".entry", "demo")
+	p.lacks(".entry[href$='" + id + "']")
+
+	p.click("New")
+	p.fill("Kind", "chess960")
+	p.fill("Position, 0 to 959", "0")
+	p.click("Create")
+	p.holds("a1", "white bishop")
+	p.click("End or delete", "0–1", "0–1?")
+	p.sees("h1", "Black wins by adjudication")
+
+	p.click("Games", "demo", "End or delete", "Abort", "Abort?")
+	p.sees("h1", "Aborted")
+}
