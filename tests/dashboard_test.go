@@ -164,6 +164,28 @@ func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
 	p.sees(".log li:first-child", "a new h1")
 }
 
+func TestDashboardDelaysRepeatsAndHangs(t *testing.T) {
+	s := serve(t)
+	p, id := s.openGame("")
+	p.click("Debugger", "Add")
+	p.sees("button", "replace at any actor")
+	p.clickMove("e2", "e4")
+	p.sees("[data-held]:nth-child(2)", "e2 → coordinator")
+	p.click("replace at any actor", "Delay")
+	p.sees("[data-held]:nth-child(2)", "e2 → e4")
+	p.click("Repeat")
+	p.sees("[data-held]:first-child", "e2 → e4")
+	p.sees("[data-held]:nth-child(2)", "e2 → coordinator")
+	p.fill("Victim", "e4")
+	p.click("Hang")
+	p.sees("main", "hung")
+	p.click("Fire deadline")
+	p.sees("[data-held]", "seat")
+	p.click("Resume")
+	p.holds("e4", "white pawn")
+	s.audit(id)
+}
+
 func TestDashboardBreakpointsAndLabBoards(t *testing.T) {
 	p, _ := serve(t).openGame("")
 	p.click("Debugger", "Add")
