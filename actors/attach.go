@@ -100,7 +100,7 @@ func (r *recorder) join(id string) (cursor uint64, err error) {
 		return 0, nil
 	}
 	cursor = r.written - recordedMessages
-	for cut := r.ring[cursor%recordedMessages].operation; cursor < r.written && r.ring[cursor%recordedMessages].operation == cut; {
+	for cut := r.at(cursor).operation; cursor < r.written && r.at(cursor).operation == cut; {
 		cursor++
 	}
 	return cursor, nil
@@ -121,7 +121,7 @@ func (r *recorder) fetch(cursor *uint64) *boarddv1.AttachResponse {
 		response.Missed = behind - recordedMessages
 	}
 	for *cursor += response.Missed; *cursor < r.written; *cursor++ {
-		entry := r.ring[*cursor%recordedMessages]
+		entry := *r.at(*cursor)
 		if records = append(records, entry); len(records) == 1 || records[len(records)-2].operation != entry.operation {
 			note(entry.operation)
 		}

@@ -20,6 +20,8 @@ import (
 // Config.MaxRecorded, it bounds the memory of the whole server's traces.
 const recordedMessages = 1024
 
+const chunkSize = 64
+
 // recorder keeps a game's latest messages, sorted into operations, and holds
 // new ones back while the game is paused. Debuggers fetch from it at their own
 // pace, so their number and their speed cost the game nothing.
@@ -30,7 +32,7 @@ type recorder struct {
 	paused atomic.Bool
 
 	mu      sync.Mutex
-	ring    []record
+	ring    [recordedMessages / chunkSize]*[chunkSize]record // made as needed, since most games are short
 	written uint64
 	ids     uint64
 
@@ -146,12 +148,17 @@ func (r *recorder) newID() uint64 {
 }
 
 func (r *recorder) write(entry record) {
-	if len(r.ring) < recordedMessages {
-		r.ring = append(r.ring, entry)
-	} else {
-		r.ring[r.written%recordedMessages] = entry
-	}
+	*r.at(r.written) = entry
 	r.written++
+}
+
+// at returns the place in the ring of the n-th message.
+func (r *recorder) at(n uint64) *record {
+	chunk := &r.ring[n%recordedMessages/chunkSize]
+	if *chunk == nil {
+		*chunk = new([chunkSize]record)
+	}
+	return &(*chunk)[n%chunkSize]
 }
 
 func (r *recorder) newOperation(name, detail string) *operation {

@@ -88,7 +88,6 @@ func (p *Pebble) openDB() (*opening, error) {
 	fuse := &fuse{FS: p.fs}
 	options := &pebble.Options{
 		FS:                 fuse,
-		MemTableSize:       16 << 20,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		Logger:             pebbleLogger{p.logger, fuse},
 		EventListener: &pebble.EventListener{
