@@ -21,8 +21,8 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 		"c.config().Journal.Append(c.epoch, entry, func(err error) {", "c.config().Journal.Append(c.epoch, entry, func(error) {})\nfunc(f func(error)) { f(nil) }(func(err error) {"},
 	{"no request de-duplication", "actors/commit.go", "; seen {", "; seen && false {"},
 	{"no memory of the last call", "actors/commit.go", "; changes && last.RequestId == c.call.requestID &&", "; false && changes &&"},
-	{"no reading back", "actors/commit.go", "errors.Is(err, ErrFull) {", "errors.Is(err, ErrFull) || err != nil {\nerr = ErrFull"},
-	{"no abandoning the hung", "supervisor/watchdog.go", "t.handOff()", ""},
+	{"no reading back", "actors/commit.go", "if errors.Is(err, ErrFull) {", "if err != nil {\nerr = ErrFull"},
+	{"no abandoning the hung", "supervisor/watchdog.go", "w.tree.handOff()", ""},
 }
 
 func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
