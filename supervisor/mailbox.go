@@ -76,6 +76,14 @@ func (m *mailbox) UserMessageCount() (count int) {
 	return count
 }
 
+// hasWork is true from when a message is posted until it has been handled. A
+// count of messages would miss one that is taken and has yet to reach Receive.
+func (m *mailbox) hasWork() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.scheduled || m.first != nil
+}
+
 func (m *mailbox) run() {
 	var message any
 	defer func() {

@@ -144,7 +144,7 @@ func (w *watchdog) inspect() (hung []*Child, moved, working bool) {
 			hung, child.suspicion = append(hung, child), 0
 		}
 		moved = moved || turns != child.seenTurns
-		working = working || inside || child.MailboxDepth() > 0
+		working = working || child.mailbox.hasWork()
 		child.seenTurns = turns
 	}
 	return hung, moved, working
