@@ -2,7 +2,7 @@
 //
 //	go run ./tests/bench
 //
-// It needs Stockfish, pgn-extract, a file of tournament games, 6 GiB of memory and an idle machine.
+// It needs Stockfish, pgn-extract, a file of tournament games, 8 GiB of memory and an idle machine.
 package main
 
 import (
