@@ -1,7 +1,6 @@
 package actors
 
 import (
-	"context"
 	"sync"
 	"time"
 
@@ -9,7 +8,6 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
-	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -61,7 +59,8 @@ func (a *arbiter) look() {
 	a.due = time.Time{}
 	a.mu.Unlock()
 	a.games.config.Journal.Flags(func(fallen []string, next time.Duration, err error) {
-		if err != nil || len(fallen) > 0 {
+		// In a shared journal a clock may start elsewhere, on a process that then dies.
+		if err != nil || len(fallen) > 0 || a.games.config.Sharing != nil {
 			a.lookWithin(lookEvery)
 		}
 		for _, id := range fallen {
@@ -88,7 +87,7 @@ func (a *arbiter) call(id string) bool {
 }
 
 func (a *arbiter) insist(id string, pause time.Duration) {
-	a.games.Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(_ proto.Message, err error) {
+	a.games.poke(id, func(_ proto.Message, err error) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		if err == nil || a.stopped || status.Code(err) == codes.NotFound {

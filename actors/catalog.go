@@ -53,7 +53,7 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 
 func (gs *Games) create(c *call, request *boarddv1.CreateGameRequest) error {
 	id := newGameID(request, c.fingerprint)
-	if err := checkGameID(id); err != nil {
+	if err := CheckGameID(id); err != nil {
 		return err
 	}
 	if err := checkSetup(c, request); err != nil {
@@ -120,7 +120,7 @@ func (gs *Games) list(c *call, request *boarddv1.ListGamesRequest) error {
 
 func (gs *Games) delete(c *call, request *boarddv1.DeleteGameRequest) error {
 	id := request.GameId
-	if err := checkGameID(id); err != nil {
+	if err := CheckGameID(id); err != nil {
 		return err
 	}
 	deletion := Deletion{GameID: id, Version: request.ExpectedVersion, RequestID: request.RequestId, Fingerprint: c.fingerprint}

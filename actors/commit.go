@@ -119,6 +119,10 @@ func (c *coordinator) onAppended(entry *journalv1.Entry, err error, then step) e
 	if errors.Is(err, ErrFull) {
 		return journalError(c.tree.game.id, err)
 	}
+	if g := c.tree.game; errors.Is(err, ErrFenced) && c.config().Sharing != nil {
+		g.games.remove(g, c.self, moved(g.id)) // reading back would take the game from its new owner
+		return moved(g.id)
+	}
 	if err != nil {
 		// The entry may be stored, or another owner may have written. Never guess: read back.
 		c.forget()
@@ -150,6 +154,7 @@ func addReceipt(receipts map[digest]uint32, entry *journalv1.Entry) map[digest]u
 func (c *coordinator) publish() {
 	if !c.self.Retired() {
 		c.tree.game.committed.Store(c.ledger)
+		c.tree.game.epoch.Store(c.epoch)
 		c.tree.game.games.feeds.publish(c.ledger.last.Event)
 	}
 }

@@ -14,6 +14,7 @@ import (
 // Config sets up a [Games]. Begin with [DefaultConfig].
 type Config struct {
 	Journal Journal
+	Sharing *Sharing // nil if no other process uses the journal
 	Policy  supervisor.Policy
 
 	// Rebuilds is how often in a row a game may be rebuilt from the journal

@@ -57,6 +57,8 @@ type game struct {
 	committed atomic.Pointer[ledger]
 	stored    atomic.Uint64 // the last version that the journal has confirmed
 
+	epoch atomic.Uint64 // under which committed was read
+
 	place    *list.Element // these two are guarded by Games.mu
 	lastUsed time.Time
 
@@ -167,14 +169,14 @@ func (g *game) answer(from *supervisor.Child, c *call, response proto.Message, e
 	for len(g.calls) > 0 && g.calls[0].ctx.Err() != nil {
 		dropped = append(dropped, g.dropAbandoned(0, 1)...)
 	}
-	t, next := g.tree, g.first()
+	t, next, epoch := g.tree, g.first(), g.epoch.Load()
 	g.mu.Unlock()
 
 	g.games.counters.messages.Add(g.post.TakeCount())
 	if r := g.recorder.Load(); r != nil {
 		r.answered(c, response, err)
 	}
-	c.end(response, err)
+	g.vouch(c, epoch, response, err)
 	endAbandoned(dropped)
 	t.hand(next)
 }
@@ -277,6 +279,10 @@ func (g *game) close(err *Error) {
 		t.Stop()
 	}
 	for _, c := range calls {
-		c.end(nil, err)
+		if err.Code == codes.NotFound {
+			g.vouch(c, 0, nil, err)
+		} else {
+			c.end(nil, err)
+		}
 	}
 }

@@ -92,7 +92,7 @@ func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(pr
 
 func (gs *Games) submit(c *call) {
 	request := c.request
-	c.games, c.caller, c.trace, c.arrived = gs, callerOf(c.ctx), traceFor(request), gs.config.Journal.Uptime()
+	c.games, c.caller, c.trace, c.arrived = gs, CallerOf(c.ctx), traceFor(request), gs.config.Journal.Uptime()
 	if err := gs.accept(c); err != nil {
 		c.done(nil, err)
 		return

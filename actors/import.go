@@ -38,7 +38,7 @@ type imported struct {
 // can be run again: it finds the games that it has made, and finishes any that
 // it left unplayed.
 func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesRequest, stream Stream[*boarddv1.ImportGamesResponse]) error {
-	if err := callerOf(ctx).mayReach(request); err != nil {
+	if err := CallerOf(ctx).mayReach(request); err != nil {
 		return err
 	}
 	defer gs.importing.Add(-1)

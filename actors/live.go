@@ -11,7 +11,7 @@ import (
 
 // route puts a call in its game's queue, and wakes the game if it sleeps.
 func (gs *Games) route(c *call, id string) error {
-	if err := checkGameID(id); err != nil {
+	if err := CheckGameID(id); err != nil {
 		return err
 	}
 	now := gs.config.Clock.Now()

@@ -40,15 +40,13 @@ func (g *game) paused() bool {
 
 // answerWhilePaused answers a query from the committed state, past the call that is held up.
 func (g *game) answerWhilePaused(c *call) error {
-	l := g.committed.Load()
+	epoch, l := g.epoch.Load(), g.committed.Load()
 	if err := c.caller.mayCall(l.committed(), c.request); err != nil {
 		return err
 	}
 	response, err := l.query(c)
-	if err == nil {
-		c.end(response, nil)
-	}
-	return err
+	g.vouch(c, epoch, response, err)
+	return nil
 }
 
 // holds keeps a letter if the game is paused, or if the letter pauses it.

@@ -25,7 +25,8 @@ type change interface {
 	GetRequestId() string
 }
 
-func checkGameID(id string) error {
+// CheckGameID returns the refusal for an id that no game can have, or nil.
+func CheckGameID(id string) error {
 	if id == "" {
 		return badField("game_id", "is missing")
 	}

@@ -2,6 +2,7 @@ package actors
 
 import (
 	"context"
+	"time"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -20,7 +21,7 @@ type Stream[R any] interface {
 // WatchGame sends a game's changes in order, with no gap and no repeat, until
 // ctx ends, the game is deleted, or the stream falls too far behind.
 func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameRequest, stream Stream[*boarddv1.WatchGameResponse]) error {
-	if err := callerOf(ctx).mayReach(request); err != nil {
+	if err := CallerOf(ctx).mayReach(request); err != nil {
 		return err
 	}
 	release, err := gs.feeds.reserve()
@@ -43,7 +44,7 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 		return err
 	}
 
-	out := &cursor{games: gs, id: request.GameId, stream: stream, sent: request.GetAfterVersion()}
+	out := &cursor{games: gs, id: request.GameId, created: present.Game.CreateTime, stream: stream, sent: request.GetAfterVersion()}
 	if request.AfterVersion == nil {
 		err = out.send(&boarddv1.GameEvent{
 			Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: present.Game, Time: timestamppb.New(gs.config.Clock.Now()),
@@ -51,8 +52,14 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 	} else {
 		err = out.catchUp(ctx, version)
 	}
+	var strays <-chan time.Time
+	if gs.config.Sharing != nil {
+		strays = time.Tick(strayEvery)
+	}
 	for err == nil {
 		select {
+		case <-strays:
+			err = out.catchStrays(ctx)
 		case <-ctx.Done():
 			return ctx.Err()
 		case event, open := <-w.events:
@@ -70,13 +77,17 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 
 // cursor is a watch's place in a game's changes.
 type cursor struct {
-	games  *Games
-	id     string
-	stream Stream[*boarddv1.WatchGameResponse]
-	sent   uint64
+	games   *Games
+	id      string
+	created *timestamppb.Timestamp
+	stream  Stream[*boarddv1.WatchGameResponse]
+	sent    uint64
 }
 
 func (c *cursor) send(event *boarddv1.GameEvent) error {
+	if !event.Game.CreateTime.AsTime().Equal(c.created.AsTime()) {
+		return notFound(c.id) // deleted, and the id taken by another game
+	}
 	c.sent = event.Game.Version
 	return c.stream.Send(&boarddv1.WatchGameResponse{
 		Kind: event.Kind, Game: event.Game, Move: event.Move, Effect: event.Effect, Plies: event.Plies, Time: event.Time,

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"crypto/tls"
-	"crypto/x509"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -24,7 +23,6 @@ import (
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/internal/textfile"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -46,6 +44,7 @@ type client struct {
 	squares boarddv1.SquareServiceClient
 	debug   boarddv1.DebugServiceClient
 	admin   boarddv1.AdminServiceClient
+	cluster boarddv1.ClusterServiceClient
 }
 
 // clientCommand completes a command that calls a server.
@@ -78,9 +77,8 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 	if c.tls || c.authority != "" {
 		config := &tls.Config{MinVersion: tls.VersionTLS12}
 		if c.authority != "" {
-			pem, err := textfile.ReadPEM(c.authority)
-			if config.RootCAs = x509.NewCertPool(); !config.RootCAs.AppendCertsFromPEM(pem) {
-				return nil, cmp.Or(err, fmt.Errorf("--tls-ca: %s holds no certificate in PEM form", c.authority))
+			if config.RootCAs, err = loadAuthorities("--tls-ca", c.authority); err != nil {
+				return nil, err
 			}
 		}
 		transport = credentials.NewTLS(config)
@@ -100,6 +98,7 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 		}))
 	c.games, c.squares = boarddv1.NewGameServiceClient(connection), boarddv1.NewSquareServiceClient(connection)
 	c.debug, c.admin = boarddv1.NewDebugServiceClient(connection), boarddv1.NewAdminServiceClient(connection)
+	c.cluster = boarddv1.NewClusterServiceClient(connection)
 	return connection, err
 }
 

@@ -25,6 +25,7 @@ const defaultAddress = "127.0.0.1:7064"
 // serveFlags are the flags of a server, as given.
 type serveFlags struct {
 	server.Config
+	cluster             clusterFlags
 	token, adminToken   secret
 	certificate, key    string
 	dispatcher          string
@@ -43,7 +44,7 @@ func serveCommand() *cobra.Command {
 			defer runtime.KeepAlive(ballast())
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			s, err := server.Start(config)
+			s, err := server.Start(ctx, config)
 			if err != nil {
 				return err
 			}
@@ -61,6 +62,8 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.GRPC, "grpc", defaultAddress, "serve gRPC on this `address`")
 	flags.StringVar(&f.HTTP, "http", "127.0.0.1:8064", "serve the dashboard, JSON and metrics on this `address`, or \"off\"")
 	flags.StringVar(&f.Data, "data", "", "keep the games in this `folder` (default: boardd in the user's data folder)")
+	flags.StringVar(&f.Postgres, "postgres", "", "keep the games in this PostgreSQL database instead, given as a `URL`")
+	f.cluster.add(flags)
 	f.token.addFlags(flags, "token", "every call needs this `token`")
 	f.adminToken.addFlags(flags, "admin-token", "the `token` for debugging, lab boards, deleting and backups")
 	flags.BoolVar(&f.Insecure, "insecure", false, "serve other machines without a token")
@@ -88,13 +91,16 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 }
 
 func (f *serveFlags) config(flags *pflag.FlagSet, logTo io.Writer) (server.Config, error) {
-	c, errs := f.Config, make([]error, 5)
+	c, errs := f.Config, make([]error, 6)
 	c.Tokens.Player, errs[0] = f.token.read()
 	c.Tokens.Admin, errs[1] = f.adminToken.read()
 	c.TLS, errs[2] = loadCertificate(f.certificate, f.key)
 	c.Games.Logger, errs[3] = newLogger(logTo, f.logLevel, f.logFormat)
-	if c.Data == "" {
-		c.Data, errs[4] = defaultDataFolder()
+	c.Cluster, errs[4] = f.cluster.config(c.Postgres)
+	if c.Data == "" && c.Postgres == "" {
+		c.Data, errs[5] = defaultDataFolder()
+	} else if c.Data != "" && c.Postgres != "" {
+		errs[5] = errors.New(`give --data or --postgres, not both; "boardd migrate" copies the one into the other`)
 	}
 	if c.HTTP == "off" {
 		c.HTTP = ""
@@ -121,19 +127,24 @@ func loadCertificate(certificateFile, keyFile string) (*tls.Config, error) {
 	if certificateFile == "" && keyFile == "" {
 		return nil, nil
 	}
+	pair, err := loadKeyPair("--tls", certificateFile, keyFile)
+	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, err
+}
+
+// loadKeyPair reads the files of the flags PREFIX-cert and PREFIX-key.
+func loadKeyPair(prefix, certificateFile, keyFile string) (pair tls.Certificate, err error) {
 	if certificateFile == "" || keyFile == "" {
-		return nil, errors.New("TLS needs both --tls-cert and --tls-key")
+		return pair, fmt.Errorf("TLS needs both %[1]s-cert and %[1]s-key", prefix)
 	}
 	certificate, certificateErr := textfile.ReadPEM(certificateFile)
 	key, keyErr := textfile.ReadPEM(keyFile)
 	if err := errors.Join(certificateErr, keyErr); err != nil {
-		return nil, err
+		return pair, err
 	}
-	pair, err := tls.X509KeyPair(certificate, key)
-	if err != nil {
-		return nil, fmt.Errorf("--tls-cert %s with --tls-key %s: %w", certificateFile, keyFile, err)
+	if pair, err = tls.X509KeyPair(certificate, key); err != nil {
+		return pair, fmt.Errorf("%[1]s-cert %[2]s with %[1]s-key %[3]s: %[4]w", prefix, certificateFile, keyFile, err)
 	}
-	return &tls.Config{Certificates: []tls.Certificate{pair}, MinVersion: tls.VersionTLS12}, nil
+	return pair, nil
 }
 
 func newLogger(to io.Writer, levelName, format string) (*slog.Logger, error) {

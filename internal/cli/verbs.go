@@ -61,6 +61,7 @@ var debugVerbs = []verb{
 	{name: "send", args: "SQUARE MESSAGE [ARG...]", least: 2, most: 5, summary: "Send one message to a square", more: sendHelp, run: (*client).send, flags: moveFlags},
 	{name: "audit", summary: "Check that squares, mirror and journal agree", run: (*client).audit},
 	{name: "actors", summary: "Describe a game's actors", run: (*client).actors},
+	{name: "nodes", args: "[GAME...]", most: 1000, anyGame: true, summary: "List a cluster's nodes, and say which hosts a game", run: (*client).nodes},
 	{name: "fault", args: "ACTOR FAULT [MESSAGE] [COUNT] [DURATION]", least: 2, most: 5, summary: "Break an actor, or the messages to it", more: faultHelp, run: (*client).fault},
 }
 

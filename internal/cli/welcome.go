@@ -20,8 +20,9 @@ func welcome(ctx context.Context, out io.Writer, s *server.Server, config server
 	if s.URL() != "" {
 		fmt.Fprintf(&text, "  HTTP  %s  (the dashboard)\n", s.URL())
 	}
-	fmt.Fprintf(&text, "  data  %s\n", config.Data)
-	if s.IsOpen() && config.TLS == nil {
+	fmt.Fprintf(&text, "  data  %s\n", s.Data())
+	// In a cluster, asking the demo game for a move here would take it from its own node.
+	if s.IsOpen() && config.TLS == nil && config.Cluster.Listen == "" {
 		program, flag := os.Args[0], ""
 		if strings.Contains(program, "go-build") {
 			program = "go run ./cmd/boardd"

@@ -75,10 +75,14 @@ func (c client) delete(id, requestID string, version *uint64) (bool, error) {
 }
 
 // list returns all pages, such as "c@1 b@2 | a@1 |".
-func (c client) list(limit int) (text string) {
+func (c client) list(limit int) string {
+	return c.pages(limit, func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true })
+}
+
+func (c client) pages(limit int, keep actors.Filter) (text string) {
 	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
 		cursor, _ = await(func(done func(uint64, error)) {
-			c.List(cursor, limit, func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true }, func(games []*boarddv1.Game, next uint64, err error) {
+			c.List(cursor, limit, keep, func(games []*boarddv1.Game, next uint64, err error) {
 				for _, game := range games {
 					text += fmt.Sprintf("%s@%d ", game.Id, game.Version)
 				}
@@ -118,51 +122,136 @@ func is(t *testing.T, err, want error) {
 func errOf[T any](_ T, err error) error { return err }
 
 func TestContract(t *testing.T) {
-	for name, open := range map[string]func(*testing.T) *Store{
-		"memory": func(t *testing.T) *Store { return newStore(t, &Memory{}) },
-		"pebble": func(t *testing.T) *Store { return onPebble(t, vfs.NewMem()) },
+	for name, disk := range map[string]func() (Disk, error){
+		"memory": func() (Disk, error) { return &Memory{}, nil },
+		"pebble": func() (Disk, error) { return OpenPebble(vfs.NewMem(), "/data/boardd", quiet) },
 	} {
-		t.Run(name+"/an append names its epoch and version", func(t *testing.T) {
-			c := client{open(t)}
-			is(t, c.append("a", 0, 2), actors.ErrNotFound)
-			is(t, errOf(c.create("a", "")), nil)
-			is(t, errOf(c.create("ab", "")), nil)
-			old, _, _ := c.open("a")
-			is(t, c.append("a", old, 2), nil)
-			is(t, c.append("a", old, 2), actors.ErrFenced)
-			is(t, c.append("a", old, 4), actors.ErrFenced)
-			epoch, version, _ := c.open("a")
-			is(t, c.append("a", old, 3), actors.ErrFenced)
-			is(t, c.append("a", epoch, version+1), nil)
-			all, _ := c.read(1, math.MaxInt)
-			one, _ := c.read(2, 1)
-			none, err := c.read(9, 1)
-			if got := fmt.Sprint(all, one, none, err, c.list(1)); got != "[1 2 3] [2] [] <nil>ab@1 | a@3 |" {
-				t.Error(got)
-			}
-		})
-		t.Run(name+"/a deleted game takes no more appends", func(t *testing.T) {
-			c := client{open(t)}
-			is(t, errOf(c.create("a", "made")), nil)
-			epoch, _, _ := c.open("a")
-			is(t, errOf(c.delete("a", "", new(uint64(2)))), actors.ErrFenced)
-			is(t, errOf(c.delete("a", "unmade", nil)), nil)
-			is(t, c.append("a", epoch, 2), actors.ErrNotFound)
-			is(t, errOf(c.read(1, 1)), actors.ErrNotFound)
-			is(t, errOf(c.delete("a", "other", nil)), actors.ErrNotFound)
-			is(t, errOf(c.delete("a", "unmade", new(uint64(1)))), actors.ErrExists)
-			if first, err := c.create("a", "made"); !errors.Is(err, actors.ErrExists) || first.RequestId != "made" || c.list(5) != "|" {
-				t.Errorf("a repeated creation gives %v, %v", first, err)
-			}
-
-			is(t, errOf(c.create("a", "made anew")), nil)
-			_, _, _ = c.open("a")
-			is(t, c.append("a", epoch, 2), actors.ErrFenced)
-			if gone, err := c.delete("a", "unmade", nil); gone || err != nil || c.list(5) != "a@1 |" {
-				t.Errorf("a repeated deletion gives %v, %v", gone, err)
-			}
+		t.Run(name, func(t *testing.T) {
+			Contract(t, func(t *testing.T, maxGames int) actors.Journal {
+				d, err := disk()
+				is(t, err, nil)
+				store := newStore(t, d)
+				store.options.MaxGames = maxGames
+				return store
+			})
 		})
 	}
+}
+
+// Contract is what every journal must do. postgres_test.go runs it too.
+func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal) {
+	t.Run("an append names its epoch and version", func(t *testing.T) {
+		c := client{open(t, 0)}
+		is(t, c.append("a", 0, 2), actors.ErrNotFound)
+		is(t, errOf(c.create("a", "")), nil)
+		is(t, errOf(c.create("ab", "")), nil)
+		old, _, _ := c.open("a")
+		is(t, c.append("a", old, 2), nil)
+		is(t, c.append("a", old, 2), actors.ErrFenced)
+		is(t, c.append("a", old, 4), actors.ErrFenced)
+		epoch, version, _ := c.open("a")
+		is(t, c.append("a", old, 3), actors.ErrFenced)
+		is(t, c.append("a", epoch, version+1), nil)
+		all, _ := c.read(1, math.MaxInt)
+		one, _ := c.read(2, 1)
+		none, err := c.read(9, 1)
+		if got := fmt.Sprint(all, one, none, err, c.list(1)); got != "[1 2 3] [2] [] <nil>ab@1 | a@3 |" {
+			t.Error(got)
+		}
+	})
+	t.Run("a deleted game takes no more appends", func(t *testing.T) {
+		c := client{open(t, 0)}
+		is(t, errOf(c.create("a", "made")), nil)
+		epoch, _, _ := c.open("a")
+		is(t, errOf(c.delete("a", "", new(uint64(2)))), actors.ErrFenced)
+		is(t, errOf(c.delete("a", "unmade", nil)), nil)
+		is(t, c.append("a", epoch, 2), actors.ErrNotFound)
+		is(t, errOf(c.read(1, 1)), actors.ErrNotFound)
+		is(t, errOf(c.delete("a", "other", nil)), actors.ErrNotFound)
+		is(t, errOf(c.delete("a", "unmade", new(uint64(1)))), actors.ErrExists)
+		if first, err := c.create("a", "made"); !errors.Is(err, actors.ErrExists) || first.RequestId != "made" || c.list(5) != "|" {
+			t.Errorf("a repeated creation gives %v, %v", first, err)
+		}
+
+		is(t, errOf(c.create("a", "made anew")), nil)
+		_, _, _ = c.open("a")
+		is(t, c.append("a", epoch, 2), actors.ErrFenced)
+		if gone, err := c.delete("a", "unmade", nil); gone || err != nil || c.list(5) != "a@1 |" {
+			t.Errorf("a repeated deletion gives %v, %v", gone, err)
+		}
+	})
+	t.Run("of appends that race, one wins", func(t *testing.T) {
+		c := client{open(t, 0)}
+		is(t, errOf(c.create("a", "")), nil)
+		epoch, _, _ := c.open("a")
+		for version := uint64(2); version < 12; version++ {
+			outcomes := make(chan error, 20)
+			for range cap(outcomes) {
+				c.Append(epoch, entry("a", version, ""), func(err error) { outcomes <- err })
+			}
+			count := map[error]int{}
+			for range cap(outcomes) {
+				count[<-outcomes]++
+			}
+			if count[nil] != 1 || count[actors.ErrFenced] != cap(outcomes)-1 {
+				t.Fatal(count)
+			}
+		}
+	})
+	t.Run("creations keep their order, their ids and the limit", func(t *testing.T) {
+		c := client{open(t, 3)}
+		outcomes := make([]error, 6)
+		var all sync.WaitGroup
+		for i, id := range []string{"z", "a", "z", "m", "over", "a"} {
+			all.Add(1)
+			c.Create(entry(id, 1, fmt.Sprint("nul\x00", i)), func(_ *journalv1.Entry, err error) {
+				outcomes[i] = err
+				all.Done()
+			})
+		}
+		all.Wait()
+		for i, want := range []error{nil, nil, actors.ErrExists, nil, actors.ErrFull, actors.ErrExists} {
+			is(t, outcomes[i], want)
+		}
+		is(t, errOf(c.delete("a", "", nil)), nil)
+		is(t, errOf(c.create("over", "")), nil)
+		if count, err := await(c.Count); count != 3 || err != nil || c.list(2) != "over@1 m@1 | z@1 |" {
+			t.Error(count, err, c.list(2))
+		}
+	})
+	t.Run("a filter sees the latest entry and the first one's tags", func(t *testing.T) {
+		c := client{open(t, 0)}
+		for i := range 9 {
+			first := entry(fmt.Sprint("g", i), 1, "")
+			first.Tags = []*boarddv1.Tag{{Name: "Round", Value: fmt.Sprint(i % 3)}}
+			is(t, errOf(await(func(done func(*journalv1.Entry, error)) { c.Create(first, done) })), nil)
+		}
+		epoch, _, _ := c.open("g3")
+		is(t, c.append("g3", epoch, 2), nil)
+		got := c.pages(2, func(_ *boarddv1.Game, tags func() []*boarddv1.Tag) bool { return tags()[0].Value == "0" })
+		if got != "g6@1 g3@2 | g0@1 |" {
+			t.Error(got)
+		}
+	})
+	t.Run("flags follow each game's last entry", func(t *testing.T) {
+		c := client{open(t, 0)}
+		for id, flags := range map[string][]time.Duration{"fallen": {time.Hour, 1}, "running": {1, 2 * time.Hour}, "over": {1, 0}, "deleted": {1}} {
+			is(t, errOf(c.create(id, "")), nil)
+			epoch, _, _ := c.open(id)
+			for i, flag := range flags {
+				e := entry(id, uint64(i+2), "")
+				e.FlagNanos = int64(flag)
+				is(t, errOf(await(func(done func(any, error)) { c.Append(epoch, e, func(err error) { done(nil, err) }) })), nil)
+			}
+		}
+		is(t, errOf(c.delete("deleted", "", nil)), nil)
+		got, err := await(func(done func(string, error)) {
+			c.Flags(func(fallen []string, next time.Duration, err error) { done(fmt.Sprint(fallen, next), err) })
+		})
+		if got != "[fallen] 2h0m0s" || err != nil {
+			t.Error(got, err)
+		}
+	})
 }
 
 func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {

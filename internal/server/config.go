@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/cluster"
 	"github.com/boardd/boardd/internal/shim"
 )
 
@@ -16,6 +17,8 @@ type Config struct {
 	GRPC     string
 	HTTP     string // empty for no HTTP port
 	Data     string
+	Postgres string // a URL; if set, Data is not used
+	Cluster  cluster.Config
 	Tokens   shim.Tokens
 	Insecure bool        // allows any address without a token
 	TLS      *tls.Config // nil for plain text

@@ -10,8 +10,6 @@ import (
 	"google.golang.org/grpc"
 	grpchealth "google.golang.org/grpc/health"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
-
-	"github.com/boardd/boardd/internal/journal"
 )
 
 const (
@@ -32,7 +30,9 @@ type health struct {
 	trouble error
 }
 
-func watchHealth(store *journal.Store, services map[string]grpc.ServiceInfo, log *slog.Logger) *health {
+type checker interface{ Check(done func(error)) }
+
+func watchHealth(store checker, services map[string]grpc.ServiceInfo, log *slog.Logger) *health {
 	ctx, cancel := context.WithCancel(context.Background())
 	h := &health{grpc: grpchealth.NewServer(), services: services, log: log, cancel: cancel}
 	h.probe(ctx, store)
@@ -48,7 +48,7 @@ func watchHealth(store *journal.Store, services map[string]grpc.ServiceInfo, log
 	return h
 }
 
-func (h *health) probe(ctx context.Context, store *journal.Store) {
+func (h *health) probe(ctx context.Context, store checker) {
 	result := make(chan error, 1)
 	store.Check(func(err error) { result <- err })
 	for overdue := time.After(probeTimeout); ; {
@@ -69,9 +69,9 @@ func (h *health) set(trouble error) {
 	defer h.mu.Unlock()
 	switch {
 	case trouble != nil && h.trouble == nil:
-		h.log.Error("the journal takes no changes", "error", trouble)
+		h.log.Error("the server takes no changes", "error", trouble)
 	case trouble == nil && h.trouble != nil:
-		h.log.Info("the journal takes changes again")
+		h.log.Info("the server takes changes again")
 	}
 	h.trouble = trouble
 	status := healthv1.HealthCheckResponse_SERVING

@@ -5,14 +5,13 @@ package server
 import (
 	"context"
 	"errors"
-	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"sync"
 	"time"
 
-	"github.com/cockroachdb/pebble/v2/vfs"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
@@ -22,8 +21,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/journal"
-	"github.com/boardd/boardd/internal/shim"
+	"github.com/boardd/boardd/internal/cluster"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -40,7 +38,8 @@ type Server struct {
 
 	config             Config
 	log                *slog.Logger
-	store              *journal.Store
+	storage            storage
+	node               *cluster.Node // nil unless the storage is a database
 	health             *health
 	grpc, bridge       *grpc.Server
 	http               *http.Server
@@ -49,8 +48,8 @@ type Server struct {
 	failed             chan error
 }
 
-// Start opens the data folder and the ports, and serves until [Server.Run] ends.
-func Start(config Config) (_ *Server, err error) {
+// Start opens the storage and the ports, and serves until [Server.Run] ends.
+func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
 	if config.Tokens.On() && config.Tokens.Player == config.Tokens.Admin {
 		return nil, errors.New("--admin-token must differ from --token")
@@ -58,35 +57,42 @@ func Start(config Config) (_ *Server, err error) {
 	if s.config.Origins, err = parseOrigins(config.Origins); err != nil {
 		return nil, err
 	}
-	disk, err := journal.OpenPebble(vfs.Default, config.Data, s.log)
-	if err != nil {
+	if err := s.openStorage(ctx); err != nil {
 		return nil, err
 	}
-	if s.store, err = journal.New(disk, journal.Options{MaxGames: config.MaxGames}); err != nil {
-		return nil, fmt.Errorf("cannot use the data folder %s: %w", config.Data, err)
-	}
+	defer func() {
+		if err != nil {
+			s.abandon(ctx)
+		}
+	}()
 	if s.grpcPort, err = config.listen("--grpc", config.GRPC); err != nil {
-		return nil, errors.Join(err, s.store.Close())
+		return nil, err
 	}
 	if config.HTTP != "" {
 		if s.httpPort, err = config.listen("--http", config.HTTP); err != nil {
-			return nil, errors.Join(err, s.grpcPort.Close(), s.store.Close())
+			return nil, err
 		}
 	}
 	if !s.isLocal() && config.TLS == nil {
 		s.log.Warn("serving other machines without TLS, so tokens and games travel in plain text")
 	}
 
-	config.Games.Journal = s.store
-	s.Games = actors.New(config.Games)
+	s.config.Games.Journal = s.storage
+	s.Games = actors.New(s.config.Games)
+	routing, err := s.join(ctx)
+	if err != nil {
+		return nil, err
+	}
 	metrics := newMetrics(s.Games)
-	checks := append([]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)}, config.Tokens.ServerOptions(s.store.Secret())...)
+	checks := slices.Concat(
+		[]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)},
+		config.Tokens.ServerOptions(s.storage.Secret()), routing)
 	s.grpc = grpc.NewServer(append(s.transportOptions(), checks...)...)
 	// A server of its own, since grpc-go cannot drain calls that came through net/http.
 	s.bridge = grpc.NewServer(checks...)
-	shim.Register(s.bridge, s.Games, s.store)
-	shim.Register(s.grpc, s.Games, s.store)
-	s.health = watchHealth(s.store, s.grpc.GetServiceInfo(), s.log)
+	s.register(s.bridge)
+	s.register(s.grpc)
+	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
 	healthv1.RegisterHealthServer(s.grpc, s.health.grpc)
 	reflection.Register(s.grpc)
 	s.http = s.newHTTP(metrics)
@@ -100,6 +106,22 @@ func Start(config Config) (_ *Server, err error) {
 	}
 	return s, nil
 }
+
+// abandon closes what a failed start has opened. Its own error is the one that matters.
+func (s *Server) abandon(ctx context.Context) {
+	for _, port := range []*net.TCPListener{s.grpcPort, s.httpPort} {
+		if port != nil {
+			_ = port.Close()
+		}
+	}
+	if s.Games != nil {
+		_ = s.Games.Close(ctx)
+	}
+	_ = s.storage.Close()
+}
+
+// Data says where the games are kept.
+func (s *Server) Data() string { return s.storage.String() }
 
 func (s *Server) transportOptions() []grpc.ServerOption {
 	options := []grpc.ServerOption{
@@ -155,7 +177,6 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.log.Info("shutting down")
 	s.health.stop()
-	s.store.StopClocks()
 	stopped := make(chan struct{})
 	go func() {
 		s.grpc.GracefulStop()
@@ -163,6 +184,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}()
 	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), s.config.Drain)
 	defer cancel()
+	s.storage.Leave(drain)
 	if s.Games.Close(drain) != nil {
 		s.log.Warn("some calls did not finish in time", "drain", s.config.Drain)
 	}
@@ -178,5 +200,5 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	err = errors.Join(err, s.http.Close())
 	s.bridge.Stop()
 	s.serving.Wait()
-	return errors.Join(err, s.store.Close())
+	return errors.Join(err, s.storage.Close())
 }

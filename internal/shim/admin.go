@@ -8,7 +8,6 @@ import (
 	"google.golang.org/grpc/codes"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/journal"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -17,7 +16,7 @@ const backupChunkBytes = 512 << 10
 type adminService struct {
 	boarddv1.UnsafeAdminServiceServer
 	games     *actors.Games
-	store     *journal.Store
+	store     Store
 	backingUp sync.Mutex
 }
 
@@ -30,13 +29,19 @@ func (s *adminService) AdjudicateGame(ctx context.Context, r *boarddv1.Adjudicat
 }
 
 func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminService_BackupServer) error {
+	embedded, ok := s.store.(interface {
+		Dump(visit func(key, value []byte) error) error
+	})
+	if !ok {
+		return &actors.Error{Code: codes.FailedPrecondition, Reason: "NOT_EMBEDDED", Message: "this server keeps its games in PostgreSQL: back that up, with pg_dump for instance"}
+	}
 	// Each backup keeps old data from being compacted away.
 	if !s.backingUp.TryLock() {
 		return &actors.Error{Code: codes.ResourceExhausted, Reason: "BACKUP_RUNNING", Message: "another backup is running"}
 	}
 	defer s.backingUp.Unlock()
 	chunk, size := &boarddv1.BackupResponse{}, 0
-	err := s.store.Dump(func(key, value []byte) error {
+	err := embedded.Dump(func(key, value []byte) error {
 		chunk.Records = append(chunk.Records, &boarddv1.BackupResponse_Record{Key: slices.Clone(key), Value: slices.Clone(value)})
 		if size += len(key) + len(value); size < backupChunkBytes {
 			return nil

@@ -8,12 +8,14 @@ import (
 	"google.golang.org/grpc"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/journal"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+// Store is what the services need of a journal, besides what the games do.
+type Store interface{ Secret() []byte }
+
 // Register adds boardd's services to a server.
-func Register(server grpc.ServiceRegistrar, games *actors.Games, store *journal.Store) {
+func Register(server grpc.ServiceRegistrar, games *actors.Games, store Store) {
 	boarddv1.RegisterGameServiceServer(server, gameService{games: games, seats: seats{store.Secret()}})
 	boarddv1.RegisterSquareServiceServer(server, squareService{games: games})
 	boarddv1.RegisterDebugServiceServer(server, debugService{games: games})

@@ -1,0 +1,145 @@
+package cluster
+
+import (
+	"context"
+	"crypto/rand"
+	"strings"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	"github.com/boardd/boardd/actors"
+	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// ServerOptions returns the interceptors that send each call to its game's
+// node. They must come after the checks of tokens.
+func (n *Node) ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+			if _, routed := n.services[info.FullMethod]; routed {
+				return n.call(ctx, info.FullMethod, request.(gameRequest))
+			}
+			if err := n.mayServe(info.FullMethod); err != nil {
+				return nil, err
+			}
+			return handle(ctx, request)
+		}),
+		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+			if _, routed := n.services[info.FullMethod]; routed {
+				return n.stream(info.FullMethod, stream)
+			}
+			if err := n.mayServe(info.FullMethod); err != nil {
+				return err
+			}
+			return handle(service, stream)
+		}),
+	}
+}
+
+// mayServe leaves health and reflection to answer at all times.
+func (n *Node) mayServe(method string) error {
+	if _, err := n.serving(); err != nil && strings.HasPrefix(method, "/boardd.") {
+		return notServing()
+	}
+	return nil
+}
+
+// Submit is for [actors.Sharing], which sends only GetGame.
+func (n *Node) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
+	go func() {
+		done(n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, request.(*boarddv1.GetGameRequest)))
+	}()
+}
+
+func (n *Node) call(ctx context.Context, method string, request gameRequest) (proto.Message, error) {
+	if err := actors.CheckGameID(request.GetGameId()); err != nil {
+		return nil, err
+	}
+	// An attempt that went astray may have taken effect, so every change needs an id.
+	message := request.ProtoReflect()
+	if field := message.Descriptor().Fields().ByName("request_id"); field != nil && !message.Has(field) {
+		message.Set(field, protoreflect.ValueOfString(rand.Text()))
+	}
+	response := n.services[method].response.New().Interface()
+	err := n.route(ctx, method, func() (gameRequest, error) { return request, nil }, func(answer *clusterv1.Answer) error {
+		if len(answer.Responses) == 0 {
+			return nil
+		}
+		return proto.Unmarshal(answer.Responses[0], response)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return response, nil
+}
+
+// relay passes a grain's answers on to a client's stream.
+type relay struct {
+	stream  grpc.ServerStream
+	method  method
+	request gameRequest
+	ready   bool
+	last    proto.Message // the latest response
+}
+
+func (n *Node) stream(name string, stream grpc.ServerStream) error {
+	r := &relay{stream: stream, method: n.services[name]}
+	r.request = r.method.request.New().Interface().(gameRequest)
+	if err := stream.RecvMsg(r.request); err != nil {
+		return err
+	}
+	if err := actors.CheckGameID(r.request.GetGameId()); err != nil {
+		return err
+	}
+	// A stream has no end of its own that a node could wait for.
+	ctx, cancel := context.WithCancelCause(stream.Context())
+	defer cancel(nil)
+	defer context.AfterFunc(n.draining, func() { cancel(shuttingDown()) })()
+	return n.route(ctx, name, r.resume, r.take)
+}
+
+// resume goes on with a watch from its last version. A debugger cannot, since
+// the actors that it looked at are gone.
+func (r *relay) resume() (gameRequest, error) {
+	watch, resumes := r.request.(*boarddv1.WatchGameRequest)
+	if last, sent := r.last.(*boarddv1.WatchGameResponse); sent {
+		watch.AfterVersion = &last.Game.Version
+	}
+	if !resumes && (r.ready || r.last != nil) {
+		return nil, &actors.Error{Code: codes.Unavailable, Reason: actors.GameMoved, Message: "the game has moved to another node, and has new actors there; attach again"}
+	}
+	return r.request, nil
+}
+
+func (r *relay) take(answer *clusterv1.Answer) error {
+	if answer.Ready && !r.ready {
+		if err := r.stream.SendHeader(nil); err != nil {
+			return err
+		}
+		r.ready = true
+	}
+	for _, encoded := range answer.Responses {
+		response := r.method.response.New().Interface()
+		if err := proto.Unmarshal(encoded, response); err != nil {
+			return err
+		}
+		if isOtherGame(r.last, response) {
+			return &actors.Error{Code: codes.NotFound, Reason: "GAME_NOT_FOUND", Message: "the game was deleted"}
+		}
+		if err := r.stream.SendMsg(response); err != nil {
+			return err
+		}
+		r.last = response
+	}
+	return nil
+}
+
+// isOtherGame reports whether a watch was resumed on a new game with a deleted one's id.
+func isOtherGame(last, next proto.Message) bool {
+	before, isWatch := last.(*boarddv1.WatchGameResponse)
+	return isWatch && !proto.Equal(before.Game.CreateTime, next.(*boarddv1.WatchGameResponse).Game.CreateTime)
+}

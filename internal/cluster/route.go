@@ -1,0 +1,173 @@
+package cluster
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/cluster"
+	"github.com/asynkron/protoactor-go/cluster/identitylookup/disthash"
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	statusv1 "google.golang.org/genproto/googleapis/rpc/status"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/boardd/boardd/actors"
+	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
+)
+
+const (
+	travelTime   = 2 * time.Second // for a message and its answer, on a machine under load
+	longestPause = 100 * time.Millisecond
+)
+
+// errAstray ends an attempt whose grain is gone, silent, or no longer the owner.
+var errAstray = errors.New("the call went astray")
+
+// route has a game's grain serve a call, wherever that is or goes. Each attempt
+// sends what request gives, and shows its answers to take.
+func (n *Node) route(ctx context.Context, method string, request func() (gameRequest, error), take func(*clusterv1.Answer) error) error {
+	if err := n.admit(); err != nil {
+		return err
+	}
+	defer n.routed.Done()
+	var giveUp time.Time
+	for pause := time.Millisecond; ; pause = min(2*pause, longestPause) {
+		m, err := n.serving()
+		if err != nil {
+			return notServing()
+		}
+		r, err := request()
+		if err != nil {
+			return err
+		}
+		a := &attempt{member: m, view: m.view.Load(), gameID: r.GetGameId()}
+		if err = a.run(ctx, method, r, take); !errors.Is(err, errAstray) {
+			return err
+		}
+		a.view.remember(a.gameID, nil)
+		if a.answered || giveUp.IsZero() {
+			giveUp = time.Now().Add(3 * n.config.Lease) // a failover takes one
+		}
+		if time.Now().After(giveUp) {
+			return &actors.Error{Code: codes.Unavailable, Reason: "NODE_UNREACHABLE", Message: "the game's node does not answer; send the request again"}
+		}
+		select {
+		case <-time.After(pause):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+}
+
+// attempt is one conversation with one grain.
+type attempt struct {
+	member   *member
+	view     *view
+	gameID   string
+	host     string
+	inbox    *inbox
+	answered bool // the grain has served the call for a while
+}
+
+func (a *attempt) run(ctx context.Context, method string, request gameRequest, take func(*clusterv1.Answer) error) error {
+	call, err := newCall(ctx, method, request)
+	if err != nil {
+		return err
+	}
+	if a.host = a.view.host(a.gameID); a.host == "" {
+		return errAstray
+	}
+	a.inbox = openInbox(a.member.network.ActorSystem)
+	defer a.inbox.close()
+	grain, err := a.findGrain(ctx)
+	if err != nil {
+		return err
+	}
+	reply, err := a.ask(ctx, grain, call, firstAnswerWithin)
+	for ; err == nil; reply, err = a.ask(ctx, grain, &clusterv1.More{}, nextAnswerWithin) {
+		answer, ok := reply.(*clusterv1.Answer)
+		if !ok {
+			return errAstray // Moved, or a dead letter
+		}
+		if err = take(answer); err != nil {
+			break
+		}
+		if answer.Done {
+			return decodeError(answer.Status)
+		}
+		a.answered = true
+	}
+	a.inbox.send(grain, &clusterv1.Cancel{})
+	return err
+}
+
+// findGrain asks the host's placement actor, which starts the grain if it must.
+// Cluster.Get does the same, but waits 5 s for a dead node whatever the deadline.
+func (a *attempt) findGrain(ctx context.Context) (*actor.PID, error) {
+	if grain := a.view.grain(a.gameID); grain != nil {
+		return grain, nil
+	}
+	reply, err := a.ask(ctx, actor.NewPID(a.host, disthash.PartitionActivatorActorName),
+		&cluster.ActivationRequest{ClusterIdentity: cluster.NewClusterIdentity(a.gameID, kind)}, 0)
+	if err != nil {
+		return nil, err
+	}
+	activation, _ := reply.(*cluster.ActivationResponse)
+	if activation.GetPid().GetAddress() != a.host { // it may be the dead host's successor, on the same port
+		return nil, errAstray
+	}
+	a.view.remember(a.gameID, activation.Pid)
+	return activation.Pid, nil
+}
+
+// ask sends a message, and waits for the reply as long as the game is placed on the same host.
+func (a *attempt) ask(ctx context.Context, to *actor.PID, message proto.Message, within time.Duration) (any, error) {
+	a.inbox.send(to, message)
+	for timeout := time.After(within + travelTime); ; {
+		select {
+		case reply := <-a.inbox.messages:
+			return reply, nil
+		case <-ctx.Done():
+			return nil, context.Cause(ctx)
+		case <-timeout:
+			return nil, errAstray
+		case <-a.view.outdated:
+			if a.view = a.member.view.Load(); a.view.host(a.gameID) != a.host {
+				return nil, errAstray
+			}
+		}
+	}
+}
+
+func newCall(ctx context.Context, method string, request gameRequest) (*clusterv1.Call, error) {
+	c := actors.CallerOf(ctx)
+	encoded, err := proto.Marshal(request)
+	call := &clusterv1.Call{Method: method, Request: encoded, Caller: &clusterv1.Caller{
+		Admin: c.Admin, Guest: c.Guest, SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color,
+	}}
+	if deadline, set := ctx.Deadline(); set {
+		call.Timeout = durationpb.New(time.Until(deadline))
+	}
+	return call, err
+}
+
+func decodeError(encoded []byte) error {
+	if len(encoded) == 0 {
+		return nil
+	}
+	s := &statusv1.Status{}
+	if err := proto.Unmarshal(encoded, s); err != nil {
+		return err
+	}
+	failure := status.FromProto(s)
+	for _, detail := range failure.Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Reason == actors.GameMoved {
+			return errAstray
+		}
+	}
+	return failure.Err()
+}

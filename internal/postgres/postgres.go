@@ -1,0 +1,181 @@
+// Package postgres is the shared journal, and the list of the servers that share it.
+//
+// Any server may stop at any instant, and for any time. So nearly every write
+// is a single statement, which holds no lock while it waits for its client, and
+// the database ends a session that idles in one of the few transactions.
+package postgres
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/jackc/pgx/v5/pgxpool"
+
+	"github.com/boardd/boardd/actors"
+)
+
+const (
+	maxWaiting     = 100_000 // requests
+	requestTimeout = 20 * time.Second
+	connectTimeout = 5 * time.Second
+
+	loopConnections    = 4 // the three batchers and the lease have one each, so that no crowd of reads delays them
+	requestConnections = 6
+)
+
+// The planner is told to use the indexes, since a plan is kept, and one that was
+// made for empty tables would scan them for long after they had grown.
+const sessionSettings = `
+	set default_transaction_isolation = 'read committed';
+	set idle_in_transaction_session_timeout = '3s';
+	set tcp_user_timeout = '10s';
+	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set jit = off;
+	set plan_cache_mode = force_generic_plan;
+	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+
+var errClosed = errors.New("the journal is closed")
+
+// Options set up a [DB].
+type Options struct {
+	MaxGames int // 0 for no limit
+	Logger   *slog.Logger
+}
+
+// DB is an [actors.Journal] in a PostgreSQL database.
+type DB struct {
+	options         Options
+	name            string
+	loops, requests *pgxpool.Pool
+	secret          []byte
+	uptime          uptime
+
+	appends   batcher[*appending]
+	creations batcher[*creating]
+	heads     batcher[*asking]
+
+	ctx    context.Context //nolint:containedctx // the journal's calls take none, and Close must end them
+	cancel context.CancelFunc
+	active sync.WaitGroup
+
+	mu      sync.Mutex
+	waiting int
+	closed  bool
+}
+
+var _ actors.Journal = (*DB)(nil)
+
+// Open connects, and brings the schema up to date.
+func Open(ctx context.Context, url string, options Options) (*DB, error) {
+	config, err := pgxpool.ParseConfig(url)
+	if err != nil { // which may quote the password
+		return nil, errors.New("--postgres wants a URL such as postgres://USER@HOST:5432/DATABASE, and any files that it names must be readable")
+	}
+	c := config.ConnConfig
+	db := &DB{options: options, name: fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)}
+	db.ctx, db.cancel = context.WithCancel(context.WithoutCancel(ctx))
+	db.appends.serve, db.creations.serve, db.heads.serve = db.appendAll, db.createAll, db.readHeads
+	if c.ConnectTimeout == 0 {
+		c.ConnectTimeout = connectTimeout
+	}
+	if c.RuntimeParams["application_name"] == "" {
+		c.RuntimeParams["application_name"] = "boardd"
+	}
+	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
+		_, err := conn.Exec(ctx, sessionSettings)
+		return err
+	}
+	loops := config.Copy()
+	loops.MaxConns, config.MaxConns = loopConnections, requestConnections
+	if db.loops, err = pgxpool.NewWithConfig(db.ctx, loops); err != nil {
+		return nil, err
+	}
+	if db.requests, err = pgxpool.NewWithConfig(db.ctx, config); err != nil {
+		db.loops.Close()
+		return nil, err
+	}
+	if err := db.prepare(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", db.name, err), db.Close())
+	}
+	return db, nil
+}
+
+func (db *DB) prepare(ctx context.Context) error {
+	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return migrate(ctx, tx) }); err != nil {
+		return err
+	}
+	var syncs bool
+	err := db.requests.QueryRow(ctx, `select secret, current_setting('fsync')::boolean from boardd.secret`).Scan(&db.secret, &syncs)
+	if err == nil && !syncs {
+		db.options.Logger.Warn("the database runs with fsync off, so a loss of power can lose games")
+	}
+	return err
+}
+
+// String names the database, without its password.
+func (db *DB) String() string { return db.name }
+
+// Secret returns random bytes that belong to the database, and last as long as it does.
+func (db *DB) Secret() []byte { return db.secret }
+
+// admit counts a request in. Whoever it admits must call dismiss.
+func (db *DB) admit() error {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	switch {
+	case db.closed:
+		return errClosed
+	case db.waiting >= maxWaiting:
+		return fmt.Errorf("%w: %d requests are waiting for the database", actors.ErrFull, maxWaiting)
+	}
+	db.waiting++
+	db.active.Add(1)
+	return nil
+}
+
+func (db *DB) dismiss() {
+	db.mu.Lock()
+	db.waiting--
+	db.mu.Unlock()
+	db.active.Done()
+}
+
+// run does a request's work on a goroutine of its own.
+func (db *DB) run(work func(context.Context) error, done func(error)) {
+	if err := db.admit(); err != nil {
+		done(err)
+		return
+	}
+	go func() {
+		defer db.dismiss()
+		done(db.timed(work))
+	}()
+}
+
+func (db *DB) timed(work func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(db.ctx, requestTimeout)
+	defer cancel()
+	err := work(ctx)
+	const diskFull = "53100"
+	if refused := new(pgconn.PgError); errors.As(err, &refused) && refused.Code == diskFull && refused.SeverityUnlocalized == "ERROR" {
+		return fmt.Errorf("%w: %s", actors.ErrFull, refused.Message) // an error, unlike a panic, has rolled back
+	}
+	return err
+}
+
+// Close ends the requests under way, whose outcome is then unknown.
+func (db *DB) Close() error {
+	db.mu.Lock()
+	db.closed = true
+	db.mu.Unlock()
+	db.cancel()
+	db.active.Wait()
+	db.loops.Close()
+	db.requests.Close()
+	return nil
+}

@@ -1,0 +1,69 @@
+package postgres
+
+import (
+	"context"
+	"crypto/rand"
+	"embed"
+	"errors"
+	"fmt"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// Schema is the version of the tables. migrations/N.sql leads from N-1 to N,
+// and is never edited once released.
+const Schema = 1
+
+//go:embed migrations/*.sql
+var migrations embed.FS
+
+// migrate brings the tables up to date. Servers that start together take turns.
+func migrate(ctx context.Context, tx pgx.Tx) error {
+	const lock = 0x626f61726464 // "boardd"
+	if _, err := tx.Exec(ctx, `select pg_advisory_xact_lock($1)`, lock); err != nil {
+		return err
+	}
+	version, err := schemaVersion(ctx, tx)
+	switch {
+	case err != nil || version == Schema:
+		return err
+	case version > Schema:
+		return fmt.Errorf("its tables have version %d, and this boardd reads only up to %d: use a newer boardd", version, Schema)
+	}
+	for version++; version <= Schema; version++ {
+		script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", version))
+		if err == nil {
+			_, err = tx.Exec(ctx, string(script))
+		}
+		if err != nil {
+			return fmt.Errorf("migrating to version %d: %w", version, err)
+		}
+	}
+	secret := make([]byte, 32)
+	_, _ = rand.Read(secret) // never fails
+	return tx.SendBatch(ctx, batchOf(
+		statement(`insert into boardd.secret (secret) values ($1) on conflict do nothing`, secret),
+		statement(`update boardd.schema set version = $1`, Schema),
+	)).Close()
+}
+
+// schemaVersion creates only what is missing, so that a server needs no right to create what is there.
+func schemaVersion(ctx context.Context, tx pgx.Tx) (version int, err error) {
+	var hasSchema, hasTable bool
+	// Read from the catalog and not through to_regclass, whose cache may predate the lock.
+	err = tx.QueryRow(ctx, `select exists(select from pg_namespace where nspname = 'boardd'),
+		exists(select from pg_tables where schemaname = 'boardd' and tablename = 'schema')`).Scan(&hasSchema, &hasTable)
+	if err == nil && !hasSchema {
+		_, err = tx.Exec(ctx, `create schema boardd`)
+	}
+	if err == nil && !hasTable {
+		_, err = tx.Exec(ctx, `create table boardd.schema as select 0 as version`)
+	}
+	if err == nil {
+		err = tx.QueryRow(ctx, `select version from boardd.schema`).Scan(&version)
+	}
+	if errors.Is(err, pgx.ErrNoRows) {
+		err = errors.New("the table boardd.schema is empty, so the version of the others is unknown")
+	}
+	return version, err
+}

@@ -1,0 +1,91 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"google.golang.org/grpc"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/cluster"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/postgres"
+	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// storage is where the games are: a folder of this server's own, or a database that it may share.
+type storage interface {
+	actors.Journal
+	shim.Store
+	fmt.Stringer
+	// Check calls done with whatever keeps the server from taking changes, or nil.
+	Check(done func(error))
+	// Leave is called as the server begins to refuse calls, so that no clock runs for that time.
+	Leave(ctx context.Context)
+	Close() error
+}
+
+type folder struct {
+	*journal.Store
+	path string
+}
+
+func (f folder) String() string        { return f.path }
+func (f folder) Leave(context.Context) { f.StopClocks() }
+
+type database struct {
+	*postgres.DB
+	*cluster.Node
+}
+
+func (s *Server) openStorage(ctx context.Context) error {
+	if s.config.Postgres != "" {
+		return s.openDatabase(ctx)
+	}
+	disk, err := journal.OpenPebble(vfs.Default, s.config.Data, s.log)
+	if err != nil {
+		return err
+	}
+	store, err := journal.New(disk, journal.Options{MaxGames: s.config.MaxGames})
+	if err != nil {
+		return fmt.Errorf("cannot use the data folder %s: %w", s.config.Data, err)
+	}
+	s.storage = folder{store, s.config.Data}
+	return nil
+}
+
+func (s *Server) openDatabase(ctx context.Context) error {
+	db, err := postgres.Open(ctx, s.config.Postgres, postgres.Options{MaxGames: s.config.MaxGames, Logger: s.log})
+	if err != nil {
+		return err
+	}
+	s.config.Cluster.Logger = s.log
+	if s.node, err = cluster.New(db, s.config.Cluster); err != nil {
+		return errors.Join(err, db.Close())
+	}
+	s.storage, s.config.Games.Sharing = database{db, s.node}, &actors.Sharing{Head: db.Head}
+	if !s.node.Alone() {
+		s.config.Games.Sharing.Submit = s.node.Submit
+	}
+	return nil
+}
+
+func (s *Server) register(server grpc.ServiceRegistrar) {
+	shim.Register(server, s.Games, s.storage)
+	boarddv1.RegisterClusterServiceServer(server, cluster.Service{Node: s.node})
+}
+
+// join gives a server on a database its lease, and returns the interceptors of a cluster's node.
+func (s *Server) join(ctx context.Context) (routing []grpc.ServerOption, err error) {
+	if s.node == nil {
+		return nil, nil
+	}
+	if !s.node.Alone() {
+		s.register(s.node)
+		routing = s.node.ServerOptions()
+	}
+	return routing, s.node.Start(ctx, s.Games, s.GRPCAddress())
+}
