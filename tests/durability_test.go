@@ -13,7 +13,6 @@ import (
 	"testing"
 
 	"google.golang.org/grpc"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -162,32 +161,4 @@ func TestBackupWhileServing(t *testing.T) {
 	if output, ok := s.cli("backup", folder+"2"); ok || len(must(os.ReadDir(filepath.Dir(folder)))(t)) != 1 {
 		t.Errorf("a backup that failed left something behind: %s", output)
 	}
-}
-
-// The fixture was written by a server with format 1, which was then killed. Never rewrite it.
-func TestAFormat1StoreOpensWhole(t *testing.T) {
-	s := &server{t: t, data: t.TempDir()}
-	if err := os.CopyFS(s.data, os.DirFS("testdata/store-v1")); err != nil {
-		t.Fatal(err)
-	}
-	s.launch()
-	var text strings.Builder
-	for _, game := range must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games {
-		s.audit(game.Id)
-		fmt.Fprintf(&text, "%s, created %v, %d to redo\n", game.Id, game.CreateTime.AsTime(), game.Redoable)
-		watch := must(s.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: game.Id, AfterVersion: proto.Uint64(0)}))(t)
-		for range game.Version {
-			e := must(watch.Recv())(t)
-			fmt.Fprintf(&text, "  %v %q %s %v\n", e.Kind, e.Move.GetSan(), e.Game.Fen, e.Game.Status)
-		}
-	}
-	for _, repeat := range [][]string{
-		{"move", "mate", "f3", "--request-id", "first"}, {"new", "gone", "--request-id", "made"}, {"delete", "gone", "--request-id", "unmade"},
-		{"undo", "mate", "--request-id", "first"}, {"redo", "special"},
-	} {
-		output, _ := s.cli(repeat...)
-		lines := strings.Split(strings.TrimSpace(output), "\n")
-		fmt.Fprintln(&text, repeat, lines[len(lines)-1])
-	}
-	testkit.Golden(t, "testdata/store-v1.txt", text.String())
 }

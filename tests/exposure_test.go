@@ -59,6 +59,7 @@ func TestEveryMethodChecksItsToken(t *testing.T) {
 	s.launch()
 	for _, service := range []grpc.ServiceDesc{
 		boarddv1.GameService_ServiceDesc, boarddv1.SquareService_ServiceDesc, boarddv1.DebugService_ServiceDesc, boarddv1.AdminService_ServiceDesc,
+		boarddv1.ClusterService_ServiceDesc,
 	} {
 		var methods []string
 		for _, m := range service.Methods {
@@ -71,7 +72,7 @@ func TestEveryMethodChecksItsToken(t *testing.T) {
 			method := "/" + service.ServiceName + "/" + name
 			answer := func(token string) string { return s.firstAnswer(token, method, &emptypb.Empty{}) }
 			forAdmin, forPlayer := answer("admin-secret"), answer("admin-secret")
-			if name == "DeleteGame" || strings.Contains(method, "Debug") || strings.Contains(method, "Admin") {
+			if name == "DeleteGame" || !strings.Contains(method, ".GameService") && !strings.Contains(method, ".SquareService") {
 				forPlayer = "PermissionDenied ADMIN_ONLY"
 			}
 			if answer("") != "Unauthenticated TOKEN_MISSING" || answer("player") != "Unauthenticated TOKEN_WRONG" || answer("player-secret") != forPlayer ||
@@ -127,6 +128,11 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		"queue or goroutine":                           {"--dispatcher", "x"},
 		"--max-queue must be":                          {"--max-queue", "0"},
 		"--hang-timeout must be":                       {"--hang-timeout", "0s"},
+		"--cluster needs --postgres":                   {"--cluster", "127.0.0.1:0"},
+		"need --cluster":                               {"--cluster-key", empty},
+		"not both":                                     {"--data", empty, "--postgres", "postgres://127.0.0.1:1"},
+		"--postgres wants a URL":                       {"--postgres", "games"},
+		"--lease must be":                              {"--lease", "1ms"},
 		"cannot use the data folder":                   {"--data", filepath.Join(empty, "x")},
 	} {
 		output, ok := run(t, append([]string{"serve", "--grpc", "127.0.0.1:0", "--http", "off"}, flags...)...)
@@ -140,16 +146,21 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	contains(t, string(output), `BOARDD_MAX_GAMES="many" is not a valid int`)
 }
 
-func TestTLS(t *testing.T) {
+// selfSigned writes a certificate and its key as Notepad would.
+func selfSigned(t *testing.T) (certificate, key string, der []byte) {
 	public, private, _ := ed25519.GenerateKey(rand.Reader)
 	template := &x509.Certificate{NotAfter: time.Now().Add(time.Hour), IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	save := func(kind string, der []byte) string { // as Notepad would
+	save := func(kind string, der []byte) string {
 		text := string(pem.EncodeToMemory(&pem.Block{Type: kind, Bytes: der}))
 		return write(t, filepath.Join(t.TempDir(), "pem"), "\ufeff"+strings.ReplaceAll(text, "\n", "\r\n"))
 	}
-	der := must(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)
-	certificate := save("CERTIFICATE", der)
-	s := serve(t, "--tls-cert", certificate, "--tls-key", save("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private))(t)))
+	der = must(x509.CreateCertificate(rand.Reader, template, template, public, private))(t)
+	return save("CERTIFICATE", der), save("PRIVATE KEY", must(x509.MarshalPKCS8PrivateKey(private))(t)), der
+}
+
+func TestTLS(t *testing.T) {
+	certificate, key, der := selfSigned(t)
+	s := serve(t, "--tls-cert", certificate, "--tls-key", key)
 
 	for want, flags := range map[string][]string{"after e4": {"--tls-ca", certificate}, "unknown authority": {"--tls"}, "cannot reach": nil} {
 		output, _ := s.cli(append([]string{"move", "demo", "e4"}, flags...)...)

@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"slices"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/anishathalye/porcupine"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/connectivity"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -68,9 +70,37 @@ func TestHistoriesUnderFaultsAreLinearizable(t *testing.T) {
 	}
 }
 
+// operate makes a client's nth call, which deliver must send until its outcome is known.
+func operate(clock *atomic.Int64, random *rand.Rand, client, n int, id string, deliver func(call func(context.Context, *server) error)) porcupine.Operation {
+	inputs := []string{"get", "undo", "undo", "e4", "e5", "d4", "d5", "exd5", "exd4", "Nf3", "Nf6", "Ng1", "Ng8"}
+	input, requestID := inputs[random.IntN(len(inputs))], fmt.Sprint(client, "-", n)
+	op := porcupine.Operation{ClientId: client, Input: input, Call: clock.Add(1)}
+	deliver(func(ctx context.Context, s *server) (err error) {
+		var response interface{ GetGame() *boarddv1.Game }
+		switch input {
+		case "get":
+			response, err = s.GetGame(ctx, &boarddv1.GetGameRequest{GameId: id})
+		case "undo":
+			response, err = s.Undo(ctx, &boarddv1.UndoRequest{GameId: id, RequestId: requestID})
+		default:
+			response, err = s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: id, RequestId: requestID, Move: input})
+		}
+		switch status.Code(err) {
+		case codes.OK:
+			op.Output = fmt.Sprint(response.GetGame().GetVersion(), " ", response.GetGame().GetFen())
+		case codes.FailedPrecondition:
+			op.Output = "refused"
+		default:
+			op.Output = err // which no model allows
+		}
+		return err
+	})
+	op.Return = clock.Add(1)
+	return op
+}
+
 func concurrentHistory(s *server, id string) []porcupine.Operation {
 	const clients, each = 5, 150
-	inputs := []string{"get", "undo", "undo", "e4", "e5", "d4", "d5", "exd5", "exd4", "Nf3", "Nf6", "Ng1", "Ng8"}
 	ctx := s.t.Context()
 	var clock atomic.Int64
 	done := make(chan porcupine.Operation)
@@ -79,22 +109,11 @@ func concurrentHistory(s *server, id string) []porcupine.Operation {
 		workers.Go(func() {
 			random := rand.New(rand.NewPCG(uint64(client), 1))
 			for n := range each {
-				input, requestID := inputs[random.IntN(len(inputs))], fmt.Sprint(client, "-", n)
-				op := porcupine.Operation{ClientId: client, Input: input, Output: "refused", Call: clock.Add(1)}
-				var response interface{ GetGame() *boarddv1.Game }
-				var err error
-				switch input {
-				case "get":
-					response, err = insist(ctx, s.GetGame, &boarddv1.GetGameRequest{GameId: id})
-				case "undo":
-					response, err = insist(ctx, s.Undo, &boarddv1.UndoRequest{GameId: id, RequestId: requestID})
-				default:
-					response, err = insist(ctx, s.MakeMove, &boarddv1.MakeMoveRequest{GameId: id, RequestId: requestID, Move: input})
-				}
-				if op.Return = clock.Add(1); status.Code(err) != codes.FailedPrecondition {
-					op.Output = fmt.Sprint(response.GetGame().GetVersion(), " ", response.GetGame().GetFen())
-				}
-				done <- op
+				done <- operate(&clock, random, client, n, id, func(call func(context.Context, *server) error) {
+					for status.Code(call(ctx, s)) == codes.Unavailable {
+						s.conn.WaitForStateChange(ctx, connectivity.TransientFailure)
+					}
+				})
 			}
 		})
 	}

@@ -1,0 +1,73 @@
+package tests
+
+import (
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/internal/testkit"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// The fixtures were written by servers with format 1, which were then killed.
+// Never rewrite one. Each has some requests that it must know, or refuse.
+var fixtures = map[string][][]string{
+	"store-v1": {
+		{"move", "mate", "f3", "--request-id", "first"}, {"new", "gone", "--request-id", "made"}, {"delete", "gone", "--request-id", "unmade"},
+		{"undo", "mate", "--request-id", "first"}, {"redo", "special"},
+	},
+	"store-v1-hosted": {
+		{"move", "match", "e4", "--request-id", "first", "--token", "seat.match.dntv7pfo4e8c.white.ay_jF3eB5dRUJacIpx1PqO4t"},
+		{"move", "match", "Nc6"}, {"draw", "match", "accept", "--token", "seat.match.dntv7pfo4e8c.black.nf7eZL9ti5Wpw4hiz0q2mG0b"},
+		{"export", "pgn-t2xdg3yckarq0911nb"},
+	},
+}
+
+var testsBegan = time.Now()
+
+func copyOfFixture(t *testing.T, name string) string {
+	folder := t.TempDir()
+	if err := os.CopyFS(folder, os.DirFS("testdata/"+name)); err != nil {
+		t.Fatal(err)
+	}
+	return folder
+}
+
+func TestFormat1StoresOpenWhole(t *testing.T) {
+	for name := range fixtures {
+		(&server{t: t, data: copyOfFixture(t, name)}).launch().holds(name)
+	}
+}
+
+// holds checks that a server has all of a fixture.
+func (s *server) holds(fixture string) {
+	t := s.t
+	var text strings.Builder
+	for _, game := range must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games {
+		if time.Since(game.CreateTime.AsTime()).Abs() <= time.Since(testsBegan) {
+			continue // an example that this server has provided
+		}
+		s.audit(game.Id)
+		fmt.Fprintf(&text, "%s, created %v, %d to redo\n", game.Id, game.CreateTime.AsTime(), game.Redoable)
+		watch := must(s.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: game.Id, AfterVersion: proto.Uint64(0)}))(t)
+		for range game.Version {
+			e := must(watch.Recv())(t)
+			fmt.Fprintf(&text, "  %v %q %s %v\n", e.Kind, e.Move.GetSan(), e.Game.Fen, e.Game.Status)
+			if clocks := e.Game.Clocks; clocks != nil {
+				fmt.Fprintf(&text, "    %s %v, %s %v\n", e.Game.White, clocks.White.AsDuration(), e.Game.Black, clocks.Black.AsDuration())
+			}
+		}
+	}
+	for _, repeat := range fixtures[fixture] {
+		output, _ := s.cli(repeat...)
+		lines := strings.Split(strings.TrimSpace(output), "\n")
+		lines = slices.DeleteFunc(lines, func(line string) bool { return strings.HasPrefix(line, "White has ") }) // a clock runs
+		fmt.Fprintln(&text, repeat, lines[len(lines)-1])
+	}
+	testkit.Golden(t, "testdata/"+fixture+".txt", text.String())
+}

@@ -1,0 +1,72 @@
+//go:build unix
+
+package tests
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/boardd/boardd/internal/testkit"
+)
+
+func serveDatabase(t *testing.T, url string, flags ...string) *server {
+	t.Helper()
+	return (&server{t: t, flags: append([]string{"--postgres", url}, flags...)}).launch()
+}
+
+func TestMigrateCopiesAFolderWhole(t *testing.T) {
+	t.Parallel()
+	database := testkit.StartPostgres(t)
+	for name := range fixtures {
+		url, folder := database.NewDatabase(t), copyOfFixture(t, name)
+		migrate := func(folder string) string {
+			output, _ := run(t, "migrate", "--data", folder, "--postgres", url)
+			return output
+		}
+		contains(t, migrate(filepath.Join(folder, "misspelt")), "is not a data folder")
+		contains(t, migrate(folder), "copied ")
+		contains(t, migrate(folder), "games already")
+		s := serveDatabase(t, url)
+		s.holds(name)
+		contains(t, migrate(folder), "is being served")
+		output, _ := s.cli("backup", t.TempDir())
+		contains(t, output, "pg_dump")
+		(&server{t: t, data: folder}).launch().holds(name)
+	}
+}
+
+// The fixture is a dump of a database with schema 1. Never rewrite it.
+func TestASchema1DatabaseOpensWhole(t *testing.T) {
+	t.Parallel()
+	url := testkit.StartPostgres(t).NewDatabase(t)
+	testkit.SQL(t, url, string(must(os.ReadFile("testdata/schema-v1.sql"))(t)))
+	serveDatabase(t, url).holds("store-v1-hosted")
+}
+
+func TestOneServerOnPostgres(t *testing.T) {
+	t.Parallel()
+	database := testkit.StartPostgres(t)
+	url := strings.Replace(database.NewDatabase(t), "@", ":hunter2@", 1)
+	s := serveDatabase(t, url, "--lease", "2s")
+	l := startLoad(s, 4)
+	l.await(50)
+	s.kill()
+	s.start()
+	l.await(50)
+	database.Crash()
+	database.Start()
+	l.await(50)
+	l.end()
+	s.audit("load0")
+
+	second, ok := run(t, "serve", "--grpc", "127.0.0.1:0", "--http", "off", "--postgres", url, "--lease", "1s")
+	if contains(t, second, "the boardd at "+s.address+" uses it already"); ok {
+		t.Error("a second server exits with 0")
+	}
+	absent, _ := run(t, "serve", "--postgres", strings.Replace(url, "/games", "/absent", 1))
+	if contains(t, absent, `database "absent1" does not exist`); strings.Contains(s.banner+s.log.String()+second+absent, "hunter2") {
+		t.Error("the password was printed")
+	}
+}
