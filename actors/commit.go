@@ -42,6 +42,9 @@ func (c *coordinator) admit(serve step) error {
 	if !changes {
 		return serve()
 	}
+	if !c.honours(request) {
+		return moved(c.tree.game.id)
+	}
 	version := c.ledger.committed().Version
 	if expected, given := expectedVersion(request); given && expected != version {
 		return refusal(codes.Aborted, "VERSION_MISMATCH", "the game is at version %d, not %d", version, expected).

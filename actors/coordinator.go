@@ -6,6 +6,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/board"
@@ -21,9 +22,10 @@ type coordinator struct {
 	tree *tree
 	self *supervisor.Child
 
-	ledger   *ledger // as committed; nil until the journal has been read
-	epoch    uint64
-	receipts map[digest]uint32 // the version that each request id led to
+	ledger    *ledger // as committed; nil until the journal has been read
+	epoch     uint64
+	receipts  map[digest]uint32 // the version that each request id led to
+	refusedAt uint64            // the version at which a change was last refused
 
 	call     *call
 	draft    ledger // as it will be if the call goes through
@@ -179,7 +181,11 @@ func (c *coordinator) settle(err error) {
 func (c *coordinator) finish(response proto.Message, err error) {
 	call := c.call
 	c.call, c.setbacks, c.draft = nil, 0, ledger{}
-	if call != nil {
-		c.tree.game.answer(c.self, call, response, err)
+	if call == nil {
+		return
 	}
+	if err != nil && call.fingerprint != nil && c.ledger != nil && status.Code(err) != codes.Unavailable {
+		c.refusedAt = c.ledger.committed().Version
+	}
+	c.tree.game.answer(c.self, call, response, err)
 }

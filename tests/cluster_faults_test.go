@@ -61,9 +61,9 @@ func (c *cluster) gather(games, clients int) *crowd {
 	return w
 }
 
-func (w *crowd) anyNode(random *rand.Rand) *server {
+func (w *crowd) anyNode(random *rand.Rand) *node {
 	nodes := w.all()
-	return nodes[random.IntN(len(nodes))].server
+	return nodes[random.IntN(len(nodes))]
 }
 
 // The pace leaves the machine to the servers, and keeps the histories short enough to check.
@@ -73,11 +73,10 @@ func (w *crowd) play(playing context.Context, g *crowded, client int, random *ra
 	for n, ticks := 0, time.Tick(pace); playing.Err() == nil; n++ {
 		began := time.Now()
 		op := operate(&w.clock, random, client, n, g.id, func(call func(context.Context, *server) error) {
-			for code := codes.Unavailable; (code == codes.Unavailable || code == codes.DeadlineExceeded) && w.t.Context().Err() == nil; {
+			for code := codes.Unavailable; (code == codes.Unavailable || code == codes.Canceled) && w.t.Context().Err() == nil; {
 				<-ticks
-				ctx, cancel := context.WithTimeout(w.t.Context(), 500*time.Millisecond) // the node may be stopped
-				code = status.Code(call(ctx, w.anyNode(random)))
-				cancel()
+				n := w.anyNode(random)
+				code = status.Code(call(*n.running.Load(), n.server))
 			}
 		})
 		g.mu.Lock()
@@ -139,10 +138,12 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 		{"SIGSTOP", func(victim, witness *node) {
 			over := time.After(stopped)
 			victim.signal(syscall.SIGSTOP)
+			victim.giveUp()
 			witness.awaitSize(2)
 			w.awaitPlay()
 			<-over
 			victim.signal(syscall.SIGCONT)
+			victim.trust()
 		}},
 		{"a rolling restart", func(_, _ *node) {
 			for _, n := range c.nodes {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"testing"
 	"time"
@@ -41,6 +42,16 @@ type node struct {
 	*server
 	listen string
 	relay  *testkit.Relay
+
+	// For calls, which a client gives up while the process is stopped.
+	running atomic.Pointer[context.Context]
+	giveUp  context.CancelFunc
+}
+
+func (n *node) trust() {
+	running, giveUp := context.WithCancel(n.t.Context())
+	n.running.Store(&running)
+	n.giveUp = giveUp
 }
 
 func startCluster(t *testing.T, size int, flags ...string) *cluster {
@@ -56,7 +67,11 @@ func startCluster(t *testing.T, size int, flags ...string) *cluster {
 func (c *cluster) add() {
 	n := &node{listen: testkit.FreeAddress(c.t)}
 	n.relay = testkit.StartRelay(c.t, n.listen)
-	n.server = serveDatabase(c.t, c.url, append([]string{"--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...)...)
+	n.server = (&server{
+		t: c.t, flags: append([]string{"--postgres", c.url, "--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...),
+		environment: []string{"GORACE=atexit_sleep_ms=0 exitcode=0"}, // races are looked for in the log
+	}).launch()
+	n.trust()
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.nodes = append(c.nodes, n)
@@ -258,4 +273,22 @@ func TestOnlyNodesMayTalkToNodes(t *testing.T) {
 		_ = conn.Close()
 	}
 	c.awaitWhole()
+}
+
+func TestTheDashboardShowsTheNodesAndFollowsAGame(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 2)
+	near, far := c.nodes[0], c.nodes[1]
+	id, nodes := near.create(&boarddv1.CreateGameRequest{GameId: far.hosted("game")}), near.list().Nodes
+	page := openTab(t, near.url)
+	page.sees(".nodes", nodes[0].Id+" serves this page")
+	page.sees(".nodes", nodes[1].Id)
+	page.sees(".entry", "on "+nodes[1].Id)
+
+	page.visit("#/game/" + id + "?tab=tree")
+	page.sees("main", "run on the node "+nodes[1].Id)
+	far.terminate()
+	page.sees("main", "run on the node "+nodes[0].Id)
+	must(near.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: id, Move: "e4"}))(t)
+	page.holds("e4", "white pawn")
 }

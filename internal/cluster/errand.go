@@ -39,7 +39,7 @@ type part struct {
 	err         error
 }
 
-func (n *Node) startErrand(grain actor.Context, call *clusterv1.Call, ended errandEnded) *errand {
+func (n *Node) startErrand(grain actor.Context, gameID string, call *clusterv1.Call, ended errandEnded) *errand {
 	root, self, sender := grain.ActorSystem().Root, grain.Self(), grain.Sender()
 	ctx, cancel := context.WithCancel(context.Background())
 	e := &errand{cancel: cancel, more: make(chan struct{}, 1), parts: make(chan part, 16)}
@@ -56,6 +56,8 @@ func (n *Node) startErrand(grain actor.Context, call *clusterv1.Call, ended erra
 				root.Send(sender, &clusterv1.Moved{})
 				return
 			}
+			ticket := n.games.Ticket(gameID)
+			answer.Ticket = &clusterv1.Ticket{Epoch: ticket.Epoch, Version: ticket.Version}
 			if root.Send(sender, answer); answer.Done {
 				return
 			}
@@ -84,6 +86,7 @@ func (n *Node) serve(ctx context.Context, call *clusterv1.Call, e *errand) (resp
 	ctx = actors.WithCaller(ctx, actors.Caller{
 		Admin: c.GetAdmin(), Guest: c.GetGuest(), Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor()},
 	})
+	ctx = actors.WithTicket(ctx, actors.Ticket{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})
 	response, err := m.serve(&localStream{ctx, call.Request, func(p part) error { return e.yield(ctx, p) }})
 	if err != nil || response == nil {
 		return nil, err

@@ -48,7 +48,7 @@ func (g *grain) Receive(ctx actor.Context) {
 			ctx.Respond(&clusterv1.Moved{})
 			return
 		}
-		g.errands[from] = g.member.node.startErrand(ctx, m, errandEnded(from))
+		g.errands[from] = g.member.node.startErrand(ctx, g.gameID, m, errandEnded(from))
 	case *clusterv1.More:
 		if e := g.errands[from]; e != nil {
 			e.proceed()

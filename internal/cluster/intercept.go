@@ -7,6 +7,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
@@ -59,10 +60,10 @@ func (n *Node) call(ctx context.Context, method string, request gameRequest) (pr
 	if err := actors.CheckGameID(request.GetGameId()); err != nil {
 		return nil, err
 	}
-	// An attempt that went astray may have taken effect, so every change needs an id.
-	message := request.ProtoReflect()
-	if field := message.Descriptor().Fields().ByName("request_id"); field != nil && !message.Has(field) {
-		message.Set(field, protoreflect.ValueOfString(rand.Text()))
+	if change, changes := request.(changeRequest); changes {
+		if err := n.prepare(ctx, change); err != nil {
+			return nil, err
+		}
 	}
 	response := n.services[method].response.New().Interface()
 	err := n.route(ctx, method, func() (gameRequest, error) { return request, nil }, func(answer *clusterv1.Answer) error {
@@ -75,6 +76,25 @@ func (n *Node) call(ctx context.Context, method string, request gameRequest) (pr
 		return nil, err
 	}
 	return response, nil
+}
+
+// prepare makes a change safe to send again. An attempt that went astray may
+// have taken effect, so it needs an id; or may yet, so it needs a ticket.
+func (n *Node) prepare(ctx context.Context, change changeRequest) error {
+	if message := change.ProtoReflect(); change.GetRequestId() == "" {
+		message.Set(message.Descriptor().Fields().ByName("request_id"), protoreflect.ValueOfString(rand.Text()))
+	}
+	m := n.member.Load()
+	if _, deletes := change.(*boarddv1.DeleteGameRequest); deletes || change.GetExpectedVersion() != 0 ||
+		m == nil || m.view.Load().recall(change.GetGameId()).ticket.GetEpoch() != 0 {
+		return nil
+	}
+	// Being turned away would bring a ticket too, but debuggers would see that as a refusal.
+	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: change.GetGameId()})
+	if status.Code(err) == codes.Unavailable {
+		return err
+	}
+	return nil
 }
 
 // relay passes a grain's answers on to a client's stream.

@@ -45,15 +45,19 @@ func (n *Node) route(ctx context.Context, method string, request func() (gameReq
 			return err
 		}
 		a := &attempt{member: m, view: m.view.Load(), gameID: r.GetGameId()}
-		if err = a.run(ctx, method, r, take); !errors.Is(err, errAstray) {
+		err = a.run(ctx, method, r, take)
+		if _, changes := r.(changeRequest); changes && !giveUp.IsZero() && status.Code(err) == codes.ResourceExhausted {
+			// That would say that nothing has changed, but an earlier attempt may have.
+			return unreachable("the game's node is at a limit")
+		}
+		if !errors.Is(err, errAstray) {
 			return err
 		}
-		a.view.remember(a.gameID, nil)
 		if a.answered || giveUp.IsZero() {
 			giveUp = time.Now().Add(3 * n.config.Lease) // a failover takes one
 		}
 		if time.Now().After(giveUp) {
-			return &actors.Error{Code: codes.Unavailable, Reason: "NODE_UNREACHABLE", Message: "the game's node does not answer; send the request again"}
+			return unreachable("the game's node does not answer")
 		}
 		select {
 		case <-time.After(pause):
@@ -61,6 +65,10 @@ func (n *Node) route(ctx context.Context, method string, request func() (gameReq
 			return context.Cause(ctx)
 		}
 	}
+}
+
+func unreachable(why string) error {
+	return &actors.Error{Code: codes.Unavailable, Reason: "NODE_UNREACHABLE", Message: why + "; send the request again"}
 }
 
 // attempt is one conversation with one grain.
@@ -73,26 +81,34 @@ type attempt struct {
 	answered bool // the grain has served the call for a while
 }
 
-func (a *attempt) run(ctx context.Context, method string, request gameRequest, take func(*clusterv1.Answer) error) error {
-	call, err := newCall(ctx, method, request)
-	if err != nil {
-		return err
-	}
+func (a *attempt) run(ctx context.Context, method string, request gameRequest, take func(*clusterv1.Answer) error) (err error) {
 	if a.host = a.view.host(a.gameID); a.host == "" {
 		return errAstray
 	}
 	a.inbox = openInbox(a.member.network.ActorSystem)
 	defer a.inbox.close()
-	grain, err := a.findGrain(ctx)
+	k := a.view.recall(a.gameID)
+	if k.grain == nil {
+		if k.grain, err = a.findGrain(ctx); err != nil {
+			return err
+		}
+	}
+	// Checked after the ticket was taken, which is thus older than any repeat that the caller may send.
+	if ctx.Err() != nil || !a.member.lease.Held() {
+		return errAstray
+	}
+	call, err := newCall(ctx, method, request, k.ticket)
 	if err != nil {
 		return err
 	}
-	reply, err := a.ask(ctx, grain, call, firstAnswerWithin)
-	for ; err == nil; reply, err = a.ask(ctx, grain, &clusterv1.More{}, nextAnswerWithin) {
+	reply, err := a.ask(ctx, k.grain, call, firstAnswerWithin)
+	for ; err == nil; reply, err = a.ask(ctx, k.grain, &clusterv1.More{}, nextAnswerWithin) {
 		answer, ok := reply.(*clusterv1.Answer)
 		if !ok {
-			return errAstray // Moved, or a dead letter
+			err = errAstray // Moved, or a dead letter
+			break
 		}
+		a.view.remember(a.gameID, known{k.grain, answer.Ticket})
 		if err = take(answer); err != nil {
 			break
 		}
@@ -101,16 +117,16 @@ func (a *attempt) run(ctx context.Context, method string, request gameRequest, t
 		}
 		a.answered = true
 	}
-	a.inbox.send(grain, &clusterv1.Cancel{})
+	if errors.Is(err, errAstray) {
+		a.view.remember(a.gameID, known{})
+	}
+	a.inbox.send(k.grain, &clusterv1.Cancel{})
 	return err
 }
 
 // findGrain asks the host's placement actor, which starts the grain if it must.
 // Cluster.Get does the same, but waits 5 s for a dead node whatever the deadline.
 func (a *attempt) findGrain(ctx context.Context) (*actor.PID, error) {
-	if grain := a.view.grain(a.gameID); grain != nil {
-		return grain, nil
-	}
 	reply, err := a.ask(ctx, actor.NewPID(a.host, disthash.PartitionActivatorActorName),
 		&cluster.ActivationRequest{ClusterIdentity: cluster.NewClusterIdentity(a.gameID, kind)}, 0)
 	if err != nil {
@@ -120,7 +136,6 @@ func (a *attempt) findGrain(ctx context.Context) (*actor.PID, error) {
 	if activation.GetPid().GetAddress() != a.host { // it may be the dead host's successor, on the same port
 		return nil, errAstray
 	}
-	a.view.remember(a.gameID, activation.Pid)
 	return activation.Pid, nil
 }
 
@@ -143,10 +158,10 @@ func (a *attempt) ask(ctx context.Context, to *actor.PID, message proto.Message,
 	}
 }
 
-func newCall(ctx context.Context, method string, request gameRequest) (*clusterv1.Call, error) {
+func newCall(ctx context.Context, method string, request gameRequest, ticket *clusterv1.Ticket) (*clusterv1.Call, error) {
 	c := actors.CallerOf(ctx)
 	encoded, err := proto.Marshal(request)
-	call := &clusterv1.Call{Method: method, Request: encoded, Caller: &clusterv1.Caller{
+	call := &clusterv1.Call{Method: method, Request: encoded, Ticket: ticket, Caller: &clusterv1.Caller{
 		Admin: c.Admin, Guest: c.Guest, SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color,
 	}}
 	if deadline, set := ctx.Deadline(); set {

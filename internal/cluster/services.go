@@ -51,6 +51,12 @@ type gameRequest interface {
 	GetGameId() string
 }
 
+type changeRequest interface {
+	gameRequest
+	GetRequestId() string
+	GetExpectedVersion() uint64
+}
+
 // localStream is what a method sees of a call that came through a grain.
 type localStream struct {
 	ctx     context.Context //nolint:containedctx // a stream carries its context

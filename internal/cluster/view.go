@@ -9,11 +9,12 @@ import (
 	"github.com/asynkron/protoactor-go/cluster"
 
 	"github.com/boardd/boardd/internal/postgres"
+	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
 )
 
 const (
-	kind      = "game"
-	maxGrains = 200_000 // whose PIDs a view remembers
+	kind     = "game"
+	maxKnown = 200_000 // games
 )
 
 // view is the cluster as one node sees it, from one change of members to the next.
@@ -22,12 +23,18 @@ type view struct {
 	placement *cluster.Rendezvous
 	outdated  chan struct{} // closed when there is a newer view
 
-	mu     sync.Mutex
-	grains map[string]*actor.PID
+	mu    sync.Mutex
+	games map[string]known
+}
+
+// known is what a game's grain last said. Either may be nil, or out of date.
+type known struct {
+	grain  *actor.PID
+	ticket *clusterv1.Ticket
 }
 
 func newView(nodes []postgres.Node) *view {
-	v := &view{placement: cluster.NewRendezvous(), outdated: make(chan struct{}), grains: map[string]*actor.PID{}}
+	v := &view{placement: cluster.NewRendezvous(), outdated: make(chan struct{}), games: map[string]known{}}
 	for _, n := range nodes {
 		host, port := splitPort(actorAddress(n.ID, n.Address))
 		v.members = append(v.members, &cluster.Member{Id: n.ID, Host: host, Port: int32(port), Kinds: []string{kind}})
@@ -55,18 +62,17 @@ func (v *view) host(gameID string) string {
 	return v.placement.GetByClusterIdentity(cluster.NewClusterIdentity(gameID, kind))
 }
 
-func (v *view) grain(gameID string) *actor.PID {
+func (v *view) recall(gameID string) known {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.grains[gameID]
+	return v.games[gameID]
 }
 
-// remember notes a game's grain, or with nil forgets it.
-func (v *view) remember(gameID string, grain *actor.PID) {
+func (v *view) remember(gameID string, k known) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	if len(v.grains) >= maxGrains {
-		clear(v.grains)
+	if len(v.games) >= maxKnown {
+		clear(v.games)
 	}
-	v.grains[gameID] = grain
+	v.games[gameID] = k
 }

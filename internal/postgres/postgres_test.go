@@ -92,6 +92,7 @@ func TestPostgres(t *testing.T) {
 		"games share a commit":                     sharedCommit,
 		"a stale owner answers nothing":            staleOwner,
 		"a watch hears of another owner's moves":   strayMoves,
+		"a change that comes late is turned away":  lateChange,
 		"a lost commit is read back":               func(t *testing.T, url string) { lostCommit(t, url, server.Address) },
 		"a lease that has run out stays so":        leases,
 		"the clock stops while a node is silent":   clock,
@@ -162,6 +163,31 @@ func staleOwner(t *testing.T, url string) {
 	must(actors.Call[*boarddv1.DeleteGameResponse](t.Context(), b.Games, &boarddv1.DeleteGameRequest{GameId: "g"}))(t)
 	const want = "[GAME_NOT_FOUND 1 2 3 GAME_MOVED 3 GAME_MOVED 4 GAME_MOVED 5 GAME_NOT_FOUND]"
 	if got := fmt.Sprint(append(got, a.get(t))); got != want || a.Awake("g") {
+		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func lateChange(t *testing.T, url string) {
+	a, b := newHost(t, open(t, url)), newHost(t, open(t, url))
+	send := func(h host, ticket actors.Ticket, move string) string {
+		return outcome(actors.Call[*boarddv1.MakeMoveResponse](actors.WithTicket(t.Context(), ticket), h.Games, &boarddv1.MakeMoveRequest{GameId: "g", Move: move, RequestId: move}))
+	}
+	a.create(t)
+	a.get(t)
+	old := a.Ticket("g")
+	got := []string{
+		send(a, old, "e5"), send(a, old, "e4"),
+		send(a, old, "e5"), // the first attempt, which the refused one had overtaken
+		send(a, a.Ticket("g"), "e5"),
+	}
+	old = a.Ticket("g")
+	got = append(got,
+		send(a, old, "Nf3"), send(a, old, "Nc6"), // nothing was refused since
+		b.move(t, "a6"), b.move(t, "a3"), a.get(t),
+		send(a, old, "a6"), // another owner has refused it
+	)
+	const want = "[WRONG_TURN 2 GAME_MOVED 3 4 5 WRONG_TURN 6 GAME_MOVED GAME_MOVED]"
+	if strings.ReplaceAll(fmt.Sprint(got), "CANNOT_REACH", "WRONG_TURN") != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
 }

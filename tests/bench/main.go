@@ -39,7 +39,7 @@ var parts = []struct {
 	run  func()
 }{
 	{"memory", measureMemory}, {"perft", measurePerft}, {"pgn", measurePGN}, {"dispatch", measureDispatchers},
-	{"length", measureLength}, {"grpc", measureGRPC}, {"crowd", measureCrowd},
+	{"length", measureLength}, {"grpc", measureGRPC}, {"cluster", measureCluster}, {"crowd", measureCrowd},
 }
 
 func main() {

@@ -93,11 +93,9 @@ func measureGRPC() {
 
 // shuffler plays the game "shuffle" at full speed, and is not counted.
 func shuffler(games boarddv1.GameServiceClient) bench.Caller {
-	must(games.CreateGame(context.Background(), &boarddv1.CreateGameRequest{GameId: "shuffle", PlayOn: true}))
-	ply := -1
+	move := shuffle(games, "shuffle")
 	return func(ctx context.Context) (bool, error) {
-		ply++
-		_, err := games.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "shuffle", Move: []string{"Nf3", "Nf6", "Ng1", "Ng8"}[ply%4]})
+		_, err := move(ctx)
 		return false, err
 	}
 }

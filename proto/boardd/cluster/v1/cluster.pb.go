@@ -35,7 +35,9 @@ type Call struct {
 	Request []byte  `protobuf:"bytes,2,opt,name=request,proto3" json:"request,omitempty"`
 	Caller  *Caller `protobuf:"bytes,3,opt,name=caller,proto3" json:"caller,omitempty"`
 	// Unset if the call has no deadline.
-	Timeout       *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	Timeout *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// From an earlier Answer.
+	Ticket        *Ticket `protobuf:"bytes,5,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -98,6 +100,66 @@ func (x *Call) GetTimeout() *durationpb.Duration {
 	return nil
 }
 
+func (x *Call) GetTicket() *Ticket {
+	if x != nil {
+		return x.Ticket
+	}
+	return nil
+}
+
+// Where a game stood, which keeps a change that arrives late from taking effect.
+type Ticket struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Epoch         uint64                 `protobuf:"varint,1,opt,name=epoch,proto3" json:"epoch,omitempty"`
+	Version       uint64                 `protobuf:"varint,2,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Ticket) Reset() {
+	*x = Ticket{}
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[1]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Ticket) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Ticket) ProtoMessage() {}
+
+func (x *Ticket) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[1]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Ticket.ProtoReflect.Descriptor instead.
+func (*Ticket) Descriptor() ([]byte, []int) {
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{1}
+}
+
+func (x *Ticket) GetEpoch() uint64 {
+	if x != nil {
+		return x.Epoch
+	}
+	return 0
+}
+
+func (x *Ticket) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
 // Who is calling, as the node that checked the token found.
 type Caller struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -112,7 +174,7 @@ type Caller struct {
 
 func (x *Caller) Reset() {
 	*x = Caller{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[1]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[2]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -124,7 +186,7 @@ func (x *Caller) String() string {
 func (*Caller) ProtoMessage() {}
 
 func (x *Caller) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[1]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[2]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -137,7 +199,7 @@ func (x *Caller) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Caller.ProtoReflect.Descriptor instead.
 func (*Caller) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{1}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{2}
 }
 
 func (x *Caller) GetAdmin() bool {
@@ -184,7 +246,7 @@ type More struct {
 
 func (x *More) Reset() {
 	*x = More{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[2]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -196,7 +258,7 @@ func (x *More) String() string {
 func (*More) ProtoMessage() {}
 
 func (x *More) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[2]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -209,7 +271,7 @@ func (x *More) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use More.ProtoReflect.Descriptor instead.
 func (*More) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{2}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{3}
 }
 
 // Says that the caller has left.
@@ -221,7 +283,7 @@ type Cancel struct {
 
 func (x *Cancel) Reset() {
 	*x = Cancel{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[3]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -233,7 +295,7 @@ func (x *Cancel) String() string {
 func (*Cancel) ProtoMessage() {}
 
 func (x *Cancel) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[3]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -246,7 +308,7 @@ func (x *Cancel) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Cancel.ProtoReflect.Descriptor instead.
 func (*Cancel) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{3}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{4}
 }
 
 // What a call has yielded since the last Answer, which may be nothing.
@@ -257,14 +319,15 @@ type Answer struct {
 	Responses [][]byte `protobuf:"bytes,2,rep,name=responses,proto3" json:"responses,omitempty"`
 	Done      bool     `protobuf:"varint,3,opt,name=done,proto3" json:"done,omitempty"`
 	// A google.rpc.Status, if the call is done and has failed.
-	Status        []byte `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
+	Status        []byte  `protobuf:"bytes,4,opt,name=status,proto3" json:"status,omitempty"`
+	Ticket        *Ticket `protobuf:"bytes,5,opt,name=ticket,proto3" json:"ticket,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Answer) Reset() {
 	*x = Answer{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[4]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -276,7 +339,7 @@ func (x *Answer) String() string {
 func (*Answer) ProtoMessage() {}
 
 func (x *Answer) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[4]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -289,7 +352,7 @@ func (x *Answer) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Answer.ProtoReflect.Descriptor instead.
 func (*Answer) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{4}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Answer) GetReady() bool {
@@ -320,6 +383,13 @@ func (x *Answer) GetStatus() []byte {
 	return nil
 }
 
+func (x *Answer) GetTicket() *Ticket {
+	if x != nil {
+		return x.Ticket
+	}
+	return nil
+}
+
 // Says that this grain does not serve the call, or no longer: it is for the game's present owner.
 type Moved struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -329,7 +399,7 @@ type Moved struct {
 
 func (x *Moved) Reset() {
 	*x = Moved{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[5]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +411,7 @@ func (x *Moved) String() string {
 func (*Moved) ProtoMessage() {}
 
 func (x *Moved) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[5]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -354,7 +424,7 @@ func (x *Moved) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Moved.ProtoReflect.Descriptor instead.
 func (*Moved) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{5}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{6}
 }
 
 // Asks whether a node can be reached.
@@ -366,7 +436,7 @@ type Ping struct {
 
 func (x *Ping) Reset() {
 	*x = Ping{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[6]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[7]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -378,7 +448,7 @@ func (x *Ping) String() string {
 func (*Ping) ProtoMessage() {}
 
 func (x *Ping) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[6]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[7]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -391,7 +461,7 @@ func (x *Ping) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Ping.ProtoReflect.Descriptor instead.
 func (*Ping) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{6}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{7}
 }
 
 type Pong struct {
@@ -403,7 +473,7 @@ type Pong struct {
 
 func (x *Pong) Reset() {
 	*x = Pong{}
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[7]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[8]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -415,7 +485,7 @@ func (x *Pong) String() string {
 func (*Pong) ProtoMessage() {}
 
 func (x *Pong) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[7]
+	mi := &file_boardd_cluster_v1_cluster_proto_msgTypes[8]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -428,7 +498,7 @@ func (x *Pong) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Pong.ProtoReflect.Descriptor instead.
 func (*Pong) Descriptor() ([]byte, []int) {
-	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{7}
+	return file_boardd_cluster_v1_cluster_proto_rawDescGZIP(), []int{8}
 }
 
 func (x *Pong) GetNodeId() string {
@@ -442,12 +512,16 @@ var File_boardd_cluster_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/cluster/v1/cluster.proto\x12\x11boardd.cluster.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\xa0\x01\n" +
+	"\x1fboardd/cluster/v1/cluster.proto\x12\x11boardd.cluster.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\xd3\x01\n" +
 	"\x04Call\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x121\n" +
 	"\x06caller\x18\x03 \x01(\v2\x19.boardd.cluster.v1.CallerR\x06caller\x123\n" +
-	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\"\xaa\x01\n" +
+	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x121\n" +
+	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\"8\n" +
+	"\x06Ticket\x12\x14\n" +
+	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\"\xaa\x01\n" +
 	"\x06Caller\x12\x14\n" +
 	"\x05admin\x18\x01 \x01(\bR\x05admin\x12\x14\n" +
 	"\x05guest\x18\x02 \x01(\bR\x05guest\x12 \n" +
@@ -457,12 +531,13 @@ const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"seat_color\x18\x05 \x01(\x0e2\x10.boardd.v1.ColorR\tseatColor\"\x06\n" +
 	"\x04More\"\b\n" +
-	"\x06Cancel\"h\n" +
+	"\x06Cancel\"\x9b\x01\n" +
 	"\x06Answer\x12\x14\n" +
 	"\x05ready\x18\x01 \x01(\bR\x05ready\x12\x1c\n" +
 	"\tresponses\x18\x02 \x03(\fR\tresponses\x12\x12\n" +
 	"\x04done\x18\x03 \x01(\bR\x04done\x12\x16\n" +
-	"\x06status\x18\x04 \x01(\fR\x06status\"\a\n" +
+	"\x06status\x18\x04 \x01(\fR\x06status\x121\n" +
+	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\"\a\n" +
 	"\x05Moved\"\x06\n" +
 	"\x04Ping\"\x1f\n" +
 	"\x04Pong\x12\x17\n" +
@@ -480,28 +555,31 @@ func file_boardd_cluster_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_boardd_cluster_v1_cluster_proto_rawDescData
 }
 
-var file_boardd_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 8)
+var file_boardd_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
 var file_boardd_cluster_v1_cluster_proto_goTypes = []any{
 	(*Call)(nil),                // 0: boardd.cluster.v1.Call
-	(*Caller)(nil),              // 1: boardd.cluster.v1.Caller
-	(*More)(nil),                // 2: boardd.cluster.v1.More
-	(*Cancel)(nil),              // 3: boardd.cluster.v1.Cancel
-	(*Answer)(nil),              // 4: boardd.cluster.v1.Answer
-	(*Moved)(nil),               // 5: boardd.cluster.v1.Moved
-	(*Ping)(nil),                // 6: boardd.cluster.v1.Ping
-	(*Pong)(nil),                // 7: boardd.cluster.v1.Pong
-	(*durationpb.Duration)(nil), // 8: google.protobuf.Duration
-	(v1.Color)(0),               // 9: boardd.v1.Color
+	(*Ticket)(nil),              // 1: boardd.cluster.v1.Ticket
+	(*Caller)(nil),              // 2: boardd.cluster.v1.Caller
+	(*More)(nil),                // 3: boardd.cluster.v1.More
+	(*Cancel)(nil),              // 4: boardd.cluster.v1.Cancel
+	(*Answer)(nil),              // 5: boardd.cluster.v1.Answer
+	(*Moved)(nil),               // 6: boardd.cluster.v1.Moved
+	(*Ping)(nil),                // 7: boardd.cluster.v1.Ping
+	(*Pong)(nil),                // 8: boardd.cluster.v1.Pong
+	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
+	(v1.Color)(0),               // 10: boardd.v1.Color
 }
 var file_boardd_cluster_v1_cluster_proto_depIdxs = []int32{
-	1, // 0: boardd.cluster.v1.Call.caller:type_name -> boardd.cluster.v1.Caller
-	8, // 1: boardd.cluster.v1.Call.timeout:type_name -> google.protobuf.Duration
-	9, // 2: boardd.cluster.v1.Caller.seat_color:type_name -> boardd.v1.Color
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	2,  // 0: boardd.cluster.v1.Call.caller:type_name -> boardd.cluster.v1.Caller
+	9,  // 1: boardd.cluster.v1.Call.timeout:type_name -> google.protobuf.Duration
+	1,  // 2: boardd.cluster.v1.Call.ticket:type_name -> boardd.cluster.v1.Ticket
+	10, // 3: boardd.cluster.v1.Caller.seat_color:type_name -> boardd.v1.Color
+	1,  // 4: boardd.cluster.v1.Answer.ticket:type_name -> boardd.cluster.v1.Ticket
+	5,  // [5:5] is the sub-list for method output_type
+	5,  // [5:5] is the sub-list for method input_type
+	5,  // [5:5] is the sub-list for extension type_name
+	5,  // [5:5] is the sub-list for extension extendee
+	0,  // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_boardd_cluster_v1_cluster_proto_init() }
@@ -515,7 +593,7 @@ func file_boardd_cluster_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_cluster_v1_cluster_proto_rawDesc), len(file_boardd_cluster_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   8,
+			NumMessages:   9,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

@@ -2,6 +2,7 @@
 import { Code, ConnectError, createClient } from "@connectrpc/connect";
 import { createConnectTransport } from "@connectrpc/connect-web";
 import { AdminService } from "../gen/boardd/v1/admin_service_pb";
+import { ClusterService } from "../gen/boardd/v1/cluster_service_pb";
 import { DebugService } from "../gen/boardd/v1/debug_service_pb";
 import { GameService } from "../gen/boardd/v1/game_service_pb";
 import { SquareService } from "../gen/boardd/v1/square_service_pb";
@@ -30,6 +31,7 @@ export function connect(bearer: () => string) {
     squares: createClient(SquareService, transport),
     debug: createClient(DebugService, transport),
     admin: createClient(AdminService, transport),
+    cluster: createClient(ClusterService, transport),
   };
 }
 

@@ -1,7 +1,9 @@
 // The supervisor and its 65 children.
 import { isSquare, SQUARES } from "../chess/placement";
 import { type Actor, ActorState, type DebugState } from "../gen/boardd/v1/debugger_pb";
+import { hostOf, useCluster } from "../state/cluster";
 import { linkWith } from "../state/route";
+import { NodeName } from "../ui/NodeName";
 import { STATES } from "./Inspector";
 
 function Child({ name, actor }: { name: string; actor?: Actor }) {
@@ -23,12 +25,21 @@ function Child({ name, actor }: { name: string; actor?: Actor }) {
 export function Tree({ state }: { state: DebugState }) {
   const byName = new Map(state.actors.map((actor) => [actor.name, actor]));
   const failed = state.actors.filter(({ lastFailure }) => lastFailure);
+  const gameId = state.game?.id ?? "";
+  const cluster = useCluster([gameId]).value;
+  const host = hostOf(cluster, gameId);
   return (
     <div class="scroll stack">
       <p class="muted">
         The supervisor knows no chess. When a child crashes, hangs or stops, it starts the next generation of that one
         alone.
       </p>
+      {cluster && host && (
+        <p>
+          All of these run on the node <NodeName node={host} cluster={cluster} />
+          {host.self ? ", which serves this page." : ". This page reaches them through another."}
+        </p>
+      )}
       <div class="tree">
         <div class="root">
           supervisor
