@@ -58,6 +58,9 @@ func newRoot() *cobra.Command {
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)
+	root.AddCommand(versionCommand())
+	root.Version = version()
+	root.SetVersionTemplate("boardd {{.Version}}\n")
 	return root
 }
 
@@ -65,7 +68,7 @@ func newRoot() *cobra.Command {
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "BOARDD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed {
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "version" && flag.Name != "help" {
 			if failure := flag.Value.Set(value); failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s=%q is not a valid %s for --%s", name, value, flag.Value.Type(), flag.Name))
 			}

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -57,6 +58,9 @@ func clientCommand(cmd *cobra.Command, run func(context.Context, *client, []stri
 	flags.DurationVar(&c.timeout, "timeout", 30*time.Second, "how long to wait for an answer")
 	flags.BoolVar(&c.json, "json", false, "print each response as a line of JSON")
 	flags.BoolVar(&c.ascii, "ascii", false, "draw boards with letters")
+	if strings.Contains(cmd.Use, "GAME") {
+		cmd.ValidArgsFunction = c.completeArguments
+	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		c.out = cmd.OutOrStdout()
 		connection, err := c.connect()

@@ -6,6 +6,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/spf13/cobra"
+
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -27,6 +29,24 @@ func (c *client) complete(ctx context.Context, line string, cursor int) (head st
 	return head, slices.Compact(completions), tail
 }
 
+// completeArguments is for the completion scripts of bash and its like. It
+// offers what the shell would, after the ids of the server's games.
+func (c *client) completeArguments(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
+	_ = readEnvironment(cmd.Flags()) // the command itself will complain
+	connection, err := c.connect()
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	defer connection.Close() //nolint:errcheck // only read from
+	ctx, cancel := context.WithTimeout(cmd.Context(), time.Second)
+	defer cancel()
+	before := []string{"use"}
+	if len(args) > 0 && !strings.Contains(cmd.Use, "GAME...") {
+		c.game, before = args[0], append([]string{cmd.Name()}, args[1:]...)
+	}
+	return c.candidates(ctx, before), cobra.ShellCompDirectiveNoFileComp
+}
+
 // candidates returns the words that can follow others. If the server does not answer there are fewer.
 func (c *client) candidates(ctx context.Context, before []string) (next []string) {
 	var squares []string
@@ -39,11 +59,19 @@ func (c *client) candidates(ctx context.Context, before []string) (next []string
 		for _, v := range shellVerbs {
 			next = append(next, v.name)
 		}
+		return slices.Concat(next, c.candidates(ctx, []string{"move"}), []string{"help", "use", "trace", "quit"})
+	case after("move", 1):
 		legal, _ := c.games.ListLegalMoves(ctx, &boarddv1.ListLegalMovesRequest{GameId: c.game})
 		for _, m := range legal.GetMoves() {
 			next = append(next, m.San)
 		}
-		return append(next, "help", "use", "trace", "quit")
+		return next
+	case after("draw", 1) || after("takeback", 1):
+		return []string{"accept", "decline"}
+	case after("resign", 1):
+		return []string{"white", "black"}
+	case after("adjudicate", 1):
+		return []string{"white", "black", "draw"}
 	case after("use", 1):
 		page, _ := c.games.ListGames(ctx, &boarddv1.ListGamesRequest{})
 		for _, game := range page.GetGames() {

@@ -55,3 +55,11 @@ func Program(t testing.TB, name string) string {
 	lack(t, name+" on PATH")
 	return ""
 }
+
+// Installed skips unless a path from the top of the checkout exists. The step is what makes it.
+func Installed(t testing.TB, path, step string) {
+	t.Helper()
+	if _, err := os.Stat(filepath.Join(Root(t), path)); err != nil {
+		lack(t, step)
+	}
+}
