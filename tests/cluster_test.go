@@ -55,6 +55,9 @@ func (n *node) trust() {
 }
 
 func startCluster(t *testing.T, size int, flags ...string) *cluster {
+	if testkit.Race {
+		t.Skip("Proto.Remote has races of its own, on its block list and on grpc's logger, so nodes are tested without -race")
+	}
 	c := &cluster{t: t, database: testkit.StartPostgres(t), flags: flags}
 	c.url = c.database.NewDatabase(t)
 	for range size {
@@ -67,10 +70,7 @@ func startCluster(t *testing.T, size int, flags ...string) *cluster {
 func (c *cluster) add() {
 	n := &node{listen: testkit.FreeAddress(c.t)}
 	n.relay = testkit.StartRelay(c.t, n.listen)
-	n.server = (&server{
-		t: c.t, flags: append([]string{"--postgres", c.url, "--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...),
-		environment: []string{"GORACE=atexit_sleep_ms=0 exitcode=0"}, // races are looked for in the log
-	}).launch()
+	n.server = serveDatabase(c.t, c.url, append([]string{"--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...)...)
 	n.trust()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -10,7 +10,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"runtime"
 	"strings"
 	"sync"
@@ -99,10 +98,6 @@ func (b *lockedBuffer) String() string {
 	return b.text.String()
 }
 
-// libraryRace is a report of one of Proto.Remote's two known races. Each swaps a
-// pointer, to grpc's logger or to an immutable set. Every other race fails its test.
-var libraryRace = regexp.MustCompile(`WARNING: DATA RACE\n(?:[^=\n].*\n|\n)*?.*(?:grpclog\.SetLoggerV2|remote\.\(\*BlockList\)\.Block)\(\)\n(?:[^=\n].*\n|\n)*`)
-
 func serve(t *testing.T, flags ...string) *server {
 	t.Helper()
 	return (&server{t: t, data: t.TempDir(), flags: flags}).launch()
@@ -128,7 +123,7 @@ func (s *server) launch(options ...grpc.DialOption) *server {
 	s.t.Cleanup(func() {
 		_ = s.conn.Close()
 		s.kill()
-		if log := libraryRace.ReplaceAllString(s.log.String(), ""); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") || (s.t.Failed() && log != "") {
+		if log := s.log.String(); strings.Contains(log, "DATA RACE") || strings.Contains(log, "panic") || (s.t.Failed() && log != "") {
 			s.t.Errorf("the server's log:\n%.5000s", log)
 		}
 	})
