@@ -35,7 +35,7 @@ func (c *coordinator) auditJournal(squares, own *ledger) {
 	id, resume := c.tree.game.id, c.consult("read", "entries")
 	c.config().Journal.Read(id, 1, math.MaxInt, func(entries []*journalv1.Entry, err error) {
 		if err != nil {
-			resume(func() error { return journalError(id, err) })
+			resume(func() error { return readError(id, err) })
 			return
 		}
 		problems := own.differences(squares, "its actor")

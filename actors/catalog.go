@@ -106,7 +106,7 @@ func (gs *Games) list(c *call, request *boarddv1.ListGamesRequest) error {
 	}
 	gs.config.Journal.List(cursor, pageSize(request.PageSize, 100), listFilter(c.caller, request), func(games []*boarddv1.Game, next uint64, err error) {
 		if err != nil {
-			c.end(nil, journalError("", err))
+			c.end(nil, readError("", err))
 			return
 		}
 		response := &boarddv1.ListGamesResponse{Games: games}

@@ -42,7 +42,7 @@ func (c *coordinator) admit(serve step) error {
 	if !changes {
 		return serve()
 	}
-	if !c.honours(request) {
+	if !c.honoursTicket() {
 		return moved(c.tree.game.id)
 	}
 	version := c.ledger.committed().Version
@@ -66,7 +66,7 @@ func (c *coordinator) answerAgain(request change, version uint64) error {
 		resume(func() error {
 			switch {
 			case err != nil:
-				return journalError(id, err)
+				return readError(id, err)
 			case len(entries) == 0 || !bytes.Equal(entries[0].Fingerprint, c.call.fingerprint):
 				return requestReused(request.GetRequestId())
 			default:

@@ -6,7 +6,6 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/board"
@@ -22,10 +21,10 @@ type coordinator struct {
 	tree *tree
 	self *supervisor.Child
 
-	ledger    *ledger // as committed; nil until the journal has been read
-	epoch     uint64
-	receipts  map[digest]uint32 // the version that each request id led to
-	refusedAt uint64            // the version at which a change was last refused
+	ledger   *ledger // as committed; nil until the journal has been read
+	epoch    uint64
+	receipts map[digest]uint32 // the version that each request id led to
+	refusals refusals
 
 	call     *call
 	draft    ledger // as it will be if the call goes through
@@ -181,11 +180,8 @@ func (c *coordinator) settle(err error) {
 func (c *coordinator) finish(response proto.Message, err error) {
 	call := c.call
 	c.call, c.setbacks, c.draft = nil, 0, ledger{}
-	if call == nil {
-		return
+	if call != nil {
+		c.noteRefusal(call, err)
+		c.tree.game.answer(c.self, call, response, err)
 	}
-	if err != nil && call.fingerprint != nil && c.ledger != nil && status.Code(err) != codes.Unavailable {
-		c.refusedAt = c.ledger.committed().Version
-	}
-	c.tree.game.answer(c.self, call, response, err)
 }

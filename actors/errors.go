@@ -83,6 +83,15 @@ func journalError(gameID string, err error) *Error {
 	}
 }
 
+// readError is journalError for a read. A full journal does not mean that nothing
+// was changed then: the read may be the one that was to find that out.
+func readError(gameID string, err error) *Error {
+	if errors.Is(err, ErrNotFound) || errors.Is(err, ErrDamaged) {
+		return journalError(gameID, err)
+	}
+	return refusal(codes.Unavailable, "JOURNAL_UNAVAILABLE", "the journal cannot be read just now; send the request again: %v", err)
+}
+
 // moveError puts the board's reason against a move into a refusal by one of the actors.
 func moveError(by string, err error) *Error {
 	illegal := new(board.IllegalMoveError)

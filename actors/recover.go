@@ -122,7 +122,7 @@ func (c *coordinator) load() error {
 		}
 		resume(func() error {
 			if err != nil {
-				return c.loadFailed(journalError(id, err))
+				return c.loadFailed(readError(id, err))
 			}
 			c.ledger, c.epoch, c.receipts, c.unseated = l, epoch, receipts, allSquares
 			c.publish() // the last coordinator may have died between its append and this

@@ -56,7 +56,7 @@ func (g *game) vouch(c *call, epoch uint64, response proto.Message, err error) {
 	sharing.Head(g.id, func(present, _ uint64, failure error) {
 		switch {
 		case failure != nil:
-			c.end(nil, journalError(g.id, failure))
+			c.end(nil, readError(g.id, failure))
 		case present == epoch:
 			c.end(response, err)
 		case present == 0:

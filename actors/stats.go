@@ -57,7 +57,7 @@ func (gs *Games) Stats() Stats {
 func (gs *Games) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, error) {
 	stored, err := wait(ctx, gs.config.Journal.Count)
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), journalError("", err))
+		return nil, cmp.Or[error](ctx.Err(), readError("", err))
 	}
 	stats := gs.Stats()
 	response := &boarddv1.GetStatsResponse{

@@ -105,7 +105,7 @@ func (c *cursor) catchUp(ctx context.Context, version uint64) error {
 		case ctx.Err() != nil:
 			return ctx.Err()
 		case err != nil:
-			return journalError(c.id, err)
+			return readError(c.id, err)
 		case len(entries) == 0:
 			return notFound(c.id) // deleted, and the id taken by a shorter game
 		}

@@ -135,6 +135,10 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			w.awaitPlay()
 			victim.start()
 		}},
+		{"kill -9 and a restart at once", func(victim, _ *node) {
+			victim.kill()
+			victim.start()
+		}},
 		{"SIGSTOP", func(victim, witness *node) {
 			over := time.After(stopped)
 			victim.signal(syscall.SIGSTOP)

@@ -214,25 +214,40 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	}
 }
 
-func TestAFailoverIsChargedToNobodyAndFlagsStillFall(t *testing.T) {
+func TestAFailoverIsChargedToNobody(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, 2, "--lease", "6s")
-	survivor, doomed := c.nodes[0], c.nodes[1]
-	id, ctx := doomed.hosted("game"), t.Context()
-	// The failover takes longer than White has.
-	doomed.create(&boarddv1.CreateGameRequest{GameId: id, TimeControl: &boarddv1.TimeControl{Base: durationpb.New(4 * time.Second)}})
-	for _, move := range []string{"e4", "e5"} {
-		must(doomed.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: id, Move: move}))(t)
+	for name, fail := range map[string]func(*node){
+		"killed":  func(n *node) { n.kill() },
+		"cut off": func(n *node) { n.relay.LoseRequests.Store(true) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			c := startCluster(t, 2, "--lease", "6s") // which is longer than White has
+			id := c.nodes[1].startClocks(4 * time.Second)
+			fail(c.nodes[1])
+			must(insist(t.Context(), c.nodes[0].MakeMove, &boarddv1.MakeMoveRequest{GameId: id, Move: "Nf3", RequestId: "r"}))(t)
+		})
 	}
-	doomed.kill()
-	must(insist(ctx, survivor.MakeMove, &boarddv1.MakeMoveRequest{GameId: id, Move: "Nf3", RequestId: "r"}))(t)
+}
 
-	// This node starts no clock and is sent no call for the game.
-	c.add()
-	survivor.kill()
-	eventually(t, "Black's flag falls", func() bool {
-		list, _ := c.nodes[2].ListGames(ctx, &boarddv1.ListGamesRequest{Status: []boarddv1.Status{boarddv1.Status_STATUS_TIMEOUT}})
-		return len(list.GetGames()) == 1 && list.Games[0].Winner == boarddv1.Color_COLOR_WHITE
+// startClocks begins a game on the node, and leaves White's clock running.
+func (n *node) startClocks(base time.Duration) string {
+	id := n.create(&boarddv1.CreateGameRequest{GameId: n.hosted("game"), TimeControl: &boarddv1.TimeControl{Base: durationpb.New(base)}})
+	for _, move := range []string{"e4", "e5"} {
+		must(n.MakeMove(n.t.Context(), &boarddv1.MakeMoveRequest{GameId: id, Move: move}))(n.t)
+	}
+	return id
+}
+
+func TestAFlagFallsAfterItsGamesNodeHasDied(t *testing.T) {
+	t.Parallel()
+	c := startCluster(t, 2, "--lease", "1500ms")
+	c.nodes[1].startClocks(time.Second)
+	c.nodes[1].kill()
+	// Listing calls no game.
+	eventually(t, "White's flag falls", func() bool {
+		list, _ := c.nodes[0].ListGames(t.Context(), &boarddv1.ListGamesRequest{Status: []boarddv1.Status{boarddv1.Status_STATUS_TIMEOUT}})
+		return len(list.GetGames()) == 1 && list.Games[0].Winner == boarddv1.Color_COLOR_BLACK
 	})
 }
 

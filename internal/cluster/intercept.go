@@ -16,8 +16,8 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// ServerOptions returns the interceptors that send each call to its game's
-// node. They must come after the checks of tokens.
+// ServerOptions returns the interceptors that refuse calls without a lease, and
+// send those of registered services to their game's node. They must come after the checks of tokens.
 func (n *Node) ServerOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
@@ -43,10 +43,14 @@ func (n *Node) ServerOptions() []grpc.ServerOption {
 
 // mayServe leaves health and reflection to answer at all times.
 func (n *Node) mayServe(method string) error {
-	if _, err := n.serving(); err != nil && strings.HasPrefix(method, "/boardd.") {
+	switch _, err := n.serving(); {
+	case err == nil || !strings.HasPrefix(method, "/boardd."):
+		return nil
+	case n.draining.Err() != nil:
+		return shuttingDown()
+	default:
 		return notServing()
 	}
-	return nil
 }
 
 // Submit is for [actors.Sharing], which sends only GetGame.
@@ -84,13 +88,12 @@ func (n *Node) prepare(ctx context.Context, change changeRequest) error {
 	if message := change.ProtoReflect(); change.GetRequestId() == "" {
 		message.Set(message.Descriptor().Fields().ByName("request_id"), protoreflect.ValueOfString(rand.Text()))
 	}
-	m := n.member.Load()
-	if _, deletes := change.(*boarddv1.DeleteGameRequest); deletes || change.GetExpectedVersion() != 0 ||
-		m == nil || m.view.Load().recall(change.GetGameId()).ticket.GetEpoch() != 0 {
+	m, id := n.member.Load(), change.GetGameId()
+	if _, deletes := change.(*boarddv1.DeleteGameRequest); deletes || m == nil || m.directory.recall(id, m.view.Load().host(id)).ticket.GetEpoch() != 0 {
 		return nil
 	}
 	// Being turned away would bring a ticket too, but debuggers would see that as a refusal.
-	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: change.GetGameId()})
+	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: id})
 	if status.Code(err) == codes.Unavailable {
 		return err
 	}

@@ -15,13 +15,14 @@ import (
 // member is one stay of a node in the cluster. Proto.Cluster never takes a
 // member back that has left, so each stay has its own id and actor system.
 type member struct {
-	node    *Node
-	id      string
-	network *network // nil for a node that serves alone
-	probes  *probes
-	lease   *postgres.Lease
-	view    atomic.Pointer[view]
-	nodes   atomic.Pointer[[]postgres.Node] // as of the last renewal
+	node      *Node
+	id        string
+	network   *network // nil for a node that serves alone
+	probes    *probes
+	lease     *postgres.Lease
+	directory directory
+	view      atomic.Pointer[view]
+	nodes     atomic.Pointer[[]postgres.Node] // as of the last renewal
 }
 
 var errProbing = errors.New("the other nodes have yet to answer")
@@ -86,7 +87,7 @@ func (m *member) renew(ctx context.Context) error {
 	stats := m.node.games.Stats()
 	report := postgres.Report{LiveGames: stats.LiveGames, Moves: stats.Moves}
 	if m.network != nil {
-		report.Unreachable = m.probes.unreachable()
+		report.Unreachable, report.InDoubt = m.probes.unreachable()
 	}
 	nodes, err := m.lease.Renew(ctx, report)
 	if err != nil || m.network == nil {

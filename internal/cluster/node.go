@@ -134,7 +134,7 @@ func (n *Node) serving() (*member, error) {
 
 // notServing keeps the cause for the log, since it may name the database.
 func notServing() error {
-	return &actors.Error{Code: codes.Unavailable, Reason: "NO_LEASE", Message: "this node has lost its place in the cluster, and is rejoining; send the request again, to any node"}
+	return &actors.Error{Code: codes.Unavailable, Reason: "NO_LEASE", Message: "this server has lost its lease in the database, and is trying for a new one; send the request again, in a cluster to any node"}
 }
 
 func shuttingDown() error {

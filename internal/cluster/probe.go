@@ -76,15 +76,17 @@ func (p *probes) awaited(nodes []postgres.Node) (_ *postgres.Node, overdue bool)
 	return nil, false
 }
 
-func (p *probes) unreachable() (ids []string) {
+// unreachable gives the peers that have long been silent, and whether any has missed even one ping.
+func (p *probes) unreachable() (ids []string, inDoubt bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	for id, known := range p.peers {
 		if known.unanswered > p.patience {
 			ids = append(ids, id)
 		}
+		inDoubt = inDoubt || known.unanswered > 0
 	}
-	return ids
+	return ids, inDoubt
 }
 
 // outcast names the node that should leave, if two say that they cannot reach

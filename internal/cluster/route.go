@@ -87,7 +87,7 @@ func (a *attempt) run(ctx context.Context, method string, request gameRequest, t
 	}
 	a.inbox = openInbox(a.member.network.ActorSystem)
 	defer a.inbox.close()
-	k := a.view.recall(a.gameID)
+	k := a.member.directory.recall(a.gameID, a.host)
 	if k.grain == nil {
 		if k.grain, err = a.findGrain(ctx); err != nil {
 			return err
@@ -108,7 +108,7 @@ func (a *attempt) run(ctx context.Context, method string, request gameRequest, t
 			err = errAstray // Moved, or a dead letter
 			break
 		}
-		a.view.remember(a.gameID, known{k.grain, answer.Ticket})
+		a.member.directory.remember(a.gameID, known{k.grain, answer.Ticket})
 		if err = take(answer); err != nil {
 			break
 		}
@@ -118,7 +118,7 @@ func (a *attempt) run(ctx context.Context, method string, request gameRequest, t
 		a.answered = true
 	}
 	if errors.Is(err, errAstray) {
-		a.view.remember(a.gameID, known{})
+		a.member.directory.remember(a.gameID, known{})
 	}
 	a.inbox.send(k.grain, &clusterv1.Cancel{})
 	return err
@@ -133,7 +133,7 @@ func (a *attempt) findGrain(ctx context.Context) (*actor.PID, error) {
 		return nil, err
 	}
 	activation, _ := reply.(*cluster.ActivationResponse)
-	if activation.GetPid().GetAddress() != a.host { // it may be the dead host's successor, on the same port
+	if activation.GetPid() == nil {
 		return nil, errAstray
 	}
 	return activation.Pid, nil

@@ -54,7 +54,6 @@ type gameRequest interface {
 type changeRequest interface {
 	gameRequest
 	GetRequestId() string
-	GetExpectedVersion() uint64
 }
 
 // localStream is what a method sees of a call that came through a grain.

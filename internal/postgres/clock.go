@@ -9,8 +9,8 @@ import (
 )
 
 const (
-	// The uptime runs only while every node has been heard from this recently.
-	// So it stops while any node's games may be out of reach, and while the database is.
+	// The uptime runs only while every node has been heard from this recently, by the
+	// database and by its peers. So it stops while any game may be out of reach.
 	silence = 500 * time.Millisecond
 	// It also stands still this long when a node comes or goes, since games then
 	// move. After a failure, that gives back the silence too.
@@ -23,14 +23,14 @@ const (
 func advanceClock() *pgx.QueuedQuery {
 	return statement(`
 		update boardd.clock set read_at = greatest(read_at, now()), uptime_nanos = uptime_nanos + 1e9 * greatest(0, extract(epoch from
-			least(now(), coalesce((select min(renewed_at) from boardd.nodes) + $1, read_at)) - read_at))`, silence)
+			least(now(), coalesce((select min(sound_at) from boardd.nodes) + $1, read_at)) - read_at))`, silence)
 }
 
 // settle is the end of a statement whose part "changed" has a row for each node that came or went.
 const settle = ` update boardd.clock set read_at = greatest(read_at, now() + $1) where exists(select from changed)`
 
 func (u *uptime) readClock() *pgx.QueuedQuery {
-	query := statement(`select uptime_nanos, read_at - now(), coalesce((select min(renewed_at) from boardd.nodes) + $1 - now(), '0') from boardd.clock`, silence)
+	query := statement(`select uptime_nanos, read_at - now(), coalesce((select min(sound_at) from boardd.nodes) + $1 - now(), '0') from boardd.clock`, silence)
 	query.QueryRow(func(row pgx.Row) error {
 		var nanos int64
 		var from, until time.Duration

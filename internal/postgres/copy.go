@@ -15,9 +15,9 @@ import (
 // transaction, so after a failure it can be run again.
 func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entries int64, err error) {
 	err = pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error {
-		// The lock on the clock keeps any server from joining meanwhile.
+		// No server may read the old secret, or join, meanwhile.
 		var serving, stored int
-		_, err := tx.Exec(ctx, `set local idle_in_transaction_session_timeout = '1min'; select from boardd.clock, boardd.totals for update`)
+		_, err := tx.Exec(ctx, lockOutStarts+`; set local idle_in_transaction_session_timeout = '1min'; select from boardd.clock, boardd.totals for update`)
 		if err == nil {
 			err = tx.QueryRow(ctx, `select (select count(*) from boardd.nodes where renewed_at + lease > now()), games from boardd.totals`).Scan(&serving, &stored)
 		}

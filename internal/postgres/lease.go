@@ -27,6 +27,7 @@ type Node struct {
 type Report struct {
 	LiveGames, Moves int64
 	Unreachable      []string // the ids of the nodes that do not answer it
+	InDoubt          bool     `db:"-"` // some node is slow to, so that clocks should stop
 }
 
 // ErrExpired says that a lease is gone for good.
@@ -96,8 +97,9 @@ func (l *Lease) Renew(ctx context.Context, report Report) ([]Node, error) {
 	until := time.Now().Add(l.length)
 	ctx, cancel := context.WithDeadline(ctx, *l.until.Load())
 	defer cancel()
-	nodes, err := l.db.roll(ctx, statement(`update boardd.nodes set renewed_at = now(), live_games = $2, moves = $3, unreachable = $4 where id = $1`,
-		l.id, report.LiveGames, report.Moves, report.Unreachable))
+	nodes, err := l.db.roll(ctx, statement(`
+		update boardd.nodes set renewed_at = now(), live_games = $2, moves = $3, unreachable = $4, sound_at = case when $5 then sound_at else now() end
+		where id = $1`, l.id, report.LiveGames, report.Moves, report.Unreachable, report.InDoubt))
 	switch {
 	case !l.Held() || (err == nil && !l.among(nodes)):
 		l.until.Store(&time.Time{})

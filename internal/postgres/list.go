@@ -3,8 +3,9 @@ package postgres
 import (
 	"cmp"
 	"context"
-	"errors"
 	"math"
+	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -12,8 +13,11 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// maxListed bounds the games that one page looks at.
-const maxListed = 20_000
+// A page ends short once it has looked at so many games, or for so long.
+const (
+	maxListed  = 20_000
+	listWithin = 5 * time.Second
+)
 
 type listed struct {
 	ID     string
@@ -32,22 +36,30 @@ func (db *DB) List(cursor uint64, limit int, keep actors.Filter, done func([]*bo
 	var games []*boarddv1.Game
 	var next uint64
 	db.run(func(ctx context.Context) error {
-		from, seen := min(cmp.Or(cursor, math.MaxInt64), math.MaxInt64), 0
+		from, seen, began := min(cmp.Or(cursor, math.MaxInt64), math.MaxInt64), 0, time.Now()
 		for size := limit + 1; ; size = maxBatch {
 			rows, _ := db.requests.Query(ctx, `
 				select id, serial, (select entry from boardd.entries where serial = games.serial and version = games.version)
 				from boardd.games where serial <= $1 order by serial desc limit $2`, from, size)
-			page, err := pgx.CollectRows(rows, pgx.RowToStructByPos[listed])
-			for _, row := range page {
-				if seen++; len(games) == limit || seen > maxListed {
+			chunk, err := pgx.CollectRows(rows, pgx.RowToStructByPos[listed])
+			// The first entries are read only if the filter asks, and then all at once.
+			firsts := sync.OnceValue(func() (values [][]byte) {
+				err = db.requests.QueryRow(ctx, `
+					select array(select entry from unnest($1::bigint[]) with ordinality as chunk (serial, n)
+						left join boardd.entries on entries.serial = chunk.serial and version = 1 order by n)`,
+					column(chunk, func(l listed) uint64 { return l.Serial })).Scan(&values)
+				return values
+			})
+			for i, row := range chunk {
+				if seen++; len(games) == limit || seen > maxListed || (seen > 1 && time.Since(began) > listWithin) {
 					next = row.Serial
 					return err
 				}
 				tags := func() []*boarddv1.Tag {
-					first, failure := readEntry(db.requests.QueryRow(ctx, `select entry from boardd.entries where serial = $1 and version = 1`, row.Serial))
-					if !errors.Is(failure, actors.ErrDamaged) {
-						err = cmp.Or(err, failure)
+					if i >= len(firsts()) {
+						return nil
 					}
+					first, _ := decode(firsts()[i])
 					return first.GetTags()
 				}
 				if game := row.game(); keep(game, tags) {
@@ -55,7 +67,7 @@ func (db *DB) List(cursor uint64, limit int, keep actors.Filter, done func([]*bo
 				}
 				from = row.Serial - 1
 			}
-			if err != nil || len(page) < size {
+			if err != nil || len(chunk) < size {
 				return err
 			}
 		}

@@ -10,7 +10,9 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -39,7 +41,11 @@ const sessionSettings = `
 	set plan_cache_mode = force_generic_plan;
 	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
 
-var errClosed = errors.New("the journal is closed")
+var (
+	errClosed = errors.New("the journal is closed")
+	errFailed = errors.New("the server's log says how the database failed")
+	refusals  = []error{actors.ErrNotFound, actors.ErrExists, actors.ErrFenced, actors.ErrFull, actors.ErrDamaged}
+)
 
 // Options set up a [DB].
 type Options struct {
@@ -62,6 +68,8 @@ type DB struct {
 	ctx    context.Context //nolint:containedctx // the journal's calls take none, and Close must end them
 	cancel context.CancelFunc
 	active sync.WaitGroup
+
+	complained atomic.Int64 // in Unix seconds
 
 	mu      sync.Mutex
 	waiting int
@@ -162,10 +170,23 @@ func (db *DB) timed(work func(context.Context) error) error {
 	defer cancel()
 	err := work(ctx)
 	const diskFull = "53100"
-	if refused := new(pgconn.PgError); errors.As(err, &refused) && refused.Code == diskFull && refused.SeverityUnlocalized == "ERROR" {
-		return fmt.Errorf("%w: %s", actors.ErrFull, refused.Message) // an error, unlike a panic, has rolled back
+	switch refused := new(pgconn.PgError); {
+	case err == nil || slices.ContainsFunc(refusals, func(refusal error) bool { return errors.Is(err, refusal) }):
+		return err
+	case errors.As(err, &refused) && refused.Code == diskFull && refused.SeverityUnlocalized == "ERROR":
+		db.complain(err)
+		return fmt.Errorf("%w in the database", actors.ErrFull) // an error, unlike a panic, has rolled back
+	default:
+		db.complain(err)
+		return errFailed
 	}
-	return err
+}
+
+// complain logs at most a failure a second. Callers are not told it, as it may name hosts and users.
+func (db *DB) complain(err error) {
+	if now := time.Now().Unix(); db.ctx.Err() == nil && db.complained.Swap(now) != now {
+		db.options.Logger.Error("the database has failed a request", "error", err)
+	}
 }
 
 // Close ends the requests under way, whose outcome is then unknown.

@@ -182,13 +182,23 @@ func lateChange(t *testing.T, url string) {
 	}
 	old = a.Ticket("g")
 	got = append(got,
-		send(a, old, "Nf3"), send(a, old, "Nc6"), // nothing was refused since
+		send(a, old, "h6"), send(a, old, "Nf3"), send(a, old, "Nc6"), // only another request was refused since
 		b.move(t, "a6"), b.move(t, "a3"), a.get(t),
 		send(a, old, "a6"), // another owner has refused it
 	)
-	const want = "[WRONG_TURN 2 GAME_MOVED 3 4 5 WRONG_TURN 6 GAME_MOVED GAME_MOVED]"
+	const want = "[WRONG_TURN 2 GAME_MOVED 3 WRONG_TURN 4 5 WRONG_TURN 6 GAME_MOVED GAME_MOVED]"
 	if strings.ReplaceAll(fmt.Sprint(got), "CANNOT_REACH", "WRONG_TURN") != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+
+	// A refusal counts even when a crowd of others has pushed it out of memory.
+	old = a.Ticket("g")
+	send(a, old, "h3")
+	for i := range 300 {
+		send(a, old, fmt.Sprint("nonsense", i))
+	}
+	if got := send(a, old, "h6") + " " + send(a, old, "h3"); got != "7 GAME_MOVED" {
+		t.Error(got)
 	}
 }
 
@@ -244,7 +254,7 @@ func lostCommit(t *testing.T, url, address string) {
 
 // silent makes it so that a node last renewed its lease some time ago, and the clock was last read then.
 func silent(t *testing.T, url, id, ago string) {
-	testkit.SQL(t, url, fmt.Sprintf(`update boardd.nodes set renewed_at = now() - interval '%[2]s' where id = '%[1]s';
+	testkit.SQL(t, url, fmt.Sprintf(`update boardd.nodes set renewed_at = now() - interval '%[2]s', sound_at = now() - interval '%[2]s' where id = '%[1]s';
 		update boardd.clock set read_at = (select renewed_at from boardd.nodes where id = '%[1]s')`, id, ago))
 }
 
@@ -259,7 +269,7 @@ func leases(t *testing.T, url string) {
 	if _, err := b.Renew(ctx, Report{}); !errors.Is(err, ErrExpired) || b.Held() {
 		t.Errorf("a late renewal gives %v", err)
 	}
-	if nodes := must(a.Renew(ctx, Report{Moves: 5, Unreachable: []string{"b"}}))(t); len(nodes) != 1 || fmt.Sprint(nodes[0].Report) != "{0 5 [b]}" {
+	if nodes := must(a.Renew(ctx, Report{Moves: 5, Unreachable: []string{"b"}}))(t); len(nodes) != 1 || fmt.Sprint(nodes[0].Report) != "{0 5 [b] false}" {
 		t.Error(nodes)
 	}
 	must(0, a.Leave(ctx))(t)

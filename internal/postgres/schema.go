@@ -17,10 +17,12 @@ const Schema = 1
 //go:embed migrations/*.sql
 var migrations embed.FS
 
+// lockOutStarts keeps other servers from starting until the transaction ends.
+const lockOutStarts = `select pg_advisory_xact_lock(x'626f61726464'::bigint)` // "boardd"
+
 // migrate brings the tables up to date. Servers that start together take turns.
 func migrate(ctx context.Context, tx pgx.Tx) error {
-	const lock = 0x626f61726464 // "boardd"
-	if _, err := tx.Exec(ctx, `select pg_advisory_xact_lock($1)`, lock); err != nil {
+	if _, err := tx.Exec(ctx, lockOutStarts); err != nil {
 		return err
 	}
 	version, err := schemaVersion(ctx, tx)

@@ -78,14 +78,13 @@ func (s *Server) register(server grpc.ServiceRegistrar) {
 	boarddv1.RegisterClusterServiceServer(server, cluster.Service{Node: s.node})
 }
 
-// join gives a server on a database its lease, and returns the interceptors of a cluster's node.
+// join gives a server on a database its lease, and returns the interceptors that go with it.
 func (s *Server) join(ctx context.Context) (routing []grpc.ServerOption, err error) {
 	if s.node == nil {
 		return nil, nil
 	}
 	if !s.node.Alone() {
 		s.register(s.node)
-		routing = s.node.ServerOptions()
 	}
-	return routing, s.node.Start(ctx, s.Games, s.GRPCAddress())
+	return s.node.ServerOptions(), s.node.Start(ctx, s.Games, s.GRPCAddress())
 }

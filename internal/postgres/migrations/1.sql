@@ -58,6 +58,7 @@ create table boardd.nodes (
     grpc        text not null,
     joined_at   timestamptz not null default now(),
     renewed_at  timestamptz not null default now(),
+    sound_at    timestamptz not null default now(), -- its last renewal at which every peer was answering it
     lease       interval not null,
     live_games  bigint not null default 0,
     moves       bigint not null default 0,
