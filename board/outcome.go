@@ -79,6 +79,7 @@ func word[T ~uint8](value T, words ...string) string {
 type node struct {
 	position    Position
 	earlier     *node
+	index       *index // nil unless the last capture or pawn move is far back
 	move        Move
 	ply         int32
 	occurrences int32  // of this position so far, this one included
@@ -95,14 +96,7 @@ func (n *node) after(m Move) *node {
 // assess counts repetitions and applies the rules that end a game by themselves, mate first.
 func (n *node) assess() {
 	p := &n.position
-	n.occurrences = 1
-	// Nothing before the last capture or pawn move can come again.
-	for past, plies := n.earlier, p.halfmove; past != nil && plies > 0; past, plies = past.earlier, plies-1 {
-		if p.repeats(&past.position) {
-			n.occurrences += past.occurrences
-			break
-		}
-	}
+	n.countOccurrences()
 	switch stuck := p.CountMoves() == 0; {
 	case stuck && p.InCheck():
 		n.ending = Checkmate
