@@ -57,7 +57,10 @@ func (m *mailbox) more() *overflow {
 // wake is called with the lock held, and releases it.
 func (m *mailbox) wake() {
 	idle := !m.scheduled
-	m.scheduled = true
+	if idle {
+		m.scheduled = true
+		m.tree.awake.Add(1)
+	}
 	m.mu.Unlock()
 	if idle {
 		m.tree.spec.Dispatcher.Schedule(m.drain)
@@ -121,6 +124,7 @@ func (m *mailbox) take() (message any, system bool) {
 		}
 	}
 	if m.first == nil || m.suspended {
+		m.tree.awake.Add(-1)
 		if m.scheduled = false; more != nil && m.first == nil && (cap(more.user) == 0 || cap(more.user) > 4) {
 			m.overflow = nil // only a small one that was in use is worth keeping
 		}

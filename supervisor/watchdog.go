@@ -73,6 +73,13 @@ func (w *watchdog) look() {
 	}
 
 	w.mu.Lock()
+	// Most looks find the work long done, and need not touch every child to say so.
+	if t.awake.Load() == 0 && !t.spec.Owner.Waiting() {
+		w.quietLooks = 0
+		w.mu.Unlock()
+		w.rest(false)
+		return
+	}
 	hung, moved, working := w.inspect()
 	waiting := t.spec.Owner.Waiting()
 	w.quietLooks++
