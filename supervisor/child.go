@@ -119,6 +119,9 @@ func (c *Child) leave() {
 
 // count notes that the child's goroutine is left behind, if it is inside Receive.
 func (c *Child) count() {
+	if !c.Busy() {
+		return
+	}
 	c.mailbox.tree.spec.Counters.Abandoned.Add(1)
 	if c.abandoned.Swap(true) {
 		c.mailbox.tree.spec.Counters.Abandoned.Add(-1)

@@ -51,10 +51,8 @@ func (p *parent) Receive(ctx actor.Context) {
 		p.tree.Stop()
 		p.tree.spec.Owner.GaveUp("supervisor", Exit{Cause: Crashed, Reason: "a panic in the tree's owner"})
 	case stopAll:
-		// protoactor stops the children with their parent, but would wait
-		// for ever on one that hangs.
 		for i := range p.tree.children {
-			if child := p.tree.Child(i); child != nil && child.Busy() {
+			if child := p.tree.Child(i); child != nil {
 				p.abandon(ctx, child)
 			}
 		}
@@ -113,15 +111,11 @@ func (p *parent) replace(ctx actor.Context, child *Child, exit Exit) {
 // maxDoublings bounds the growth of back-offs and hang timeouts.
 const maxDoublings = 6
 
-// abandon gets rid of a child that may never read its mailbox again, by doing
-// for it what it would do as it stopped.
+// abandon gets rid of a retired child. It is not asked to stop, since it may
+// never read its mailbox again; out of the registry, it is garbage.
 func (p *parent) abandon(ctx actor.Context, child *Child) {
 	child.count()
-	registry := ctx.ActorSystem().ProcessRegistry
-	ctx.Stop(child.pid)
-	registry.Remove(child.pid)
-	self, _ := registry.Get(ctx.Self())
-	self.SendSystemMessage(ctx.Self(), &actor.Terminated{Who: child.pid})
+	ctx.ActorSystem().ProcessRegistry.Remove(child.pid)
 }
 
 func (p *parent) spawn(ctx actor.Context, from lineage) {
@@ -134,7 +128,11 @@ func (p *parent) spawn(ctx actor.Context, from lineage) {
 	p.spawning = child
 	// With a name used twice, old PIDs would reach the new actor, and an
 	// abandoned actor that woke would unregister it.
-	pid, err := ctx.SpawnNamed(p.props, child.Name()+"#"+strconv.Itoa(child.Generation()))
+	id := ctx.Self().Id + "/" + child.Name() + "#" + strconv.Itoa(child.Generation())
+	// The child reports its failure or its end to this actor, as after
+	// ctx.SpawnNamed. But that also lists it a second time, at 100 bytes a
+	// child, and protoactor would wait for ever for a listed child that hangs.
+	pid, err := actor.DefaultSpawner(ctx.ActorSystem(), id, p.props, ctx)
 	if err != nil {
 		panic(err) // two children of one name: a mistake in the Spec
 	}
