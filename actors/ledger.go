@@ -17,13 +17,17 @@ import (
 type ledger struct {
 	game                     board.Game // nil on a lab board
 	mirror                   board.Quad
-	histories                [64]*actorv1.History
+	histories                histories
 	past                     *ply // the latest first
 	future                   *ply // the next to redo first
 	clocks                   clocks
 	drawOffer, takebackOffer boarddv1.Color
 	first, last              *journalv1.Entry
 }
+
+type histories [64]*actorv1.History
+
+func (h *histories) at(s piece.Square) *actorv1.History { return h[s] }
 
 const nobody = boarddv1.Color_COLOR_UNSPECIFIED
 

@@ -153,7 +153,7 @@ func (c *coordinator) seat() error {
 		return nil
 	})
 	for s := range squares.Squares() {
-		c.tell(s, &actorv1.Replace{Stamp: stamp, Piece: uint32(c.ledger.mirror.At(s)), History: c.ledger.histories[s], Seat: true})
+		c.tell(s, &actorv1.Replace{Stamp: stamp, Piece: uint32(c.ledger.mirror.At(s)), History: c.ledger.histories.at(s), Seat: true})
 	}
 	return nil
 }
