@@ -19,7 +19,7 @@ func (c *coordinator) audit() error {
 		for _, r := range c.exchange.reports {
 			iAm := r.(*actorv1.IAm)
 			squares.mirror = squares.mirror.Xor(board.QuadOf(piece.Square(iAm.Square), piece.Piece(iAm.Piece)))
-			squares.histories[iAm.Square] = iAm.History
+			squares.histories.swap(piece.Square(iAm.Square), iAm.History)
 		}
 		c.exchange.reports = nil
 		c.auditJournal(&squares, c.ledger)
@@ -60,7 +60,7 @@ func (l *ledger) differences(other *ledger, witness string) (problems []string) 
 	for s := range allSquares.Squares() {
 		if ours, theirs := l.mirror.At(s), other.mirror.At(s); ours != theirs {
 			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by %s", s, ours, theirs, witness))
-		} else if !sameHistory(l.histories[s], other.histories[s]) {
+		} else if !sameHistory(l.histories.at(s), other.histories.at(s)) {
 			problems = append(problems, fmt.Sprintf("%v has one history in the mirror, and another by %s", s, witness))
 		}
 	}

@@ -40,7 +40,7 @@ func (r *recorder) checks(l *ledger, atRest bool) []*boarddv1.Check {
 	var differing board.Bitboard
 	for s := range allSquares.Squares() {
 		// Only the newest step: comparing whole histories is Audit's job.
-		ours, theirs := l.histories[s], r.histories[s]
+		ours, theirs := l.histories.at(s), r.histories[s]
 		if l.mirror.At(s) != r.quad.At(s) || ours.GetFrom() != theirs.GetFrom() || ours.GetTo() != theirs.GetTo() {
 			differing.Set(s)
 		}

@@ -25,9 +25,28 @@ type ledger struct {
 	first, last              *journalv1.Entry
 }
 
-type histories [64]*actorv1.History
+// histories holds each square's history. It is kept by file, and a file is
+// copied when it is written, so that a copy of a ledger is small.
+type histories [8]*[8]*actorv1.History
 
-func (h *histories) at(s piece.Square) *actorv1.History { return h[s] }
+func (h *histories) at(s piece.Square) *actorv1.History {
+	if file := h[s.File()]; file != nil {
+		return file[s.Rank()]
+	}
+	return nil
+}
+
+// swap gives a square a history, and returns the one that it had.
+func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1.History) {
+	if old = h.at(s); old != history {
+		var file [8]*actorv1.History
+		if shared := h[s.File()]; shared != nil {
+			file = *shared
+		}
+		file[s.Rank()], h[s.File()] = history, &file
+	}
+	return old
+}
 
 const nobody = boarddv1.Color_COLOR_UNSPECIFIED
 
@@ -134,18 +153,17 @@ func (l *ledger) redo() (err error) {
 func (l *ledger) advance(a *action) {
 	var lost *actorv1.History
 	if a.captured != piece.Blank {
-		lost, l.histories[a.victim()] = l.histories[a.victim()], nil
+		lost = l.histories.swap(a.victim(), nil)
 	}
 	var carried [2]*actorv1.History
 	legs := a.legs(make([]leg, 0, 2))
 	for i, leg := range legs {
 		carried[i] = &actorv1.History{
-			From: uint32(leg.from), To: uint32(leg.to), Captured: uint32(a.captured), Earlier: l.histories[leg.from],
+			From: uint32(leg.from), To: uint32(leg.to), Captured: uint32(a.captured), Earlier: l.histories.swap(leg.from, nil),
 		}
-		l.histories[leg.from] = nil
 	}
 	for i, leg := range legs {
-		l.histories[leg.to] = carried[i]
+		l.histories.swap(leg.to, carried[i])
 	}
 	l.mirror = l.mirror.Xor(a.delta())
 	l.past = l.past.push(a, lost)
@@ -164,13 +182,13 @@ func (l *ledger) retreat() {
 	var carried [2]*actorv1.History
 	legs := a.legs(make([]leg, 0, 2))
 	for i, leg := range legs {
-		carried[i], l.histories[leg.to] = l.histories[leg.to].GetEarlier(), nil
+		carried[i] = l.histories.swap(leg.to, nil).GetEarlier()
 	}
 	for i, leg := range legs {
-		l.histories[leg.from] = carried[i]
+		l.histories.swap(leg.from, carried[i])
 	}
 	if a.captured != piece.Blank {
-		l.histories[a.victim()] = l.past.lost
+		l.histories.swap(a.victim(), l.past.lost)
 	}
 	l.mirror = l.mirror.Xor(a.delta())
 	l.past, l.future = l.past.rest, l.future.push(a, nil)

@@ -89,7 +89,10 @@ func (gs *Games) record(g *game) *recorder {
 	defer r.mu.Unlock()
 	r.remove = g.post.Hold(r.take)
 	if l := g.committed.Load(); l != nil {
-		r.quad, r.histories, r.unseated = l.mirror, l.histories, 0
+		r.quad, r.unseated = l.mirror, 0
+		for s := range allSquares.Squares() {
+			r.histories[s] = l.histories.at(s)
+		}
 	}
 	g.recorder.Store(r)
 	gs.recorded = append(gs.recorded, g)

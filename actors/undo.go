@@ -20,7 +20,7 @@ func (c *coordinator) undo(plies uint32) error {
 func (c *coordinator) write(squares board.Bitboard, earlier board.Quad, then step) error {
 	stamp := c.awaitChanges(squares, func() error { return c.verify(c.changes(), earlier.Xor(c.draft.mirror), then) })
 	for s := range squares.Squares() {
-		c.tell(s, &actorv1.Replace{Stamp: stamp, Piece: uint32(c.draft.mirror.At(s)), History: c.draft.histories[s]})
+		c.tell(s, &actorv1.Replace{Stamp: stamp, Piece: uint32(c.draft.mirror.At(s)), History: c.draft.histories.at(s)})
 	}
 	return nil
 }
