@@ -28,16 +28,16 @@ type Chooser func(from, to piece.Square) piece.Kind
 // "x" or "+". It never guesses: an ambiguous move is refused with the choices
 // named. The error is a [*NotationError] or an [*IllegalMoveError].
 func (p Position) ParseMove(text string) (Move, error) {
-	if m, ok := p.plainMove(text); ok {
-		return m, nil
-	}
 	return p.ParseMoveWith(text, nil)
 }
 
 // ParseMoveWith is [Position.ParseMove], but asks choose when a legal
 // promotion names no piece.
 func (p Position) ParseMoveWith(text string, choose Chooser) (Move, error) {
-	intent, err := p.ReadIntent(text)
+	if m, ok := p.plainMove(text); ok {
+		return m, nil
+	}
+	intent, err := p.readIntent(text)
 	if err != nil {
 		return Move{}, err
 	}
@@ -53,6 +53,13 @@ func (p Position) ParseMoveWith(text string, choose Chooser) (Move, error) {
 // can legally make the move it picks the one that comes closest, so that
 // [Position.Judge] can say what stops it.
 func (p Position) ReadIntent(text string) (Intent, error) {
+	if m, ok := p.plainMove(text); ok {
+		return m.Intent(), nil
+	}
+	return p.readIntent(text)
+}
+
+func (p *Position) readIntent(text string) (Intent, error) {
 	n, ok := parseNotation(text)
 	switch {
 	case !ok:

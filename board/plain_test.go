@@ -30,7 +30,7 @@ func TestThePlainPathAgreesWithTheGeneralOne(t *testing.T) {
 					continue
 				}
 				taken++
-				intent, unread := p.ReadIntent(text)
+				intent, unread := p.readIntent(text)
 				if general, err := p.Judge(intent); unread != nil || err != nil || general != plain {
 					t.Fatalf("%s in %v: the plain path gives %v, the general one %v, %v, %v", text, p, plain, general, unread, err)
 				}
