@@ -11,6 +11,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"runtime"
 	"slices"
 	"sync"
 	"time"
@@ -125,6 +126,8 @@ func (s *Store) submit(r *request) {
 func (s *Store) drain() {
 	defer s.active.Done()
 	for {
+		// Whoever is ready to run may be about to append, and can then share this sync.
+		runtime.Gosched()
 		s.mu.Lock()
 		size := min(len(s.queue), maxBatch)
 		batch := s.queue[:size:size]
