@@ -110,8 +110,7 @@ func (c *Child) leave() {
 	c.turns.Add(1)
 	c.uncount()
 	// protoactor drops the stack of a panic, so it travels in the value. A
-	// retired child has nobody to tell, and would come back to life by
-	// panicking while it stops.
+	// retired child has nobody to tell.
 	if reason != nil && !c.Retired() {
 		panic(Exit{Crashed, reason, string(debug.Stack())})
 	}

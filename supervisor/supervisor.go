@@ -86,7 +86,7 @@ type Tree struct {
 	pid       *actor.PID
 	children  []atomic.Pointer[Child]
 	completed atomic.Uint32
-	awake     atomic.Int32 // children whose mailbox is scheduled
+	awake     atomic.Int32    // children whose mailbox is scheduled
 	life      context.Context //nolint:containedctx // the tree's own lifetime, not a call's
 	end       context.CancelFunc
 	watchdog  watchdog

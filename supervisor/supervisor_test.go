@@ -24,6 +24,7 @@ type owner struct {
 	began               time.Time
 	release             chan struct{}
 	waiting, overloaded atomic.Bool
+	broken              atomic.Bool
 	mu                  sync.Mutex
 	events              []string
 }
@@ -52,6 +53,9 @@ func (o *owner) Started(c *supervisor.Child) {
 }
 
 func (o *owner) Exited(c *supervisor.Child, exit supervisor.Exit) {
+	if o.broken.Load() {
+		panic("a bug in the owner")
+	}
 	if exit.Cause == supervisor.Crashed && !strings.Contains(exit.Stack, "supervisor_test.go") {
 		o.note("the stack is lost")
 	}
@@ -170,6 +174,23 @@ var scenes = map[string]struct {
 			time.Sleep(time.Second)
 		},
 		"250ms silence",
+	},
+	"a panic in the owner takes the whole tree away": {
+		func(o *owner) {
+			o.broken.Store(true)
+			o.send(0, crash)
+			o.note("%d registered", o.registered())
+		},
+		"0s gave up on supervisor; 0s 0 registered",
+	},
+	"a child that hangs after a rest is found all the same": {
+		func(o *owner) {
+			o.send(0, "hello")
+			time.Sleep(time.Second)
+			o.send(0, o.hang())
+			time.Sleep(time.Second)
+		},
+		"0s a1 got hello; 1.45s a1 hung; 1.45s a2 started",
 	},
 	"a tree stops without its hung child": {
 		func(o *owner) {
