@@ -1,0 +1,51 @@
+package tictactoe
+
+import "github.com/asynkron/protoactor-go/actor"
+
+// request is a message to a square. Each has a higher stamp than the last.
+type request struct {
+	stamp uint64
+	body  any
+}
+
+// The bodies of requests.
+type (
+	seat    struct{ mark Mark } // hold this, whatever you held
+	claim   struct{ mark Mark } // hold this, if you are free
+	whatAmI struct{}
+)
+
+// answer says what a square holds after the request of the same stamp.
+type answer struct {
+	stamp   uint64
+	mark    Mark
+	refused bool
+}
+
+// square is the actor. It knows its own mark, and neither the turn nor the lines.
+type square struct {
+	mark   Mark
+	stamp  uint64
+	seated bool
+	reply  func(answer)
+}
+
+func (s *square) Receive(ctx actor.Context) {
+	m, ok := ctx.Message().(request)
+	if !ok || m.stamp <= s.stamp {
+		return // news of its own life, or a request that is late or repeated
+	}
+	s.stamp = m.stamp
+	refused := false
+	switch body := m.body.(type) {
+	case seat:
+		s.mark, s.seated = body.mark, true
+	case claim:
+		if refused = s.mark != Nobody; !refused {
+			s.mark = body.mark
+		}
+	}
+	if s.seated { // a new square looks free, and must not say so
+		s.reply(answer{m.stamp, s.mark, refused})
+	}
+}
