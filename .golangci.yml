@@ -1,5 +1,8 @@
 version: "2"
 
+run:
+  build-tags: [exercise]
+
 linters:
   default: standard
   enable:
@@ -69,6 +72,12 @@ linters:
       - path: internal/
         linters: [revive]
         text: "exported:"
+      # A solution is used by its exercise's test, which is in another folder.
+      - path: docs/lessons/solutions/
+        linters: [unused]
+      # An exercise does not use its parameters until it is solved.
+      - path: docs/lessons/exercises/
+        linters: [unparam]
       # The squares are declared a rank to a line.
       - path: piece/square.go
         linters: [revive]

@@ -1,0 +1,27 @@
+//go:build exercise
+
+package exercises
+
+// deposit adds coins to a purse. A seat is the committed balance, from the
+// coordinator, and replaces whatever the purse held.
+type deposit struct {
+	stamp int // rises with each attempt and each seat, from 1
+	coins int
+	seat  bool
+}
+
+// purse is the state of an actor that its supervisor has just started.
+type purse struct {
+	coins int
+}
+
+// step handles one message, and reports whether it was heeded.
+func (p *purse) step(m deposit) (heeded bool) {
+	// TODO: keep the square's three rules. Ignore a lower stamp, change at most
+	// once under one stamp, and heed nothing but a seat until seated.
+	if m.seat {
+		p.coins = 0
+	}
+	p.coins += m.coins
+	return true
+}

@@ -1,0 +1,31 @@
+//go:build exercise
+
+package exercises
+
+// deposit adds coins to a purse. A seat is the committed balance, from the
+// coordinator, and replaces whatever the purse held.
+type deposit struct {
+	stamp int // rises with each attempt and each seat, from 1
+	coins int
+	seat  bool
+}
+
+// purse is the state of an actor that its supervisor has just started.
+type purse struct {
+	coins  int
+	stamp  int // the highest seen
+	seated bool
+}
+
+// step handles one message, and reports whether it was heeded.
+func (p *purse) step(m deposit) (heeded bool) {
+	if m.stamp <= p.stamp || (!p.seated && !m.seat) {
+		return false
+	}
+	p.stamp, p.seated = m.stamp, true
+	if m.seat {
+		p.coins = 0
+	}
+	p.coins += m.coins
+	return true
+}

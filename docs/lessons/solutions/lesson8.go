@@ -1,0 +1,55 @@
+//go:build exercise
+
+package exercises
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/internal/lessons/tictactoe"
+)
+
+type (
+	// score counts games by their winner. Draws are under Nobody.
+	score [3]int
+
+	// restore seats a new scoreboard with the games that were played before it.
+	restore struct{ games []tictactoe.Finished }
+	// result is the next game. Its number is its place in the list of all games, from 1.
+	result struct {
+		number int
+		game   tictactoe.Finished
+	}
+	// standings asks for the score. A scoreboard that is not seated keeps silent.
+	standings struct{ reply chan<- score }
+)
+
+type scoreboard struct {
+	score   score
+	counted int
+	seated  bool
+}
+
+func newScoreboard() actor.Actor { return &scoreboard{} }
+
+func (s *scoreboard) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case restore:
+		*s = scoreboard{seated: true}
+		for _, game := range m.games {
+			s.count(game)
+		}
+	case result:
+		if s.seated && m.number > s.counted {
+			s.count(m.game)
+		}
+	case standings:
+		if s.seated {
+			m.reply <- s.score // the asker has left room for it
+		}
+	}
+}
+
+func (s *scoreboard) count(game tictactoe.Finished) {
+	s.score[game.WhoWon()]++
+	s.counted++
+}
