@@ -1,6 +1,6 @@
 // Package dashboard serves the web page in which a game's actors are watched
-// and debugged. The page uses only the public API. Its source is in web, and
-// what that builds is committed in dist, so the binary needs only Go.
+// and debugged. It reaches games only through the public API. Its source is in
+// web, and what that builds is committed in dist, so the binary needs only Go.
 package dashboard
 
 import (
@@ -10,6 +10,8 @@ import (
 	"fmt"
 	"net/http"
 	"time"
+
+	"github.com/boardd/boardd/internal/lessons"
 )
 
 //go:embed dist
@@ -30,7 +32,7 @@ var headers = map[string]string{
 	"Cache-Control": "no-cache",
 }
 
-// Handler serves the page. Its views are in the URL's fragment, so it has no other paths than its files.
+// Handler serves the page. Its views are in the URL's fragment, so its only paths are its files and the lessons'.
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	// The types are stated, since the system's table may have them wrong.
@@ -39,6 +41,7 @@ func Handler() http.Handler {
 	mux.Handle("GET /style.css", file("style.css", "text/css"))
 	mux.Handle("GET /icon.svg", file("icon.svg", "image/svg+xml"))
 	mux.Handle("GET /notices.txt", file("notices.txt", "text/plain"))
+	mux.Handle("GET /lessons/", lessons.Handler())
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)

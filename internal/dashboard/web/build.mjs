@@ -6,7 +6,7 @@ const read = (path) => readFileSync(path, "utf8");
 
 /** The licences of everything that the bundle holds, which must travel with it. */
 function notices() {
-  const mit = ["preact", "@preact/signals", "@preact/signals-core"];
+  const mit = ["preact", "@preact/signals", "@preact/signals-core", "marked"];
   return [
     ...mit.map((name) => `${name}\n\n${read(`node_modules/${name}/LICENSE`)}`),
     read("licenses/buf.txt"),

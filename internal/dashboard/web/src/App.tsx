@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { GamePage } from "./pages/GamePage";
 import { HomePage } from "./pages/HomePage";
 import { ImportPage } from "./pages/ImportPage";
+import { LessonPage } from "./pages/LessonPage";
 import { NewGamePage } from "./pages/NewGamePage";
 import { TracePage } from "./pages/TracePage";
 import { notice } from "./state/notice";
@@ -12,7 +13,7 @@ import { seatToken, token } from "./state/tokens";
 import { IconButton } from "./ui/Icon";
 import { TokenForm } from "./ui/TokenForm";
 
-const LINKS = { "": "Games", new: "New", import: "Import", trace: "Traces" };
+const LINKS = { "": "Games", lesson: "Lessons", new: "New", import: "Import", trace: "Traces" };
 
 function Header() {
   const asking = useSignal(false);
@@ -60,6 +61,7 @@ function Header() {
 function Page() {
   const { page, gameId } = route.value;
   if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
+  if (page === "lesson") return <LessonPage key={gameId} name={gameId} />;
   if (page === "new") return <NewGamePage />;
   if (page === "import") return <ImportPage />;
   if (page === "trace") return <TracePage />;

@@ -8,7 +8,10 @@ effect(() => {
   document.documentElement.dataset.theme = theme.value;
 });
 
-computed(() => route.value.gameId || route.value.page).subscribe((name) => {
+computed(() => {
+  const { page, gameId } = route.value;
+  return page === "game" ? gameId : `${page} ${gameId}`.trim();
+}).subscribe((name) => {
   document.title = name ? `${name} · boardd` : "boardd";
   scrollTo(0, 0);
 });

@@ -28,11 +28,11 @@ function scene(session: Session, game: Game) {
   const live = player.mode.value === "live";
   const refusal = player.current.value?.operation.refusal;
   // With a clock running, a player cannot wait for the messages to land.
-  const playing = !player.atRest.value && !(live && game.clocks) && player.placement.value;
+  // In a paused game the squares are ahead of the reports that have been let go.
+  const playing = !player.atRest.value && !(live && (game.clocks || debug?.paused)) && player.placement.value;
   if (playing) {
     const latest = player.current.value === player.recording.value.operations.at(-1);
-    const ghosts =
-      live && latest && !debug?.paused ? new Map([...committed].filter(([square]) => !playing.has(square))) : undefined;
+    const ghosts = live && latest ? new Map([...committed].filter(([square]) => !playing.has(square))) : undefined;
     return { placement: playing, ghosts, refusal, marks: [] };
   }
   const placement = debug?.paused ? readPlacement(debug.placement) : committed;

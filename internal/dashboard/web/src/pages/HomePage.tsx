@@ -61,6 +61,9 @@ export function HomePage() {
               </button>
             ))}
           </div>
+          <p>
+            New to actors? <a href="#/lesson">Eight short lessons</a> teach them on this board.
+          </p>
         </div>
         <Specimen />
       </section>

@@ -1,57 +1,83 @@
 // One operation as a sequence diagram. Each row is a button that shows its message on the board.
+import { useEffect } from "preact/hooks";
+import type { Message } from "../gen/boardd/v1/trace_pb";
 import { arrowOf, familyOf, isReply } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import { useFollowCurrent } from "../ui/hooks";
 
-const ORDER = ["client", "supervisor", "coordinator", "", "journal"]; // the squares go in the gap
+const ORDER = ["client", "supervisor", "coordinator", "referee", "", "journal"]; // the squares go in the gap
 const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup." };
 const place = (actor: string) => ORDER.indexOf(ORDER.includes(actor) ? actor : "");
 
-export function Diagram({ player }: { player: Player }) {
-  const arrows = player.beats.value.map((beat) => ({ start: beat.start, message: arrowOf(beat) }));
-  const actors = [...new Set(arrows.flatMap(({ message }) => [message.sender, message.receiver]))];
-  actors.sort((a, b) => place(a) - place(b));
-  const percent = (actor: string) => (100 * (actors.indexOf(actor) + 0.5)) / actors.length;
-  const index = player.index.value;
+/** A story shows its stamps, and rests on its latest message. */
+export function Diagram({ player, story }: { player: Player; story?: boolean }) {
   const list = useFollowCurrent<HTMLDivElement>(player.cursor.value);
+  useEffect(() => {
+    if (story && player.atRest.value) list.current?.scrollTo(0, list.current.scrollHeight);
+  }, [player.cursor.value]);
   return (
     <div class="diagram scroll" ref={list}>
-      <div class="sheet" style={{ minWidth: `${actors.length * 40}px`, "--actors": String(actors.length) }}>
-        <div class="heads">
-          {actors.map((actor) => (
-            <span key={actor}>{(actors.length > 5 && SHORT[actor]) || actor}</span>
-          ))}
-        </div>
-        {arrows.map(({ start, message }, i) => {
-          const [from, to] = [percent(message.sender), percent(message.receiver)];
-          const [left, right] = [Math.min(from, to), Math.max(from, to)];
-          // A label grows towards the side that has more room.
-          const anchor = left + right <= 100 ? { left: `${left}%` } : { right: `${100 - right}%` };
-          return (
-            <button
-              key={start}
-              type="button"
-              class={`exchange ${familyOf(message)} ${i > index ? "future" : ""}`}
-              aria-current={i === index}
-              aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${message.fate}`.trim()}
-              title={`${message.name} ${message.detail}`}
-              onClick={() => player.seekBeat(i)}
-            >
-              <span class="text" style={anchor}>
-                <b>
-                  {message.name}
-                  {message.fate && ` [${message.fate}]`}
-                </b>{" "}
-                {message.detail}
-              </span>
-              <span
-                class={`arrow ${to < from ? "back" : ""} ${isReply(message) ? "reply" : ""}`}
-                style={{ left: `${left}%`, width: `${right - left}%` }}
-              />
-            </button>
-          );
-        })}
+      <Arrows
+        arrows={player.beats.value.map(arrowOf)}
+        stamps={story}
+        index={player.index.value}
+        onPick={(i) => player.seekBeat(i)}
+      />
+    </div>
+  );
+}
+
+interface Props {
+  arrows: readonly Message[];
+  stamps?: boolean;
+  /** The row on show. */
+  index?: number;
+  /** Without it the rows are only a picture. */
+  onPick?(index: number): void;
+}
+
+export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props) {
+  const Row = (onPick ? "button" : "div") as "div";
+  const actors = [...new Set(arrows.flatMap((message) => [message.sender, message.receiver]))];
+  actors.sort((a, b) => place(a) - place(b));
+  const percent = (actor: string) => (100 * (actors.indexOf(actor) + 0.5)) / actors.length;
+  return (
+    <div class="sheet" style={{ minWidth: `${actors.length * 40}px`, "--actors": String(actors.length) }}>
+      <div class="heads">
+        {actors.map((actor) => (
+          <span key={actor}>{(actors.length > 5 && SHORT[actor]) || actor}</span>
+        ))}
       </div>
+      {arrows.map((message, i) => {
+        const [from, to] = [percent(message.sender), percent(message.receiver)];
+        const [left, right] = [Math.min(from, to), Math.max(from, to)];
+        // A label grows towards the side that has more room.
+        const anchor = left + right <= 100 ? { left: `${left}%` } : { right: `${100 - right}%` };
+        return (
+          <Row
+            key={i}
+            role={onPick ? undefined : "img"}
+            class={`exchange ${familyOf(message)} ${i > index ? "future" : ""}`}
+            aria-current={i === index}
+            aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${message.fate}`.trim()}
+            title={`${message.name} ${message.detail}`}
+            onClick={onPick && (() => onPick(i))}
+          >
+            <span class="text" style={anchor}>
+              {stamps && message.stamp && <span class="stamp">{message.stamp} </span>}
+              <b>
+                {message.name}
+                {message.fate && ` [${message.fate}]`}
+              </b>{" "}
+              {message.detail}
+            </span>
+            <span
+              class={`arrow ${to < from ? "back" : ""} ${isReply(message) ? "reply" : ""}`}
+              style={{ left: `${left}%`, width: `${right - left}%` }}
+            />
+          </Row>
+        );
+      })}
     </div>
   );
 }

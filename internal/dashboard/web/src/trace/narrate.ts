@@ -18,6 +18,7 @@ export const MESSAGE_NAMES = Object.values(FAMILIES).flat();
 
 export function familyOf({ name, fate }: Pick<Message, "name" | "fate">): Family {
   if (fate) return "trouble";
+  if (name === "seat" || name === "claim") return "order"; // in tic-tac-toe
   return (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name)) ?? "call";
 }
 
@@ -39,7 +40,7 @@ function meaning(message: Message): string {
     case "call":
       return "A call comes in. The coordinator serves one at a time.";
     case "answer":
-      return "The caller gets its answer.";
+      return detail && detail !== "ok" ? `The caller is told: ${detail}.` : "The caller gets its answer.";
     case "testmove":
       return `${from} asks ${receiver} whether its piece can move to ${target}.`;
     case "testcapture":
