@@ -52,7 +52,10 @@ export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props)
         const [from, to] = [percent(message.sender), percent(message.receiver)];
         const [left, right] = [Math.min(from, to), Math.max(from, to)];
         // A label grows towards the side that has more room.
-        const anchor = left + right <= 100 ? { left: `${left}%` } : { right: `${100 - right}%` };
+        const anchor =
+          left + right <= 100
+            ? { left: `${left}%`, maxWidth: `${98 - left}%` }
+            : { right: `${100 - right}%`, maxWidth: `${right - 2}%` };
         return (
           <Row
             key={i}
