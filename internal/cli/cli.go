@@ -101,7 +101,3 @@ func within(flag string, value, least, most int) error {
 	}
 	return nil
 }
-
-// ballast keeps a small heap from being collected many times a second. It
-// counts as heap, but is never touched, and so takes no memory itself.
-func ballast() []byte { return make([]byte, 128<<20) }

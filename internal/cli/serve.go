@@ -16,6 +16,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/heap"
 	"github.com/boardd/boardd/internal/server"
 	"github.com/boardd/boardd/internal/textfile"
 )
@@ -41,7 +42,7 @@ func serveCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer runtime.KeepAlive(ballast())
+			heap.Pace()
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
 			s, err := server.Start(ctx, config)

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/heap"
 	"github.com/boardd/boardd/internal/sim"
 )
 
@@ -27,7 +28,7 @@ func simCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer runtime.KeepAlive(ballast())
+			heap.Pace()
 			out := bufio.NewWriter(cmd.OutOrStdout())
 			var tally sim.Tally
 			if runs == 1 {

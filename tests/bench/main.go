@@ -20,6 +20,7 @@ import (
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
 	"github.com/boardd/boardd/internal/bench"
+	"github.com/boardd/boardd/internal/heap"
 )
 
 var (
@@ -45,6 +46,7 @@ var parts = []struct {
 func main() {
 	log.SetFlags(0)
 	flag.Parse()
+	heap.Pace() // as in a server
 	scratch = must(os.MkdirTemp("", "boardd-bench"))
 	defer os.RemoveAll(scratch) //nolint:errcheck // a temporary folder
 	boardd = build(".", "./cmd/boardd")

@@ -1,0 +1,34 @@
+package heap
+
+import (
+	"runtime"
+	"runtime/metrics"
+	"testing"
+)
+
+func TestPercent(t *testing.T) {
+	for liveMiB, want := range map[uint64]int{0: 3200, 2: 3200, 32: 500, 128: 200, 1024: 100, 1280: 80, 3000: 60, 1 << 20: 60} {
+		if got := percent(liveMiB << 20); got != want {
+			t.Errorf("%d MiB: got %d, want %d", liveMiB, got, want)
+		}
+	}
+}
+
+func TestThePaceFollowsTheHeap(t *testing.T) {
+	t.Setenv("GOGC", "")
+	Pace()
+	collectUntil := func(done func(percent uint64) bool) {
+		setting := []metrics.Sample{{Name: "/gc/gogc:percent"}}
+		for range 10_000 {
+			if metrics.Read(setting); done(setting[0].Value.Uint64()) {
+				return
+			}
+			runtime.GC()
+		}
+		t.Fatal("the percentage stays at", setting[0].Value.Uint64())
+	}
+	games := make([]byte, 200<<20)
+	collectUntil(func(percent uint64) bool { return percent < 200 })
+	runtime.KeepAlive(games)
+	collectUntil(func(percent uint64) bool { return percent > 1000 })
+}
