@@ -1,7 +1,7 @@
 version: "2"
 
 run:
-  build-tags: [exercise]
+  build-tags: [exercise, pebblegozstd] # the second as in .ci/run
 
 linters:
   default: standard

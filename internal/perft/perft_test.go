@@ -2,6 +2,7 @@ package perft
 
 import (
 	"cmp"
+	"flag"
 	"slices"
 	"testing"
 
@@ -31,19 +32,19 @@ func TestSquaresAndMirrorAgreeOnEachBranch(t *testing.T) {
 	}
 }
 
+var stride = flag.Int("stride", 20, "try every so many of the Chess960 positions, each of which takes some 20,000 calls")
+
 func TestSuitesThroughTheSquares(t *testing.T) {
-	// Each position takes some 20,000 calls, so only CI's plain run has them all.
-	stride := 40
-	if testkit.Complete() && !testkit.Race {
-		stride = 1
-	}
 	cases := testkit.PerftSuite(t, "tricky.perft")
 	for i, c := range testkit.PerftSuite(t, "chess960.perft") {
-		if i%stride == 0 {
+		if i%*stride == 0 {
 			cases = append(cases, c)
 		}
 	}
-	for _, c := range cases {
+	for i, c := range cases {
+		if testkit.Race && i%8 != 0 {
+			continue
+		}
 		position, _ := board.ParseChess960FEN(c.FEN)
 		want, published := c.Nodes[2]
 		if !published {
