@@ -12,7 +12,8 @@ function useAddress(player: Player) {
   const wanted = `${param("op")}.${param("at")}`;
   const loaded = player.recording.value.operations.length > 0;
   useEffect(() => {
-    const [op = "", at = ""] = wanted.split(".");
+    // Read afresh: an effect runs a frame late, and the viewer may have gone on from the place that set it off.
+    const [op, at] = [param("op"), param("at")];
     const known = player.recording.value.operations.some(({ operation }) => String(operation.id) === op);
     if (known) player.seek(BigInt(op), at === "end" ? Number.POSITIVE_INFINITY : Number(at) || 0);
   }, [wanted, loaded]);
