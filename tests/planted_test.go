@@ -29,6 +29,7 @@ func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 	if testkit.Race {
 		t.Skip("builds binaries of its own, which the plain run covers")
 	}
+	t.Parallel()
 	for _, p := range plantedBugs {
 		t.Run(p.name, func(t *testing.T) {
 			folder, original := t.TempDir(), filepath.Join(testkit.Root(t), p.file)
