@@ -74,9 +74,9 @@ export class Session {
   private readonly readLegalMoves = coalesce(async () => {
     const game = this.game.value;
     if (game?.lab || game?.status !== Status.ONGOING) return;
-    const answer = await this.api.games
-      .listLegalMoves({ gameId: this.gameId }, { signal: this.closed })
-      .catch(() => {});
+    // Nothing else would ask again before the next move.
+    const ask = () => this.api.games.listLegalMoves({ gameId: this.gameId }, { signal: this.closed });
+    const answer = await insist(ask).catch(() => {});
     if (answer && game === this.game.value) this.legal.value = answer.moves;
   }, 0);
 
