@@ -60,7 +60,7 @@ func pack(target string) (name string, archive []byte, err error) {
 		program, write, suffix = "boardd.exe", writeZip, ".zip"
 	}
 	binary := filepath.Join(scratch, program)
-	build := exec.Command("go", "build", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/boardd")
+	build := exec.Command("go", "build", "-buildvcs=auto", "-trimpath", "-ldflags=-s -w", "-o", binary, "./cmd/boardd")
 	build.Env, build.Stderr = append(os.Environ(), "CGO_ENABLED=0", "GOOS="+system, "GOARCH="+processor), os.Stderr
 	if err := build.Run(); err != nil {
 		return "", nil, err
