@@ -6,7 +6,6 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/supervisor"
 )
@@ -87,7 +86,7 @@ func (a *arbiter) call(id string) bool {
 }
 
 func (a *arbiter) insist(id string, pause time.Duration) {
-	a.games.poke(id, func(_ proto.Message, err error) {
+	a.games.poke(id, func(err error) {
 		a.mu.Lock()
 		defer a.mu.Unlock()
 		if err == nil || a.stopped || status.Code(err) == codes.NotFound {

@@ -20,8 +20,8 @@ type Sharing struct {
 	// Head gives a game's epoch and version, or zeros if there is no such game.
 	// It is bound by the rules for a method of [Journal].
 	Head func(gameID string, done func(epoch, version uint64, err error))
-	// Submit, if set, is [Games.Submit] on whichever process should host the game.
-	Submit func(ctx context.Context, request proto.Message, done func(proto.Message, error))
+	// Poke, if set, calls GetGame on whichever process should host the game. It must not block.
+	Poke func(gameID string, done func(error))
 }
 
 // GameMoved is the [Error.Reason] of a call that should be sent again, to the game's new owner.
@@ -72,12 +72,12 @@ func (g *game) vouch(c *call, epoch uint64, response proto.Message, err error) {
 }
 
 // poke calls a game where it is hosted, which makes it look at its clock and its journal.
-func (gs *Games) poke(id string, done func(proto.Message, error)) {
-	submit := gs.Submit
-	if sharing := gs.config.Sharing; sharing != nil && sharing.Submit != nil {
-		submit = sharing.Submit
+func (gs *Games) poke(id string, done func(error)) {
+	if sharing := gs.config.Sharing; sharing != nil && sharing.Poke != nil {
+		sharing.Poke(id, done)
+		return
 	}
-	submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, done)
+	gs.Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(_ proto.Message, err error) { done(err) })
 }
 
 // catchStrays sends what other owners have appended, of which no feed here has heard.

@@ -53,11 +53,15 @@ func (n *Node) mayServe(method string) error {
 	}
 }
 
-// Submit is for [actors.Sharing], which sends only GetGame.
-func (n *Node) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
-	go func() {
-		done(n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, request.(*boarddv1.GetGameRequest)))
-	}()
+// Poke is for [actors.Sharing].
+func (n *Node) Poke(gameID string, done func(error)) {
+	go func() { done(n.poke(context.Background(), gameID)) }()
+}
+
+// poke wakes a game on its own node, and learns its ticket.
+func (n *Node) poke(ctx context.Context, gameID string) error {
+	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: gameID})
+	return err
 }
 
 func (n *Node) call(ctx context.Context, method string, request gameRequest) (proto.Message, error) {
@@ -93,8 +97,7 @@ func (n *Node) prepare(ctx context.Context, change changeRequest) error {
 		return nil
 	}
 	// Being turned away would bring a ticket too, but debuggers would see that as a refusal.
-	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: id})
-	if status.Code(err) == codes.Unavailable {
+	if err := n.poke(ctx, id); status.Code(err) == codes.Unavailable {
 		return err
 	}
 	return nil

@@ -30,7 +30,10 @@ type health struct {
 	trouble error
 }
 
-type checker interface{ Check(done func(error)) }
+type checker interface {
+	// Check calls done with whatever keeps the server from taking changes, or nil.
+	Check(done func(error))
+}
 
 func watchHealth(store checker, services map[string]grpc.ServiceInfo, log *slog.Logger) *health {
 	ctx, cancel := context.WithCancel(context.Background())

@@ -21,8 +21,7 @@ type storage interface {
 	actors.Journal
 	shim.Store
 	fmt.Stringer
-	// Check calls done with whatever keeps the server from taking changes, or nil.
-	Check(done func(error))
+	checker
 	// Leave is called as the server begins to refuse calls, so that no clock runs for that time.
 	Leave(ctx context.Context)
 	Close() error
@@ -68,7 +67,7 @@ func (s *Server) openDatabase(ctx context.Context) error {
 	}
 	s.storage, s.config.Games.Sharing = database{db, s.node}, &actors.Sharing{Head: db.Head}
 	if !s.node.Alone() {
-		s.config.Games.Sharing.Submit = s.node.Submit
+		s.config.Games.Sharing.Poke = s.node.Poke
 	}
 	return nil
 }
