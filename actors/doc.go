@@ -4,14 +4,14 @@
 // 64 squares and a coordinator, behind a queue of calls. A call is a request
 // message of the public API, and its answer is the matching response.
 //
-// To follow one move, read in this order:
+// This package is only the public face. To follow a move, read package square,
+// and then actors/internal/coordinator. The packages under actors/internal,
+// each of which imports only those above it, are:
 //
-//   - games.go, live.go and game.go: the call finds its game and waits its turn;
-//   - coordinator.go: what the coordinator does with each message;
-//   - move.go: the move, from testmove to the answer;
-//   - commit.go: the journal append that makes it real;
-//   - recover.go: what happens when any of that fails.
-//
-// The ledger (ledger.go) is the coordinator's knowledge as plain data, and
-// knows nothing of actors.
+//   - api: what a request is, who may send it, and how it is refused;
+//   - state: a game as a value, with its rules;
+//   - coordinator: the protocol, as a pure step;
+//   - stepper: recording, holding and stepping messages, with no chess;
+//   - host: queues, waking and sleeping, and carrying out effects;
+//   - watch, archive and inspect: feeds, imports and the debugger.
 package actors

@@ -1,9 +1,9 @@
 package actors
 
 import (
-	"errors"
 	"time"
 
+	"github.com/boardd/boardd/actors/internal/api"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -16,7 +16,7 @@ import (
 // its time; the others must be quick.
 //
 // After an error that is not one of those below, nobody knows whether a write
-// took effect. Open settles it.
+// took effect. Open finds out.
 type Journal interface {
 	// Create stores a new game's first entry. If the id is taken, or was taken
 	// under the same request id by a game since deleted, it stores nothing and
@@ -51,21 +51,23 @@ type Journal interface {
 }
 
 // Filter chooses games from a list. Asking for a game's tags costs a read.
-type Filter func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
+//
+//	func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
+type Filter = api.Filter
 
 // Deletion asks a [Journal] to remove a game.
-type Deletion struct {
-	GameID      string
-	Version     *uint64 // if not nil, fail with ErrFenced unless the game is at this version
-	RequestID   string
-	Fingerprint []byte // fail with ErrExists if the request id was used with another
-}
+//
+//	GameID      string
+//	Version     *uint64 // if not nil, fail with ErrFenced unless the game is at this version
+//	RequestID   string
+//	Fingerprint []byte // fail with ErrExists if the request id was used with another
+type Deletion = api.Deletion
 
 // The errors after which a [Journal] has certainly changed nothing.
 var (
-	ErrNotFound = errors.New("no such game")
-	ErrExists   = errors.New("the id is taken")
-	ErrFenced   = errors.New("the game has another owner or version")
-	ErrFull     = errors.New("no room")
-	ErrDamaged  = errors.New("damaged data")
+	ErrNotFound = api.ErrNotFound // no such game
+	ErrExists   = api.ErrExists   // the id is taken
+	ErrFenced   = api.ErrFenced   // the game has another owner or version
+	ErrFull     = api.ErrFull     // no room
+	ErrDamaged  = api.ErrDamaged  // damaged data
 )

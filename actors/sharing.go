@@ -2,13 +2,9 @@ package actors
 
 import (
 	"context"
-	"time"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
-
-	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/host"
 )
 
 // Sharing is what a [Games] needs if other processes use its journal too.
@@ -25,72 +21,29 @@ type Sharing struct {
 }
 
 // GameMoved is the [Error.Reason] of a call that should be sent again, to the game's new owner.
-const GameMoved = "GAME_MOVED"
-
-// strayEvery is how often a watch looks for changes that another owner has made.
-const strayEvery = time.Second
-
-func moved(id string) *Error {
-	return refusal(codes.Unavailable, GameMoved, "the game %q has just changed hands; send the request again", id)
-}
+const GameMoved = api.GameMoved
 
 // Awake reports whether a game has actors here.
-func (gs *Games) Awake(gameID string) bool { return gs.find(gameID) != nil }
+func (gs *Games) Awake(gameID string) bool { return gs.host.Find(gameID) != nil }
 
 // Release stops a game's actors at once, so that another process can take it
 // over. The calls that wait for it end with [GameMoved].
-func (gs *Games) Release(gameID string) {
-	if g := gs.find(gameID); g != nil {
-		gs.remove(g, nil, moved(gameID))
-	}
+func (gs *Games) Release(gameID string) { gs.host.Release(gameID) }
+
+// Ticket is a watermark, which keeps a change that was given up for lost from happening after all.
+//
+// A message between two processes can arrive late: after its sender has sent
+// the request again, and has been told "illegal move", which the move may no
+// longer be. A request id does not help, since a refusal is not stored. So a
+// sender shows where the game stood at some time before it sent. If the request
+// can have been refused since, the change ends with [GameMoved]; a sender that
+// still waits sends it again with a newer ticket, and one that has left does not.
+type Ticket struct{ Epoch, Version uint64 }
+
+// WithTicket marks the context of a call that has come from another process.
+func WithTicket(ctx context.Context, ticket Ticket) context.Context {
+	return host.WithWatermark(ctx, api.Watermark(ticket))
 }
 
-// vouch ends a call with an answer that was true under an epoch: 0 for "there
-// is no such game". If the epoch still stands, nobody else has written since.
-func (g *game) vouch(c *call, epoch uint64, response proto.Message, err error) {
-	sharing := g.games.config.Sharing
-	if stored := c.fingerprint != nil && err == nil; sharing == nil || stored || status.Code(err) == codes.Unavailable {
-		c.end(response, err)
-		return
-	}
-	sharing.Head(g.id, func(present, _ uint64, failure error) {
-		switch {
-		case failure != nil:
-			c.end(nil, readError(g.id, failure))
-		case present == epoch:
-			c.end(response, err)
-		case present == 0:
-			g.games.remove(g, nil, notFound(g.id))
-			c.end(nil, notFound(g.id))
-		default:
-			if g.epoch.Load() == epoch { // or it is this game's own new coordinator that has raised it
-				g.games.remove(g, nil, moved(g.id))
-			}
-			c.end(nil, moved(g.id))
-		}
-	})
-}
-
-// poke calls a game where it is hosted, which makes it look at its clock and its journal.
-func (gs *Games) poke(id string, done func(error)) {
-	if sharing := gs.config.Sharing; sharing != nil && sharing.Poke != nil {
-		sharing.Poke(id, done)
-		return
-	}
-	gs.Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(_ proto.Message, err error) { done(err) })
-}
-
-// catchStrays sends what other owners have appended, of which no feed here has heard.
-func (c *cursor) catchStrays(ctx context.Context) error {
-	version, err := wait(ctx, func(done func(uint64, error)) {
-		c.games.config.Sharing.Head(c.id, func(_, version uint64, err error) { done(version, err) })
-	})
-	switch {
-	case err != nil:
-		return nil // the next look may do better
-	case version < c.sent:
-		return notFound(c.id)
-	default:
-		return c.catchUp(ctx, version)
-	}
-}
+// Ticket says where a game stands, or is zero if it is not awake here.
+func (gs *Games) Ticket(gameID string) (ticket Ticket) { return Ticket(gs.host.Watermark(gameID)) }

@@ -1,0 +1,111 @@
+package api
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Caller is who a call comes from. A context without one stands for an admin with no seat.
+type Caller struct {
+	Admin bool // may use lab boards, and delete, abort and adjudicate games
+	// Guest is a caller that nothing but its Seat has let in. It may call that one game.
+	Guest bool
+	Seat  Seat // the zero Seat for none
+}
+
+// Seat is one side of one game.
+type Seat struct {
+	GameID  string
+	Created int64 // in Unix nanoseconds, to tell the game from a later one with its id
+	Color   boarddv1.Color
+}
+
+type callerKey struct{}
+
+// WithCaller marks a context with who is calling.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return context.WithValue(ctx, callerKey{}, caller)
+}
+
+// CallerOf returns who a context says is calling.
+func CallerOf(ctx context.Context) Caller {
+	if caller, ok := ctx.Value(callerKey{}).(Caller); ok {
+		return caller
+	}
+	return Caller{Admin: true}
+}
+
+// Nobody is the colour of no side.
+const Nobody = boarddv1.Color_COLOR_UNSPECIFIED
+
+// SideIn returns the side that the caller plays in a game, or Nobody.
+func (c Caller) SideIn(game *boarddv1.Game) boarddv1.Color {
+	if c.Seat.GameID == game.Id && c.Seat.Created == game.CreateTime.AsTime().UnixNano() {
+		return c.Seat.Color
+	}
+	return Nobody
+}
+
+// Key returns the idempotency key for a request id. Each side has keys of its
+// own, so that neither can use up the other's.
+func (c Caller) Key(requestID string) string {
+	if requestID == "" || c.Seat.Color == Nobody {
+		return requestID
+	}
+	return [...]string{boarddv1.Color_COLOR_WHITE: "w:", boarddv1.Color_COLOR_BLACK: "b:"}[c.Seat.Color] + requestID
+}
+
+// MayReach is the check of a caller that needs no game, and so wakes none.
+func (c Caller) MayReach(request proto.Message) error {
+	senders := KindOf(request).Senders
+	named, namesGame := request.(interface{ GetGameId() string })
+	creation, _ := request.(*boarddv1.CreateGameRequest)
+	switch {
+	case c.Guest && (senders == NoGuest || !namesGame || named.GetGameId() != c.Seat.GameID):
+		return Denied("WRONG_GAME", "this token admits only to the game %q", c.Seat.GameID)
+	case !c.Admin && (senders == Admin || creation.GetLab()):
+		return Denied("ADMIN_ONLY", "this needs the admin token")
+	default:
+		return nil
+	}
+}
+
+// MayCall is the check of a caller that gives the same answer all through a
+// game, and so can come before a repeat is answered.
+func (c Caller) MayCall(game *boarddv1.Game, kind Kind) error {
+	switch plays := c.SideIn(game) != Nobody; {
+	case game.Lab && !c.Admin:
+		return Denied("ADMIN_ONLY", "lab boards need the admin token")
+	case c.Guest && !plays:
+		return Denied("WRONG_GAME", "this token was for an earlier game called %q", game.Id)
+	case game.Seated && kind.Senders >= EitherSide && !plays:
+		return Denied("SEAT_REQUIRED", "the game %q is seated, so this needs the token of one of its sides", game.Id)
+	default:
+		return nil
+	}
+}
+
+// MayChange is the check of a caller that depends on whose turn it is.
+func (c Caller) MayChange(game *boarddv1.Game, kind Kind) error {
+	switch {
+	case !game.Seated:
+		return nil
+	case kind.Senders == SideToMove && c.SideIn(game) != game.Turn && game.Status == boarddv1.Status_STATUS_ONGOING:
+		return Denied("NOT_YOUR_TURN", "this is %s's token, and it is %s's move", SideName(c.SideIn(game)), SideName(game.Turn))
+	case kind.Senders == NoSide:
+		return Denied("CONSENT_REQUIRED", "a seated game has no undo or redo; offer a takeback")
+	default:
+		return nil
+	}
+}
+
+// SideName returns "White" or "Black".
+func SideName(color boarddv1.Color) string {
+	if color == boarddv1.Color_COLOR_WHITE {
+		return "White"
+	}
+	return "Black"
+}

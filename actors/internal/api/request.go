@@ -1,0 +1,133 @@
+// Package api says what a request is, who may send it, and how it is refused.
+// It holds no state.
+package api
+
+import (
+	"reflect"
+	"time"
+
+	"google.golang.org/protobuf/proto"
+
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Call is one request on its way to a game. Like every message, it is not changed once sent.
+type Call struct {
+	ID      uint64 // rises with each call to one live game
+	Request proto.Message
+	Caller  Caller
+	Arrived time.Duration // by the journal's uptime; a move is timed to here
+
+	// Of a change only:
+	Key         string     // the idempotency key: the request id, made distinct for each side
+	Fingerprint []byte     // what the request asks for
+	Watermark   *Watermark // nil unless it comes from another process
+}
+
+// Watermark is where a game stood at some time before a call was sent.
+type Watermark struct{ Epoch, Version uint64 }
+
+// Stream takes the responses of a streaming call, as actors.Stream does.
+type Stream[R any] interface {
+	Ready() error
+	Send(response R) error
+}
+
+// Kind is what a type of request is.
+type Kind struct {
+	Class   Class
+	Senders Senders
+	// Respond makes the response to a change from its event and nothing else,
+	// which is why a repeat can get the same one.
+	Respond func(*boarddv1.GameEvent) proto.Message
+}
+
+// Class is what a request does.
+type Class uint8
+
+// The classes.
+const (
+	Unknown Class = iota // no unary call
+	Query                // reads what is committed, and needs no square
+	Probe                // sends squares a message, and stores nothing
+	Change               // is stored, once
+	Ending               // a change that is taken even when a game may have no more
+)
+
+// Changes reports whether the request is stored.
+func (k Kind) Changes() bool { return k.Class >= Change }
+
+// Senders is who may send a request.
+type Senders uint8
+
+// In a game without seats, the last three mean the same as Anyone.
+const (
+	Anyone     Senders = iota // who may reach the game
+	NoGuest                   // it is about no one game, so a seat's token is not enough
+	Admin                     // in any game
+	EitherSide                // of a seated game
+	SideToMove                // of a seated game
+	NoSide                    // in a seated game it would need the other side's consent
+)
+
+// KindOf looks a request up. One that is not in the table is [Unknown].
+func KindOf(request proto.Message) Kind { return kinds[reflect.TypeOf(request)] }
+
+func of[Request proto.Message]() reflect.Type { return reflect.TypeFor[Request]() }
+
+type event = *boarddv1.GameEvent
+
+var kinds = map[reflect.Type]Kind{
+	// The catalog answers these three itself.
+	of[*boarddv1.CreateGameRequest](): {Change, NoGuest, nil},
+	of[*boarddv1.ListGamesRequest]():  {Query, NoGuest, nil},
+	of[*boarddv1.DeleteGameRequest](): {Change, Admin, nil},
+
+	of[*boarddv1.GetGameRequest]():        {Query, Anyone, nil},
+	of[*boarddv1.ListLegalMovesRequest](): {Query, Anyone, nil},
+	of[*boarddv1.ListMovesRequest]():      {Query, Anyone, nil},
+	of[*boarddv1.ExportGameRequest]():     {Query, Anyone, nil},
+
+	of[*boarddv1.WhatAmIRequest]():     {Probe, Anyone, nil},
+	of[*boarddv1.TestMoveRequest]():    {Probe, Anyone, nil},
+	of[*boarddv1.TestCaptureRequest](): {Probe, Anyone, nil},
+	of[*boarddv1.DoneRequest]():        {Probe, Anyone, nil},
+	of[*boarddv1.SendUnknownRequest](): {Probe, Anyone, nil},
+	of[*boarddv1.AuditRequest]():       {Probe, Anyone, nil},
+
+	of[*boarddv1.MakeMoveRequest](): {Change, SideToMove, func(e event) proto.Message { return &boarddv1.MakeMoveResponse{Game: e.Game, Effect: e.Effect} }},
+	of[*boarddv1.MoveToRequest]():   {Change, SideToMove, func(e event) proto.Message { return &boarddv1.MoveToResponse{Game: e.Game, Effect: e.Effect} }},
+	of[*boarddv1.UndoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.UndoResponse{Game: e.Game} }},
+	of[*boarddv1.RedoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.RedoResponse{Game: e.Game} }},
+	of[*boarddv1.ReplaceRequest]():  {Change, EitherSide, func(e event) proto.Message { return &boarddv1.ReplaceResponse{Game: e.Game} }},
+	of[*actorv1.PlayScore]():        {Change, EitherSide, func(e event) proto.Message { return e.Game }},
+
+	of[*boarddv1.OfferDrawRequest]():      {Change, EitherSide, func(e event) proto.Message { return &boarddv1.OfferDrawResponse{Game: e.Game} }},
+	of[*boarddv1.AnswerDrawRequest]():     {Change, EitherSide, func(e event) proto.Message { return &boarddv1.AnswerDrawResponse{Game: e.Game} }},
+	of[*boarddv1.OfferTakebackRequest]():  {Change, EitherSide, func(e event) proto.Message { return &boarddv1.OfferTakebackResponse{Game: e.Game} }},
+	of[*boarddv1.AnswerTakebackRequest](): {Change, EitherSide, func(e event) proto.Message { return &boarddv1.AnswerTakebackResponse{Game: e.Game} }},
+
+	of[*boarddv1.ResignRequest]():         {Ending, EitherSide, func(e event) proto.Message { return &boarddv1.ResignResponse{Game: e.Game} }},
+	of[*boarddv1.ClaimDrawRequest]():      {Ending, EitherSide, func(e event) proto.Message { return &boarddv1.ClaimDrawResponse{Game: e.Game} }},
+	of[*boarddv1.AbortGameRequest]():      {Ending, Admin, func(e event) proto.Message { return &boarddv1.AbortGameResponse{Game: e.Game} }},
+	of[*boarddv1.AdjudicateGameRequest](): {Ending, Admin, func(e event) proto.Message { return &boarddv1.AdjudicateGameResponse{Game: e.Game} }},
+}
+
+// RequestID returns the id that the caller gave a change, or "".
+func RequestID(request proto.Message) string {
+	if r, ok := request.(interface{ GetRequestId() string }); ok {
+		return r.GetRequestId()
+	}
+	return ""
+}
+
+// ExpectedVersion returns the version on which a change depends, if it names one.
+func ExpectedVersion(change proto.Message) (version uint64, named bool) {
+	if move, ok := change.(*boarddv1.MakeMoveRequest); ok { // spares the commonest call the reflection
+		return move.GetExpectedVersion(), move.ExpectedVersion != nil
+	}
+	message := change.ProtoReflect()
+	field := message.Descriptor().Fields().ByName("expected_version")
+	return message.Get(field).Uint(), message.Has(field)
+}

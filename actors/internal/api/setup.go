@@ -1,0 +1,119 @@
+package api
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	maxTags      = 64
+	maxTagBytes  = 255 // of a value, as in PGN, and of a player's name
+	maxBase      = 30 * 24 * time.Hour
+	maxIncrement = 24 * time.Hour
+)
+
+var tagName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_]{0,63}$`)
+
+var ownTags = []*boarddv1.Tag{
+	{Name: "Result"}, {Name: "Termination"}, {Name: "PlyCount"}, {Name: "Variant"}, {Name: "FEN"}, {Name: "SetUp"},
+}
+
+// ImportPrefix begins the id of every imported game, and of no other.
+const ImportPrefix = "pgn-"
+
+// CopyControl builds a time control afresh, since that of a request may carry
+// unknown fields of any size, and durations that are not well formed.
+func CopyControl(control *boarddv1.TimeControl) *boarddv1.TimeControl {
+	if control == nil {
+		return nil
+	}
+	return &boarddv1.TimeControl{Base: durationpb.New(control.Base.AsDuration()), Increment: durationpb.New(control.Increment.AsDuration())}
+}
+
+// CopyTags builds tags afresh, without any unknown fields.
+func CopyTags(tags []*boarddv1.Tag) (copies []*boarddv1.Tag) {
+	for _, tag := range tags {
+		copies = append(copies, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})
+	}
+	return copies
+}
+
+// CheckSetup checks what a new game is told besides its position.
+func CheckSetup(request *boarddv1.CreateGameRequest) error {
+	control := request.TimeControl
+	switch base, increment := control.GetBase().AsDuration(), control.GetIncrement().AsDuration(); {
+	case strings.HasPrefix(request.GameId, ImportPrefix):
+		return BadField("game_id", "may not begin with %q, which is kept for imported games", ImportPrefix)
+	case request.Lab && (request.Seated || control != nil):
+		return BadField("lab", "has no sides, and so no seats or clocks")
+	case control != nil && (base < time.Second || base > maxBase):
+		return BadField("time_control", "needs a base from 1 second to 30 days, not %v", base)
+	case increment < 0 || increment > maxIncrement:
+		return BadField("time_control", "needs an increment from 0 to 24 hours, not %v", increment)
+	case !isLine(request.White) || !isLine(request.Black):
+		return BadField("white", "and black must each be one line of at most %d bytes", maxTagBytes)
+	case len(request.Tags) > maxTags:
+		return BadField("tags", "are at most %d", maxTags)
+	}
+	for i, tag := range request.Tags {
+		switch {
+		case !tagName.MatchString(tag.Name):
+			return BadField("tags", "%.70q is not a name of up to 64 letters, digits and '_'", tag.Name)
+		case !isLine(tag.Value):
+			return BadField("tags", "the value of %s must be one line of at most %d bytes", tag.Name, maxTagBytes)
+		case findTag(ownTags, tag.Name) != nil:
+			return BadField("tags", "%s is the server's to write, from the game itself", tag.Name)
+		case findTag(request.Tags[:i], tag.Name) != nil:
+			return BadField("tags", "%s is given twice", tag.Name)
+		}
+	}
+	return nil
+}
+
+func isLine(text string) bool {
+	return len(text) <= maxTagBytes && !strings.ContainsFunc(text, unicode.IsControl)
+}
+
+func findTag(tags []*boarddv1.Tag, name string) *boarddv1.Tag {
+	for _, tag := range tags {
+		if strings.EqualFold(tag.Name, name) {
+			return tag
+		}
+	}
+	return nil
+}
+
+// PlayerName is the name given, or else the one in the tags.
+func PlayerName(given string, tags []*boarddv1.Tag, tag string) string {
+	if tagged := findTag(tags, tag).GetValue(); given == "" && tagged != "?" {
+		return strings.ToValidUTF8(tagged[:min(len(tagged), maxTagBytes)], "")
+	}
+	return given
+}
+
+// ListFilter returns the filter that a caller asks for.
+func ListFilter(caller Caller, request *boarddv1.ListGamesRequest) (Filter, error) {
+	if len(request.Tags) > maxTags || len(request.Status) > maxTags {
+		return nil, BadField("tags", "and statuses are at most %d each", maxTags)
+	}
+	player := strings.ToLower(request.Player)
+	return func(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
+		if (game.Lab && !caller.Admin) ||
+			(len(request.Status) > 0 && !slices.Contains(request.Status, game.Status)) ||
+			(!strings.Contains(strings.ToLower(game.White), player) && !strings.Contains(strings.ToLower(game.Black), player)) {
+			return false
+		}
+		if len(request.Tags) == 0 {
+			return true
+		}
+		tags := append([]*boarddv1.Tag{{Name: "White", Value: game.White}, {Name: "Black", Value: game.Black}}, readTags()...)
+		return !slices.ContainsFunc(request.Tags, func(want *boarddv1.Tag) bool { return findTag(tags, want.Name).GetValue() != want.Value })
+	}, nil
+}

@@ -1,0 +1,166 @@
+// Package archive imports and exports games as PGN, and leaves them asleep.
+package archive
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/board/pgn"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	maxImportTime  = 10 * time.Minute // of one call, as a small compressed file can be a huge one
+	maxImports     = 4                // at once
+	maxImportGames = 100_000          // in one call
+	importWindow   = 64               // games under way together, which share their syncs
+)
+
+type imported struct {
+	response *boarddv1.ImportGamesResponse
+	err      error
+}
+
+// Archive is the imports and exports of one host.
+type Archive struct {
+	Host      *host.Host
+	importing atomic.Int32
+}
+
+// Export answers an export, and leaves a sleeping game asleep.
+func (a *Archive) Export(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
+	defer a.Host.Visit(request.GameId)()
+	return host.Call[*boarddv1.ExportGameResponse](ctx, a.Host, request)
+}
+
+// Import plays each game of a PGN file through the squares, and reports on each in order.
+func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesRequest, stream api.Stream[*boarddv1.ImportGamesResponse]) error {
+	if err := api.CallerOf(ctx).MayReach(request); err != nil {
+		return err
+	}
+	defer a.importing.Add(-1)
+	if a.importing.Add(1) > maxImports {
+		return api.Exhausted("TOO_MANY_IMPORTS", "%d imports are running already", maxImports)
+	}
+	ctx, cancel := context.WithTimeout(ctx, maxImportTime)
+	defer cancel()
+	reader, copies := pgn.NewReader(&trickle{ctx.Err, request.Pgn}), map[api.Digest]uint32{}
+	var underWay []<-chan imported
+	report := func(leave int) error {
+		for ; len(underWay) > leave; underWay = underWay[1:] {
+			result := <-underWay[0]
+			if result.err != nil {
+				return result.err
+			}
+			if err := stream.Send(result.response); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	for count := 0; ; count++ {
+		game, err := reader.Next()
+		result := make(chan imported, 1)
+		switch bad := new(pgn.Error); {
+		case ctx.Err() != nil:
+			return ctx.Err()
+		case errors.Is(err, io.EOF) && count > 0:
+			return report(0)
+		case errors.Is(err, io.EOF):
+			return api.BadField("pgn", "holds no game")
+		case count == maxImportGames:
+			return cmp.Or[error](report(0), api.Exhausted("TOO_MANY_IMPORTS", "one call imports at most %d games", maxImportGames))
+		case errors.As(err, &bad):
+			result <- imported{response: &boarddv1.ImportGamesResponse{Number: uint32(bad.Number), Line: uint32(bad.Line), Error: bad.Err.Error()}}
+		case err != nil:
+			return cmp.Or[error](report(0), api.BadField("pgn", "%v", err))
+		default:
+			var earlier uint32
+			if count < len(request.EarlierCopies) {
+				earlier = request.EarlierCopies[count]
+			}
+			a.importGame(ctx, game, copies, earlier, result)
+		}
+		underWay = append(underWay, result)
+		if err := report(importWindow); err != nil {
+			return err
+		}
+	}
+}
+
+// trickle gives a file in small pieces, so that unpacking it stops soon after its caller has left.
+type trickle struct {
+	stopped func() error
+	rest    []byte
+}
+
+func (t *trickle) Read(into []byte) (int, error) {
+	n := copy(into[:min(len(into), 512)], t.rest)
+	if t.rest = t.rest[n:]; len(t.rest) == 0 {
+		return n, io.EOF
+	}
+	return n, t.stopped()
+}
+
+// importGame submits the creation before it returns, so that games are listed in the file's order.
+func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api.Digest]uint32, earlier uint32, result chan<- imported) {
+	response := &boarddv1.ImportGamesResponse{Number: uint32(game.Number), Line: uint32(game.Line)}
+	var score strings.Builder
+	if err := pgn.Write(&score, game); err != nil {
+		response.Error = err.Error()
+		result <- imported{response: response}
+		return
+	}
+	// Two games of one file are two games, even if they are alike to the letter.
+	content := api.DigestOf([]byte(score.String()))
+	hash := api.DigestOf(fmt.Append(content[:], earlier+copies[content]))
+	copies[content]++
+
+	creation := &boarddv1.CreateGameRequest{
+		GameId: api.ImportPrefix + hash.String()[:18], Fen: game.Start.FEN(), Chess960: game.Start.IsChess960(), PlayOn: true,
+	}
+	for _, tag := range game.Tags {
+		creation.Tags = append(creation.Tags, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})
+	}
+	play := &actorv1.PlayScore{GameId: creation.GameId, RequestId: "import", ExpectedVersion: proto.Uint64(1), Result: game.Result}
+	position := game.Start
+	for _, p := range game.Moves {
+		play.Moves = append(play.Moves, position.UCI(p.Move))
+		position.Make(p.Move)
+	}
+	a.Host.Submit(ctx, host.Job{Request: creation, Score: score.String(), Done: func(_ proto.Message, err error) {
+		go func() {
+			err := a.finishImport(ctx, play, err, response)
+			result <- imported{response, err}
+		}()
+	}})
+}
+
+func (a *Archive) finishImport(ctx context.Context, play *actorv1.PlayScore, creation error, response *boarddv1.ImportGamesResponse) (err error) {
+	defer a.Host.Visit(play.GameId)()
+	if status.Code(creation) == codes.AlreadyExists {
+		var found *boarddv1.GetGameResponse
+		if found, creation = host.Call[*boarddv1.GetGameResponse](ctx, a.Host, &boarddv1.GetGameRequest{GameId: play.GameId}); found.GetGame().GetVersion() > 1 {
+			response.Game, response.Existed = found.Game, true
+			return nil
+		}
+	}
+	if creation != nil {
+		return creation
+	}
+	response.Game, err = host.Call[*boarddv1.Game](ctx, a.Host, play)
+	return err
+}

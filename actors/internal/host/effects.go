@@ -1,0 +1,172 @@
+package host
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/state"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/supervisor"
+)
+
+// coordinatorActor runs a coordinator's steps, and carries out their effects.
+type coordinatorActor struct {
+	game  *Game
+	tree  *Tree
+	self  *supervisor.Child
+	state coordinator.State
+	room  [4]coordinator.Effect // enough for any step of a move
+
+	// For the watchdog. A slow disk is not a lost message, so it times an
+	// exchange with the journal only once the journal has answered.
+	awaited, atJournal atomic.Pointer[actorv1.Stamp]
+}
+
+func (a *coordinatorActor) Receive(ctx actor.Context) {
+	switch ctx.Message().(type) {
+	case *actor.Started, actor.AutoReceiveMessage:
+		return // news of the actor's own life; the supervisor's word is what starts it
+	}
+	now := state.Instant{Wall: a.game.Clock.Now()}
+	if a.state.Timed() {
+		now.Uptime = a.game.Journal.Uptime()
+	}
+	next, effects, err := a.state.Step(now, ctx.Message(), a.room[:0])
+	a.state = next
+	if a.awaited.Store(next.Awaits()); next.Awaits() != nil {
+		a.tree.Watch()
+	}
+	for _, effect := range effects {
+		if !a.self.Retired() { // or it has hung, and its successor has the game
+			a.carryOut(effect)
+		}
+	}
+	clear(a.room[:])
+	if err != nil {
+		panic(err)
+	}
+}
+
+func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
+	switch effect.To {
+	case coordinator.Self:
+		a.self.Deliver(effect.Message)
+	case coordinator.Journal:
+		a.consult(effect.Message)
+	case coordinator.Client:
+		a.game.reply(a.self, effect.Message.(*coordinator.Reply))
+	case coordinator.Host:
+		a.game.heed(a.self, effect.Message)
+	default:
+		(*sender)(a.self).Send(effect.To, effect.Message)
+	}
+}
+
+// consult passes a request to the journal. The answer comes on some other
+// goroutine, which does no more with it than post it to the coordinator.
+func (a *coordinatorActor) consult(request any) {
+	g, stamp := a.game, request.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
+	a.atJournal.Store(stamp)
+	g.Post.Show(delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: request})
+	switch r := request.(type) {
+	case *coordinator.Open:
+		g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
+			if err == nil {
+				g.noteStored(uint64(len(entries)))
+			}
+			a.answer(stamp, &coordinator.Opened{Exchange: r.Exchange, Epoch: epoch, Entries: entries, Err: err})
+		})
+	case *coordinator.Read:
+		g.Journal.Read(g.ID, r.From, r.Limit, func(entries []*journalv1.Entry, err error) {
+			a.answer(stamp, &coordinator.Entries{Exchange: r.Exchange, Entries: entries, Err: err})
+		})
+	case *coordinator.Append:
+		g.Journal.Append(r.Epoch, r.Entry, func(err error) {
+			g.onAppended(r.Entry, err)
+			a.answer(stamp, &coordinator.Appended{Exchange: r.Exchange, Err: err})
+		})
+	}
+}
+
+func (a *coordinatorActor) answer(stamp *actorv1.Stamp, message any) {
+	a.game.Post.Send(delivery.Letter{From: coordinator.Journal, To: coordinator.Self, Message: message}, a.self)
+	a.atJournal.CompareAndSwap(stamp, nil)
+	a.tree.Watch()
+}
+
+// onAppended does what an append calls for even if its coordinator never hears of it.
+func (g *Game) onAppended(entry *journalv1.Entry, err error) {
+	g.timekeeper.expect(time.Duration(entry.FlagNanos))
+	switch {
+	case err == nil:
+		g.noteStored(entry.Event.Game.Version)
+		if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_MOVED {
+			g.counters.moves.Add(1)
+		}
+		g.counters.moves.Add(int64(len(entry.Moves)))
+	case !errors.Is(err, api.ErrFull):
+		g.timekeeper.call(g.ID) // it may be stored all the same, and then watchers must hear
+	}
+}
+
+// noteStored never lowers the version, since a replaced coordinator's answer may come late.
+func (g *Game) noteStored(version uint64) {
+	for old := g.stored.Load(); old < version && !g.stored.CompareAndSwap(old, version); {
+		old = g.stored.Load()
+	}
+}
+
+// heed carries out an effect that is addressed to the host.
+func (g *Game) heed(from *supervisor.Child, effect any) {
+	switch e := effect.(type) {
+	case coordinator.Serving:
+		if c := g.currentTurn().call; c != nil && c.job.OnServe != nil {
+			c.job.OnServe(&g.Post)
+		}
+		g.observe(effect)
+	case *coordinator.Publish:
+		if g.ifCurrent(from, func() { g.committed.Store(e) }) {
+			g.observe(effect)
+			g.OnPublish(e.Game.LastEntry().Event)
+		}
+	case coordinator.Rested:
+		g.observe(effect)
+		g.ifCurrent(from, func() {
+			if len(g.calls) == 0 { // or a repair after each failure would keep a failing call going for ever
+				g.completed()
+			}
+		})
+	case coordinator.Close:
+		g.evict(g, from, e.Err)
+	case *coordinator.Failed:
+		g.Logger.Debug("an attempt failed", "game", g.ID, "cause", e.Cause, "attempt", e.Attempt)
+	case coordinator.TimedOut:
+		g.counters.timeouts.Add(1)
+	case coordinator.RolledBack:
+		g.counters.rollbacks.Add(1)
+	}
+}
+
+// isCurrent reports whether an actor still speaks for the game. It needs the
+// game's lock, which a successor must take too before it can have any effect.
+func (g *Game) isCurrent(child *supervisor.Child) bool {
+	return g.tree != nil && child.Owner() == supervisor.Owner(g.tree) && !child.Retired()
+}
+
+func (g *Game) ifCurrent(child *supervisor.Child, do func()) bool {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	current := g.isCurrent(child)
+	if current {
+		do()
+	}
+	return current
+}

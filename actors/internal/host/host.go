@@ -1,0 +1,230 @@
+// Package host keeps games live: it queues their calls, wakes them and puts
+// them to sleep, and carries out their coordinators' effects.
+//
+// Its locks guard queues and lists, and never a game's state. Host.mu is taken
+// before Game.mu, and neither is held while an actor or the journal is called.
+package host
+
+import (
+	"cmp"
+	"container/list"
+	"context"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/state"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/supervisor"
+)
+
+// Config sets up a [Host]. The fields without a comment are those of actors.Config.
+type Config struct {
+	Journal                            api.Journal
+	Sharing                            *Sharing
+	Policy                             supervisor.Policy
+	Rebuilds                           int
+	SetAside, Idle                     time.Duration
+	MaxLiveGames, MaxQueue, MaxVersion int
+	Dispatcher                         func() actor.Dispatcher
+	Overloaded                         func() bool
+	Clock                              supervisor.Clock
+	Logger                             *slog.Logger
+	System                             *actor.ActorSystem
+
+	// These three must not block, nor call the Host.
+	OnWake    func(*Game)                           // before any message of the game
+	OnPublish func(*boarddv1.GameEvent)             // a change is stored; events may repeat, or be missed
+	OnGone    func(gameID string, cause *api.Error) // a game is deleted, or cannot be read
+}
+
+// services is what all games of a host share.
+type services struct {
+	Config
+	counters   counters
+	timekeeper timekeeper
+	pending    sync.WaitGroup // calls not yet answered
+	// evict closes a game with an error. It ignores the report of an actor that has since been replaced.
+	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
+}
+
+// Now reads both of the server's clocks.
+func (s *services) Now() state.Instant {
+	return state.Instant{Wall: s.Clock.Now(), Uptime: s.Journal.Uptime()}
+}
+
+// Host is the live games of one journal. It is safe for concurrent use.
+type Host struct {
+	services
+	started time.Time
+	closing chan struct{}
+
+	mu      sync.Mutex
+	live    map[string]*Game // nil once closed
+	byUse   list.List        // of *Game, the most recently called first
+	sweeper supervisor.Timer
+	refuses bool // Close has begun
+}
+
+// New returns a host with no game live. Flags do not fall until [Host.Start].
+func New(config Config) *Host {
+	h := &Host{live: map[string]*Game{}, started: config.Clock.Now(), closing: make(chan struct{})}
+	h.Config, h.evict = config, h.remove
+	h.timekeeper = timekeeper{journal: config.Journal, clock: config.Clock, shared: config.Sharing != nil, poke: h.poke, calling: map[string]bool{}}
+	return h
+}
+
+// Start sets the host's timers going.
+func (h *Host) Start() {
+	h.mu.Lock()
+	h.sweeper = h.Clock.AfterFunc(h.Idle, h.sweep)
+	h.mu.Unlock()
+	h.timekeeper.look()
+}
+
+// Job is a request, and what is to be done about it.
+type Job struct {
+	Request proto.Message
+	// Done is called once, with the response or an error. It must not block.
+	Done func(proto.Message, error)
+	// OnServe, if set, is shown the game's post as each attempt at the request begins.
+	OnServe func(*delivery.Post)
+	// Score is the PGN of a game that an import creates.
+	Score string
+}
+
+// call is a job on its way through a game.
+type call struct {
+	api.Call
+	job   Job
+	ctx   context.Context //nolint:containedctx // the call waits in a queue
+	class api.Class
+	began time.Time // of a change
+}
+
+// Submit starts a job, and does not block. One whose ctx ends before its turn is dropped.
+func (h *Host) Submit(ctx context.Context, job Job) {
+	request, kind := job.Request, api.KindOf(job.Request)
+	c := &call{Call: api.Call{Request: request, Caller: api.CallerOf(ctx), Arrived: h.Journal.Uptime()}, job: job, ctx: ctx, class: kind.Class}
+	if err := h.accept(c); err != nil {
+		job.Done(nil, err)
+		return
+	}
+	if kind.Changes() {
+		c.Key, c.Fingerprint, c.began = c.Caller.Key(api.RequestID(request)), api.Fingerprint(request), h.Clock.Now()
+		if h.Sharing != nil {
+			c.Watermark, _ = ctx.Value(watermarkKey{}).(*api.Watermark)
+		}
+	}
+	var err error
+	switch request := request.(type) {
+	case *boarddv1.CreateGameRequest:
+		err = h.create(c, request)
+	case *boarddv1.ListGamesRequest:
+		err = h.list(c, request)
+	case *boarddv1.DeleteGameRequest:
+		err = h.delete(c, request)
+	case interface{ GetGameId() string }:
+		err = h.route(c, request.GetGameId())
+	}
+	if err != nil {
+		h.end(c, nil, err)
+	}
+}
+
+// accept makes the checks that all requests share, and counts the call as pending.
+func (h *Host) accept(c *call) error {
+	err := cmp.Or(c.ctx.Err(), c.Caller.MayReach(c.Request), api.CheckToken("request_id", api.RequestID(c.Request)))
+	if r, ok := c.Request.(interface{ GetXtra() string }); ok && err == nil {
+		err = api.CheckToken("xtra", r.GetXtra())
+	}
+	if err != nil {
+		return err
+	}
+	if c.class == api.Unknown {
+		return api.UnknownRequest(c.Request)
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	if h.refuses {
+		return api.ShuttingDown()
+	}
+	h.pending.Add(1)
+	return nil
+}
+
+// end answers a call. Whoever takes a call out of its game's queue ends it.
+func (s *services) end(c *call, response proto.Message, err error) {
+	if c.Fingerprint != nil {
+		s.counters.measure(s.Clock.Now().Sub(c.began))
+	}
+	c.job.Done(response, err)
+	s.pending.Done()
+}
+
+// Call submits a request and waits for the response, which must be of type R.
+func Call[R proto.Message](ctx context.Context, h *Host, request proto.Message) (R, error) {
+	response, err := Wait(ctx, func(done func(proto.Message, error)) { h.Submit(ctx, Job{Request: request, Done: done}) })
+	typed, _ := response.(R) // nil with an error
+	return typed, err
+}
+
+// Wait turns a callback into a result.
+func Wait[T any](ctx context.Context, start func(done func(T, error))) (T, error) {
+	type result struct {
+		value T
+		err   error
+	}
+	results := make(chan result, 1)
+	start(func(value T, err error) { results <- result{value, err} })
+	select {
+	case r := <-results:
+		return r.value, r.err
+	case <-ctx.Done():
+		var none T
+		return none, ctx.Err()
+	}
+}
+
+// Closing returns a channel that is closed as [Host.Close] begins.
+func (h *Host) Closing() <-chan struct{} { return h.closing }
+
+// Close refuses new calls, lets those under way finish until ctx ends, and then stops every game.
+func (h *Host) Close(ctx context.Context) error {
+	h.mu.Lock()
+	if !h.refuses {
+		close(h.closing) // debuggers leave, and so paused calls can finish
+	}
+	h.refuses = true
+	h.sweeper.Stop()
+	h.mu.Unlock()
+	h.timekeeper.stop()
+
+	err := ctx.Err()
+	if err == nil {
+		_, err = Wait(ctx, func(done func(struct{}, error)) {
+			go func() {
+				h.pending.Wait()
+				done(struct{}{}, nil)
+			}()
+		})
+	}
+
+	h.mu.Lock()
+	var live []*Game
+	for e := h.byUse.Front(); e != nil; e = e.Next() {
+		live = append(live, e.Value.(*Game))
+	}
+	h.live = nil
+	h.byUse.Init()
+	h.mu.Unlock()
+	for _, g := range live {
+		g.close(api.ShuttingDown())
+	}
+	return err
+}

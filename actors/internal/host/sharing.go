@@ -1,0 +1,84 @@
+package host
+
+import (
+	"context"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/coordinator"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Sharing is actors.Sharing: what a host needs if other processes use its journal too.
+type Sharing struct {
+	Head func(gameID string, done func(epoch, version uint64, err error))
+	Poke func(gameID string, done func(error))
+}
+
+type watermarkKey struct{}
+
+// WithWatermark marks the context of a call that has come from another process.
+func WithWatermark(ctx context.Context, mark api.Watermark) context.Context {
+	return context.WithValue(ctx, watermarkKey{}, &mark)
+}
+
+// Watermark says where a game stands, or is zero if it is not awake here.
+func (h *Host) Watermark(gameID string) api.Watermark {
+	if g := h.Find(gameID); g != nil {
+		if committed := g.Committed(); committed != nil {
+			return api.Watermark{Epoch: committed.Epoch, Version: committed.Game.View().Version}
+		}
+	}
+	return api.Watermark{}
+}
+
+// Release stops a game's actors at once, so that another process can take it over.
+func (h *Host) Release(gameID string) {
+	if g := h.Find(gameID); g != nil {
+		h.remove(g, nil, api.Moved(gameID))
+	}
+}
+
+func epochOf(committed *coordinator.Publish) uint64 {
+	if committed == nil {
+		return 0
+	}
+	return committed.Epoch
+}
+
+// confirmOwner ends a call with an answer from memory, once the journal has said
+// that no other process has taken the game over. The answer was true under an
+// epoch, which is 0 for "there is no such game". A stored change needs no
+// confirming, since its append would have been fenced.
+func (g *Game) confirmOwner(c *call, epoch uint64, response proto.Message, err error) {
+	if stored := c.Fingerprint != nil && err == nil; g.Sharing == nil || stored || api.IsUnavailable(err) {
+		g.end(c, response, err)
+		return
+	}
+	g.Sharing.Head(g.ID, func(present, _ uint64, failure error) {
+		switch {
+		case failure != nil:
+			g.end(c, nil, api.ReadError(g.ID, failure))
+		case present == epoch:
+			g.end(c, response, err)
+		case present == 0:
+			g.evict(g, nil, api.NotFound(g.ID))
+			g.end(c, nil, api.NotFound(g.ID))
+		default:
+			if epochOf(g.Committed()) == epoch { // or it is this game's own new coordinator that has raised it
+				g.evict(g, nil, api.Moved(g.ID))
+			}
+			g.end(c, nil, api.Moved(g.ID))
+		}
+	})
+}
+
+// poke calls a game where it is hosted, which makes it look at its clock and its journal.
+func (h *Host) poke(id string, done func(error)) {
+	if h.Sharing != nil && h.Sharing.Poke != nil {
+		h.Sharing.Poke(id, done)
+		return
+	}
+	h.Submit(context.Background(), Job{Request: &boarddv1.GetGameRequest{GameId: id}, Done: func(_ proto.Message, err error) { done(err) }})
+}

@@ -1,0 +1,61 @@
+package host
+
+import (
+	"cmp"
+	"context"
+	"math/bits"
+	"sync/atomic"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/supervisor"
+)
+
+type counters struct {
+	supervisor.Counters
+	latency                                                            [24]atomic.Uint64
+	messages, moves, restarts, timeouts, rollbacks, rebuilds, setAside atomic.Int64
+}
+
+func (c *counters) measure(took time.Duration) {
+	c.latency[min(bits.Len64(uint64(max(took.Microseconds(), 0))), len(c.latency)-1)].Add(1)
+}
+
+// Stats has the fields of actors.Stats. A host knows nothing of Watchers.
+type Stats struct {
+	LiveGames, Watchers, Abandoned, Moves, Restarts, Timeouts, Rollbacks, Rebuilds, SetAside, DeadLetters int64
+}
+
+// Stats returns the present figures.
+func (h *Host) Stats() Stats {
+	h.mu.Lock()
+	live := len(h.live)
+	h.mu.Unlock()
+	c := &h.counters
+	return Stats{
+		LiveGames: int64(live), Abandoned: c.Abandoned.Load(),
+		Moves: c.moves.Load(), Restarts: c.restarts.Load(), Timeouts: c.timeouts.Load(), Rollbacks: c.rollbacks.Load(),
+		Rebuilds: c.rebuilds.Load(), SetAside: c.setAside.Load(), DeadLetters: c.DeadLetters.Load(),
+	}
+}
+
+// GetStats returns the figures that the API offers.
+func (h *Host) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, error) {
+	stored, err := Wait(ctx, h.Journal.Count)
+	if err != nil {
+		return nil, cmp.Or[error](ctx.Err(), api.ReadError("", err))
+	}
+	stats := h.Stats()
+	response := &boarddv1.GetStatsResponse{
+		StoredGames: stored, LiveGames: uint64(stats.LiveGames), Actors: uint64(stats.LiveGames) * uint64(len(ChildNames)+1),
+		Moves: uint64(stats.Moves), Messages: uint64(h.counters.messages.Load()), Restarts: uint64(stats.Restarts),
+		Uptime: durationpb.New(h.Clock.Now().Sub(h.started)),
+	}
+	for i := range h.counters.latency {
+		response.Latency = append(response.Latency, h.counters.latency[i].Load())
+	}
+	return response, nil
+}

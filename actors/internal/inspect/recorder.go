@@ -1,0 +1,163 @@
+package inspect
+
+import (
+	"sync"
+	"time"
+
+	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/stepper"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// recorder sorts a game's latest messages into operations, and follows what
+// the squares hold by their own reports. It is the game's [host.Observer].
+type recorder struct {
+	game     *host.Game
+	stop     func()
+	onClosed func(*recorder)
+	users    int // guarded by Inspector.mu
+
+	mu sync.Mutex
+	stepper.Stepper[*operation]
+	debuggers   []string
+	breakpoints []*boarddv1.Breakpoint
+
+	callID   uint64     // of the latest call,
+	asked    *operation // and its operation
+	current  *operation // the one that the actors are working on; nil at rest
+	answered uint64     // the id of the last call answered
+
+	quad      board.Quad
+	histories [64]*actorv1.History
+	unseated  board.Bitboard
+
+	evidence evidence
+}
+
+type operation struct {
+	id           uint64
+	name, detail string
+	time         time.Time
+	before       board.Quad
+	begun, done  bool
+	err          error
+}
+
+type record = stepper.Record[*operation]
+
+func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
+	r := &recorder{game: g, onClosed: onClosed, unseated: state.AllSquares}
+	r.LastID = uint64(g.Clock.Now().UnixMicro()) // so that ids keep rising across sleep and restarts
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	remove := g.Post.Hold(r.take)
+	r.stop = func() {
+		remove()
+		g.SetObserver(nil)
+	}
+	g.SetObserver(r)
+	if committed := g.Committed(); committed != nil {
+		r.quad, r.unseated = committed.Game.Mirror(), 0
+		for s := range state.AllSquares.Squares() {
+			r.histories[s] = committed.Game.History(s)
+		}
+	}
+	return r
+}
+
+// Closed gives the recorder's place to another game.
+func (r *recorder) Closed() { r.onClosed(r) }
+
+// take sees every letter of the game, and reports whether it holds this one back.
+func (r *recorder) take(parcel delivery.Parcel) bool {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	switch m := parcel.Message.(type) {
+	case *api.Call:
+		if isQuery(m) || m.ID <= r.answered {
+			return false
+		}
+		op := r.operationOf(m)
+		return r.Take(parcel, op, op)
+	case *actorv1.Changed:
+		r.track(piece.Square(m.Square), piece.Piece(m.After), m.History)
+		r.evidence.reported(m)
+	case *coordinator.Restarted:
+		if s := piece.Square(m.Address); m.Address == coordinator.Self {
+			r.unseated = state.AllSquares
+		} else {
+			r.track(s, piece.Blank, nil)
+			r.unseated.Set(s)
+		}
+	}
+	return r.Take(parcel, lighten(parcel.Message), r.working())
+}
+
+func isQuery(call *api.Call) bool { return api.KindOf(call.Request).Class == api.Query }
+
+func (r *recorder) track(s piece.Square, p piece.Piece, history *actorv1.History) {
+	if p == piece.Blank {
+		history = nil // after a lift it is the history of the piece handed over
+	}
+	r.quad, r.histories[s] = r.quad.With(s, p), history
+	r.unseated.Clear(s)
+}
+
+func (r *recorder) newOperation(name, detail string) *operation {
+	return &operation{id: r.NewID(), name: name, detail: detail, before: r.quad, time: r.game.Clock.Now()}
+}
+
+func (r *recorder) operationOf(call *api.Call) *operation {
+	if r.callID != call.ID {
+		r.callID, r.asked = call.ID, r.newOperation(methodName(call.Request), arguments(call.Request))
+	}
+	return r.asked
+}
+
+// working returns the operation under way. Messages that no call has caused are a repair.
+func (r *recorder) working() *operation {
+	if r.current == nil {
+		r.current = r.newOperation("Repair", "")
+		r.current.done = true
+		if r.game.Committed() == nil {
+			r.current.name = "Wake"
+		}
+	}
+	return r.current
+}
+
+// Observe follows the coordinator from one operation to the next.
+func (r *recorder) Observe(effect any) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.evidence.observe(effect, r.game)
+	switch e := effect.(type) {
+	case coordinator.Rested:
+		r.current = nil
+	case coordinator.Serving:
+		if r.current = nil; isQuery(e.Call) {
+			return
+		}
+		if r.current = r.operationOf(e.Call); !r.current.begun {
+			r.current.begun, r.current.before = true, r.quad
+		}
+	case *coordinator.Reply:
+		if r.answered = e.Call.ID; isQuery(e.Call) {
+			return
+		}
+		op, outcome := r.operationOf(e.Call), "ok"
+		if op.done, op.err = true, e.Err; e.Err != nil {
+			outcome = e.Err.Error()
+		}
+		answer := delivery.Letter{From: coordinator.Self, To: coordinator.Client, Message: &remark{name: "answer", detail: outcome}}
+		r.Write(record{ID: r.NewID(), Operation: op, Letter: answer})
+		r.current = nil
+	}
+}

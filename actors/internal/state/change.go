@@ -1,0 +1,97 @@
+package state
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/board"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Change says how a draft differs from the game that it is a copy of.
+type Change struct {
+	Kind   boarddv1.EventKind
+	Effect boarddv1.Effect // of a move
+	Plies  uint32          // undone, redone or imported
+	// Squares are those that must be told what they now hold. A move has none:
+	// its squares tell each other.
+	Squares board.Bitboard
+}
+
+// Apply makes a change that is no move.
+func (g *Game) Apply(call *api.Call) (Change, error) {
+	switch request := call.Request.(type) {
+	case *boarddv1.UndoRequest:
+		return g.undo(max(request.Plies, 1))
+	case *boarddv1.ReplaceRequest:
+		return g.replace(request)
+	case *boarddv1.OfferDrawRequest:
+		return g.offerDraw(call, request.Color)
+	case *boarddv1.AnswerDrawRequest:
+		return g.answerDraw(call, request.Accept)
+	case *boarddv1.OfferTakebackRequest:
+		return g.offerTakeback(call, request.Color)
+	case *boarddv1.AnswerTakebackRequest:
+		return g.answerTakeback(call, request.Accept)
+	case *boarddv1.ResignRequest:
+		return g.resign(call, request.Color)
+	case *boarddv1.ClaimDrawRequest:
+		return g.claimDraw(call, request.Claim)
+	case *boarddv1.AbortGameRequest:
+		return g.abort(call)
+	case *boarddv1.AdjudicateGameRequest:
+		return g.adjudicate(call, request.Winner)
+	default:
+		return Change{}, api.UnknownRequest(request)
+	}
+}
+
+// CheckLab refuses, in a refereed game, what only a lab board takes.
+func (g *Game) CheckLab() error {
+	if !g.IsLab() {
+		return api.NotNow("LAB_ONLY", "only a lab board takes this message, and %q is a refereed game", g.View().Id)
+	}
+	return nil
+}
+
+func (g *Game) replace(request *boarddv1.ReplaceRequest) (Change, error) {
+	if err := g.CheckLab(); err != nil {
+		return Change{}, err
+	}
+	a, err := g.replacement(request.Square, request.Kind, request.Color)
+	if err != nil {
+		return Change{}, err
+	}
+	if request.Kind == boarddv1.Kind_KIND_UNSPECIFIED && request.Color != api.Nobody {
+		return Change{}, api.BadField("kind", "is missing; KIND_NONE blanks a square")
+	}
+	_, err = g.play(&a)
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_REPLACED, Squares: a.Squares()}, err
+}
+
+// Entry returns the journal entry that makes a draft the next version. If the
+// draft is at another ply than the last version, a new turn begins now.
+func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
+	if g.past.len() != g.View().Ply {
+		g.clocks.turnBegan = now.Uptime
+	}
+	event := &boarddv1.GameEvent{Kind: change.Kind, Plies: change.Plies, Game: g.nextView(g.View()), Time: timestamppb.New(now.Wall)}
+	switch change.Kind {
+	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
+		event.Move, event.Effect = event.Game.LastMove, change.Effect
+	default:
+	}
+	entry := &journalv1.Entry{Event: event}
+	if event.Game.Clocks = g.viewClocks(now); event.Game.Clocks != nil {
+		entry.TurnBeganNanos, entry.FlagNanos = int64(g.clocks.turnBegan), int64(g.flag())
+	}
+	return entry
+}
+
+// Commit notes that a draft's entry is stored.
+func (g *Game) Commit(entry *journalv1.Entry) {
+	if g.last = entry; entry.RequestId != "" {
+		g.keys = g.keys.With(entry.RequestId, entry.Event.Game.Version)
+	}
+}

@@ -1,0 +1,72 @@
+package state
+
+import (
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/board"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// FirstEntry returns the journal entry that creates a game.
+func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*journalv1.Entry, error) {
+	fen, err := startingFEN(request)
+	if err != nil {
+		return nil, err
+	}
+	start := &boarddv1.Game{
+		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn, Seated: request.Seated,
+		White: api.PlayerName(request.White, request.Tags, "White"), Black: api.PlayerName(request.Black, request.Tags, "Black"),
+		Clocks:   &boarddv1.Clocks{Control: api.CopyControl(request.TimeControl)},
+		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(now.Wall),
+	}
+	g, err := begin(start)
+	if err != nil {
+		return nil, api.Invalid("INVALID_FEN", "%v", err)
+	}
+	view := g.nextView(start)
+	view.Clocks = g.viewClocks(now)
+	return &journalv1.Entry{
+		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
+		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),
+	}, nil
+}
+
+func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
+	switch {
+	case request.Chess960Position != nil && request.Fen != "":
+		return "", api.BadField("chess960_position", "cannot be given together with a FEN")
+	case request.Chess960Position != nil:
+		position, err := board.Chess960Position(int(request.GetChess960Position()))
+		if err != nil {
+			return "", api.BadField("chess960_position", "%v", err)
+		}
+		return position.FEN(), nil
+	case request.Fen != "":
+		return request.Fen, nil
+	case request.Lab:
+		return labFEN(board.Quad{}), nil
+	default:
+		return board.StartPosition().FEN(), nil
+	}
+}
+
+// begin returns a game that starts as described.
+func begin(start *boarddv1.Game) (g Game, err error) {
+	if start.GetLab() {
+		g.mirror, err = board.ParsePlacement(start.GetFen())
+		return g, err
+	}
+	parse := board.ParseFEN
+	if start.GetChess960() {
+		parse = board.ParseChess960FEN
+	}
+	position, err := parse(start.GetFen())
+	if err != nil {
+		return g, err
+	}
+	g.referee, g.mirror = board.GameFrom(position, board.Rules{PlayOn: start.GetPlayOn()}), position.Quad()
+	g.clocks = newClocks(start.GetClocks().GetControl())
+	return g, nil
+}

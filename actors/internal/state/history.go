@@ -1,0 +1,52 @@
+package state
+
+import (
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+)
+
+// histories holds each square's history. It is kept by file, and a file is
+// copied when it is written, so that a copy of a game is small.
+type histories [8]*[8]*actorv1.History
+
+func (h *histories) at(s piece.Square) *actorv1.History {
+	if file := h[s.File()]; file != nil {
+		return file[s.Rank()]
+	}
+	return nil
+}
+
+// swap gives a square a history, and returns the one that it had.
+func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1.History) {
+	if old = h.at(s); old != history {
+		var file [8]*actorv1.History
+		if shared := h[s.File()]; shared != nil {
+			file = *shared
+		}
+		file[s.Rank()], h[s.File()] = history, &file
+	}
+	return old
+}
+
+// History returns the moves of the piece that a square should hold.
+func (g *Game) History(s piece.Square) *actorv1.History { return g.histories.at(s) }
+
+// ConfirmHistory reports whether a square's history is the game's own. If so
+// the game keeps the square's copy, so that the next comparison ends after one link.
+func (g *Game) ConfirmHistory(s piece.Square, reported *actorv1.History) bool {
+	if !SameHistory(g.histories.at(s), reported) {
+		return false
+	}
+	g.histories.swap(s, reported)
+	return true
+}
+
+// SameHistory compares two histories, as far as the first link that they share.
+func SameHistory(a, b *actorv1.History) bool {
+	for ; a != b; a, b = a.Earlier, b.Earlier {
+		if a == nil || b == nil || a.From != b.From || a.To != b.To || a.Captured != b.Captured {
+			return false
+		}
+	}
+	return true
+}

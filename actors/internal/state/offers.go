@@ -1,0 +1,89 @@
+package state
+
+import (
+	"github.com/boardd/boardd/actors/internal/api"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// offerer returns the side that makes an offer, unless its own is open already.
+func (g *Game) offerer(call *api.Call, named, open boarddv1.Color) (boarddv1.Color, error) {
+	game, err := g.unfinished()
+	if err != nil {
+		return api.Nobody, err
+	}
+	side, err := g.speaksFor(call, named, game.Position().Turn().Other())
+	if err == nil && viewColor(side) == open {
+		err = api.NotNow("OFFER_OPEN", "%s's offer is already open", api.SideName(open))
+	}
+	return viewColor(side), err
+}
+
+// checkAnswer sees that there is an offer, and that its maker is not the one who answers.
+func (g *Game) checkAnswer(call *api.Call, what string, open boarddv1.Color) error {
+	switch _, err := g.unfinished(); {
+	case err != nil:
+		return err
+	case open == api.Nobody:
+		return api.NotNow("NO_OFFER", "no %s has been offered", what)
+	case open == call.Caller.SideIn(g.View()):
+		return api.Denied("WRONG_SEAT", "this is %s's own offer, and only the other side can answer it", api.SideName(open))
+	default:
+		return nil
+	}
+}
+
+func (g *Game) offerDraw(call *api.Call, named boarddv1.Color) (Change, error) {
+	side, err := g.offerer(call, named, g.drawOffer)
+	if err != nil {
+		return Change{}, err
+	}
+	if g.drawOffer != api.Nobody {
+		return g.agreeDraw(call)
+	}
+	g.drawOffer = side
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_DRAW_OFFERED}, nil
+}
+
+func (g *Game) answerDraw(call *api.Call, accept bool) (Change, error) {
+	if err := g.checkAnswer(call, "draw", g.drawOffer); err != nil {
+		return Change{}, err
+	}
+	if accept {
+		return g.agreeDraw(call)
+	}
+	g.drawOffer = api.Nobody
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_DRAW_DECLINED}, nil
+}
+
+// takeback returns how many plies lead back to a side's turn.
+func (g *Game) takeback(asker boarddv1.Color) uint32 {
+	if asker == g.View().Turn {
+		return 2
+	}
+	return 1
+}
+
+func (g *Game) offerTakeback(call *api.Call, named boarddv1.Color) (Change, error) {
+	side, err := g.offerer(call, named, g.takebackOffer)
+	switch {
+	case err != nil:
+		return Change{}, err
+	case g.takebackOffer != api.Nobody: // the two would go back to different turns
+		return Change{}, api.NotNow("OFFER_OPEN", "%s has asked for a takeback; answer that first", api.SideName(g.takebackOffer))
+	case g.takeback(side) > g.past.len():
+		return Change{}, api.NotNow("NOTHING_TO_UNDO", "%s has no move to take back", api.SideName(side))
+	}
+	g.takebackOffer = side
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_TAKEBACK_OFFERED}, nil
+}
+
+func (g *Game) answerTakeback(call *api.Call, accept bool) (Change, error) {
+	if err := g.checkAnswer(call, "takeback", g.takebackOffer); err != nil {
+		return Change{}, err
+	}
+	if accept {
+		return g.undo(g.takeback(g.takebackOffer))
+	}
+	g.takebackOffer = api.Nobody
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_TAKEBACK_DECLINED}, nil
+}

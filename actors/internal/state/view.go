@@ -1,0 +1,131 @@
+package state
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+var (
+	statuses = [...]boarddv1.Status{
+		board.Checkmate:            boarddv1.Status_STATUS_CHECKMATE,
+		board.Stalemate:            boarddv1.Status_STATUS_STALEMATE,
+		board.InsufficientMaterial: boarddv1.Status_STATUS_INSUFFICIENT_MATERIAL,
+		board.FivefoldRepetition:   boarddv1.Status_STATUS_FIVEFOLD_REPETITION,
+		board.SeventyFiveMoves:     boarddv1.Status_STATUS_SEVENTYFIVE_MOVES,
+		board.ThreefoldRepetition:  boarddv1.Status_STATUS_THREEFOLD_REPETITION,
+		board.FiftyMoves:           boarddv1.Status_STATUS_FIFTY_MOVES,
+		board.Resignation:          boarddv1.Status_STATUS_RESIGNATION,
+		board.Agreement:            boarddv1.Status_STATUS_AGREEMENT,
+		board.Timeout:              boarddv1.Status_STATUS_TIMEOUT,
+		board.Adjudication:         boarddv1.Status_STATUS_ADJUDICATION,
+		board.Aborted:              boarddv1.Status_STATUS_ABORTED,
+	}
+	claims = [...]boarddv1.Claim{
+		board.ThreefoldRepetition: boarddv1.Claim_CLAIM_THREEFOLD_REPETITION,
+		board.FiftyMoves:          boarddv1.Claim_CLAIM_FIFTY_MOVES,
+	}
+	effects = [...]boarddv1.Effect{
+		board.EffectOrdinary:   boarddv1.Effect_EFFECT_ORDINARY,
+		board.EffectCheck:      boarddv1.Effect_EFFECT_CHECK,
+		board.EffectFiftyMoves: boarddv1.Effect_EFFECT_FIFTY_MOVES,
+		board.EffectThreefold:  boarddv1.Effect_EFFECT_THREEFOLD_REPETITION,
+		board.EffectDraw:       boarddv1.Effect_EFFECT_DRAW,
+		board.EffectStalemate:  boarddv1.Effect_EFFECT_STALEMATE,
+		board.EffectCheckmate:  boarddv1.Effect_EFFECT_CHECKMATE,
+	}
+)
+
+func viewColor(c piece.Color) boarddv1.Color { return boarddv1.Color_COLOR_WHITE + boarddv1.Color(c) }
+
+// ViewPiece puts a piece in the API's terms.
+func ViewPiece(p piece.Piece) (boarddv1.Kind, boarddv1.Color) {
+	if p == piece.Blank {
+		return boarddv1.Kind_KIND_NONE, boarddv1.Color_COLOR_UNSPECIFIED
+	}
+	return viewKind(p.Kind()), viewColor(p.Color())
+}
+
+// viewKind is for fields that are left unset where there is no piece.
+func viewKind(k piece.Kind) boarddv1.Kind {
+	if k == piece.None {
+		return boarddv1.Kind_KIND_UNSPECIFIED
+	}
+	return boarddv1.Kind_KIND_NONE + boarddv1.Kind(k)
+}
+
+// ViewHistory puts a history in the API's terms.
+func ViewHistory(h *actorv1.History) (steps []*boarddv1.Step) {
+	for ; h != nil; h = h.Earlier {
+		steps = append(steps, &boarddv1.Step{
+			FromSquare: piece.Square(h.From).String(),
+			ToSquare:   piece.Square(h.To).String(),
+			Captured:   viewKind(piece.Piece(h.Captured).Kind()),
+		})
+	}
+	return steps
+}
+
+func (a *Action) view() *boarddv1.Move {
+	move := &boarddv1.Move{
+		Uci: a.uci, San: a.san, ToSquare: a.To.String(),
+		Captured: viewKind(a.captured.Kind()), Promotion: viewKind(a.Promotion),
+		Castle: a.Castle, EnPassant: a.legal.IsEnPassant(),
+	}
+	if !a.replaces {
+		move.FromSquare = a.From.String()
+	}
+	move.Kind, move.Color = ViewPiece(a.moving)
+	return move
+}
+
+// FEN returns the position.
+func (g *Game) FEN() string {
+	if g.IsLab() {
+		return labFEN(g.mirror)
+	}
+	return g.referee.Position().FEN()
+}
+
+func labFEN(quad board.Quad) string { return quad.Placement() + " w - - 0 1" }
+
+// nextView describes the game as the version that follows another.
+func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
+	view := &boarddv1.Game{
+		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: previous.PlayOn,
+		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING,
+		Ply: g.past.len(), Redoable: g.future.len(),
+		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: g.drawOffer, TakebackOffer: g.takebackOffer,
+	}
+	if g.past != nil {
+		view.LastMove = g.past.view()
+	}
+	if !g.IsLab() {
+		position := g.referee.Position()
+		view.Turn, view.Check, view.Chess960 = viewColor(position.Turn()), position.InCheck(), position.IsChess960()
+	}
+	switch game := g.referee.(type) {
+	case board.Unfinished:
+		for _, claim := range game.Claims() {
+			view.Claimable = append(view.Claimable, claims[claim])
+		}
+	case board.Finished:
+		view.Status = statuses[game.Outcome().Ending]
+		if winner, won := game.Outcome().Winner(); won {
+			view.Winner = viewColor(winner)
+		}
+	}
+	return view
+}
+
+// ListSquares names a few squares, or counts many.
+func ListSquares(squares board.Bitboard) string {
+	if squares.Count() > 8 {
+		return fmt.Sprintf("%d squares", squares.Count())
+	}
+	return strings.Join(squareNames(squares), ", ")
+}

@@ -1,0 +1,141 @@
+package stepper
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/boardd/boardd/actors/delivery"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// maxHeld bounds the messages that a pause holds. Any more are lost, which actors must survive anyway.
+const maxHeld = 4096
+
+// Stepper is a [Log] that can hold messages back, and let them go one by one.
+//
+// Its owner must guard all methods but Paused. Delivering runs actors, so the
+// methods that let messages go return a function to call without the lock.
+type Stepper[O comparable] struct {
+	Log[O]
+	// LastID is the highest id given out. Set it before use, to begin somewhere else than at 1.
+	LastID uint64
+
+	paused   atomic.Bool
+	pausedBy string
+	held     []held[O]
+	breaks   func(delivery.Letter) bool // nil while there is no breakpoint
+	brokenBy string                     // whose breakpoints they are
+}
+
+type held[O any] struct {
+	Record[O]
+	parcel delivery.Parcel
+}
+
+// NewID returns an id that no record has.
+func (s *Stepper[O]) NewID() uint64 {
+	s.LastID++
+	return s.LastID
+}
+
+// Take logs a parcel as a message of an operation, or reports that it holds
+// the parcel back. Kept is what the log keeps of the message.
+func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
+	record := Record[O]{operation, s.NewID(), delivery.Letter{From: parcel.From, To: parcel.To, Message: kept}, parcel.Fate.Note}
+	if parcel.CanHold() && !s.Paused() && s.breaks != nil && s.breaks(parcel.Letter) {
+		s.Pause(s.brokenBy)
+	}
+	if !parcel.CanHold() || !s.Paused() {
+		s.Write(record)
+		return false
+	}
+	if len(s.held) < maxHeld {
+		s.held = append(s.held, held[O]{record, parcel})
+	}
+	return true
+}
+
+// FirstWhole returns the cursor of the oldest operation that is in the log from its start.
+func (s *Stepper[O]) FirstWhole() (cursor uint64) {
+	if s.written <= LogSize {
+		return 0
+	}
+	cursor = s.written - LogSize
+	for cut := s.at(cursor).Operation; cursor < s.written && s.at(cursor).Operation == cut; {
+		cursor++
+	}
+	return cursor
+}
+
+// Held returns the messages that wait, in order.
+func (s *Stepper[O]) Held() (records []Record[O]) {
+	for _, h := range s.held {
+		records = append(records, h.Record)
+	}
+	return records
+}
+
+// Paused reports whether messages are being held back.
+func (s *Stepper[O]) Paused() bool { return s.paused.Load() }
+
+// Pause holds back all messages from now on, in some debugger's name.
+func (s *Stepper[O]) Pause(debugger string) {
+	s.pausedBy = debugger
+	s.paused.Store(true)
+}
+
+// Break has the first letter that matches pause the actors. It replaces any earlier breakpoints.
+func (s *Stepper[O]) Break(debugger string, matches func(delivery.Letter) bool) {
+	s.breaks, s.brokenBy = matches, debugger
+}
+
+// Leave takes away a debugger's breakpoints. It reports whether it had set any, and whether the pause is its own.
+func (s *Stepper[O]) Leave(debugger string) (hadBreakpoints, hasPaused bool) {
+	if hadBreakpoints = s.brokenBy == debugger; hadBreakpoints {
+		s.Break("", nil)
+	}
+	return hadBreakpoints, s.pausedBy == debugger
+}
+
+// Resume ends the pause, and lets all held messages go.
+func (s *Stepper[O]) Resume() (deliver func()) {
+	all := s.held
+	s.held, s.pausedBy = nil, ""
+	s.paused.Store(false)
+	for _, h := range all {
+		s.Write(h.Record)
+	}
+	return func() {
+		for _, h := range all {
+			h.parcel.Deliver()
+		}
+	}
+}
+
+// Step acts on the held message with some id, or with 0 on the first. It
+// returns the parcel if that is now to be delivered, and false if there is no such message.
+func (s *Stepper[O]) Step(id uint64, action boarddv1.StepAction) (deliver *delivery.Parcel, found bool) {
+	i := slices.IndexFunc(s.held, func(h held[O]) bool { return id == 0 || h.ID == id })
+	if i < 0 {
+		return nil, false
+	}
+	h := s.held[i]
+	s.held = slices.Delete(s.held, i, i+1)
+	switch action {
+	case boarddv1.StepAction_STEP_ACTION_DROP:
+		h.Fate = "dropped"
+		s.Write(h.Record)
+		return nil, true
+	case boarddv1.StepAction_STEP_ACTION_DELAY:
+		h.Fate = "delayed"
+		s.held = append(s.held, h)
+		return nil, true
+	case boarddv1.StepAction_STEP_ACTION_REPEAT:
+		twin := h
+		twin.ID, twin.Fate = s.NewID(), "repeated"
+		s.held = append(s.held, twin)
+	default:
+	}
+	s.Write(h.Record)
+	return &h.parcel, true
+}
