@@ -90,7 +90,7 @@ func (p *Post) Send(letter Letter, to Recipient) {
 	}
 	parcel := Parcel{Letter: letter, to: to, post: p}
 	for _, h := range *hooks {
-		if h.intercept != nil && parcel.Fate.Note == "" {
+		if h.intercept != nil && parcel.Fate == (Fate{}) {
 			parcel.Fate = h.intercept(letter)
 		}
 	}
@@ -124,7 +124,7 @@ func (p *Post) TakeCount() int64 { return p.sent.Swap(0) }
 func (p *Post) Hold(hold func(Parcel) bool) (remove func()) { return p.attach(&hook{hold: hold}) }
 
 // Intercept lets decide choose the fate of each letter sent. Interceptors are
-// asked in the order they came, until one gives a Fate with a Note.
+// asked in the order they came, until one gives a Fate that is not zero.
 func (p *Post) Intercept(decide func(Letter) Fate) (remove func()) {
 	return p.attach(&hook{intercept: decide})
 }

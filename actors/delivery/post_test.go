@@ -38,3 +38,15 @@ func TestFates(t *testing.T) {
 		}
 	}
 }
+
+func TestAFateNeedsNoNoteToBeFinal(t *testing.T) {
+	for want, fate := range map[string]Fate{"[]": {Drop: true}, "[a a]": {Repeat: true}, "[[x]]": {Instead: []string{"x"}}} {
+		var got box
+		var post Post
+		post.Intercept(func(Letter) Fate { return fate })
+		post.Intercept(func(Letter) Fate { return Fate{} })
+		if post.Send(Letter{Message: "a"}, &got); fmt.Sprint(got) != want {
+			t.Errorf("%+v delivers %v", fate, got)
+		}
+	}
+}
