@@ -36,7 +36,8 @@ type Policy struct {
 	ReplyTimeout time.Duration
 }
 
-// Owner is whoever a tree works for. Its methods must not block.
+// Owner is whoever a tree works for. Its methods must not block. The tree calls
+// them with no lock held, so they may take the owner's own.
 type Owner interface {
 	// NewActor makes the actor of a new child.
 	NewActor(child *Child) actor.Actor

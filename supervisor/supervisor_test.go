@@ -63,9 +63,15 @@ func (o *owner) Exited(c *supervisor.Child, exit supervisor.Exit) {
 }
 
 func (o *owner) GaveUp(name string, _ supervisor.Exit) { o.note("gave up on %s", name) }
-func (o *owner) Waiting() bool                         { return o.waiting.Load() }
 func (o *owner) Paused() bool                          { return false }
 func (o *owner) Silent()                               { o.waiting.Store(false); o.note("silence") }
+
+func (o *owner) Waiting() bool {
+	if o.HoldsLock() {
+		o.note("asked under the watchdog's lock") // an owner that calls Watch under a lock of its own would deadlock
+	}
+	return o.waiting.Load()
+}
 
 func (o *owner) send(child int, messages ...any) {
 	o.Watch()

@@ -72,16 +72,18 @@ func (w *watchdog) look() {
 		return
 	}
 
+	// The owner is asked without the lock, since it may hold one of its own while it calls Watch.
+	idle := t.awake.Load() == 0
+	waiting := t.spec.Owner.Waiting()
 	w.mu.Lock()
 	// Most looks find the work long done, and need not touch every child to say so.
-	if t.awake.Load() == 0 && !t.spec.Owner.Waiting() {
+	if idle && !waiting {
 		w.quietLooks = 0
 		w.mu.Unlock()
 		w.rest(false)
 		return
 	}
 	hung, moved, working := w.inspect()
-	waiting := t.spec.Owner.Waiting()
 	w.quietLooks++
 	if moved || working || !waiting {
 		w.quietLooks = 0
@@ -93,7 +95,7 @@ func (w *watchdog) look() {
 	w.mu.Unlock()
 
 	w.act(hung, silent)
-	w.rest(working || waiting)
+	w.rest(moved || working || waiting) // a child that has moved since the owner was asked may have left it waiting
 }
 
 // rest disarms the watchdog, unless it is needed or work has come meanwhile.
