@@ -14,10 +14,6 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/piece"
-	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
-
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -208,19 +204,20 @@ func TestOnlySoManyGamesAreRecorded(t *testing.T) {
 	}, func(c *actors.Config) { c.MaxRecorded = 1 })
 }
 
-func TestALiveCheckCanFail(t *testing.T) {
-	bubble(t, func(r *rig) {
+func TestAStrayDeadlineCostsOneTimeout(t *testing.T) {
+	underBothDispatchers(t, func(r *rig) {
 		r.start("", "")
-		r.post().Intercept(func(letter delivery.Letter) (fate delivery.Fate) {
-			if m, ok := letter.Message.(*actorv1.Replace); ok {
-				fate.Instead = &actorv1.Replace{Stamp: m.Stamp, Seat: true, Piece: uint32(piece.Of(piece.White, piece.Queen))}
-			}
-			return fate
-		})
-		r.inject(&boarddv1.InjectFaultRequest{Actor: "e4", Fault: boarddv1.Fault_FAULT_CRASH})
-		synctest.Wait()
-		if check := r.attach(10).first.State.Checks[3]; check.Result != boarddv1.CheckResult_CHECK_RESULT_BROKEN || check.Detail != "they differ on e4" {
-			r.Errorf("got %v", check)
+		d := r.attach(10_000)
+		r.disk.set(func() { r.disk.delay = 600 * time.Millisecond })
+		moved := r.background(r.Context(), move("e4"))
+		time.Sleep(10 * time.Millisecond) // into the append
+		d.pause()
+		d.do(&boarddv1.FireDeadlineRequest{GameId: "g", DebuggerId: d.id})
+		d.do(&boarddv1.ResumeRequest{GameId: "g", DebuggerId: d.id})
+		if err, stats := <-moved, r.Stats(); err != nil || stats.Timeouts != 1 || stats.Restarts != 0 || r.game().Version != 2 {
+			r.Errorf("%v, with %+v", err, stats)
 		}
+		d.detach()
+		r.audit()
 	})
 }

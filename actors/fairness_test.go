@@ -2,6 +2,7 @@ package actors_test
 
 import (
 	"errors"
+	"sync"
 	"testing"
 	"time"
 
@@ -13,6 +14,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/journal"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -53,6 +55,65 @@ func TestTimeThatTheServerLosesIsNobodys(t *testing.T) {
 	}
 }
 
+func TestAGameSetAsideGivesItsTimeBackOnce(t *testing.T) {
+	broken := errors.New("broken")
+	// The disk's trouble begins once the game has been opened to stop its clock.
+	for name, c := range map[string]struct {
+		trouble func(*disk)
+		then    func(*rig)
+	}{
+		"the stop is stored, but reports an error": {func(d *disk) { d.after = broken }, func(*rig) {}},
+		"the stop fails at first": {func(d *disk) { d.before = broken }, func(r *rig) {
+			time.Sleep(2 * r.config.SetAside)
+			r.refuses(move("Nf3"), codes.Unavailable, "GAME_SET_ASIDE")
+			r.disk.set(func() { r.disk.before = nil })
+			time.Sleep(time.Second)
+		}},
+		"the server dies before the game is called again": {func(*disk) {}, func(r *rig) {
+			time.Sleep(r.config.SetAside / 2)
+			r.restartAfter(time.Hour, false)
+		}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			var armed func(*journalv1.Entry)
+			bubble(t, func(r *rig) {
+				r.startTimed("", time.Minute, 0)
+				r.play("e4 e5")
+				time.Sleep(40 * time.Second)
+				var once sync.Once
+				armed = func(entry *journalv1.Entry) {
+					if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED {
+						once.Do(func() { r.disk.set(func() { c.trouble(r.disk) }) })
+					}
+				}
+				r.inject(&boarddv1.InjectFaultRequest{Actor: "g1", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "moveto", Count: 1000})
+				r.refuses(move("Nf3"), codes.Unavailable, "GAME_SET_ASIDE")
+				c.then(r)
+				var game *boarddv1.Game
+				for game == nil {
+					time.Sleep(100 * time.Millisecond)
+					if response, err := r.try(&boarddv1.GetGameRequest{GameId: "g"}); err == nil {
+						game = response.(*boarddv1.GetGameResponse).Game
+					}
+				}
+				if left := game.Clocks.White.AsDuration(); left > 20*time.Second || left < 19800*time.Millisecond || game.Version != 5 {
+					r.Errorf("got %v", game)
+				}
+				if time.Sleep(21 * time.Second); r.game().Status != boarddv1.Status_STATUS_TIMEOUT {
+					r.Error("the clock does not run again")
+				}
+				r.audit()
+			}, func(config *actors.Config) {
+				config.Journal = spy{Journal: config.Journal, onAppend: func(entry *journalv1.Entry) {
+					if armed != nil {
+						armed(entry)
+					}
+				}}
+			})
+		})
+	}
+}
+
 func TestAFlagFallsOnABadDiskToo(t *testing.T) {
 	for name, trouble := range map[string]func(*disk){
 		"full":                               func(d *disk) { d.full = actors.ErrFull },
@@ -63,7 +124,7 @@ func TestAFlagFallsOnABadDiskToo(t *testing.T) {
 				r.startTimed("", time.Second, 0)
 				r.play("e4 e5")
 				watch := r.watch(nil, 10)
-				// The arbiter's call is held up, so that the trouble meets the flag's own append.
+				// The timekeeper's call is held up, so that the trouble meets the flag's own append.
 				r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_DELAY, OnMessage: "call", Duration: durationpb.New(100 * time.Millisecond)})
 				time.Sleep(1050 * time.Millisecond)
 				r.disk.set(func() { trouble(r.disk) })

@@ -103,6 +103,30 @@ func TestAGameThatKeepsFailingIsRebuiltAndThenSetAside(t *testing.T) {
 	}
 }
 
+func TestAPanicInAReplayCostsOneGame(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.start("", "e4")
+		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "opened", Count: 1000})
+		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_CRASH})
+		r.refuses(move("e5"), codes.Unavailable, "GAME_SET_ASIDE")
+		r.must(&boarddv1.CreateGameRequest{GameId: "other"})
+		r.must(&boarddv1.MakeMoveRequest{GameId: "other", Move: "d4"})
+	})
+}
+
+func TestAStalledCoordinatorCannotPublishOverItsSuccessor(t *testing.T) {
+	underBothDispatchers(t, func(r *rig) {
+		r.start("", "")
+		watch := r.watch(nil, 10)
+		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_HANG, OnMessage: "appended", Duration: durationpb.New(time.Minute)})
+		r.play("e4 e5 Nf3")
+		before := r.Ticket("g")
+		if time.Sleep(2 * time.Minute); r.Ticket("g") != before || before.Version != 4 || seen(watch) != "PRESENT 1, MOVED 2, MOVED 3, MOVED 4" {
+			r.Errorf("%v became %v", before, r.Ticket("g"))
+		}
+	})
+}
+
 func TestSlowActorsAreLeftAlone(t *testing.T) {
 	underBothDispatchers(t, func(r *rig) {
 		r.start("", "")

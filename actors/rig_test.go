@@ -17,6 +17,7 @@ import (
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/internal/journal"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -78,6 +79,28 @@ func (d *disk) Snapshot() (snapshot journal.Snapshot, err error) {
 func (d *disk) Room() (err error) {
 	d.set(func() { err = d.full })
 	return err
+}
+
+// spy is a journal that shows a test the entries that pass it.
+type spy struct {
+	actors.Journal
+	onAppend, onOpen func(*journalv1.Entry)
+}
+
+func (s spy) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
+	if s.onAppend != nil {
+		s.onAppend(entry)
+	}
+	s.Journal.Append(epoch, entry, done)
+}
+
+func (s spy) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
+	s.Journal.Open(id, func(epoch uint64, entries []*journalv1.Entry, err error) {
+		for i := 0; s.onOpen != nil && i < len(entries); i++ {
+			s.onOpen(entries[i])
+		}
+		done(epoch, entries, err)
+	})
 }
 
 func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {

@@ -1,0 +1,82 @@
+package actors_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// shared sets Sharing, with a Head that takes 20 ms.
+func shared(c *actors.Config) {
+	store := c.Journal.(*journal.Store)
+	c.Sharing = &actors.Sharing{Head: func(id string, done func(epoch, version uint64, err error)) {
+		time.AfterFunc(20*time.Millisecond, func() { store.Head(id, done) })
+	}}
+}
+
+// neighbour returns a second process on the same journal.
+func (r *rig) neighbour() *rig {
+	other := &rig{T: r.T, Games: actors.New(r.config), config: r.config, disk: r.disk}
+	r.Cleanup(other.close)
+	return other
+}
+
+func TestARefusedMoveIsNotCommittedWhileItsOwnerIsConfirmed(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.start("", "")
+		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_REPEAT, OnMessage: "call", Duration: durationpb.New(10 * time.Millisecond)})
+		early := r.background(r.Context(), move("e7e5"))
+		time.Sleep(time.Millisecond)
+		r.must(move("e4"))
+		r.isRefusal(<-early, codes.FailedPrecondition, "WRONG_TURN")
+		if time.Sleep(time.Second); r.game().Version != 2 {
+			r.Errorf("got %v", r.game())
+		}
+	}, shared)
+}
+
+func TestAStaleOwnerNeitherAnswersNorAppends(t *testing.T) {
+	bubble(t, func(a *rig) {
+		b := a.neighbour()
+		a.start("", "e4")
+		watch := a.watch(nil, 10)
+		time.Sleep(time.Second)
+		b.play("e5")
+		a.refuses(&boarddv1.GetGameRequest{GameId: "g"}, codes.Unavailable, actors.GameMoved)
+		a.play("Nf3")
+		b.refuses(move("Nc3"), codes.Unavailable, actors.GameMoved) // an append
+		b.play("Nc6")
+		a.refuses(move("Bb5"), codes.Unavailable, actors.GameMoved) // a refusal
+		time.Sleep(2 * time.Second)
+		if events := seen(watch); events != "PRESENT 2, MOVED 3, MOVED 4, MOVED 5" {
+			a.Errorf("the watcher saw %s", events)
+		}
+		b.audit()
+	}, shared)
+}
+
+func TestALateCopyOfARefusedChangeIsTurnedBack(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.start("", "")
+		send := func(ticket actors.Ticket, text string) error {
+			return <-r.background(actors.WithTicket(r.Context(), ticket), &boarddv1.MakeMoveRequest{GameId: "g", Move: text, RequestId: text})
+		}
+		old := r.Ticket("g")
+		r.isRefusal(send(old, "e7e5"), codes.FailedPrecondition, "WRONG_TURN")
+		for i := range 300 { // more than a coordinator tells apart
+			r.isRefusal(send(old, fmt.Sprint("nonsense", i)), codes.InvalidArgument, "UNREADABLE_MOVE")
+		}
+		r.play("e4")
+		r.isRefusal(send(old, "e7e5"), codes.Unavailable, actors.GameMoved)
+		if err := send(r.Ticket("g"), "e7e5"); err != nil {
+			r.Error(err)
+		}
+	}, shared)
+}
