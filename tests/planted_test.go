@@ -12,16 +12,24 @@ import (
 	"github.com/boardd/boardd/internal/testkit"
 )
 
+const coordinator, host = "actors/internal/coordinator/", "actors/internal/host/"
+
 // Each bug is planted in a copy of one file, which the compiler is given in
 // its place. So the product has no switch that turns a safeguard off.
 var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no stamp check", "square/admit.go", "if before(stamp, s.stamp) {", "if stamp != s.stamp {\ns.changed = false\n}\nif false {"},
-	{"no rollback", "actors/recover.go", "c.unseated |= c.written", ""},
-	{"answer before sync", "actors/commit.go",
-		"c.config().Journal.Append(c.epoch, entry, func(err error) {", "c.config().Journal.Append(c.epoch, entry, func(error) {})\nfunc(f func(error)) { f(nil) }(func(err error) {"},
-	{"no request de-duplication", "actors/commit.go", "; seen {", "; seen && false {"},
-	{"no memory of the last call", "actors/commit.go", "; changes && last.RequestId == c.call.requestID &&", "; false && changes &&"},
-	{"no reading back", "actors/commit.go", "if errors.Is(err, ErrFull) {", "if err != nil {\nerr = ErrFull"},
+	{"no rollback", coordinator + "recover.go", "s.written | s.owed", "s.owed"},
+	{"answer before sync", host + "effects.go",
+		"g.Journal.Append(r.Epoch, r.Entry, func(err error) {", "g.Journal.Append(r.Epoch, r.Entry, func(error) {})\nfunc(f func(error)) { f(nil) }(func(err error) {"},
+	{"no request de-duplication", coordinator + "admit.go", "; version != 0 {", "; false {"},
+	{"no memory of the last call", coordinator + "admit.go", "last.RequestId == call.Key &&", "false &&"},
+	{"no reading back", coordinator + "move.go", "case errors.Is(err, api.ErrFull):", "case err != nil:\nerr = api.ErrFull"},
+	{"no memory of answered calls", coordinator + "step.go", " && m.ID > s.answered", ""},
+	{"no watermark", coordinator + "admit.go", "if s.mayBeOvertaken() {", "if false {"},
+	{"no confirming the owner", host + "sharing.go", "case present == epoch:", "case true:"},
+	{"no check of the turn", "actors/internal/api/caller.go", "kind.Senders == SideToMove &&", "false &&"},
+	{"a stopped clock gains time", "actors/internal/state/clocks.go", "= uptime - (g.clocks.left[side]", "= uptime + (g.clocks.left[side]"},
+	{"actors are left behind", "supervisor/parent.go", "ctx.ActorSystem().ProcessRegistry.Remove(child.pid)", ""},
 	{"no abandoning the hung", "supervisor/watchdog.go", "w.tree.handOff()", ""},
 }
 

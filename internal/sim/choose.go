@@ -6,6 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -18,6 +19,8 @@ var openings = []*boarddv1.CreateGameRequest{
 	{Fen: "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq -"},
 	{Fen: "1rk3r1/pppppppp/8/8/8/8/PPPPPPPP/3R1KR1 w GDgb -", Chess960: true},
 	{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(time.Second)}},
+	{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(20 * time.Second), Increment: durationpb.New(time.Second)}, Seated: true},
+	{Seated: true},
 	{Fen: "6k1/8/6K1/8/8/8/8/R7 w - - 96 120"},
 	{Fen: "r3k3/1P6/8/3n4/8/8/3P4/2B1K2R", Lab: true},
 }
@@ -36,6 +39,19 @@ func (c *client) choose() proto.Message {
 	default:
 		return c.change()
 	}
+}
+
+// seat is mostly that of the side to move.
+func (c *client) seat() actors.Seat {
+	game := c.table.latest()
+	if !game.Seated {
+		return actors.Seat{}
+	}
+	seat := actors.Seat{GameID: game.Id, Created: game.CreateTime.AsTime().UnixNano(), Color: game.Turn}
+	if c.chance(0.2) {
+		seat.Color = boarddv1.Color(1 + c.random.IntN(2))
+	}
+	return seat
 }
 
 // busySquare prefers the squares of the latest move.
@@ -67,6 +83,10 @@ func (c *client) change() proto.Message {
 		return &boarddv1.OfferTakebackRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
 	case game.TakebackOffer != 0 && c.chance(0.7):
 		return &boarddv1.AnswerTakebackRequest{GameId: id, Accept: c.chance(0.7), RequestId: requestID, ExpectedVersion: expected}
+	case game.DrawOffer == 0 && c.chance(0.05):
+		return &boarddv1.OfferDrawRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
+	case game.DrawOffer != 0 && c.chance(0.5):
+		return &boarddv1.AnswerDrawRequest{GameId: id, Accept: c.chance(0.1), RequestId: requestID, ExpectedVersion: expected}
 	case game.Ply > 0 && c.chance(0.02):
 		return &boarddv1.ResignRequest{GameId: id, RequestId: requestID, ExpectedVersion: expected}
 	default:
@@ -85,6 +105,12 @@ func (c *client) move() string {
 	}
 	if len(rare) > 0 && c.chance(0.6) {
 		moves = rare
+	}
+	if c.chance(0.1) { // a move too early, which is refused now and would be legal soon
+		position.Make(moves[c.random.IntN(len(moves))])
+		if moves = position.Moves(); len(moves) == 0 {
+			return "e2e4"
+		}
 	}
 	return position.UCI(moves[c.random.IntN(len(moves))])
 }

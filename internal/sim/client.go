@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/boardd/boardd/actors"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -18,7 +19,13 @@ import (
 type client struct {
 	*run
 	table    *table
-	previous proto.Message // its last request with an id
+	previous call // its last request with an id
+}
+
+// call is a request with the side that sends it, which is none unless the game is seated.
+type call struct {
+	request proto.Message
+	seat    actors.Seat
 }
 
 func (c *client) turn() {
@@ -33,27 +40,31 @@ func (c *client) turn() {
 			}
 		})
 	}
-	request := c.choose()
-	if c.previous != nil && c.chance(0.1) {
-		request = c.previous
-	} else if requestID(request) != "" {
-		c.previous = request
+	if c.shared && c.chance(c.weather.handover) {
+		c.AfterFunc(c.upTo(20*time.Millisecond), func() { c.server.handOver(c.table.id) })
 	}
-	c.send(request, func() { c.AfterFunc(c.upTo(6*time.Second)>>(8*min(c.random.IntN(10), 1)), c.turn) })
+	next := call{c.choose(), c.seat()}
+	if c.previous.request != nil && c.chance(0.1) {
+		next = c.previous
+	} else if requestID(next.request) != "" {
+		c.previous = next
+	}
+	c.send(next, func() { c.AfterFunc(c.upTo(6*time.Second)>>(8*min(c.random.IntN(10), 1)), c.turn) })
 }
 
 // finish shows that the game still takes a change, and is whole.
 func (c *client) finish() {
 	c.calm()
-	c.send(c.change(), func() {
-		c.send(&boarddv1.AuditRequest{GameId: c.table.id}, func() { c.playing-- })
+	c.send(call{c.change(), c.seat()}, func() {
+		c.send(call{request: &boarddv1.AuditRequest{GameId: c.table.id}}, func() { c.playing-- })
 	})
 }
 
 // send calls next once the request has an answer that says what happened.
-func (c *client) send(request proto.Message, next func()) {
-	server, floor := c.server, c.table.acknowledged
-	ctx, cancel := context.WithCancel(server.life)
+func (c *client) send(sent call, next func()) {
+	server, floor, request := c.server, c.table.acknowledged, sent.request
+	ctx, cancel := context.WithCancel(actors.WithCaller(server.life, actors.Caller{Admin: true, Seat: sent.seat}))
+	c.table.sending(request)
 	settled, answers := false, 0
 	settle := func(known bool) {
 		if settled {
@@ -70,7 +81,7 @@ func (c *client) send(request proto.Message, next func()) {
 		if c.turnsLeft--; c.turnsLeft < 0 {
 			c.calm()
 		}
-		c.AfterFunc(c.upTo(time.Second), func() { c.send(request, next) })
+		c.AfterFunc(c.upTo(time.Second), func() { c.send(sent, next) })
 	}
 	if c.calmSince == 0 {
 		c.AfterFunc(c.upTo(20*time.Second)+time.Second/10, func() { settle(false) }) // the caller's deadline
@@ -78,7 +89,7 @@ func (c *client) send(request proto.Message, next func()) {
 	if c.log != nil {
 		c.note("%s  client sends %s", c.table.id, describe(request))
 	}
-	server.games.Submit(ctx, request, func(response proto.Message, err error) {
+	server.submit(ctx, c.table.id, request, func(response proto.Message, err error) {
 		if answers++; answers > 1 {
 			c.fail("%s was answered twice", describe(request))
 		}
@@ -86,7 +97,7 @@ func (c *client) send(request proto.Message, next func()) {
 		known := !settled && ctx.Err() == nil && code != codes.Unavailable && code != codes.ResourceExhausted
 		if known {
 			c.tally["answers checked"]++
-			c.table.check(request, response, err, floor)
+			c.table.check(sent, response, err, floor)
 		}
 		if !settled {
 			c.note("%s  client hears %v %s", c.table.id, code, status.Convert(err).Message())

@@ -1,17 +1,13 @@
 package sim
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
-
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/dispatch"
 	"github.com/boardd/boardd/internal/journal"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
@@ -22,6 +18,7 @@ type weather struct {
 	crash, hang, stop, drop, delay, repeat float64
 	diskError, diskFull                    float64
 	powerLoss                              float64
+	handover, lateCall                     float64 // only where nodes share the journal
 }
 
 // forecast switches each fault off in half of the runs, so that rare
@@ -30,54 +27,8 @@ func forecast(random *rand.Rand) weather {
 	rate := func(most float64) float64 { return float64(random.IntN(2)*(1+random.IntN(8))) * most / 8 }
 	return weather{
 		crash: rate(0.02), hang: rate(0.02), stop: rate(0.02), drop: rate(0.06), delay: rate(0.3), repeat: rate(0.2),
-		diskError: rate(0.15), diskFull: rate(0.1), powerLoss: rate(0.08),
+		diskError: rate(0.15), diskFull: rate(0.1), powerLoss: rate(0.08), handover: rate(0.4), lateCall: rate(0.3),
 	}
-}
-
-// server is one life of the process, from boot to loss of power.
-type server struct {
-	*run
-	games *actors.Games
-	life  context.Context //nolint:containedctx // the process's lifetime
-	die   context.CancelFunc
-}
-
-func (r *run) boot() {
-	s := &server{run: r}
-	s.life, s.die = context.WithCancel(context.Background())
-	store, err := journal.New(&faultyDisk{Memory: &r.disk, server: s}, journal.Options{Now: r.Now, Go: r.Go})
-	if err != nil {
-		panic(err) // the oracle has opened this disk, and a new one works until it is used
-	}
-	config := actors.DefaultConfig(store)
-	config.System, config.Clock, config.OnWake = r.system, &r.scheduler, s.onWake
-	config.Overloaded = nil // the real machine must have no say
-	// Small limits, so that games also sleep, wake and are set aside.
-	config.MaxLiveGames, config.Idle, config.SetAside = 2+r.random.IntN(2), 4*time.Second, 3*time.Second
-	config.Dispatcher = func() actor.Dispatcher { return dispatch.NewRunQueue(r.Go) }
-	if r.chance(0.5) {
-		config.Dispatcher = func() actor.Dispatcher { return &r.scheduler }
-	}
-	s.games, r.server = actors.New(config), s
-}
-
-// kill cuts the process off from the disk and the clients, and only then tidies it away.
-func (s *server) kill() {
-	s.die()
-	_ = s.games.Close(s.life) // says that the calls were cut short, as intended
-	stats := s.games.Stats()
-	s.tally["restarts"] += int(stats.Restarts)
-	s.tally["timeouts"] += int(stats.Timeouts)
-	s.tally["rollbacks"] += int(stats.Rollbacks)
-	s.tally["rebuilds"] += int(stats.Rebuilds)
-	s.tally["games set aside"] += int(stats.SetAside)
-}
-
-func (r *run) losePower() {
-	r.note("the power fails")
-	r.tally["power losses"]++
-	r.server.kill()
-	r.boot()
 }
 
 func (s *server) onWake(id string, post *delivery.Post) {

@@ -14,7 +14,6 @@ func RunMany(ctx context.Context, first, count uint64, threads int, progress fun
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	var (
-		system  = actors.NewSystem()
 		workers sync.WaitGroup
 		next    atomic.Uint64
 		mu      sync.Mutex
@@ -22,6 +21,7 @@ func RunMany(ctx context.Context, first, count uint64, threads int, progress fun
 	)
 	for range threads {
 		workers.Go(func() {
+			system := actors.NewSystem()
 			for n := next.Add(1); n <= count && ctx.Err() == nil; n = next.Add(1) {
 				tally, err := Run(system, first+n-1, nil)
 				if err != nil {

@@ -12,7 +12,7 @@ import (
 )
 
 // model is a second, plain account of a game. It shares no code with the
-// coordinator's ledger: it keeps a whole board for every ply.
+// coordinator's state: it keeps a whole board for every ply.
 type model struct {
 	game   board.Game // nil on a lab board
 	boards []*cells

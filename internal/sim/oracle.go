@@ -3,6 +3,7 @@ package sim
 import (
 	"math"
 	"slices"
+	"strings"
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -21,15 +22,17 @@ type table struct {
 
 	model        model
 	entries      []*journalv1.Entry
-	boards       []*cells       // one for each entry
-	versions     map[string]int // by request id, or by fingerprint where there is none
-	acknowledged int            // the highest version that any client has heard of
+	boards       []*cells            // one for each entry
+	versions     map[string]int      // by request id, or by fingerprint where there is none
+	refused      map[string]bool     // by request id, until it is sent again
+	turnStart    *boarddv1.GameEvent // the event with which the present turn began
+	acknowledged int                 // the highest version that any client has heard of
 }
 
 func newTable(r *run, id string) *table {
 	creation := proto.CloneOf(openings[r.random.IntN(len(openings))])
 	creation.GameId, creation.RequestId = id, "create"
-	return &table{run: r, id: id, creation: creation, versions: map[string]int{}}
+	return &table{run: r, id: id, creation: creation, versions: map[string]int{}, refused: map[string]bool{}}
 }
 
 func (t *table) latest() *boarddv1.Game {
@@ -47,7 +50,11 @@ func (t *table) sync() {
 				t.model.ply = 0
 			}
 			t.boards = append(t.boards, t.model.now())
-			key := entry.RequestId
+			t.checkClocks(entry.Event)
+			key := strings.TrimLeft(entry.RequestId, "wb:") // a side's ids are stored with its letter
+			if t.refused[key] {
+				t.fail("%s: request %q was refused, and has since been stored as version %d", t.id, key, len(t.entries))
+			}
 			if key == "" {
 				key = string(entry.Fingerprint)
 			}
@@ -60,18 +67,25 @@ func (t *table) sync() {
 	})
 }
 
-// check judges an answer to a request that was sent when version floor had been acknowledged.
-func (t *table) check(request, response proto.Message, err error, floor int) {
+// sending notes that a request may take effect from now on.
+func (t *table) sending(request proto.Message) {
 	t.sync()
+	delete(t.refused, requestID(request))
+}
+
+// check judges an answer to a request that was sent when version floor had been acknowledged.
+func (t *table) check(sent call, response proto.Message, err error, floor int) {
+	t.sync()
+	request := sent.request
 	var stored int
 	if id := requestID(request); id != "" {
-		stored = t.versions[id]
+		stored, t.refused[id] = t.versions[id], err != nil
 	}
 	switch response := response.(type) {
 	case nil:
 		if code := status.Code(err); stored != 0 {
 			t.fail("%s: %s was refused (%v), yet is stored as version %d", t.id, describe(request), err, stored)
-		} else if !isChange(request) || !slices.Contains([]codes.Code{codes.Aborted, codes.FailedPrecondition, codes.InvalidArgument}, code) {
+		} else if !isChange(request) || !slices.Contains([]codes.Code{codes.Aborted, codes.FailedPrecondition, codes.InvalidArgument, codes.PermissionDenied}, code) {
 			t.fail("%s: %s failed: %v", t.id, describe(request), err)
 		}
 	case *boarddv1.AuditResponse:
@@ -82,6 +96,31 @@ func (t *table) check(request, response proto.Message, err error, floor int) {
 		t.checkSquare(request.(*boarddv1.WhatAmIRequest).Square, response, floor)
 	case interface{ GetGame() *boarddv1.Game }:
 		t.checkGame(request, response.GetGame(), stored, floor)
+		t.checkSeat(sent, response.GetGame())
+	}
+}
+
+// checkSeat wants a side of a seated game to have acted for itself alone.
+func (t *table) checkSeat(sent call, game *boarddv1.Game) {
+	if !game.Seated || game.Version < 2 || t.violation != nil {
+		return
+	}
+	side, before, allowed := sent.seat.Color, t.entries[game.Version-2].Event.Game, true
+	switch sent.request.(type) {
+	case *boarddv1.MakeMoveRequest:
+		allowed = before.Turn == side
+		t.tally["seated moves"]++
+	case *boarddv1.AnswerTakebackRequest:
+		allowed = before.TakebackOffer != side
+	case *boarddv1.AnswerDrawRequest:
+		allowed = before.DrawOffer != side
+	case *boarddv1.ResignRequest:
+		allowed = game.Winner != side
+	case *boarddv1.UndoRequest, *boarddv1.RedoRequest:
+		allowed = false
+	}
+	if !allowed {
+		t.fail("%s: %v was allowed to send %s", t.id, side, describe(sent.request))
 	}
 }
 

@@ -2,10 +2,10 @@
 // scheduler and a fake clock, breaks them, and checks the guarantees.
 //
 // A run has two halves. In the storm, messages are lost, late and repeated,
-// actors crash, hang and stop, the disk fails and the power goes, while clients
-// play and check every answer against the disk. In the calm nothing breaks, and
-// every client must get its answer and every game pass its audit. The seed
-// decides everything, so it replays a run exactly.
+// actors crash, hang and stop, the disk fails, the power goes and games change
+// hands between two nodes, while clients play and check every answer against the
+// disk. In the calm nothing breaks, and every client must get its answer and
+// every game pass its audit. The seed decides everything, so it replays a run exactly.
 package sim
 
 import (
@@ -17,6 +17,7 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/journal"
 )
 
@@ -36,11 +37,13 @@ type run struct {
 	log    io.Writer // nil for none
 	tally  Tally
 
-	weather weather
-	disk    journal.Memory
-	oracle  *journal.Store // reads the disk at once, and without faults
-	server  *server
-	tables  []*table
+	weather  weather
+	disk     journal.Memory
+	oracle   *journal.Store // reads the disk at once, and without faults
+	shared   bool           // two nodes use the journal
+	server   *server
+	allNodes []*actors.Games // the dead ones too
+	tables   []*table
 
 	requests  int // made so far, which names the next
 	turnsLeft int // of the storm
@@ -49,12 +52,13 @@ type run struct {
 	violation error
 }
 
-// Run simulates one seed on an actor system, which runs may share. It writes
-// every message to log, unless that is nil, and returns the first violation.
+// Run simulates one seed on an actor system that nothing else is using. It
+// writes every message to log, unless that is nil, and returns the first violation.
 func Run(system *actor.ActorSystem, seed uint64, log io.Writer) (Tally, error) {
 	r := &run{system: system, log: log, tally: Tally{}}
 	r.random = rand.New(rand.NewPCG(seed, 64))
-	r.weather = forecast(r.random)
+	r.weather, r.shared = forecast(r.random), r.chance(1.0/3)
+	others := registered(system)
 	var err error
 	if r.oracle, err = journal.New(&r.disk, journal.Options{Now: r.Now, Go: func(f func()) { f() }}); err != nil {
 		return nil, err
@@ -69,14 +73,37 @@ func Run(system *actor.ActorSystem, seed uint64, log io.Writer) (Tally, error) {
 	r.log, r.weather = nil, weather{}
 	r.server.kill()
 	r.work(func() bool { return len(r.runnable)+len(r.sleepers) == 0 })
-	if abandoned := r.server.games.Stats().Abandoned; abandoned != 0 {
-		r.fail("%d goroutines are left behind", abandoned)
+	r.log = log
+	for _, games := range r.allNodes {
+		r.count(games.Stats())
+	}
+	if left := registered(system) - others; left != 0 {
+		r.fail("%d actors are left behind", left)
 	}
 	r.release()
 	if r.violation != nil {
 		return r.tally, fmt.Errorf("seed %d: %w", seed, r.violation)
 	}
 	return r.tally, nil
+}
+
+func registered(system *actor.ActorSystem) (count int) {
+	for _, bucket := range system.ProcessRegistry.LocalPIDs.LocalPIDs {
+		count += bucket.Count()
+	}
+	return count
+}
+
+// count adds up the figures of a node that has ended.
+func (r *run) count(stats actors.Stats) {
+	r.tally["restarts"] += int(stats.Restarts)
+	r.tally["timeouts"] += int(stats.Timeouts)
+	r.tally["rollbacks"] += int(stats.Rollbacks)
+	r.tally["rebuilds"] += int(stats.Rebuilds)
+	r.tally["games set aside"] += int(stats.SetAside)
+	if stats.Abandoned != 0 {
+		r.fail("%d goroutines are left behind", stats.Abandoned)
+	}
 }
 
 func (r *run) work(done func() bool) {
@@ -101,7 +128,7 @@ func (r *run) begin() {
 		for range 1 + r.random.IntN(3) {
 			r.playing++
 			c := &client{run: r, table: t}
-			c.send(t.creation, c.turn)
+			c.send(call{request: t.creation}, c.turn)
 		}
 	}
 }

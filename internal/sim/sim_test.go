@@ -5,15 +5,10 @@ import (
 	"testing"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/testkit"
 )
 
 func TestTheGuaranteesHold(t *testing.T) {
-	runs := uint64(1000)
-	if testkit.Race {
-		runs = 150
-	}
-	tally, err := RunMany(t.Context(), 1, runs, 2, nil)
+	tally, err := RunMany(t.Context(), 1, 1000, 2, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -21,6 +16,7 @@ func TestTheGuaranteesHold(t *testing.T) {
 	for _, name := range []string{
 		"crashes its receiver", "hangs its receiver", "stops its receiver", "dropped", "delayed", "repeated",
 		"disk errors", "power losses", "timeouts", "rollbacks", "rebuilds", "requests sent again", "changes stored",
+		"handovers", "late calls", "seated moves", "flags fallen", "clocks restarted",
 	} {
 		if tally[name] == 0 {
 			t.Errorf("no run had any %q: %v", name, tally)
