@@ -13,7 +13,7 @@ import (
 
 // Attach runs a debugger on a game until ctx ends.
 func (gs *Games) Attach(ctx context.Context, request *boarddv1.AttachRequest, stream Stream[*boarddv1.AttachResponse]) error {
-	return gs.watches.Run(func() error { return gs.inspector.Attach(ctx, request, stream) })
+	return public(gs.watches.Run(func() error { return gs.inspector.Attach(ctx, request, stream) }))
 }
 
 // Command is a PauseRequest, ResumeRequest, StepRequest, SetBreakpointsRequest or FireDeadlineRequest.
@@ -24,29 +24,29 @@ type Command interface {
 
 // Control carries out a command of an attached debugger, and returns the state that results.
 func (gs *Games) Control(ctx context.Context, command Command) (*boarddv1.DebugState, error) {
-	return gs.inspector.Control(ctx, command.GetGameId(), command.GetDebuggerId(), command)
+	return result(gs.inspector.Control(ctx, command.GetGameId(), command.GetDebuggerId(), command))
 }
 
 // ListActors describes a game's actors from outside, so it answers even if they are hung.
 func (gs *Games) ListActors(ctx context.Context, request *boarddv1.ListActorsRequest) (*boarddv1.ListActorsResponse, error) {
-	return gs.inspector.ListActors(ctx, request)
+	return result(gs.inspector.ListActors(ctx, request))
 }
 
 // InspectActor describes one actor by what it has reported, so it answers in a paused or hung game too.
 func (gs *Games) InspectActor(ctx context.Context, request *boarddv1.InspectActorRequest) (*boarddv1.InspectActorResponse, error) {
-	return gs.inspector.InspectActor(ctx, request)
+	return result(gs.inspector.InspectActor(ctx, request))
 }
 
 // WatchMessages sends a game's messages until ctx ends. A stream that falls
 // behind misses some, and is told how many.
 func (gs *Games) WatchMessages(ctx context.Context, request *boarddv1.WatchMessagesRequest, stream Stream[*boarddv1.WatchMessagesResponse]) error {
-	return gs.watches.Run(func() error { return gs.inspector.WatchMessages(ctx, request, stream) })
+	return public(gs.watches.Run(func() error { return gs.inspector.WatchMessages(ctx, request, stream) }))
 }
 
 // InjectFault breaks an actor, or arranges that messages to it go wrong. A
 // fault that strikes now has struck by the time it returns.
 func (gs *Games) InjectFault(ctx context.Context, request *boarddv1.InjectFaultRequest) error {
-	return gs.inspector.InjectFault(ctx, request)
+	return public(gs.inspector.InjectFault(ctx, request))
 }
 
 // FaultFate returns the fate by which a fault strikes a message. A hung actor

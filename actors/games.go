@@ -33,7 +33,7 @@ func New(config Config) *Games {
 	}
 	gs := &Games{}
 	gs.host = host.New(host.Config{
-		Journal: config.Journal, Sharing: (*host.Sharing)(config.Sharing), Policy: config.Policy,
+		Journal: innerJournal{config.Journal}, Sharing: (*host.Sharing)(config.Sharing), Policy: config.Policy,
 		Rebuilds: config.Rebuilds, SetAside: config.SetAside, Idle: config.Idle,
 		MaxLiveGames: config.MaxLiveGames, MaxQueue: config.MaxQueue, MaxVersion: config.MaxVersion,
 		Dispatcher: config.Dispatcher, Overloaded: config.Overloaded, Clock: config.Clock, Logger: config.Logger, System: config.System,
@@ -68,7 +68,7 @@ func Call[R proto.Message](ctx context.Context, gs *Games, request proto.Message
 // response or an [*Error]; done must not block either. A request whose ctx ends
 // before its turn is dropped, with ctx's error.
 func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
-	gs.host.Submit(ctx, inspect.Trace(host.Job{Request: request, Done: done}))
+	gs.host.Submit(ctx, inspect.Trace(host.Job{Request: request, Done: func(response proto.Message, err error) { done(response, public(err)) }}))
 }
 
 // Stream takes the responses of a watch. Send may block: that holds up nobody else.
@@ -82,9 +82,9 @@ type Stream[R any] interface {
 // ctx ends, the game is deleted, or the stream falls too far behind.
 func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameRequest, stream Stream[*boarddv1.WatchGameResponse]) error {
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
-		return err
+		return public(err)
 	}
-	return gs.watches.Run(func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
+	return public(gs.watches.Run(func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) }))
 }
 
 // ImportGames plays each game of a PGN file through the squares, and reports
@@ -92,12 +92,12 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 // can be run again: it finds the games that it has made, and finishes any that
 // it left unplayed.
 func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesRequest, stream Stream[*boarddv1.ImportGamesResponse]) error {
-	return gs.archive.Import(ctx, request, stream)
+	return public(gs.archive.Import(ctx, request, stream))
 }
 
 // ExportGame is [Call] for an export, which leaves a sleeping game asleep.
 func (gs *Games) ExportGame(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
-	return gs.archive.Export(ctx, request)
+	return result(gs.archive.Export(ctx, request))
 }
 
 // Close refuses new calls, lets those under way finish until ctx ends, and

@@ -51,17 +51,15 @@ type Journal interface {
 }
 
 // Filter chooses games from a list. Asking for a game's tags costs a read.
-//
-//	func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
-type Filter = api.Filter
+type Filter func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
 
 // Deletion asks a [Journal] to remove a game.
-//
-//	GameID      string
-//	Version     *uint64 // if not nil, fail with ErrFenced unless the game is at this version
-//	RequestID   string
-//	Fingerprint []byte // fail with ErrExists if the request id was used with another
-type Deletion = api.Deletion
+type Deletion struct {
+	GameID      string
+	Version     *uint64 // if not nil, fail with ErrFenced unless the game is at this version
+	RequestID   string
+	Fingerprint []byte // fail with ErrExists if the request id was used with another
+}
 
 // The errors after which a [Journal] has certainly changed nothing.
 var (
@@ -71,3 +69,14 @@ var (
 	ErrFull     = api.ErrFull     // no room
 	ErrDamaged  = api.ErrDamaged  // damaged data
 )
+
+// innerJournal is a Journal in the types of the internal packages, which cannot import this one.
+type innerJournal struct{ Journal }
+
+func (j innerJournal) List(cursor uint64, limit int, keep api.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	j.Journal.List(cursor, limit, Filter(keep), done)
+}
+
+func (j innerJournal) Delete(deletion api.Deletion, done func(bool, error)) {
+	j.Journal.Delete(Deletion(deletion), done)
+}

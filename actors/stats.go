@@ -32,5 +32,5 @@ func (gs *Games) Stats() Stats {
 
 // GetStats returns the figures that the API offers.
 func (gs *Games) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, error) {
-	return gs.host.GetStats(ctx)
+	return result(gs.host.GetStats(ctx))
 }
