@@ -11,6 +11,7 @@ linters:
     - copyloopvar
     - depguard
     - errorlint
+    - forbidigo
     - gocritic
     - intrange
     - nolintlint
@@ -60,16 +61,76 @@ linters:
           files: ["**/supervisor/*.go", "**/actors/dispatch/*.go", "**/actors/delivery/*.go", "!$test"]
           allow: [$gostd, github.com/asynkron/protoactor-go/actor]
         actors:
-          files: ["**/actors/*.go", "!$test"]
+          files: ["**/actors/**", "!$test"]
           list-mode: lax
           deny:
             - pkg: github.com/boardd/boardd/internal
               desc: actors declares what it needs, and internal provides it
+        # Inside actors: api <- state <- coordinator <- host <- watch, archive and inspect.
+        api:
+          files: ["**/actors/internal/api/*.go", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        state:
+          files: ["**/actors/internal/state/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/boardd/boardd/actors/internal/api]
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        coordinator:
+          files: ["**/actors/internal/coordinator/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/boardd/boardd/actors/internal/api, github.com/boardd/boardd/actors/internal/state]
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        host:
+          files: ["**/actors/internal/host/*.go", "!$test"]
+          list-mode: lax
+          allow: [github.com/boardd/boardd/actors/internal/api, github.com/boardd/boardd/actors/internal/state, github.com/boardd/boardd/actors/internal/coordinator, github.com/boardd/boardd/actors/internal/stepper]
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        clients-of-the-host:
+          files: ["**/actors/internal/{watch,archive,inspect}/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/boardd/boardd/actors/internal/watch, desc: they do not know of each other }
+            - { pkg: github.com/boardd/boardd/actors/internal/archive, desc: they do not know of each other }
+            - { pkg: github.com/boardd/boardd/actors/internal/inspect, desc: they do not know of each other }
+        stepper:
+          files: ["**/actors/internal/stepper/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/boardd/boardd/actors/internal, desc: it knows no chess }
+            - { pkg: github.com/boardd/boardd/board, desc: it knows no chess }
+            - { pkg: github.com/boardd/boardd/piece, desc: it knows no chess }
+            - { pkg: github.com/boardd/boardd/square, desc: it knows no chess }
+        pure:
+          files: ["**/actors/internal/{coordinator,state}/*.go", "!$test"]
+          allow:
+            - bytes$
+            - cmp$
+            - errors$
+            - fmt$
+            - math$
+            - slices$
+            - strconv$
+            - strings$
+            - time$
+            - google.golang.org/protobuf
+            - github.com/boardd/boardd/actors/internal
+            - github.com/boardd/boardd/board
+            - github.com/boardd/boardd/piece
+            - github.com/boardd/boardd/proto
+            - github.com/boardd/boardd/square
+    forbidigo:
+      analyze-types: true
+      forbid:
+        - pattern: ^time\.(Now|Since|Until|Sleep|After|AfterFunc|Tick|NewTimer|NewTicker)$|^timestamppb\.Now$
+          msg: a pure step is told the time
   exclusions:
     generated: strict
     rules:
+      - path-except: actors/internal/(coordinator|state)/
+        linters: [forbidigo]
       # Methods that only fulfil a generated interface are documented in the .proto files.
-      - path: internal/
+      - path: ^internal/
         linters: [revive]
         text: "exported:"
       # A solution is used by its exercise's test, which is in another folder.

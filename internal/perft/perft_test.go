@@ -2,7 +2,6 @@ package perft
 
 import (
 	"cmp"
-	"flag"
 	"slices"
 	"testing"
 
@@ -32,19 +31,19 @@ func TestSquaresAndMirrorAgreeOnEachBranch(t *testing.T) {
 	}
 }
 
-var stride = flag.Int("stride", 20, "try every so many of the Chess960 positions, each of which takes some 20,000 calls")
-
 func TestSuitesThroughTheSquares(t *testing.T) {
+	// Each position takes some 20,000 calls, so only CI's plain run has them all.
+	stride := 20
+	if testkit.Complete() && !testkit.Race {
+		stride = 1
+	}
 	cases := testkit.PerftSuite(t, "tricky.perft")
 	for i, c := range testkit.PerftSuite(t, "chess960.perft") {
-		if i%*stride == 0 {
+		if i%stride == 0 {
 			cases = append(cases, c)
 		}
 	}
-	for i, c := range cases {
-		if testkit.Race && i%8 != 0 {
-			continue
-		}
+	for _, c := range cases {
 		position, _ := board.ParseChess960FEN(c.FEN)
 		want, published := c.Nodes[2]
 		if !published {

@@ -110,39 +110,45 @@ func (s *step) place() {
 	}
 }
 
-// onChanged is step 4: verify that the squares did what the draft did. Their
-// reports fold into one delta, and XOR does not care in what order they come.
+// onChanged takes a square's report, and goes on after the last one.
 func (s *step) onChanged(report *actorv1.Changed) error {
 	if s.phase == Seating {
 		s.onSeated()
 		return nil
 	}
-	from := piece.Square(report.Square)
-	s.reported = s.reported.Xor(board.QuadOf(from, piece.Piece(report.Before^report.After)))
-	holder := from // of the piece whose history is reported
+	holder := piece.Square(report.Square) // where the reported history belongs
 	if s.phase == Lifting {
 		for i, leg := range s.draft.LastAction().Legs(nil) {
-			if leg.From == from {
+			if uint32(leg.From) == report.Square {
 				s.lifted[i], holder = report, leg.To
 			}
 		}
 	}
-	switch {
-	case !s.draft.ConfirmHistory(holder, report.History):
-		return disagreement(board.BitboardOf(from))
-	case s.owed != 0:
-		return nil
+	switch err := s.verify(report, holder); {
+	case err != nil || s.owed != 0:
+		return err
 	case s.phase == Lifting:
 		s.place()
-		return nil
-	case s.reported != s.game.Mirror().Xor(s.draft.Mirror()):
-		return disagreement(s.written)
 	case s.isSeries():
-		return s.nextPly()
+		return s.nextPly() // of a redo or an import
 	default:
 		s.commit()
-		return nil
 	}
+	return nil
+}
+
+// verify is step 4: see that the squares did what the draft did. Their reports
+// fold into one delta, and XOR does not care in what order they come.
+func (s *step) verify(report *actorv1.Changed, holder piece.Square) error {
+	from := piece.Square(report.Square)
+	s.reported = s.reported.Xor(board.QuadOf(from, piece.Piece(report.Before^report.After)))
+	if !s.draft.ConfirmHistory(holder, report.History) {
+		return disagreement(board.BitboardOf(from))
+	}
+	if last := s.owed == 0 && s.phase != Lifting; last && s.reported != s.game.Mirror().Xor(s.draft.Mirror()) {
+		return disagreement(s.written)
+	}
+	return nil
 }
 
 // commit is step 5: append the change to the journal. Until that is stored nothing has happened.

@@ -66,14 +66,6 @@ func (a *Action) IsCastling() bool { return a.legal.IsCastling() }
 // IsEnPassant reports whether the captured pawn stands beside the origin.
 func (a *Action) IsEnPassant() bool { return a.legal.IsEnPassant() }
 
-// Destination returns where the piece from a square is bound.
-func (a *Action) Destination(from piece.Square) piece.Square {
-	if rook, to := a.legal.Rook(); a.IsCastling() && from == rook {
-		return to
-	}
-	return a.To
-}
-
 // Legs appends the journeys: two in castling, unless a piece stays put.
 func (a *Action) Legs(legs []Leg) []Leg {
 	if a.From != a.To {

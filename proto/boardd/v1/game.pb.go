@@ -47,7 +47,8 @@ const (
 	EventKind_EVENT_KIND_ADJUDICATED       EventKind = 16
 	// All the moves of an imported game, as one change.
 	EventKind_EVENT_KIND_IMPORTED EventKind = 17
-	// The running clock got back the time for which the game was set aside.
+	// The game was set aside, and its clock has stopped as of the call that
+	// failed; or it is back, and the clock runs on from there.
 	EventKind_EVENT_KIND_TIME_REFUNDED EventKind = 18
 )
 

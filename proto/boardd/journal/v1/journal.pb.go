@@ -40,7 +40,8 @@ type Entry struct {
 	// Of an import: its moves, in UCI.
 	Moves []string `protobuf:"bytes,6,rep,name=moves,proto3" json:"moves,omitempty"`
 	// Of a game with clocks, in the journal's uptime: when the present turn
-	// began, and when its flag falls (0 if no clock runs).
+	// began, and when the game must next be called. That is when its flag falls,
+	// or when a stopped clock is to restart, and otherwise 0.
 	TurnBeganNanos int64 `protobuf:"varint,7,opt,name=turn_began_nanos,json=turnBeganNanos,proto3" json:"turn_began_nanos,omitempty"`
 	FlagNanos      int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	unknownFields  protoimpl.UnknownFields

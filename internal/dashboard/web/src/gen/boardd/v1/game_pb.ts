@@ -483,7 +483,8 @@ export enum EventKind {
   IMPORTED = 17,
 
   /**
-   * The running clock got back the time for which the game was set aside.
+   * The game was set aside, and its clock has stopped as of the call that
+   * failed; or it is back, and the clock runs on from there.
    *
    * @generated from enum value: EVENT_KIND_TIME_REFUNDED = 18;
    */
