@@ -25,6 +25,7 @@ type table struct {
 	boards       []*cells            // one for each entry
 	versions     map[string]int      // by request id, or by fingerprint where there is none
 	refused      map[string]bool     // by request id, until it is sent again
+	anonymous    int                 // changes without an id that were sent, and neither stored nor refused
 	turnStart    *boarddv1.GameEvent // the event with which the present turn began
 	acknowledged int                 // the highest version that any client has heard of
 }
@@ -55,8 +56,9 @@ func (t *table) sync() {
 			if t.refused[key] {
 				t.fail("%s: request %q was refused, and has since been stored as version %d", t.id, key, len(t.entries))
 			}
-			if key == "" {
+			if key == "" && entry.Fingerprint != nil {
 				key = string(entry.Fingerprint)
+				t.accountForAnonymous()
 			}
 			if earlier := t.versions[key]; earlier != 0 && key != "" { // a fallen flag is no request
 				t.fail("%s: request %q took effect twice, as versions %d and %d", t.id, entry.RequestId, earlier, len(t.entries))
@@ -70,7 +72,17 @@ func (t *table) sync() {
 // sending notes that a request may take effect from now on.
 func (t *table) sending(request proto.Message) {
 	t.sync()
-	delete(t.refused, requestID(request))
+	if delete(t.refused, requestID(request)); isChange(request) && requestID(request) == "" {
+		t.anonymous++
+	}
+}
+
+// accountForAnonymous notes that a change without an id was stored or refused.
+// The journal does not say which one it was, so they can only be counted.
+func (t *table) accountForAnonymous() {
+	if t.anonymous--; t.anonymous < 0 {
+		t.fail("%s: a change without a request id was stored twice, or both stored and refused", t.id)
+	}
 }
 
 // check judges an answer to a request that was sent when version floor had been acknowledged.
@@ -80,6 +92,8 @@ func (t *table) check(sent call, response proto.Message, err error, floor int) {
 	var stored int
 	if id := requestID(request); id != "" {
 		stored, t.refused[id] = t.versions[id], err != nil
+	} else if isChange(request) && err != nil {
+		t.accountForAnonymous()
 	}
 	switch response := response.(type) {
 	case nil:
