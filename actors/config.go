@@ -25,10 +25,14 @@ type Config struct {
 	Idle time.Duration
 
 	MaxLiveGames int // games with actors; the longest idle sleeps to make room
-	MaxQueue     int // calls waiting in one game
-	MaxWatchers  int // open watches of all games together
+	MaxQueue     int // calls of one class waiting in one game, for each seat, the admins and all others
+	MaxWatchers  int // open watches of all games together, for the seats, the admins and all others
 	MaxRecorded  int // games whose latest messages are kept for debuggers
 	MaxVersion   int // changes to one game, which bounds the time to wake it
+	// MaxLongBytes bounds the memory that live games take beyond 256 KiB each,
+	// which is some 400 plies. Idle long games sleep to make room, and a long game
+	// waits to wake until there is. Zero means 32 MiB.
+	MaxLongBytes int
 
 	// Dispatcher returns the dispatcher for one game's actors.
 	Dispatcher func() actor.Dispatcher
@@ -44,6 +48,8 @@ type Config struct {
 	// System hosts the actors. Nil means a new one from [NewSystem].
 	System *actor.ActorSystem
 }
+
+const defaultLongBytes = 32 << 20
 
 // DefaultConfig returns the settings that the server starts from.
 func DefaultConfig(journal Journal) Config {
@@ -63,6 +69,7 @@ func DefaultConfig(journal Journal) Config {
 		MaxWatchers:  10_000,
 		MaxRecorded:  256,
 		MaxVersion:   100_000,
+		MaxLongBytes: defaultLongBytes,
 		Dispatcher:   RunQueue,
 		Overloaded:   new(supervisor.Load).Overloaded,
 		Clock:        supervisor.SystemClock{},

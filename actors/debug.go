@@ -13,7 +13,7 @@ import (
 
 // Attach runs a debugger on a game until ctx ends.
 func (gs *Games) Attach(ctx context.Context, request *boarddv1.AttachRequest, stream Stream[*boarddv1.AttachResponse]) error {
-	return public(gs.watches.Run(func() error { return gs.inspector.Attach(ctx, request, stream) }))
+	return gs.watch(ctx, request.GameId, func() error { return gs.inspector.Attach(ctx, request, stream) })
 }
 
 // Command is a PauseRequest, ResumeRequest, StepRequest, SetBreakpointsRequest or FireDeadlineRequest.
@@ -40,7 +40,7 @@ func (gs *Games) InspectActor(ctx context.Context, request *boarddv1.InspectActo
 // WatchMessages sends a game's messages until ctx ends. A stream that falls
 // behind misses some, and is told how many.
 func (gs *Games) WatchMessages(ctx context.Context, request *boarddv1.WatchMessagesRequest, stream Stream[*boarddv1.WatchMessagesResponse]) error {
-	return public(gs.watches.Run(func() error { return gs.inspector.WatchMessages(ctx, request, stream) }))
+	return gs.watch(ctx, request.GameId, func() error { return gs.inspector.WatchMessages(ctx, request, stream) })
 }
 
 // InjectFault breaks an actor, or arranges that messages to it go wrong. A

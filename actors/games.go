@@ -1,6 +1,7 @@
 package actors
 
 import (
+	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/proto"
@@ -22,7 +23,7 @@ type Games struct {
 	host      *host.Host
 	feeds     watch.Feeds
 	watches   watch.Quota
-	archive   archive.Archive
+	archive   *archive.Archive
 	inspector inspect.Inspector
 }
 
@@ -36,7 +37,8 @@ func New(config Config) *Games {
 		Journal: innerJournal{config.Journal}, Sharing: (*host.Sharing)(config.Sharing), Policy: config.Policy,
 		Rebuilds: config.Rebuilds, SetAside: config.SetAside, Idle: config.Idle,
 		MaxLiveGames: config.MaxLiveGames, MaxQueue: config.MaxQueue, MaxVersion: config.MaxVersion,
-		Dispatcher: config.Dispatcher, Overloaded: config.Overloaded, Clock: config.Clock, Logger: config.Logger, System: config.System,
+		MaxLongBytes: cmp.Or(config.MaxLongBytes, defaultLongBytes),
+		Dispatcher:   config.Dispatcher, Overloaded: config.Overloaded, Clock: config.Clock, Logger: config.Logger, System: config.System,
 		OnPublish: gs.feeds.Publish, OnGone: gs.feeds.End,
 		OnWake: func(g *host.Game) {
 			if config.OnWake != nil {
@@ -45,7 +47,7 @@ func New(config Config) *Games {
 			gs.inspector.OnWake(g)
 		},
 	})
-	gs.watches.Limit, gs.archive.Host = config.MaxWatchers, gs.host
+	gs.watches.Limit, gs.archive = config.MaxWatchers, archive.New(gs.host)
 	gs.inspector.Host, gs.inspector.MaxRecorded = gs.host, config.MaxRecorded
 	gs.host.Start()
 	return gs
@@ -84,7 +86,12 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
 		return public(err)
 	}
-	return public(gs.watches.Run(func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) }))
+	return gs.watch(ctx, request.GameId, func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
+}
+
+// watch runs a stream in one of its caller's places.
+func (gs *Games) watch(ctx context.Context, gameID string, run func() error) error {
+	return public(gs.watches.Run(api.CallerOf(ctx).PartyIn(gameID), run))
 }
 
 // ImportGames plays each game of a PGN file through the squares, and reports

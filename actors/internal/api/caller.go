@@ -49,6 +49,21 @@ func (c Caller) SideIn(game *boarddv1.Game) boarddv1.Color {
 	return Nobody
 }
 
+// Party is the callers that share one part of a limit: a seat, the admins, or
+// with the zero Party all others, who are the onlookers.
+type Party struct {
+	Seat  Seat
+	Admin bool
+}
+
+// PartyIn returns the caller's party in a game.
+func (c Caller) PartyIn(gameID string) Party {
+	if c.Seat.Color != Nobody && c.Seat.GameID == gameID {
+		return Party{Seat: c.Seat}
+	}
+	return Party{Admin: c.Admin}
+}
+
 // Key returns the idempotency key for a request id. Each side has keys of its
 // own, so that neither can use up the other's.
 func (c Caller) Key(requestID string) string {

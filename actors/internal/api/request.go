@@ -52,6 +52,7 @@ const (
 	Query                // reads what is committed, and needs no square
 	Probe                // sends squares a message, and stores nothing
 	Change               // is stored, once
+	Move                 // a change for which a clock may be running
 	Ending               // a change that is taken even when a game may have no more
 )
 
@@ -96,8 +97,8 @@ var kinds = map[reflect.Type]Kind{
 	of[*boarddv1.SendUnknownRequest](): {Probe, Anyone, nil},
 	of[*boarddv1.AuditRequest]():       {Probe, Anyone, nil},
 
-	of[*boarddv1.MakeMoveRequest](): {Change, SideToMove, func(e event) proto.Message { return &boarddv1.MakeMoveResponse{Game: e.Game, Effect: e.Effect} }},
-	of[*boarddv1.MoveToRequest]():   {Change, SideToMove, func(e event) proto.Message { return &boarddv1.MoveToResponse{Game: e.Game, Effect: e.Effect} }},
+	of[*boarddv1.MakeMoveRequest](): {Move, SideToMove, func(e event) proto.Message { return &boarddv1.MakeMoveResponse{Game: e.Game, Effect: e.Effect} }},
+	of[*boarddv1.MoveToRequest]():   {Move, SideToMove, func(e event) proto.Message { return &boarddv1.MoveToResponse{Game: e.Game, Effect: e.Effect} }},
 	of[*boarddv1.UndoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.UndoResponse{Game: e.Game} }},
 	of[*boarddv1.RedoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.RedoResponse{Game: e.Game} }},
 	of[*boarddv1.ReplaceRequest]():  {Change, EitherSide, func(e event) proto.Message { return &boarddv1.ReplaceResponse{Game: e.Game} }},

@@ -8,15 +8,18 @@ import (
 	"fmt"
 	"io"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board/pgn"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -27,6 +30,7 @@ const (
 	maxImports     = 4                // at once
 	maxImportGames = 100_000          // in one call
 	importWindow   = 64               // games under way together, which share their syncs
+	maxPlayingSize = 16 << 20         // bytes that the games under way in all imports take; a larger one goes alone
 )
 
 type imported struct {
@@ -36,14 +40,20 @@ type imported struct {
 
 // Archive is the imports and exports of one host.
 type Archive struct {
-	Host      *host.Host
+	host      *host.Host
 	importing atomic.Int32
+	playing   *semaphore.Weighted
+}
+
+// New returns the archive of a host.
+func New(h *host.Host) *Archive {
+	return &Archive{host: h, playing: semaphore.NewWeighted(maxPlayingSize)}
 }
 
 // Export answers an export, and leaves a sleeping game asleep.
 func (a *Archive) Export(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
-	defer a.Host.Visit(request.GameId)()
-	return host.Call[*boarddv1.ExportGameResponse](ctx, a.Host, request)
+	defer a.host.Visit(request.GameId)()
+	return host.Call[*boarddv1.ExportGameResponse](ctx, a.host, request)
 }
 
 // Import plays each game of a PGN file through the squares, and reports on each in order.
@@ -51,16 +61,18 @@ func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesReque
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
 		return err
 	}
-	defer a.importing.Add(-1)
+	leave := sync.OnceFunc(func() { a.importing.Add(-1) })
+	defer leave()
 	if a.importing.Add(1) > maxImports {
 		return api.Exhausted("TOO_MANY_IMPORTS", "%d imports are running already", maxImports)
 	}
 	ctx, cancel := context.WithTimeout(ctx, maxImportTime)
 	defer cancel()
+	context.AfterFunc(ctx, leave) // even if a Send never returns
 	reader, copies := pgn.NewReader(&trickle{ctx.Err, request.Pgn}), map[api.Digest]uint32{}
 	var underWay []<-chan imported
-	report := func(leave int) error {
-		for ; len(underWay) > leave; underWay = underWay[1:] {
+	report := func(keep int) error {
+		for ; len(underWay) > keep; underWay = underWay[1:] {
 			result := <-underWay[0]
 			if result.err != nil {
 				return result.err
@@ -124,6 +136,11 @@ func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api
 		result <- imported{response: response}
 		return
 	}
+	size := int64(min(state.Size(len(game.Moves), score.String()), maxPlayingSize))
+	if err := a.playing.Acquire(ctx, size); err != nil {
+		result <- imported{err: err}
+		return
+	}
 	// Two games of one file are two games, even if they are alike to the letter.
 	content := api.DigestOf([]byte(score.String()))
 	hash := api.DigestOf(fmt.Append(content[:], earlier+copies[content]))
@@ -141,19 +158,20 @@ func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api
 		play.Moves = append(play.Moves, position.UCI(p.Move))
 		position.Make(p.Move)
 	}
-	a.Host.Submit(ctx, host.Job{Request: creation, Score: score.String(), Done: func(_ proto.Message, err error) {
+	a.host.Submit(ctx, host.Job{Request: creation, Score: score.String(), Done: func(_ proto.Message, err error) {
 		go func() {
 			err := a.finishImport(ctx, play, err, response)
+			a.playing.Release(size)
 			result <- imported{response, err}
 		}()
 	}})
 }
 
 func (a *Archive) finishImport(ctx context.Context, play *actorv1.PlayScore, creation error, response *boarddv1.ImportGamesResponse) (err error) {
-	defer a.Host.Visit(play.GameId)()
+	defer a.host.Visit(play.GameId)()
 	if status.Code(creation) == codes.AlreadyExists {
 		var found *boarddv1.GetGameResponse
-		if found, creation = host.Call[*boarddv1.GetGameResponse](ctx, a.Host, &boarddv1.GetGameRequest{GameId: play.GameId}); found.GetGame().GetVersion() > 1 {
+		if found, creation = host.Call[*boarddv1.GetGameResponse](ctx, a.host, &boarddv1.GetGameRequest{GameId: play.GameId}); found.GetGame().GetVersion() > 1 {
 			response.Game, response.Existed = found.Game, true
 			return nil
 		}
@@ -161,6 +179,6 @@ func (a *Archive) finishImport(ctx context.Context, play *actorv1.PlayScore, cre
 	if creation != nil {
 		return creation
 	}
-	response.Game, err = host.Call[*boarddv1.Game](ctx, a.Host, play)
+	response.Game, err = host.Call[*boarddv1.Game](ctx, a.host, play)
 	return err
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // admit serves a call unless it may not be, or has been already. A repeat is
@@ -23,22 +24,34 @@ func (s *step) admit() error {
 		return nil
 	}
 
-	// What the clock has done is a change of its own, after which the call is admitted afresh.
-	switch {
-	case s.game.ClockStopped():
-		s.append(s.draft.Entry(s.draft.RestartClock(call.Arrived), s.now))
-		return nil
-	case s.game.FlagFell(call.Arrived):
-		s.append(s.draft.Entry(s.draft.TimeOut(), s.now))
+	if entry := s.clockChange(); entry != nil {
+		s.append(entry) // after which the call is admitted afresh
 		return nil
 	}
-
 	if kind.Changes() {
 		if err := s.mayChange(kind); err != nil {
 			return err
 		}
 	}
 	return s.serve(kind)
+}
+
+// clockChange returns what the clock has done by the time of the call, as a
+// change of its own, or nil. A game that is full takes no move, so its clock stands still.
+func (s *step) clockChange() *journalv1.Entry {
+	switch full := s.game.View().Version >= s.config.MaxVersion; {
+	case full && s.game.ClockStopped():
+		s.draft.RestartClock(s.call.Arrived) // for an ending to record; nothing else is stored
+		return nil
+	case full:
+		return state.StopClock(s.game.LastEntry(), 0, state.Never, s.now)
+	case s.game.ClockStopped():
+		return s.draft.Entry(s.draft.RestartClock(s.call.Arrived), s.now)
+	case s.game.FlagFell(s.call.Arrived):
+		return s.draft.Entry(s.draft.TimeOut(), s.now)
+	default:
+		return nil
+	}
 }
 
 func (s *step) mayChange(kind api.Kind) error {

@@ -30,7 +30,10 @@ func (s *step) moveAs(intent board.Intent) error {
 
 // apply serves a change that is no move: an offer, an ending, an undo or a lab board's replace.
 func (s *step) apply() (err error) {
-	switch s.change, err = s.draft.Apply(s.call); {
+	if s.change, err = s.draft.Apply(s.call); err == nil {
+		err = s.draft.CheckOffers(s.change, s.config.MaxVersion)
+	}
+	switch {
 	case err != nil:
 	case s.change.Squares != 0:
 		s.replace(s.change.Squares)

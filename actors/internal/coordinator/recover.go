@@ -74,6 +74,9 @@ func (s *step) recoverFrom(err error) (fatal error) {
 	case s.call == nil:
 		return fmt.Errorf("cannot seat the squares: %w", failed)
 	default:
+		if s.Timed() {
+			s.game = s.game.Refund(s.call.Arrived, s.now.Uptime) // nobody could have moved
+		}
 		s.reply(nil, api.Unavailable("ATTEMPTS_EXHAUSTED", "gave up after %d attempts, of which the last ended: %v", s.failures, failed))
 	}
 	return nil

@@ -78,7 +78,7 @@ func (a *coordinatorActor) consult(request any) {
 	g.Post.Show(delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: request})
 	switch r := request.(type) {
 	case *coordinator.Open:
-		g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
+		g.open(a.self, func(epoch uint64, entries []*journalv1.Entry, err error) {
 			if err == nil {
 				g.noteStored(uint64(len(entries)))
 			}
@@ -136,6 +136,7 @@ func (g *Game) heed(from *supervisor.Child, effect any) {
 		if g.ifCurrent(from, func() { g.committed.Store(e) }) {
 			g.observe(effect)
 			g.OnPublish(e.Game.LastEntry().Event)
+			g.resize(e.Game.Size(), true)
 		}
 	case coordinator.Rested:
 		g.observe(effect)

@@ -24,6 +24,7 @@ type Game struct {
 	observer  atomic.Pointer[Observer]
 	committed atomic.Pointer[coordinator.Publish] // written under mu
 	stored    atomic.Uint64
+	excess    atomic.Int64 // bytes beyond ordinarySize; written under Host.mu
 
 	place    *list.Element // these two are guarded by Host.mu
 	lastUsed time.Time

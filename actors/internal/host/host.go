@@ -31,6 +31,7 @@ type Config struct {
 	Rebuilds                           int
 	SetAside, Idle                     time.Duration
 	MaxLiveGames, MaxQueue, MaxVersion int
+	MaxLongBytes                       int
 	Dispatcher                         func() actor.Dispatcher
 	Overloaded                         func() bool
 	Clock                              supervisor.Clock
@@ -51,6 +52,8 @@ type services struct {
 	pending    sync.WaitGroup // calls not yet answered
 	// evict closes a game with an error. It ignores the report of an actor that has since been replaced.
 	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
+	// weigh is Host.charge.
+	weigh func(g *Game, size int, taken bool) bool
 }
 
 // Now reads both of the server's clocks.
@@ -67,6 +70,7 @@ type Host struct {
 	mu      sync.Mutex
 	live    map[string]*Game // nil once closed
 	byUse   list.List        // of *Game, the most recently called first
+	long    []*Game          // those with an excess
 	sweeper supervisor.Timer
 	refuses bool // Close has begun
 }
@@ -74,7 +78,7 @@ type Host struct {
 // New returns a host with no game live. Flags do not fall until [Host.Start].
 func New(config Config) *Host {
 	h := &Host{live: map[string]*Game{}, started: config.Clock.Now(), closing: make(chan struct{})}
-	h.Config, h.evict = config, h.remove
+	h.Config, h.evict, h.weigh = config, h.remove, h.charge
 	h.timekeeper = timekeeper{journal: config.Journal, clock: config.Clock, shared: config.Sharing != nil, poke: h.poke, calling: map[string]bool{}}
 	return h
 }
@@ -104,6 +108,7 @@ type call struct {
 	job   Job
 	ctx   context.Context //nolint:containedctx // the call waits in a queue
 	class api.Class
+	party api.Party
 	began time.Time // of a change
 }
 

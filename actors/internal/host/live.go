@@ -29,7 +29,7 @@ func (h *Host) route(c *call, id string) error {
 		sleeper, awake = g, false
 	} else if !awake {
 		var err error
-		if sleeper, err = h.makeRoom(); err != nil {
+		if sleeper, err = h.makeRoom(c.class); err != nil {
 			h.mu.Unlock()
 			return err
 		}
@@ -68,7 +68,8 @@ func (h *Host) touch(g *Game, now time.Time) {
 }
 
 // makeRoom unlists the game that has been idle longest, if no more may be live.
-func (h *Host) makeRoom() (sleeper *Game, err error) {
+// If all are busy, a move still gets in, up to a reserve: its clock may be running.
+func (h *Host) makeRoom(class api.Class) (sleeper *Game, err error) {
 	if h.live == nil {
 		return nil, api.ShuttingDown()
 	}
@@ -81,6 +82,9 @@ func (h *Host) makeRoom() (sleeper *Game, err error) {
 			return g, nil
 		}
 	}
+	if reserve := max(h.MaxLiveGames/16, 16); class == api.Move && len(h.live) < h.MaxLiveGames+reserve {
+		return nil, nil
+	}
 	return nil, api.Exhausted("TOO_MANY_LIVE_GAMES", "all %d games that may be live at once are busy", h.MaxLiveGames)
 }
 
@@ -88,6 +92,7 @@ func (h *Host) makeRoom() (sleeper *Game, err error) {
 func (h *Host) unlist(g *Game) {
 	delete(h.live, g.ID)
 	h.byUse.Remove(g.place)
+	h.setExcess(g, 0)
 }
 
 // Find returns a game if it is live.

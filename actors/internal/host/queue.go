@@ -49,11 +49,10 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	if g.aside != nil {
 		return first, nil, g.aside.refusal
 	}
-	if g.isFull(c) {
-		dropped = g.dropAbandoned(1, len(g.calls))
-	}
-	if g.isFull(c) {
-		return first, dropped, api.Exhausted("QUEUE_FULL", "the game %q already has %d calls waiting", g.ID, len(g.calls))
+	if c.party = c.Caller.PartyIn(g.ID); g.isFull(c) {
+		if dropped = g.dropAbandoned(1, len(g.calls)); len(dropped) == 0 || g.isFull(c) {
+			return first, dropped, api.Exhausted("QUEUE_FULL", "too many calls like this one are waiting for the game %q", g.ID)
+		}
 	}
 	g.lastID++
 	c.ID = g.lastID
@@ -63,18 +62,19 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	return first, dropped, nil
 }
 
-// isFull counts queries apart, and allows many more of them: they take no
-// time, and a crowd of onlookers must not keep a player out.
+// isFull reports whether a call's share of the queue is used up. Each party has
+// a share for each class of call, so nothing but its own moves can keep a side's
+// move out. Queries take no time, and may be many more.
 func (g *Game) isFull(c *call) bool {
-	room, query := g.MaxQueue, c.class == api.Query
-	if query {
+	room := g.MaxQueue
+	if c.class == api.Query {
 		room *= 16
 	}
 	if len(g.calls) < room {
 		return false
 	}
 	for _, waiting := range g.calls {
-		if (waiting.class == api.Query) == query {
+		if waiting.class == c.class && waiting.party == c.party {
 			room--
 		}
 	}

@@ -94,4 +94,7 @@ func (g *Game) Commit(entry *journalv1.Entry) {
 	if g.last = entry; entry.RequestId != "" {
 		g.keys = g.keys.With(entry.RequestId, entry.Event.Game.Version)
 	}
+	if side := offeredBy(entry.Event.Kind, entry.Event.Game.DrawOffer, entry.Event.Game.TakebackOffer); side != api.Nobody {
+		g.offers[side]++
+	}
 }

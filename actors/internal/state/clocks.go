@@ -20,6 +20,7 @@ type clocks struct {
 	control   *boarddv1.TimeControl // nil in a game without clocks
 	left      timeLeft
 	turnBegan time.Duration // by the journal's uptime
+	refunded  time.Duration // the uptime up to which Refund has given time back
 }
 
 type timeLeft [2]time.Duration // by colour
@@ -121,6 +122,17 @@ func (g *Game) TimeOut() Change {
 	g.end(game.TimeOut(game.Position().Turn()), g.leftAt(g.flag()))
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_FLAG_FELL}
 }
+
+// Refund returns the game with the time between two uptimes charged to nobody. The next entry stores that.
+func (g *Game) Refund(from, to time.Duration) *Game {
+	refunded := *g
+	refunded.clocks.turnBegan += max(to-max(from, g.clocks.turnBegan, g.clocks.refunded), 0)
+	refunded.clocks.refunded = to
+	return &refunded
+}
+
+// Never is an uptime that no server reaches.
+const Never = time.Duration(1 << 62)
 
 // StopClock returns the entry that follows a game's last one, and stops its
 // clock at the reading that it had at some uptime. The game is due to be

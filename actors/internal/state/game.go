@@ -31,7 +31,8 @@ type Game struct {
 
 	// These are as committed, in a draft too.
 	first, last *journalv1.Entry
-	keys        Versions // the version that each idempotency key led to
+	keys        Versions  // the version that each idempotency key led to
+	offers      [3]uint32 // made by each boarddv1.Color, of draws and takebacks together
 }
 
 // ply is an action in a stack of them.

@@ -5,6 +5,8 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+const maxOffers = 1000
+
 // offerer returns the side that makes an offer, unless its own is open already.
 func (g *Game) offerer(call *api.Call, named, open boarddv1.Color) (boarddv1.Color, error) {
 	game, err := g.unfinished()
@@ -16,6 +18,28 @@ func (g *Game) offerer(call *api.Call, named, open boarddv1.Color) (boarddv1.Col
 		err = api.NotNow("OFFER_OPEN", "%s's offer is already open", api.SideName(open))
 	}
 	return viewColor(side), err
+}
+
+// offeredBy returns the side whose offer a change is, if it is one, given the offers open after it.
+func offeredBy(kind boarddv1.EventKind, draw, takeback boarddv1.Color) boarddv1.Color {
+	switch kind {
+	case boarddv1.EventKind_EVENT_KIND_DRAW_OFFERED:
+		return draw
+	case boarddv1.EventKind_EVENT_KIND_TAKEBACK_OFFERED:
+		return takeback
+	default:
+		return api.Nobody
+	}
+}
+
+// CheckOffers refuses a draft's change if it is an offer beyond its side's share.
+// Offers are changes, and one side must not use up those that the other needs for its moves.
+func (g *Game) CheckOffers(change Change, maxVersion uint64) error {
+	share := uint32(min(max(maxVersion/16, 1), maxOffers))
+	if side := offeredBy(change.Kind, g.drawOffer, g.takebackOffer); side != api.Nobody && g.offers[side] >= share {
+		return api.Exhausted("TOO_MANY_OFFERS", "%s has made the %d offers that a side may make in one game", api.SideName(side), share)
+	}
+	return nil
 }
 
 // checkAnswer sees that there is an offer, and that its maker is not the one who answers.

@@ -52,51 +52,81 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 		if err != nil {
 			return nil, nil, damage(r.game.View().GetVersion()+1, err)
 		}
-		r.game.drawOffer, r.game.takebackOffer = entry.Event.Game.DrawOffer, entry.Event.Game.TakebackOffer
-		r.game.clocks.turnBegan = time.Duration(entry.TurnBeganNanos)
 		r.game.Commit(entry)
-		r.rest, r.moves, work = r.rest[1:], 0, work+int(entry.Event.Plies)
+		r.rest, r.moves = r.rest[1:], 0
 	}
-	switch view := r.game.View(); {
-	case view == nil:
+	view := r.game.View()
+	if view == nil {
 		return nil, nil, damage(1, errors.New("the entry is missing"))
-	case r.game.FEN() != view.Fen:
-		return nil, nil, damage(view.Version, fmt.Errorf("the moves lead to %s, not to %s", r.game.FEN(), view.Fen))
-	default:
-		return new(r.game), nil, nil
 	}
+	if err := r.game.seek(); err != nil {
+		return nil, nil, damage(view.Version, err)
+	}
+	if r.game.FEN() != view.Fen {
+		return nil, nil, damage(view.Version, fmt.Errorf("the moves lead to %s, not to %s", r.game.FEN(), view.Fen))
+	}
+	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
+	r.game.clocks.turnBegan = time.Duration(r.game.last.TurnBeganNanos)
+	return new(r.game), nil, nil
 }
 
 func damage(version uint64, cause error) error {
 	return fmt.Errorf("%w at version %d: %w", api.ErrDamaged, version, cause)
 }
 
-// repeat makes the change that an entry tells of.
+// repeat makes the change that an entry tells of. Undo and redo are put off
+// until the position is needed, so that going back and forth costs nothing.
 func (g *Game) repeat(entry *journalv1.Entry) error {
-	event := entry.GetEvent()
-	switch event.GetKind() {
+	switch event := entry.GetEvent(); event.GetKind() {
 	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
-		a, err := g.recall(event.GetMove())
-		if err != nil {
+		return g.repeatPly(event)
+	case boarddv1.EventKind_EVENT_KIND_UNDONE:
+		if _, over := g.referee.(board.Finished); over {
+			_, err := g.undo(1) // the ending goes with it, even if the ply is redone
 			return err
 		}
-		if g.Timed() {
-			a.timing = &timing{g.clocks.left, readClocks(event.Game.Clocks)}
-		}
-		_, err = g.play(&a)
-		return err
-	case boarddv1.EventKind_EVENT_KIND_UNDONE:
-		_, err := g.undo(event.GetPlies())
-		return err
+		return nil
 	case boarddv1.EventKind_EVENT_KIND_REDONE:
-		err := g.CheckRedo(event.GetPlies())
-		for n := event.GetPlies(); n > 0 && err == nil; n-- {
-			err = g.Redo()
-		}
-		return err
+		return nil
+	case boarddv1.EventKind_EVENT_KIND_IMPORTED:
+		return g.repeatEnding(event.Game)
 	default:
-		return g.repeatEnding(event.Game) // or nothing, if the game goes on
+		if event.Game.Status == boarddv1.Status_STATUS_ONGOING {
+			return nil // an offer, or a change to the clocks, of which only the last counts
+		}
+		if err := g.seek(); err != nil {
+			return err
+		}
+		return g.repeatEnding(event.Game)
 	}
+}
+
+// seek undoes or redoes plies until the game is where its last entry says.
+func (g *Game) seek() (err error) {
+	target := g.View().Ply
+	if target < g.Ply() {
+		_, err = g.undo(g.Ply() - target)
+		return err
+	}
+	for err = g.CheckRedo(target - g.Ply()); err == nil && g.Ply() < target; {
+		err = g.Redo()
+	}
+	return err
+}
+
+func (g *Game) repeatPly(event *boarddv1.GameEvent) error {
+	if err := g.seek(); err != nil {
+		return err
+	}
+	a, err := g.recall(event.GetMove())
+	if err != nil {
+		return err
+	}
+	if g.Timed() {
+		a.timing = &timing{g.clocks.left, readClocks(event.Game.Clocks)}
+	}
+	_, err = g.play(&a)
+	return err
 }
 
 func (g *Game) playText(text string) error {

@@ -1,25 +1,65 @@
 package watch
 
 import (
-	"sync/atomic"
+	"sync"
 
 	"github.com/boardd/boardd/actors/internal/api"
 )
 
-// Quota bounds the open watches, of events and of messages, of all games together.
+// perSeat is the most watches that one seat may have.
+const perSeat = 32
+
+// Quota bounds the open watches, of events and of messages, of all games
+// together. Seats, admins and onlookers each have Limit places, so that none of
+// them can keep the others out.
 type Quota struct {
 	Limit int
-	open  atomic.Int64
+
+	mu     sync.Mutex
+	taken  map[api.Party]int
+	seated int // by all seats together
 }
 
-// Run runs a watch in one of the places.
-func (q *Quota) Run(watch func() error) error {
-	defer q.open.Add(-1)
-	if q.open.Add(1) > int64(q.Limit) {
-		return api.Exhausted("TOO_MANY_WATCHERS", "the server already has %d watchers", q.Limit)
+// Run runs a watch in one of a party's places.
+func (q *Quota) Run(party api.Party, watch func() error) error {
+	if err := q.enter(party); err != nil {
+		return err
 	}
+	defer func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		q.count(party, -1)
+	}()
 	return watch()
 }
 
+func (q *Quota) enter(party api.Party) error {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	switch seat, share := party.Seat.Color != api.Nobody, min(max(q.Limit/4, 1), perSeat); {
+	case seat && q.taken[party] >= share:
+		return api.Exhausted("TOO_MANY_WATCHERS", "this seat already has the %d watches that it may have", share)
+	case q.taken[party] >= q.Limit || (seat && q.seated >= q.Limit):
+		return api.Exhausted("TOO_MANY_WATCHERS", "the server already has %d watchers with a token like this one", q.Limit)
+	case q.taken == nil:
+		q.taken = map[api.Party]int{}
+	}
+	q.count(party, 1)
+	return nil
+}
+
+func (q *Quota) count(party api.Party, n int) {
+	if party.Seat.Color != api.Nobody {
+		q.seated += n
+	}
+	if q.taken[party] += n; q.taken[party] == 0 {
+		delete(q.taken, party)
+	}
+}
+
 // Open returns the number of places taken.
-func (q *Quota) Open() int64 { return q.open.Load() }
+func (q *Quota) Open() int64 {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return int64(q.seated + q.taken[api.Party{}] + q.taken[api.Party{Admin: true}])
+}

@@ -1,0 +1,95 @@
+package host
+
+import (
+	"slices"
+	"time"
+
+	"github.com/boardd/boardd/actors/internal/state"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	"github.com/boardd/boardd/supervisor"
+)
+
+// The number of live games bounds the memory of ordinary ones. What a long game
+// takes beyond that is its excess, and all excesses together must fit MaxLongBytes.
+
+const (
+	ordinarySize = 256 << 10
+	lookForRoom  = 20 * time.Millisecond
+)
+
+// open is the journal's Open, once there is room for what it gives. Until then
+// it holds no entries. It gives up if the coordinator that asked is replaced.
+func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entry, error)) {
+	g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
+		size := state.ReplaySize(entries)
+		if g.resize(size, false) {
+			done(epoch, entries, err)
+		} else {
+			g.whenRoom(asker, size, func() { g.open(asker, done) })
+		}
+	})
+}
+
+func (g *Game) whenRoom(asker *supervisor.Child, size int, then func()) {
+	g.Clock.AfterFunc(lookForRoom, func() {
+		switch {
+		case !g.ifCurrent(asker, func() {}):
+		case g.resize(size, false):
+			then()
+		default:
+			g.whenRoom(asker, size, then)
+		}
+	})
+}
+
+// resize is Host.charge, without its lock for an ordinary game.
+func (g *Game) resize(size int, taken bool) bool {
+	return (size <= ordinarySize && g.excess.Load() == 0) || g.weigh(g, size, taken)
+}
+
+// charge notes a game's size, and puts idle long games to sleep until it fits.
+// If it does not, and the memory is not yet taken, it notes nothing and returns
+// false. One game always fits, so that every stored game can be opened.
+func (h *Host) charge(g *Game, size int, taken bool) (fits bool) {
+	excess := int64(max(size-ordinarySize, 0))
+	h.mu.Lock()
+	if h.live[g.ID] != g {
+		h.mu.Unlock()
+		return true
+	}
+	others := slices.DeleteFunc(slices.Clone(h.long), func(other *Game) bool { return other == g })
+	var held int64
+	for _, other := range others {
+		held += other.excess.Load()
+	}
+	hasRoom := func() bool { return held == 0 || held+excess <= int64(h.MaxLongBytes) }
+	var sleepers []*Game
+	if !hasRoom() {
+		slices.SortFunc(others, func(a, b *Game) int { return a.lastUsed.Compare(b.lastUsed) })
+	}
+	for _, other := range others {
+		if !hasRoom() && other.idle() {
+			held -= other.excess.Load()
+			h.unlist(other)
+			sleepers = append(sleepers, other)
+		}
+	}
+	if fits = taken || excess <= g.excess.Load() || hasRoom(); fits {
+		h.setExcess(g, excess)
+	}
+	h.mu.Unlock()
+	for _, sleeper := range sleepers {
+		sleeper.close(nil)
+	}
+	return fits
+}
+
+// setExcess needs Host.mu.
+func (h *Host) setExcess(g *Game, excess int64) {
+	switch was := g.excess.Swap(excess); {
+	case was == 0 && excess != 0:
+		h.long = append(h.long, g)
+	case was != 0 && excess == 0:
+		h.long = slices.DeleteFunc(h.long, func(other *Game) bool { return other == g })
+	}
+}
