@@ -15,6 +15,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/delivery"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -104,17 +105,24 @@ func TestAGameThatKeepsFailingIsRebuiltAndThenSetAside(t *testing.T) {
 }
 
 func TestAPanicInAReplayCostsOneGame(t *testing.T) {
+	poison := func(entry *journalv1.Entry) {
+		if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_DRAW_OFFERED {
+			entry.Event.Game.DrawOffer = 99 // a colour that indexes nothing
+		}
+	}
 	bubble(t, func(r *rig) {
 		r.start("", "e4")
-		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "opened", Count: 1000})
-		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_CRASH})
-		r.refuses(move("e5"), codes.Unavailable, "GAME_SET_ASIDE")
+		r.must(&boarddv1.OfferDrawRequest{GameId: "g"})
+		r.Release("g")
+		if why := r.refuses(move("e5"), codes.Unavailable, "GAME_SET_ASIDE"); !strings.Contains(why, "index out of range") {
+			r.Error(why)
+		}
 		r.must(&boarddv1.CreateGameRequest{GameId: "other"})
 		r.must(&boarddv1.MakeMoveRequest{GameId: "other", Move: "d4"})
-	})
+	}, func(c *actors.Config) { c.Journal = spy{Journal: c.Journal, onOpen: poison} })
 }
 
-func TestAStalledCoordinatorCannotPublishOverItsSuccessor(t *testing.T) {
+func TestACoordinatorThatWakesFromAHangChangesNothing(t *testing.T) {
 	underBothDispatchers(t, func(r *rig) {
 		r.start("", "")
 		watch := r.watch(nil, 10)

@@ -76,6 +76,10 @@ func TestRawMessagesInARefereedGame(t *testing.T) {
 		r.refuses(&boarddv1.ReplaceRequest{GameId: "g", Square: "e1"}, codes.FailedPrecondition, "LAB_ONLY")
 		r.refuses(&boarddv1.DoneRequest{GameId: "g", Square: "e1"}, codes.FailedPrecondition, "LAB_ONLY")
 		r.refuses(&boarddv1.MoveToRequest{GameId: "g", FromSquare: "e1", ToSquare: "g1"}, codes.FailedPrecondition, "CANNOT_REACH")
+		why := r.refuses(&boarddv1.MoveToRequest{GameId: "g", FromSquare: "e1", ToSquare: "a1", Castle: true}, codes.FailedPrecondition, "CANNOT_REACH")
+		if why != "castling takes the king to the c or g file of its home rank, not to a1" {
+			r.Error(why)
+		}
 		r.refuses(&boarddv1.MoveToRequest{GameId: "g", FromSquare: "b7", ToSquare: "b8"}, codes.InvalidArgument, "PROMOTION_REQUIRED")
 		game := r.change(&boarddv1.MoveToRequest{GameId: "g", FromSquare: "e1", ToSquare: "g1", Castle: true})
 		if game.LastMove.San != "O-O" || r.Stats().Restarts != 0 {

@@ -1,7 +1,9 @@
 package actors_test
 
 import (
+	"errors"
 	"fmt"
+	"sync"
 	"testing"
 	"time"
 
@@ -10,6 +12,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/journal"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -79,4 +82,29 @@ func TestALateCopyOfARefusedChangeIsTurnedBack(t *testing.T) {
 			r.Error(err)
 		}
 	}, shared)
+}
+
+func TestTimeIsRefundedOnceThoughAnotherProcessRestartsTheClock(t *testing.T) {
+	var onStop func()
+	bubble(t, func(a *rig) {
+		b := a.neighbour()
+		a.startTimed("", 2*time.Minute, 0)
+		a.play("e4 e5")
+		time.Sleep(40 * time.Second)
+		onStop = sync.OnceFunc(func() { a.disk.set(func() { a.disk.after = errors.New("broken") }) })
+		a.inject(&boarddv1.InjectFaultRequest{Actor: "g1", Fault: boarddv1.Fault_FAULT_HANG, OnMessage: "moveto", Count: 1000})
+		a.refuses(move("Nf3"), codes.Unavailable, "GAME_SET_ASIDE")
+		restarted := b.game()
+		time.Sleep(2 * time.Second)
+		b.Release("g")
+		if later := b.game(); later.Version != restarted.Version || later.Clocks.White.AsDuration() > 78*time.Second {
+			a.Errorf("%v became %v", restarted, later)
+		}
+	}, shared, func(c *actors.Config) {
+		c.Journal = spy{Journal: c.Journal, onAppend: func(entry *journalv1.Entry) {
+			if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED {
+				onStop()
+			}
+		}}
+	})
 }

@@ -14,7 +14,6 @@ import (
 
 	"google.golang.org/grpc"
 
-	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -84,10 +83,7 @@ func (l *load) end() {
 
 func TestKillUnderLoadLosesAndDoublesNothing(t *testing.T) {
 	const players = 8
-	rounds := 50
-	if testkit.Race {
-		rounds = 10
-	}
+	const rounds = 50
 	s, random := serve(t), rand.New(rand.NewPCG(9, 0))
 	l := startLoad(s, players)
 	for range rounds {

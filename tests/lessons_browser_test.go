@@ -13,7 +13,6 @@ import (
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/lessons"
-	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -66,9 +65,6 @@ func TestLessonsScenesInTheBrowser(t *testing.T) {
 	p.sees("td", "How do four actors change as one?")
 	link := regexp.MustCompile(`http://127.0.0.1:8064/(#/lesson/\d\?scene=(\w+)(&break=1)?)`)
 	for n, page := range lessonPages(t, "[1-9]-*.md") {
-		if testkit.Race && n+1 != 5 {
-			continue // that one has a crash, a hang, a deadline and a broken run
-		}
 		text := readText(t, page)
 		for i, found := range link.FindAllStringSubmatch(text, -1) {
 			run := must(lessons.Play(t.Context(), found[2], found[3] != ""))(t)

@@ -93,7 +93,7 @@ func (s *server) handOver(id string) {
 	}
 }
 
-// submit calls a game. Between nodes a call shows a ticket, and may arrive long after its caller has left.
+// submit calls a game. Between nodes a call shows a watermark, and may arrive long after its caller has left.
 func (s *server) submit(ctx context.Context, id string, request proto.Message, done func(proto.Message, error)) {
 	games := s.nodes[s.home]
 	if s.shared {

@@ -27,7 +27,7 @@ func (s *step) onAudited(iAm *actorv1.IAm) {
 		s.otherPast.Set(at)
 	}
 	if s.owed == 0 {
-		s.send(Journal, &Read{s.consult(Auditing), 1, math.MaxInt})
+		s.send(Journal, &Read{s.awaitOne(Auditing), 1, math.MaxInt})
 	}
 }
 

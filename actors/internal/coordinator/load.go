@@ -24,7 +24,7 @@ func (s *step) replayMore() error {
 	stored, rest, err := s.replay.Advance()
 	switch s.replay = rest; {
 	case rest != nil:
-		s.send(Self, &Continue{s.consult(Replaying)})
+		s.send(Self, &Continue{s.awaitOne(Replaying)})
 		return nil
 	case s.game != nil:
 		return s.answerAudit(stored, err)

@@ -62,7 +62,7 @@ func (s *step) onVerdict(verdict *actorv1.Verdict) error {
 // sends the target replace and becomes blank.
 func (s *step) order(a *state.Action) (err error) {
 	if s.change.Kind == boarddv1.EventKind_EVENT_KIND_REDONE {
-		err = s.draft.Redo()
+		err = s.draft.Redo() // to the squares a redo is a move like any other
 	} else {
 		s.change.Effect, err = s.draft.Play(a, s.call.Arrived)
 	}
@@ -116,7 +116,9 @@ func (s *step) onChanged(report *actorv1.Changed) error {
 		s.onSeated()
 		return nil
 	}
-	holder := piece.Square(report.Square) // where the reported history belongs
+	// A report carries the history of the square's new piece. A square that is
+	// lifted from has none, and sends that of the piece in the air, with this move in it.
+	holder := piece.Square(report.Square)
 	if s.phase == Lifting {
 		for i, leg := range s.draft.LastAction().Legs(nil) {
 			if uint32(leg.From) == report.Square {
@@ -142,7 +144,7 @@ func (s *step) onChanged(report *actorv1.Changed) error {
 func (s *step) verify(report *actorv1.Changed, holder piece.Square) error {
 	from := piece.Square(report.Square)
 	s.reported = s.reported.Xor(board.QuadOf(from, piece.Piece(report.Before^report.After)))
-	if !s.draft.ConfirmHistory(holder, report.History) {
+	if !s.draft.AdoptHistory(holder, report.History) {
 		return disagreement(board.BitboardOf(from))
 	}
 	if last := s.owed == 0 && s.phase != Lifting; last && s.reported != s.game.Mirror().Xor(s.draft.Mirror()) {
@@ -163,7 +165,7 @@ func (s *step) commit() {
 
 func (s *step) append(entry *journalv1.Entry) {
 	s.entry = entry
-	s.send(Journal, &Append{s.consult(Appending), s.epoch, entry})
+	s.send(Journal, &Append{s.awaitOne(Appending), s.epoch, entry})
 }
 
 // onAppended is the commit point. Only now does the game change, do watchers
@@ -173,7 +175,7 @@ func (s *step) onAppended(err error) error {
 	case errors.Is(err, api.ErrFull):
 		return api.WriteError(id, err)
 	case errors.Is(err, api.ErrFenced) && s.config.Shared:
-		s.send(Host, Close{api.Moved(id)}) // reading back would take the game from its new owner
+		s.send(Host, Close{api.Moved(id)}) // another process has opened the game, and owns it now
 		return api.Moved(id)
 	case err != nil:
 		s.forget() // the entry may be stored all the same. Never guess: read back.
@@ -182,8 +184,8 @@ func (s *step) onAppended(err error) error {
 	s.draft.Commit(s.entry)
 	s.game, s.written = new(s.draft), 0
 	s.send(Host, &Publish{s.game, s.epoch})
-	if s.entry.Fingerprint == nil {
-		return nil // it was the clock's change, and the call has yet to be served
+	if byNoCaller := s.entry.Fingerprint == nil; byNoCaller {
+		return nil // a fallen flag, say, was stored ahead of the call, which has yet to be served
 	}
 	return s.answer(api.KindOf(s.call.Request).Respond(s.entry.Event), nil)
 }

@@ -35,7 +35,7 @@ func (s *step) onRestarted(m *Restarted) error {
 	case !s.owed.Test(at):
 		return nil // it is seated before the next call
 	case s.intended(m):
-		return s.answerExit(m)
+		return s.answerExit(m) // the caller asked for this, as a lab board allows
 	default:
 		return &failure{cause: fmt.Sprintf("%v %s", at, m.Exit)}
 	}
@@ -103,6 +103,7 @@ func (s *step) seat() {
 	s.unseated = 0
 }
 
+// onSeated ends a repair that no call was waiting for.
 func (s *step) onSeated() {
 	if s.owed == 0 && s.call == nil {
 		s.failures = 0

@@ -10,9 +10,14 @@
 //   - step.go: the state, and what is done with each message;
 //   - move.go: testing, moving, verifying and appending, in that order;
 //   - recover.go: the rollback, when any of that fails.
+//
+// messages.go lists what comes in and goes out. The game itself is a value, a
+// [state.Game], and of it a move uses the rules of chess and nothing else.
 package coordinator
 
 import (
+	"fmt"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -155,8 +160,10 @@ func (s *step) onAnswer(answer stamped) error {
 		return s.onEntries(m)
 	case *Continue:
 		return s.replayMore()
-	default:
+	case *Deadline:
 		return s.onDeadline()
+	default:
+		panic(fmt.Sprintf("no exchange is answered by a %T", m))
 	}
 }
 
@@ -166,7 +173,7 @@ func (s *State) hasWork() bool { return s.call != nil || s.unseated != 0 }
 func (s *step) begin() error {
 	switch {
 	case s.game == nil:
-		s.send(Journal, &Open{s.consult(Loading)})
+		s.send(Journal, &Open{s.awaitOne(Loading)})
 		return nil
 	case s.unseated != 0:
 		s.seat()
@@ -174,11 +181,11 @@ func (s *step) begin() error {
 	default:
 		s.send(Host, Serving{s.call})
 		s.attempt = attempt{draft: *s.game}
-		return s.admit()
+		return s.screen() // which goes on to serve, unless the call is a repeat or not allowed
 	}
 }
 
-// serve starts on a call that has been admitted.
+// serve starts on a call that has passed screening.
 func (s *step) serve(kind api.Kind) error {
 	switch request := s.call.Request.(type) {
 	case *boarddv1.MakeMoveRequest:
@@ -209,8 +216,8 @@ func (s *step) await(phase Phase, squares board.Bitboard) *actorv1.Stamp {
 	return s.stamp
 }
 
-// consult opens an exchange whose one answer comes from no square.
-func (s *step) consult(phase Phase) Exchange { return Exchange{s.await(phase, 0)} }
+// awaitOne opens an exchange whose one answer comes from no square.
+func (s *step) awaitOne(phase Phase) Exchange { return Exchange{s.await(phase, 0)} }
 
 func (s *State) isCurrent(stamp *actorv1.Stamp) bool {
 	return s.stamp != nil && stamp.GetIncarnation() == s.stamp.Incarnation && stamp.GetSequence() == s.stamp.Sequence

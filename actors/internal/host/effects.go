@@ -60,7 +60,7 @@ func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
-		a.consult(effect.Message)
+		a.callJournal(effect.Message)
 	case coordinator.Client:
 		a.game.reply(a.self, effect.Message.(*coordinator.Reply))
 	case coordinator.Host:
@@ -70,9 +70,9 @@ func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
 	}
 }
 
-// consult passes a request to the journal. The answer comes on some other
+// callJournal passes a request to the journal. The answer comes on some other
 // goroutine, which does no more with it than post it to the coordinator.
-func (a *coordinatorActor) consult(request any) {
+func (a *coordinatorActor) callJournal(request any) {
 	g, stamp := a.game, request.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
 	a.atJournal.Store(stamp)
 	g.Post.Show(delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: request})

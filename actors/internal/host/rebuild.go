@@ -82,7 +82,7 @@ func (g *Game) setAside(now state.Instant, cause string) {
 		}
 	}
 	if mayBeTimed {
-		g.stopClock(failingSince, now.Uptime+g.SetAside, refuse)
+		g.stopClock(0, failingSince, now.Uptime+g.SetAside, refuse)
 	} else {
 		refuse()
 	}
@@ -91,7 +91,10 @@ func (g *Game) setAside(now state.Instant, cause string) {
 // stopClock stores that a running clock stands still from one uptime until
 // the game's next call, which is due at another. Nobody can move in a game that
 // is set aside, so nobody is charged. It calls then after its first try.
-func (g *Game) stopClock(from, until time.Duration, then func()) {
+//
+// version is the first that a try has found, or 0. Once the game has gone past
+// it, the stop was stored or another process has the game, and neither may be refunded again.
+func (g *Game) stopClock(version int, from, until time.Duration, then func()) {
 	finish := func(last *journalv1.Entry, err error) {
 		if err == nil && last != nil {
 			g.timekeeper.expect(time.Duration(last.FlagNanos))
@@ -100,19 +103,22 @@ func (g *Game) stopClock(from, until time.Duration, then func()) {
 		if g.stopsClock(err != nil && !errors.Is(err, api.ErrNotFound) && !errors.Is(err, api.ErrDamaged)) {
 			g.Clock.AfterFunc(lookEvery, func() {
 				if g.stopsClock(true) {
-					g.stopClock(from, until, func() {})
+					g.stopClock(version, from, until, func() {})
 				}
 			})
 		}
 		then()
 	}
 	g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
+		if version == 0 {
+			version = len(entries)
+		}
 		if err != nil || len(entries) == 0 {
 			finish(nil, err)
 			return
 		}
 		last := entries[len(entries)-1]
-		if stop := state.StopClock(last, from, until, g.Now()); stop != nil {
+		if stop := state.StopClock(last, from, until, g.Now()); stop != nil && len(entries) == version {
 			g.Journal.Append(epoch, stop, func(err error) { finish(stop, err) })
 		} else {
 			finish(last, nil)

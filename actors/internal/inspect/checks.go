@@ -14,7 +14,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// evidence holds what a coordinator commits against what the squares and the
+// evidence compares what a coordinator commits with what the squares and the
 // journal were seen to do. A breach, once seen, is kept.
 type evidence struct {
 	call     *api.Call            // being served,

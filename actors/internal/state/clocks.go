@@ -136,8 +136,7 @@ const Never = time.Duration(1 << 62)
 
 // StopClock returns the entry that follows a game's last one, and stops its
 // clock at the reading that it had at some uptime. The game is due to be
-// called at until. If no clock runs there is no such entry, so trying again
-// after a write in doubt gives no time back twice.
+// called at until. If no clock runs there is no such entry.
 func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *journalv1.Entry {
 	if last.GetEvent().GetGame().GetClocks().GetRunning() == api.Nobody {
 		return nil

@@ -31,9 +31,9 @@ func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1
 // History returns the moves of the piece that a square should hold.
 func (g *Game) History(s piece.Square) *actorv1.History { return g.histories.at(s) }
 
-// ConfirmHistory reports whether a square's history is the game's own. If so
-// the game keeps the square's copy, so that the next comparison ends after one link.
-func (g *Game) ConfirmHistory(s piece.Square, reported *actorv1.History) bool {
+// AdoptHistory takes a square's copy of a history in place of the game's own, so
+// that the next comparison ends after one link. It returns false if the two differ.
+func (g *Game) AdoptHistory(s piece.Square, reported *actorv1.History) bool {
 	if !SameHistory(g.histories.at(s), reported) {
 		return false
 	}

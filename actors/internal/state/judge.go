@@ -56,6 +56,8 @@ func (g *Game) Judge(intent board.Intent, verdict *actorv1.Verdict) (Action, err
 	switch blocker, blocked := g.blocker(intent, verdict); {
 	case broken.Rule == board.WrongTurn, broken.Rule == board.NoCastlingRight:
 		return Action{}, refuseMove(err) // a player would be told this first
+	case !verdict.Yes && broken.Rule == board.CannotReach: // the mirror agrees, and has the better words
+		return Action{}, refusedBy(intent.From.String(), broken.Rule, broken.Squares, "%v", err)
 	case !verdict.Yes:
 		return Action{}, squareSaidNo(intent, piece.Piece(verdict.Piece))
 	case blocked:

@@ -9,9 +9,9 @@ import (
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-// admit serves a call unless it may not be, or has been already. A repeat is
+// screen serves a call unless it may not be, or has been already. A repeat is
 // looked for first: its version and its move are stale because it succeeded.
-func (s *step) admit() error {
+func (s *step) screen() error {
 	call, kind, last := s.call, api.KindOf(s.call.Request), s.game.LastEntry()
 	if err := call.Caller.MayCall(s.game.View(), kind); err != nil {
 		return err
@@ -20,12 +20,12 @@ func (s *step) admit() error {
 		return s.answer(kind.Respond(last.Event), nil)
 	}
 	if version := s.game.VersionOf(call.Key); version != 0 {
-		s.send(Journal, &Read{s.consult(Recalling), version, 1})
+		s.send(Journal, &Read{s.awaitOne(Recalling), version, 1})
 		return nil
 	}
 
 	if entry := s.clockChange(); entry != nil {
-		s.append(entry) // after which the call is admitted afresh
+		s.append(entry) // after which the call is screened afresh
 		return nil
 	}
 	if kind.Changes() {
