@@ -13,7 +13,7 @@ const (
 	// database and by its peers. So it stops while any game may be out of reach.
 	silence = 500 * time.Millisecond
 	// It also stands still this long when a node comes or goes, since games then
-	// move. After a failure, that gives back the silence too.
+	// move, and when one is back in touch with the database. That gives back the silence.
 	settling = time.Second
 
 	maxFallen = 1000 // games that one call of Flags gives

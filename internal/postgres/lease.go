@@ -55,6 +55,9 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 		nodes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Node])
 		return err
 	})
+	if db.interrupted.Swap(false) {
+		changes = append(changes, statement(`with changed as (select)`+settle, settling))
+	}
 	err = db.loops.SendBatch(ctx, batchOf(slices.Concat(
 		[]*pgx.QueuedQuery{
 			advanceClock(),
@@ -63,6 +66,9 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 		changes,
 		[]*pgx.QueuedQuery{list, db.uptime.readClock()},
 	)...)).Close()
+	if err != nil {
+		db.interrupted.Store(true)
+	}
 	return nodes, err
 }
 

@@ -25,21 +25,10 @@ import (
 const (
 	maxWaiting     = 100_000 // requests
 	requestTimeout = 20 * time.Second
-	connectTimeout = 5 * time.Second
 
 	loopConnections    = 4 // the three batchers and the lease have one each, so that no crowd of reads delays them
 	requestConnections = 6
 )
-
-// The planner is told to use the indexes, since a plan is kept, and one that was
-// made for empty tables would scan them for long after they had grown.
-const sessionSettings = `
-	set default_transaction_isolation = 'read committed';
-	set idle_in_transaction_session_timeout = '3s';
-	set tcp_user_timeout = '10s';
-	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set jit = off;
-	set plan_cache_mode = force_generic_plan;
-	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
 
 var (
 	errClosed = errors.New("the journal is closed")
@@ -67,9 +56,11 @@ type DB struct {
 
 	ctx    context.Context //nolint:containedctx // the journal's calls take none, and Close must end them
 	cancel context.CancelFunc
+	hangUp context.CancelFunc // on every connection
 	active sync.WaitGroup
 
-	complained atomic.Int64 // in Unix seconds
+	complained  atomic.Int64 // in Unix seconds
+	interrupted atomic.Bool  // the database was out of reach, and the clock has yet to make up for it
 
 	mu      sync.Mutex
 	waiting int
@@ -80,24 +71,18 @@ var _ actors.Journal = (*DB)(nil)
 
 // Open connects, and brings the schema up to date.
 func Open(ctx context.Context, url string, options Options) (*DB, error) {
-	config, err := pgxpool.ParseConfig(url)
-	if err != nil { // which may quote the password
-		return nil, errors.New("--postgres wants a URL such as postgres://USER@HOST:5432/DATABASE, and any files that it names must be readable")
+	config, err := parseURL(url)
+	if err != nil {
+		return nil, err
 	}
 	c := config.ConnConfig
 	db := &DB{options: options, name: fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)}
 	db.ctx, db.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	db.appends.serve, db.creations.serve, db.heads.serve = db.appendAll, db.createAll, db.readHeads
-	if c.ConnectTimeout == 0 {
-		c.ConnectTimeout = connectTimeout
-	}
-	if c.RuntimeParams["application_name"] == "" {
-		c.RuntimeParams["application_name"] = "boardd"
-	}
-	config.AfterConnect = func(ctx context.Context, conn *pgx.Conn) error {
-		_, err := conn.Exec(ctx, sessionSettings)
-		return err
-	}
+	connected, hangUp := context.WithCancel(context.WithoutCancel(ctx))
+	db.hangUp = hangUp
+	watchdog := newWatchdog(connected, c)
+	config.BeforeConnect = watchdog.orderHosts
 	loops := config.Copy()
 	loops.MaxConns, config.MaxConns = loopConnections, requestConnections
 	if db.loops, err = pgxpool.NewWithConfig(db.ctx, loops); err != nil {
@@ -107,10 +92,19 @@ func Open(ctx context.Context, url string, options Options) (*DB, error) {
 		db.loops.Close()
 		return nil, err
 	}
+	db.active.Go(func() { watchdog.run(db.ctx, db.reconnect) })
 	if err := db.prepare(ctx); err != nil {
 		return nil, errors.Join(fmt.Errorf("cannot use %s: %w", db.name, err), db.Close())
 	}
 	return db, nil
+}
+
+// reconnect replaces every connection, since the idle ones may be silent too.
+func (db *DB) reconnect(silent int) {
+	db.options.Logger.Warn("connections to the database have gone silent, and are replaced", "silent", silent)
+	db.interrupted.Store(true)
+	db.loops.Reset()
+	db.requests.Reset()
 }
 
 func (db *DB) prepare(ctx context.Context) error {
@@ -195,6 +189,8 @@ func (db *DB) Close() error {
 	db.closed = true
 	db.mu.Unlock()
 	db.cancel()
+	defer db.hangUp()
+	defer time.AfterFunc(patience, db.hangUp).Stop() // pgx would wait 15 s to part from a silent database
 	db.active.Wait()
 	db.loops.Close()
 	db.requests.Close()

@@ -96,6 +96,12 @@ func TestPostgres(t *testing.T) {
 		"a lost commit is read back":               func(t *testing.T, url string) { lostCommit(t, url, server.Address) },
 		"a lease that has run out stays so":        leases,
 		"the clock stops while a node is silent":   clock,
+		"a publication does not hinder the start":  published,
+		"libpq's options are taken or named":       libpqOptions,
+		"a slow request is left to finish":         slowRequest,
+		"one silent connection is replaced":        func(t *testing.T, url string) { silentConnection(t, url, server.Address) },
+		"a silent host is passed over":             func(t *testing.T, url string) { silentHost(t, url, server.Address) },
+		"a read-only session is given up":          readOnlySession,
 		"a damaged game hides no other":            damage,
 	} {
 		url := server.NewDatabase(t)

@@ -45,6 +45,8 @@ func migrate(ctx context.Context, tx pgx.Tx) error {
 	_, _ = rand.Read(secret) // never fails
 	return tx.SendBatch(ctx, batchOf(
 		statement(`insert into boardd.secret (secret) values ($1) on conflict do nothing`, secret),
+		// The table has no key, so a publication would forbid the update.
+		statement(`alter table boardd.schema replica identity full`),
 		statement(`update boardd.schema set version = $1`, Schema),
 	)).Close()
 }

@@ -41,11 +41,36 @@ func StartPostgres(t testing.TB) *Postgres {
 	if len(found) == 0 {
 		lack(t, "PostgreSQL's initdb on PATH")
 	}
+	p := newPostgres(t, filepath.Dir(found[len(found)-1]))
+	p.run("initdb", "--no-sync", "--auth", "trust", "--username", "boardd", "--locale", "C", "--encoding", "UTF8")
+	p.Start()
+	return p
+}
+
+// StartStandby runs a synchronous copy of the server until the test ends.
+func (p *Postgres) StartStandby() *Postgres {
+	p.t.Helper()
+	standby := newPostgres(p.t, p.bin)
+	standby.run("pg_basebackup", "--no-sync", "--checkpoint", "fast", "--write-recovery-conf", "--dbname", p.url("postgres"))
+	standby.Start()
+	SQL(p.t, p.url("postgres"), "alter system set synchronous_standby_names = '*'")
+	SQL(p.t, p.url("postgres"), "select pg_reload_conf()")
+	return standby
+}
+
+// Promote returns once a standby takes writes.
+func (p *Postgres) Promote() {
+	p.t.Helper()
+	SQL(p.t, p.url("postgres"), "select pg_promote()")
+}
+
+func newPostgres(t testing.TB, bin string) *Postgres {
+	t.Helper()
 	dir, err := os.MkdirTemp("", "boardd-postgres") //nolint:usetesting // t.TempDir is closed to the user that the server runs as
 	if err != nil {
 		t.Fatal(err)
 	}
-	p := &Postgres{t: t, bin: filepath.Dir(found[len(found)-1]), dir: dir, Address: FreeAddress(t)}
+	p := &Postgres{t: t, bin: bin, dir: dir, Address: FreeAddress(t)}
 	t.Cleanup(func() {
 		p.Crash()
 		p.check(os.RemoveAll(dir))
@@ -58,11 +83,14 @@ func StartPostgres(t testing.TB) *Postgres {
 		p.as = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
 		p.check(os.Chown(dir, uid, gid))
 	}
-	if output, err := p.command("initdb", "--no-sync", "--auth", "trust", "--username", "boardd", "--locale", "C", "--encoding", "UTF8").CombinedOutput(); err != nil {
-		t.Fatalf("initdb: %v\n%s", err, output)
-	}
-	p.Start()
 	return p
+}
+
+func (p *Postgres) run(name string, args ...string) {
+	p.t.Helper()
+	if output, err := p.command(name, args...).CombinedOutput(); err != nil {
+		p.t.Fatalf("%s: %v\n%s", name, err, output)
+	}
 }
 
 func (p *Postgres) check(err error) {

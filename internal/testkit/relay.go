@@ -31,7 +31,14 @@ type Relay struct {
 	LoseRequests, LoseReplies atomic.Bool
 
 	mu    sync.Mutex
-	conns []net.Conn
+	to    string
+	links []*link
+}
+
+// link is one connection through a relay.
+type link struct {
+	client, server net.Conn // there is no server if it was silent from the start
+	silent         atomic.Bool
 }
 
 // StartRelay runs a relay until the test ends.
@@ -41,7 +48,7 @@ func StartRelay(t testing.TB, to string) *Relay {
 	if err != nil {
 		t.Fatal(err)
 	}
-	r := &Relay{Address: listener.Addr().String()}
+	r := &Relay{Address: listener.Addr().String(), to: to}
 	t.Cleanup(func() {
 		_ = listener.Close()
 		r.Mend()
@@ -52,46 +59,79 @@ func StartRelay(t testing.TB, to string) *Relay {
 			if err != nil {
 				return
 			}
-			server, err := net.Dial("tcp", to)
-			if err != nil {
-				_ = client.Close()
-				continue
-			}
-			r.mu.Lock()
-			r.conns = append(r.conns, client, server)
-			r.mu.Unlock()
-			go pass(client, server, &r.LoseRequests)
-			go pass(server, client, &r.LoseReplies)
+			r.connect(&link{client: client})
 		}
 	}()
 	return r
 }
 
-func pass(from, to net.Conn, lose *atomic.Bool) {
-	_, _ = io.Copy(lossy{to, lose}, from) // until either end fails
-	_, _ = from.Close(), to.Close()
+func (r *Relay) connect(l *link) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.links = append(r.links, l)
+	if r.to == "" {
+		return
+	}
+	var err error
+	if l.server, err = net.Dial("tcp", r.to); err != nil {
+		l.close()
+		return
+	}
+	go l.pass(l.client, l.server, &r.LoseRequests)
+	go l.pass(l.server, l.client, &r.LoseReplies)
+}
+
+func (l *link) pass(from, to net.Conn, lose *atomic.Bool) {
+	_, _ = io.Copy(lossy{to, lose, &l.silent}, from) // until either end fails
+	if !l.silent.Load() {
+		l.close()
+	}
+}
+
+func (l *link) close() {
+	if _ = l.client.Close(); l.server != nil {
+		_ = l.server.Close()
+	}
 }
 
 type lossy struct {
-	to   io.Writer
-	lose *atomic.Bool
+	to           io.Writer
+	lose, silent *atomic.Bool
 }
 
 func (l lossy) Write(data []byte) (int, error) {
-	if l.lose.Load() {
+	if l.lose.Load() || l.silent.Load() {
 		return len(data), nil
 	}
 	return l.to.Write(data)
+}
+
+// Switch silences the connections that there are, for good: neither end hears
+// even that the other has closed. New ones go to an address, or with none are silent too.
+func (r *Relay) Switch(to string) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.to = to
+	for _, l := range r.links {
+		l.silent.Store(true)
+	}
+}
+
+// Accepted counts the connections since the last [Relay.Mend].
+func (r *Relay) Accepted() int {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return len(r.links)
 }
 
 // Mend ends the connections that there are, which may have gaps, and lets new ones work.
 func (r *Relay) Mend() {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	for _, conn := range r.conns {
-		_ = conn.Close()
+	for _, l := range r.links {
+		l.close()
 	}
-	r.conns = nil
+	r.links = nil
 	r.LoseRequests.Store(false)
 	r.LoseReplies.Store(false)
 }

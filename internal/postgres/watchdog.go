@@ -1,0 +1,119 @@
+package postgres
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
+)
+
+const (
+	patience     = 750 * time.Millisecond // less than settling, which gives it back to the clocks
+	lookEvery    = 125 * time.Millisecond
+	probeTimeout = 2 * time.Second
+)
+
+// watchdog ends the connections that have gone silent, as in a failover. No
+// timeout can tell those from a slow disk or a lock, so it asks the database,
+// on a new connection, whether it is still at work for them.
+type watchdog struct {
+	sockets   sockets
+	config    *pgx.ConnConfig // whose connections are not among the sockets
+	hosts     [][]*pgconn.FallbackConfig
+	preferred atomic.Int32 // the host that last answered
+}
+
+// newWatchdog has config's connections watched, and closed once open ends.
+func newWatchdog(open context.Context, config *pgx.ConnConfig) *watchdog {
+	w := &watchdog{config: config.Copy()}
+	config.DialFunc = w.sockets.track(open, config.DialFunc)
+	// pgx lists a host twice if it is to be tried with and without TLS.
+	for _, way := range append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}}, config.Fallbacks...) {
+		if last := len(w.hosts) - 1; last >= 0 && w.hosts[last][0].Host == way.Host && w.hosts[last][0].Port == way.Port {
+			w.hosts[last] = append(w.hosts[last], way)
+		} else {
+			w.hosts = append(w.hosts, []*pgconn.FallbackConfig{way})
+		}
+	}
+	return w
+}
+
+func setHosts(config *pgx.ConnConfig, ways []*pgconn.FallbackConfig) {
+	config.Host, config.Port, config.TLSConfig, config.Fallbacks = ways[0].Host, ways[0].Port, ways[0].TLSConfig, ways[1:]
+}
+
+// orderHosts spares a new connection the wait for a host that is silent.
+func (w *watchdog) orderHosts(_ context.Context, config *pgx.ConnConfig) error {
+	first := w.preferred.Load()
+	setHosts(config, slices.Concat(slices.Concat(w.hosts[first:], w.hosts[:first])...))
+	return nil
+}
+
+// run watches until ctx ends. It calls found before it ends any connection.
+func (w *watchdog) run(ctx context.Context, found func(connections int)) {
+	for pause := lookEvery; ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(pause):
+		}
+		pause = lookEvery
+		overdue := w.sockets.overdue()
+		if len(overdue) == 0 {
+			continue
+		}
+		working, answered := w.probe(ctx)
+		if !answered {
+			continue // a new connection would do no better
+		}
+		silent := slices.DeleteFunc(overdue, func(s *socket) bool { return !s.overdue() || slices.Contains(working, s.backend.Load()) })
+		if len(silent) == 0 {
+			pause = patience // the database is slow, so spare it
+			continue
+		}
+		found(len(silent))
+		for _, s := range silent {
+			s.cut()
+		}
+	}
+}
+
+// probe asks every host at once, and gives the first answer of one that takes writes.
+func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
+	defer cancel()
+	var all sync.WaitGroup
+	var first sync.Once
+	for i, host := range w.hosts {
+		all.Go(func() {
+			config := w.config.Copy()
+			setHosts(config, host)
+			if backends, err := workingBackends(ctx, config); err == nil {
+				first.Do(func() {
+					working, answered = backends, true
+					w.preferred.Store(int32(i))
+					cancel()
+				})
+			}
+		})
+	}
+	all.Wait()
+	return working, answered
+}
+
+// workingBackends gives those that do not wait for their client, as a copy may well do.
+func workingBackends(ctx context.Context, config *pgx.ConnConfig) (backends []int32, err error) {
+	conn, err := pgx.ConnectConfig(ctx, config)
+	if err != nil {
+		return nil, err
+	}
+	defer conn.Close(ctx) //nolint:errcheck // the answer is known by then
+	err = conn.QueryRow(ctx, `
+		select array(select pid from pg_stat_activity where usename = session_user and pid <> pg_backend_pid()
+			and (wait_event_type is distinct from 'Client' or (state = 'active' and query like 'copy %')))`, pgx.QueryExecModeExec).Scan(&backends)
+	return backends, err
+}
