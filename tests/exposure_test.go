@@ -175,7 +175,7 @@ func TestLimitsAndMetrics(t *testing.T) {
 	s, ctx := serve(t, "--max-games", "2", "--max-watchers", "1"), t.Context()
 	must(must(s.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: "demo"}))(t).Recv())(t)
 	for want, got := range map[string]string{
-		"ResourceExhausted":                   outcome(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 4<<20)})),
+		"ResourceExhausted REQUEST_TOO_LARGE": outcome(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 4<<20)})),
 		"ResourceExhausted JOURNAL_FULL":      outcome(s.CreateGame(ctx, &boarddv1.CreateGameRequest{})),
 		"ResourceExhausted TOO_MANY_WATCHERS": s.firstAnswer("", boarddv1.GameService_WatchGame_FullMethodName, &boarddv1.WatchGameRequest{GameId: "demo"}),
 	} {

@@ -31,6 +31,7 @@ type Bot struct {
 	Player   Player
 	MoveTime time.Duration // the most to think, whatever the clock allows
 	Moved    func(*boarddv1.Game)
+	Lost     func(cause error) // is told once of each run of failures that the bot waits out
 
 	chosen, chosenIn string // the last move thought of, and its FEN
 }
@@ -45,7 +46,7 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 	}
 	// Every step begins from the server's state and names the version that it
 	// saw, so any step can simply be dropped when its outcome is unknown.
-	for err == nil {
+	for lost := false; err == nil; {
 		var now *boarddv1.GetGameResponse
 		if now, err = b.Games.GetGame(ctx, request, grpc.WaitForReady(true)); err == nil {
 			if now.Game.Status != boarddv1.Status_STATUS_ONGOING {
@@ -54,10 +55,13 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 			err = b.act(ctx, now.Game)
 		}
 		switch status.Code(err) {
-		case codes.Aborted:
-			err = nil
+		case codes.OK, codes.Aborted:
+			err, lost = nil, false
 		case codes.Unavailable, codes.DeadlineExceeded, codes.ResourceExhausted:
-			err = pause(ctx)
+			if !lost {
+				b.Lost(err)
+			}
+			err, lost = pause(ctx), true
 		default:
 		}
 	}

@@ -27,7 +27,7 @@ func botCommand() *cobra.Command {
 		}
 		ctx, stop := untilSignal(ctx)
 		defer stop()
-		b := &bot.Bot{Games: c.games, GameID: args[0], Side: color, Player: bot.Search{}, MoveTime: moveTime, Moved: func(game *boarddv1.Game) {
+		b := &bot.Bot{Games: c.games, GameID: args[0], Side: color, Player: bot.Search{}, MoveTime: moveTime, Lost: c.interrupted, Moved: func(game *boarddv1.Game) {
 			_ = c.print(game, nil, func() { c.printf("played %s\n", game.LastMove.San) }) // the game matters more than its log
 		}}
 		if program != "" {

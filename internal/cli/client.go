@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/proto"
@@ -39,13 +40,13 @@ type client struct {
 	creation           creation
 	filter             filter
 
-	out     io.Writer
-	game    string
-	games   boarddv1.GameServiceClient
-	squares boarddv1.SquareServiceClient
-	debug   boarddv1.DebugServiceClient
-	admin   boarddv1.AdminServiceClient
-	cluster boarddv1.ClusterServiceClient
+	out, stderr io.Writer
+	game        string
+	games       boarddv1.GameServiceClient
+	squares     boarddv1.SquareServiceClient
+	debug       boarddv1.DebugServiceClient
+	admin       boarddv1.AdminServiceClient
+	cluster     boarddv1.ClusterServiceClient
 }
 
 // clientCommand completes a command that calls a server.
@@ -62,7 +63,7 @@ func clientCommand(cmd *cobra.Command, run func(context.Context, *client, []stri
 		cmd.ValidArgsFunction = c.completeArguments
 	}
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		c.out = cmd.OutOrStdout()
+		c.out, c.stderr = cmd.OutOrStdout(), cmd.ErrOrStderr()
 		connection, err := c.connect()
 		if err == nil {
 			err = errors.Join(run(cmd.Context(), c, args), connection.Close())
@@ -95,6 +96,8 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second}),
+		// A server that vanishes closes no connection, and a watch would wait on it for ever.
+		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
 		grpc.WithUnaryInterceptor(func(ctx context.Context, method string, request, reply any, cc *grpc.ClientConn, invoke grpc.UnaryInvoker, options ...grpc.CallOption) error {
 			ctx, cancel := context.WithTimeout(ctx, c.timeout)
 			defer cancel()
@@ -127,6 +130,11 @@ func (c *client) expectedVersion() *uint64 {
 }
 
 func (c *client) printf(format string, args ...any) { fmt.Fprintf(c.out, format, args...) }
+
+// interrupted says why a command that waits out failures has gone quiet.
+func (c *client) interrupted(cause error) {
+	fmt.Fprintf(c.stderr, "boardd: lost touch with the game at %s, and will keep trying: %s\n", c.address, status.Convert(cause).Message())
+}
 
 // print shows the outcome of a call: as JSON, or as its trace and then by describe.
 func (c *client) print(response proto.Message, err error, describe func()) error {
@@ -183,7 +191,7 @@ func (c *client) explain(err error) error {
 	switch by := info.GetMetadata()["refused_by"]; {
 	case info == nil && s.Code() == codes.Unavailable:
 		sentence = fmt.Sprintf("cannot reach a server at %s; start one with \"boardd serve\", or check --server and --tls (%s)", c.address, sentence)
-	case s.Code() == codes.DeadlineExceeded:
+	case info == nil && s.Code() == codes.DeadlineExceeded:
 		sentence = fmt.Sprintf("no answer within %v; a change may still take effect", c.timeout)
 	case s.Code() == codes.Unauthenticated:
 		sentence += "; see --token"

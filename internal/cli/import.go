@@ -27,7 +27,7 @@ func importCommand() *cobra.Command {
 			"A bad game is reported and the others load; the exit code is then 1.",
 	}
 	clientCommand(cmd, func(ctx context.Context, c *client, files []string) error {
-		im := &importer{client: c, stdin: cmd.InOrStdin(), stderr: cmd.ErrOrStderr(), reported: time.Now()}
+		im := &importer{client: c, stdin: cmd.InOrStdin(), reported: time.Now()}
 		return im.run(ctx, files)
 	})
 	return cmd
@@ -36,8 +36,7 @@ func importCommand() *cobra.Command {
 // importer reads files here, where they may be of any size, and sends them in parts.
 type importer struct {
 	*client
-	stdin  io.Reader
-	stderr io.Writer
+	stdin io.Reader
 
 	file   string
 	sent   map[[16]byte]uint32 // how often each game of this file has been sent

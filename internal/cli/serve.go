@@ -81,6 +81,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&games.Rebuilds, "rebuild-budget", games.Rebuilds, "set a game aside when this many rebuilds have not helped")
 	flags.DurationVar(&games.SetAside, "set-aside", games.SetAside, "how long a game stays set aside")
 	flags.DurationVar(&games.Idle, "idle-timeout", games.Idle, "put a game to sleep after this long without a call")
+	flags.DurationVar(&f.Patience, "client-timeout", 30*time.Second, "end a call whose client takes this long to send its request, or to take a response")
 	flags.DurationVar(&f.Drain, "drain-timeout", 10*time.Second, "how long calls under way may take at shutdown")
 
 	flags.IntVar(&f.MaxGames, "max-games", 10_000_000, "the most games to store")

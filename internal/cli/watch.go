@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -31,8 +32,9 @@ func watchCommand() *cobra.Command {
 func (c *client) watch(ctx context.Context, request *boarddv1.WatchGameRequest) error {
 	for begun := false; ; {
 		stream, err := c.games.WatchGame(ctx, request)
+		var header metadata.MD
 		if err == nil {
-			header, _ := stream.Header() // if it fails, so does Recv
+			header, _ = stream.Header() // if it fails, so does Recv
 			begun = begun || header != nil
 		}
 		for err == nil {
@@ -44,6 +46,9 @@ func (c *client) watch(ctx context.Context, request *boarddv1.WatchGameRequest) 
 		}
 		if code := status.Code(err); ctx.Err() == nil && (!begun || (code != codes.Unavailable && code != codes.ResourceExhausted)) {
 			return err
+		}
+		if header != nil && ctx.Err() == nil {
+			c.interrupted(err)
 		}
 		select {
 		case <-ctx.Done():

@@ -16,6 +16,8 @@ import (
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/internal/handshake"
 )
 
 const addresseeHeader = "boardd-member"
@@ -30,8 +32,7 @@ func (c *Config) remote(open context.Context, id string) *remote.Config {
 	config.AdvertisedHost = actorAddress(id, c.Advertise)
 	config.MaxRetryCount = 1             // each costs 2 s, in which messages pile up
 	config.EndpointWriterQueueSize = 256 // to begin with; the default is 16 MB for each attempt to connect
-	config.ServerOptions = []grpc.ServerOption{
-		grpc.Creds(transport),
+	config.ServerOptions = append(handshake.ServerOptions(open, transport),
 		grpc.MaxRecvMsgSize(math.MaxInt32), // one message is a batch of many
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 10 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second}),
@@ -47,7 +48,7 @@ func (c *Config) remote(open context.Context, id string) *remote.Config {
 		grpc.UnaryInterceptor(func(context.Context, any, *grpc.UnaryServerInfo, grpc.UnaryHandler) (any, error) {
 			return nil, status.Error(codes.Unimplemented, "this port is for the nodes of a cluster")
 		}),
-	}
+	)
 	config.DialOptions = []grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithAuthority("boardd"),

@@ -26,6 +26,7 @@ type Config struct {
 	Origins  []string    // sites whose pages may call the API
 	MaxGames int
 	Drain    time.Duration // how long calls under way may take at shutdown
+	Patience time.Duration // how long a client may take to send a request, or to take a response
 	Games    actors.Config // but for its Journal
 }
 

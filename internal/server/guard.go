@@ -44,7 +44,8 @@ func (c *Config) guard(next http.Handler) http.Handler {
 			if r.Method == http.MethodOptions {
 				header.Set("Access-Control-Allow-Methods", "GET, POST")
 				header.Set("Access-Control-Allow-Headers",
-					"Authorization, Content-Type, Connect-Protocol-Version, Connect-Timeout-Ms, Grpc-Timeout, X-Grpc-Web, X-User-Agent")
+					"Authorization, Content-Type, Content-Encoding, Connect-Protocol-Version, Connect-Timeout-Ms, Connect-Content-Encoding, "+
+						"Grpc-Timeout, Grpc-Encoding, X-Grpc-Web, X-User-Agent")
 				header.Set("Access-Control-Max-Age", "7200")
 				w.WriteHeader(http.StatusNoContent)
 				return

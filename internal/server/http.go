@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"log/slog"
 	"net/http"
-	"strings"
 	"time"
 
 	"connectrpc.com/connect"
@@ -14,12 +13,13 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/internal/dashboard"
+	"github.com/boardd/boardd/internal/handshake"
 )
 
 // maxBufferBytes bounds a message in either direction. In JSON it is larger than in protobuf.
-const maxBufferBytes = 4 * maxMessageBytes
+const maxBufferBytes = 4 * maxImportBytes
 
-func (s *Server) newHTTP(metrics *metrics) *http.Server {
+func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 	scrape := promhttp.HandlerFor(metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 16})
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
@@ -42,25 +42,51 @@ func (s *Server) newHTTP(metrics *metrics) *http.Server {
 	if err != nil {
 		panic(err) // the services are compiled in
 	}
-	for service := range s.bridge.GetServiceInfo() {
-		routes.HandleFunc("/"+service+"/", func(w http.ResponseWriter, r *http.Request) {
-			// The transcoder takes plain JSON for Connect only with this header, which nobody types into curl.
-			switch kind := r.Header.Get("Content-Type"); {
-			case strings.HasPrefix(kind, "application/json"):
-				r.Header.Set("Connect-Protocol-Version", "1")
-			case r.Method != http.MethodPost || !strings.HasPrefix(kind, "application/") || strings.Contains(kind, "form"):
-				http.Error(w, `a call is a POST with "Content-Type: application/json"`, http.StatusUnsupportedMediaType)
-				return
-			}
-			api.ServeHTTP(w, r)
-		})
+	for name, service := range s.bridge.GetServiceInfo() {
+		routes.Handle("/"+name+"/", http.NotFoundHandler())
+		for _, method := range service.Methods {
+			routes.HandleFunc("/"+name+"/"+method.Name, func(w http.ResponseWriter, r *http.Request) { gate.serveHTTP(api, w, r) })
+		}
 	}
 	routes.Handle("/", dashboard.Handler())
 	return &http.Server{
-		Handler: s.config.guard(routes), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
-		ReadHeaderTimeout: 10 * time.Second, IdleTimeout: 2 * time.Minute,
+		Handler: limitWrites(s.config.guard(routes), s.config.Patience), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
+		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: s.config.Patience, IdleTimeout: 2 * time.Minute,
+		HTTP2:    &http.HTTP2Config{WriteByteTimeout: s.config.Patience},
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),
 	}
+}
+
+// limitWrites ends a call whose client has stopped reading. The server's own
+// WriteTimeout is for the whole response, and a watch has no end.
+func limitWrites(next http.Handler, timeout time.Duration) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		timed := timedWriter{w, http.NewResponseController(w), timeout}
+		next.ServeHTTP(timed, r)
+		timed.arm() // for what net/http has yet to send
+	})
+}
+
+// timedWriter drops the errors of its controls: they mean that the call has ended, and its context says so.
+type timedWriter struct {
+	http.ResponseWriter
+	controls *http.ResponseController
+	timeout  time.Duration
+}
+
+func (t timedWriter) arm()    { _ = t.controls.SetWriteDeadline(time.Now().Add(t.timeout)) }
+func (t timedWriter) disarm() { _ = t.controls.SetWriteDeadline(time.Time{}) }
+
+func (t timedWriter) Write(data []byte) (int, error) {
+	t.arm()
+	defer t.disarm()
+	return t.ResponseWriter.Write(data)
+}
+
+func (t timedWriter) Flush() {
+	t.arm()
+	defer t.disarm()
+	_ = t.controls.Flush()
 }
 
 // strictJSON refuses unknown fields: a misspelt "seated" or "request_id" must not pass in silence.

@@ -20,7 +20,7 @@ type metrics struct {
 
 func newMetrics(games *actors.Games) *metrics {
 	m := &metrics{prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "boardd_call_seconds", Help: "Time to answer a unary call.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
+		Name: "boardd_call_seconds", Help: "Time to answer a unary call, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
 	}, []string{"method", "code"})}
 	m.registry.MustRegister(m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
@@ -48,10 +48,14 @@ func newMetrics(games *actors.Games) *metrics {
 func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	start := time.Now()
 	response, err := handle(ctx, request)
+	m.observe(info.FullMethod, time.Since(start), err)
+	return response, err
+}
+
+func (m *metrics) observe(method string, took time.Duration, err error) {
 	outcome, known := status.FromError(err)
 	if !known {
 		outcome = status.FromContextError(err)
 	}
-	m.latency.WithLabelValues(path.Base(info.FullMethod), outcome.Code().String()).Observe(time.Since(start).Seconds())
-	return response, err
+	m.latency.WithLabelValues(path.Base(method), outcome.Code().String()).Observe(took.Seconds())
 }

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/credentials/insecure"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
@@ -22,14 +23,14 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/cluster"
+	"github.com/boardd/boardd/internal/handshake"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 const (
-	maxMessageBytes = 4 << 20
-	maxHeaderBytes  = 16 << 10
-	maxStreams      = 16_384 // on one connection
-	streamWorkers   = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
+	maxHeaderBytes = 16 << 10
+	maxStreams     = 16_384 // on one connection
+	streamWorkers  = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
 )
 
 // Server is a running boardd.
@@ -43,6 +44,7 @@ type Server struct {
 	health             *health
 	grpc, bridge       *grpc.Server
 	http               *http.Server
+	hangUp             context.CancelFunc // on the gRPC connections that are still new
 	grpcPort, httpPort *net.TCPListener
 	serving            sync.WaitGroup
 	failed             chan error
@@ -84,18 +86,22 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	metrics := newMetrics(s.Games)
+	gate := &gate{
+		tokens: config.Tokens, secret: s.storage.Secret(), timeout: config.Patience, calls: map[string]int{},
+		refused: func(method string, err error) { metrics.observe(method, 0, err) },
+	}
 	checks := slices.Concat(
-		[]grpc.ServerOption{grpc.MaxRecvMsgSize(maxMessageBytes), grpc.ChainUnaryInterceptor(metrics.measure)},
+		[]grpc.ServerOption{grpc.ChainUnaryInterceptor(metrics.measure)},
 		config.Tokens.ServerOptions(s.storage.Secret()), routing)
-	s.grpc = grpc.NewServer(append(s.transportOptions(), checks...)...)
+	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), []grpc.ServerOption{grpc.StreamInterceptor(gate.interceptStream)}, checks)...)
 	// A server of its own, since grpc-go cannot drain calls that came through net/http.
-	s.bridge = grpc.NewServer(checks...)
+	s.bridge = grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(maxImportBytes))...)
 	s.register(s.bridge)
-	s.register(s.grpc)
+	s.register(gatedServer{s.grpc, gate})
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
-	healthv1.RegisterHealthServer(s.grpc, s.health.grpc)
+	healthv1.RegisterHealthServer(gatedServer{s.grpc, gate}, s.health.grpc)
 	reflection.Register(s.grpc)
-	s.http = s.newHTTP(metrics)
+	s.http = s.newHTTP(gate, metrics)
 	if s.IsOpen() {
 		s.provideExamples()
 	}
@@ -124,18 +130,20 @@ func (s *Server) abandon(ctx context.Context) {
 func (s *Server) Data() string { return s.storage.String() }
 
 func (s *Server) transportOptions() []grpc.ServerOption {
-	options := []grpc.ServerOption{
+	transport := insecure.NewCredentials()
+	if s.config.TLS != nil {
+		transport = credentials.NewTLS(s.config.TLS)
+	}
+	open, hangUp := context.WithCancel(context.Background())
+	s.hangUp = hangUp
+	return append(handshake.ServerOptions(open, transport),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.NumStreamWorkers(streamWorkers),
 		// Frees the watches of clients that have vanished.
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: time.Minute, Timeout: 20 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: 5 * time.Second, PermitWithoutStream: true}),
-	}
-	if s.config.TLS != nil {
-		options = append(options, grpc.Creds(credentials.NewTLS(s.config.TLS)))
-	}
-	return options
+	)
 }
 
 // GRPCAddress returns where gRPC is served.
@@ -194,6 +202,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	select {
 	case <-stopped:
 	case <-grace.Done():
+		s.hangUp()
 		s.grpc.Stop()
 	}
 	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it

@@ -73,34 +73,50 @@ func (t Tokens) role(token string) role {
 // Admits reports whether an Authorization header lets its sender reach the server at all.
 func (t Tokens) Admits(authorization string) bool { return t.role(bearer(authorization)) >= player }
 
-func (t Tokens) check(ctx context.Context, seats seats, method string) (context.Context, error) {
-	var authorization string
-	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
-		authorization = values[0]
-	}
+// Standing is what a call's token makes of its sender.
+type Standing struct {
+	actors.Caller
+	Stranger bool // has no valid token, and calls what is open to anyone
+}
+
+// Standing refuses a call whose Authorization header does not allow its method.
+func (t Tokens) Standing(secret []byte, authorization, method string) (Standing, error) {
 	token := bearer(authorization)
 	has, caller := t.role(token), actors.Caller{}
 	if strings.HasPrefix(token, seatPrefix) && !matches(token, t.Player) && !matches(token, t.Admin) {
 		// Whoever shows a seat's token acts as that seat, and never as the admin.
-		seat, valid := seats.read(token)
+		seat, valid := seats{secret}.read(token)
 		if caller, has = (actors.Caller{Seat: seat, Guest: has == stranger}), player; !valid {
 			has = stranger
 		}
 	}
 	switch {
 	case has == admin:
-		return ctx, nil
+		return Standing{Caller: actors.Caller{Admin: true}}, nil
 	case has >= needs(method):
-		return actors.WithCaller(ctx, caller), nil
+		return Standing{caller, has == stranger}, nil
 	case has == stranger && authorization == "":
-		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_MISSING", Message: "this server needs a token, sent as \"authorization: Bearer TOKEN\""}
+		return Standing{}, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_MISSING", Message: "this server needs a token, sent as \"authorization: Bearer TOKEN\""}
 	case has == stranger:
-		return nil, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
+		return Standing{}, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
 	case t.Admin == "" && t.On():
-		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token, and the server was started without --admin-token"}
+		return Standing{}, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token, and the server was started without --admin-token"}
 	default:
-		return nil, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token"}
+		return Standing{}, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token"}
 	}
+}
+
+func (t Tokens) check(ctx context.Context, secret []byte, method string) (context.Context, error) {
+	standing, err := t.Standing(secret, Authorization(ctx), method)
+	return actors.WithCaller(ctx, standing.Caller), err
+}
+
+// Authorization gives that header of a gRPC call, or nothing.
+func Authorization(ctx context.Context) string {
+	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
+		return values[0]
+	}
+	return ""
 }
 
 // ServerOptions returns the interceptors that enforce these tokens, and the
@@ -108,14 +124,14 @@ func (t Tokens) check(ctx context.Context, seats seats, method string) (context.
 func (t Tokens) ServerOptions(secret []byte) []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			ctx, err := t.check(ctx, seats{secret}, info.FullMethod)
+			ctx, err := t.check(ctx, secret, info.FullMethod)
 			if err != nil {
 				return nil, err
 			}
 			return handle(ctx, request)
 		}),
 		grpc.ChainStreamInterceptor(func(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-			ctx, err := t.check(s.Context(), seats{secret}, info.FullMethod)
+			ctx, err := t.check(s.Context(), secret, info.FullMethod)
 			if err != nil {
 				return err
 			}

@@ -1,0 +1,165 @@
+package server
+
+import (
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"io"
+	"net"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	maxImportBytes = 4 << 20
+	// Decoding can make a request forty times as large, unless it is mostly one file.
+	maxRequestBytes = 256 << 10
+	// Every move is smaller than this, and so never lacks room.
+	smallRequestBytes = 4 << 10
+	maxHeldBytes      = 32 << 20 // by all larger requests together, until their calls end
+	maxOutsiderCalls  = 1024     // at once
+)
+
+// gate decides on both ports, before a request is read, whether it will be and how much of it.
+type gate struct {
+	tokens  shim.Tokens
+	secret  []byte
+	timeout time.Duration // for a client to send its request, or to take a response
+	refused func(method string, err error)
+
+	mu    sync.Mutex
+	held  int            // bytes
+	calls map[string]int // of each outsider
+}
+
+// admission is one call's share of the server's memory.
+type admission struct {
+	gate     *gate
+	outsider string // a seat's token or a stranger's host; empty for a caller with the server's token
+	limit    int    // of its request, in bytes
+	held     int
+}
+
+// admit lets a call in. It must then leave.
+func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
+	standing, err := g.tokens.Standing(g.secret, authorization, method)
+	a := &admission{gate: g, limit: maxRequestBytes}
+	switch {
+	case err != nil:
+		g.refused(method, err)
+		return nil, err
+	case standing.Stranger:
+		host, _, _ := net.SplitHostPort(remoteAddress)
+		a.outsider = "host " + host
+	case standing.Guest:
+		a.outsider = fmt.Sprint("seat ", standing.Seat)
+	case method == boarddv1.GameService_ImportGames_FullMethodName:
+		a.limit = maxImportBytes
+	}
+	if a.outsider == "" {
+		return a, nil
+	}
+	a.limit = smallRequestBytes
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.calls[a.outsider] >= maxOutsiderCalls {
+		return nil, exhausted("TOO_MANY_CALLS", "one seat, or one host without a token, may have %d calls under way", maxOutsiderCalls)
+	}
+	g.calls[a.outsider]++
+	return a, nil
+}
+
+func (a *admission) leave() {
+	if a.held == 0 && a.outsider == "" {
+		return
+	}
+	g := a.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.held -= a.held; g.calls[a.outsider] > 1 {
+		g.calls[a.outsider]--
+	} else {
+		delete(g.calls, a.outsider)
+	}
+}
+
+// reserve makes room for the request at some size, packed or unpacked.
+func (a *admission) reserve(size int64) error {
+	if size > int64(a.limit) {
+		return exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
+	}
+	more := int(size) - a.held
+	if more <= 0 || size <= smallRequestBytes || a.outsider != "" { // outsiders must not use up the others' room
+		return nil
+	}
+	g := a.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.held+more > maxHeldBytes {
+		return exhausted("TOO_MANY_UPLOADS", "large requests may take %d MiB together; send this one again later", maxHeldBytes>>20)
+	}
+	g.held, a.held = g.held+more, a.held+more
+	return nil
+}
+
+// readAll reserves room as it reads.
+func (a *admission) readAll(from io.Reader) ([]byte, error) {
+	return io.ReadAll(&metered{from: from, admission: a})
+}
+
+type metered struct {
+	from      io.Reader
+	admission *admission
+	size      int64
+}
+
+func (m *metered) Read(into []byte) (int, error) {
+	n, err := m.from.Read(into)
+	m.size += int64(n)
+	if refusal := m.admission.reserve(m.size); refusal != nil {
+		return 0, refusal
+	}
+	return n, err
+}
+
+// unpack undoes the compression that a header has named.
+func (a *admission) unpack(encoding string, packed []byte) (data []byte, err error) {
+	if encoding != "gzip" {
+		return nil, status.Errorf(codes.Unimplemented, "a request can be compressed with gzip, but not with %.20q", encoding)
+	}
+	reader, err := gzip.NewReader(bytes.NewReader(packed))
+	if err == nil {
+		data, err = a.readAll(reader)
+	}
+	if err != nil {
+		return nil, unreadable("is not valid gzip", err)
+	}
+	return data, nil
+}
+
+func (g *gate) slowRequest() *actors.Error {
+	return &actors.Error{Code: codes.DeadlineExceeded, Reason: "SLOW_CLIENT", Message: fmt.Sprintf("the request did not arrive within %v", g.timeout)}
+}
+
+func exhausted(reason, format string, args ...any) *actors.Error {
+	return &actors.Error{Code: codes.ResourceExhausted, Reason: reason, Message: fmt.Sprintf(format, args...)}
+}
+
+// unreadable blames the request, unless a limit or the caller has ended the reading.
+func unreadable(fault string, err error) error {
+	if _, known := status.FromError(err); known {
+		return err
+	}
+	return malformed("%s: %v", fault, err)
+}
+
+func malformed(format string, args ...any) *actors.Error {
+	return &actors.Error{Code: codes.InvalidArgument, Reason: "MALFORMED_REQUEST", Message: "the request " + fmt.Sprintf(format, args...)}
+}

@@ -1,0 +1,142 @@
+package server
+
+import (
+	"context"
+	"encoding/binary"
+	"errors"
+	"io"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/encoding"
+	_ "google.golang.org/grpc/encoding/gzip" // or grpc-go turns such calls away
+	"google.golang.org/grpc/mem"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/shim"
+)
+
+// prefixBytes come before each message of a stream: one of flags, and four of its size.
+const prefixBytes = 5
+
+// wire is grpc-go's own stream. Its public one reads and unpacks a whole message
+// before it tells the size, and cannot be interrupted.
+type wire interface {
+	Method() string
+	RecvCompress() string
+	SetSendCompress(name string) error
+	ReadMessageHeader(prefix []byte) error
+	Read(size int) (mem.BufferSlice, error)
+	WriteStatus(*status.Status) error // ends the call, and any read or write that waits
+}
+
+// grpcCall is a call that the gate has let in on the gRPC port.
+type grpcCall struct {
+	*admission
+	wire wire
+}
+
+func (g *gate) admitGRPC(ctx context.Context) (grpcCall, error) {
+	w := grpc.ServerTransportStreamFromContext(ctx).(wire)
+	from, _ := peer.FromContext(ctx)
+	if w.RecvCompress() != "" {
+		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
+	}
+	a, err := g.admit(w.Method(), shim.Authorization(ctx), from.Addr.String())
+	return grpcCall{a, w}, err
+}
+
+// limitWait ends the call unless the timer is stopped in time.
+func (c grpcCall) limitWait(cause func(*gate) *actors.Error) *time.Timer {
+	return time.AfterFunc(c.gate.timeout, func() { _ = c.wire.WriteStatus(cause(c.gate).GRPCStatus()) })
+}
+
+func (g *gate) slowReader() *actors.Error {
+	return exhausted("SLOW_WATCHER", "the client has taken no response for %v", g.timeout)
+}
+
+// receive reads a request. Nothing may follow the last, since it would lie in memory unread.
+func (c grpcCall) receive(request any, last bool) error {
+	defer c.limitWait((*gate).slowRequest).Stop()
+	var prefix [prefixBytes]byte
+	if err := c.wire.ReadMessageHeader(prefix[:]); last && errors.Is(err, io.EOF) {
+		return malformed("holds no message")
+	} else if err != nil {
+		return err
+	}
+	size, packed := binary.BigEndian.Uint32(prefix[1:]), prefix[0] != 0
+	if err := c.reserve(int64(size)); err != nil {
+		return err
+	}
+	parts, err := c.wire.Read(int(size))
+	if err != nil {
+		return unreadable("is cut short", err)
+	}
+	data := parts.Materialize()
+	parts.Free()
+	if last {
+		if err := c.wire.ReadMessageHeader(prefix[:]); err == nil {
+			return malformed("holds more than one message")
+		} else if !errors.Is(err, io.EOF) {
+			return unreadable("is cut short", err)
+		}
+	}
+	if packed {
+		if data, err = c.unpack(c.wire.RecvCompress(), data); err != nil {
+			return err
+		}
+	}
+	if err := proto.Unmarshal(data, request.(proto.Message)); err != nil {
+		return malformed("cannot be decoded: %v", err)
+	}
+	return nil
+}
+
+// gatedServer puts the gate before unary methods. An interceptor would come after the reading.
+type gatedServer struct {
+	*grpc.Server
+	gate *gate
+}
+
+func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation any) {
+	gated := *service
+	gated.Methods = slices.Clone(service.Methods)
+	for i, method := range service.Methods {
+		gated.Methods[i].Handler = func(service any, ctx context.Context, _ func(any) error, intercept grpc.UnaryServerInterceptor) (any, error) {
+			call, err := s.gate.admitGRPC(ctx)
+			if err != nil {
+				return nil, err
+			}
+			defer call.leave()
+			return method.Handler(service, ctx, func(request any) error { return call.receive(request, true) }, intercept)
+		}
+	}
+	s.Server.RegisterService(&gated, implementation)
+}
+
+// interceptStream must be the first interceptor.
+func (g *gate) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	call, err := g.admitGRPC(stream.Context())
+	if err != nil {
+		return err
+	}
+	defer call.leave()
+	return handle(service, gatedStream{stream, call, !info.IsClientStream})
+}
+
+type gatedStream struct {
+	grpc.ServerStream
+	call       grpcCall
+	oneRequest bool
+}
+
+func (s gatedStream) RecvMsg(request any) error { return s.call.receive(request, s.oneRequest) }
+
+func (s gatedStream) SendMsg(response any) error {
+	defer s.call.limitWait((*gate).slowReader).Stop()
+	return s.ServerStream.SendMsg(response)
+}
