@@ -91,18 +91,6 @@ func (n *node) list(games ...string) *boarddv1.ListNodesResponse {
 	return response
 }
 
-// eventually asks until the answer is yes: nodes tell nobody of their changes.
-func eventually(t *testing.T, what string, done func() bool) {
-	t.Helper()
-	for ticks, never := time.Tick(20*time.Millisecond), time.After(2*time.Minute); !done(); {
-		select {
-		case <-ticks:
-		case <-never:
-			t.Fatal("this never came about: ", what)
-		}
-	}
-}
-
 func (n *node) awaitSize(size int) {
 	n.t.Helper()
 	eventually(n.t, fmt.Sprint(size, " nodes"), func() bool { return len(n.list().GetNodes()) == size })

@@ -208,6 +208,18 @@ func insist[Q, R any](ctx context.Context, call func(context.Context, Q, ...grpc
 	}
 }
 
+// eventually asks until the answer is yes: servers tell nobody of such changes.
+func eventually(t *testing.T, what string, done func() bool) {
+	t.Helper()
+	for ticks, never := time.Tick(20*time.Millisecond), time.After(2*time.Minute); !done(); {
+		select {
+		case <-ticks:
+		case <-never:
+			t.Fatal("this never came about: ", what)
+		}
+	}
+}
+
 func contains(t *testing.T, text string, parts ...string) {
 	t.Helper()
 	for _, part := range parts {

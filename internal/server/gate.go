@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	maxImportBytes = 4 << 20
-	// Decoding can make a request forty times as large, unless it is mostly one file.
-	maxRequestBytes = 256 << 10
+	maxImportBytes  = 4 << 20
+	maxRequestBytes = 256 << 10 // of any other call
+	// Such a request counts this many times, since its fields can grow manyfold in decoding.
+	decodedWeight = 16
 	// Every move is smaller than this, and so never lacks room.
 	smallRequestBytes = 4 << 10
 	maxHeldBytes      = 32 << 20 // by all larger requests together, until their calls end
@@ -44,13 +45,14 @@ type admission struct {
 	gate     *gate
 	outsider string // a seat's token or a stranger's host; empty for a caller with the server's token
 	limit    int    // of its request, in bytes
+	weight   int
 	held     int
 }
 
 // admit lets a call in. It must then leave.
 func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
 	standing, err := g.tokens.Standing(g.secret, authorization, method)
-	a := &admission{gate: g, limit: maxRequestBytes}
+	a := &admission{gate: g, limit: maxRequestBytes, weight: decodedWeight}
 	switch {
 	case err != nil:
 		g.refused(method, err)
@@ -61,7 +63,7 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	case standing.Guest:
 		a.outsider = fmt.Sprint("seat ", standing.Seat)
 	case method == boarddv1.GameService_ImportGames_FullMethodName:
-		a.limit = maxImportBytes
+		a.limit, a.weight = maxImportBytes, 1
 	}
 	if a.outsider == "" {
 		return a, nil
@@ -95,7 +97,7 @@ func (a *admission) reserve(size int64) error {
 	if size > int64(a.limit) {
 		return exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
 	}
-	more := int(size) - a.held
+	more := int(size)*a.weight - a.held
 	if more <= 0 || size <= smallRequestBytes || a.outsider != "" { // outsiders must not use up the others' room
 		return nil
 	}

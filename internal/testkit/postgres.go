@@ -41,7 +41,11 @@ func StartPostgres(t testing.TB) *Postgres {
 	if len(found) == 0 {
 		lack(t, "PostgreSQL's initdb on PATH")
 	}
-	p := newPostgres(t, filepath.Dir(found[len(found)-1]))
+	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs are beside it
+	if err != nil {
+		t.Fatal(err)
+	}
+	p := newPostgres(t, filepath.Dir(initdb))
 	p.run("initdb", "--no-sync", "--auth", "trust", "--username", "boardd", "--locale", "C", "--encoding", "UTF8")
 	p.Start()
 	return p
