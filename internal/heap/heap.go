@@ -21,16 +21,22 @@ const (
 // Pace takes effect for the rest of the process, unless the user has set GOGC.
 var Pace = sync.OnceFunc(func() {
 	if os.Getenv("GOGC") == "" {
-		adjust(0)
+		adjust(debug.SetMemoryLimit(-1))
 	}
 })
 
 // adjust runs again after each collection, which is what frees its bait.
-func adjust(int) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetGCPercent(percent(live[0].Value.Uint64()))
-	runtime.AddCleanup(new([64]byte), adjust, 0)
+func adjust(usersLimit int64) {
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/heap/stacks:bytes"}, {Name: "/memory/classes/heap/unused:bytes"},
+	}
+	metrics.Read(samples)
+	live, other := samples[0].Value.Uint64(), samples[1].Value.Uint64()+samples[2].Value.Uint64()
+	debug.SetGCPercent(percent(live))
+	// On a busy machine this runs late. The limit keeps a small heap's percentage
+	// from being applied in full to one that has grown since.
+	debug.SetMemoryLimit(min(usersLimit, int64(2*(live+other+leastRoom))))
+	runtime.AddCleanup(new([64]byte), adjust, usersLimit)
 }
 
 // percent is how far a heap may grow before it is collected again.

@@ -2,6 +2,7 @@ package heap
 
 import (
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"testing"
 )
@@ -26,6 +27,9 @@ func TestThePaceFollowsTheHeap(t *testing.T) {
 			runtime.GC()
 		}
 		t.Fatal("the percentage stays at", setting[0].Value.Uint64())
+	}
+	if limit := debug.SetMemoryLimit(-1); limit >= 512<<20 {
+		t.Errorf("a small heap may grow to %d MiB before the pace is set again", limit>>20)
 	}
 	games := make([]byte, 200<<20)
 	collectUntil(func(percent uint64) bool { return percent < 200 })
