@@ -70,7 +70,7 @@ func TestRequestsAsOrdinaryClientsSendThem(t *testing.T) {
 		{s.post("GetGame", "application/proto", gzipped(encoded), "Content-Encoding", "gzip"), "200 ", found},
 		{s.post("GetGame", "application/json", text, "Content-Encoding", "gzip"), malformed, "not valid gzip"},
 		{s.post("GetGame", "application/json", text, "Content-Encoding", "br"), "501 ", "compressed with gzip"},
-		{s.post("GetGame", "application/grpc-web+proto", framed(0, encoded)), "200 ", found},
+		{s.post("GetGame", "application/grpc-web+proto", framed(0, encoded)), "grpc-status: 0", found},
 		{s.post("GetGame", "application/grpc-web+proto", framed(1, gzipped(encoded)), "Grpc-Encoding", "gzip"), "200 ", found},
 		{s.post("GetGame", "application/grpc-web+proto", nil), "Grpc-Status:[3]", "is not one message"},
 		{s.post("GetGame", "application/grpc-web+proto", framed(0, encoded)[:7]), "Grpc-Status:[3]", "is not one message"},
@@ -122,5 +122,5 @@ func TestAWatchInGRPCWebsTextMode(t *testing.T) {
 	}
 	stream.message(t)
 	must(s.DeleteGame(t.Context(), &boarddv1.DeleteGameRequest{GameId: "demo"}))(t)
-	contains(t, strings.ToLower(string(stream.message(t))), "grpc-status: 5")
+	contains(t, string(stream.message(t)), "grpc-status: 5")
 }

@@ -32,10 +32,8 @@ func (g *gate) serveHTTP(transcoder http.Handler, w http.ResponseWriter, r *http
 		return
 	}
 	r.Header.Set("Content-Type", strings.Replace(kind, webText, webBinary, 1))
-	if strings.HasPrefix(kind, webText) {
-		text := &textWriter{ResponseWriter: w}
-		defer text.endChunk()
-		w = text
+	if strings.HasPrefix(kind, webBinary) {
+		w = &webWriter{ResponseWriter: w, text: strings.HasPrefix(kind, webText)}
 	}
 
 	a, err := g.admit(r.URL.Path, r.Header.Get("Authorization"), r.RemoteAddr)
