@@ -39,7 +39,7 @@ func (s *server) open(method, contentType string, body []byte, headers ...string
 	for i := 0; i < len(headers); i += 2 {
 		request.Header.Set(headers[i], headers[i+1])
 	}
-	return must(http.DefaultClient.Do(request))(s.t) //nolint:bodyclose // the caller does
+	return must(http.DefaultClient.Do(request))(s.t)
 }
 
 // transcript gives a response's status, headers and body.

@@ -58,6 +58,18 @@ func silentConnection(t *testing.T, url, address string) {
 	}
 }
 
+func silentGame(t *testing.T, url, address string) {
+	relay := testkit.StartRelay(t, address)
+	h := newHost(t, open(t, strings.Replace(url, address, relay.Address, 1)))
+	h.create(t)
+	relay.Switch(address)
+	woken := h.get(t)
+	relay.Switch(address)
+	if got := woken + " " + h.get(t) + " " + h.move(t, "e4"); got != "1 1 2" {
+		t.Error(got)
+	}
+}
+
 func silentHost(t *testing.T, url, address string) {
 	relay := testkit.StartRelay(t, address)
 	db := open(t, strings.Replace(url, address, relay.Address+","+address, 1)+"&connect_timeout=3600")

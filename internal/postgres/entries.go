@@ -36,7 +36,9 @@ func (db *DB) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 	var epoch uint64
 	var entries []*journalv1.Entry
 	db.run(func(ctx context.Context) error {
-		err := db.requests.QueryRow(ctx, `update boardd.games set epoch = nextval('boardd.counter') where id = $1 returning epoch`, id).Scan(&epoch)
+		err := repeatable(ctx, func() error {
+			return db.requests.QueryRow(ctx, `update boardd.games set epoch = nextval('boardd.counter') where id = $1 returning epoch`, id).Scan(&epoch)
+		})
 		if err == nil {
 			entries, err = db.readEntries(ctx, id, 1, math.MaxInt32)
 		}
@@ -56,9 +58,11 @@ func (db *DB) Read(id string, from uint64, limit int, done func([]*journalv1.Ent
 func (db *DB) readEntries(ctx context.Context, id string, from uint64, limit int) ([]*journalv1.Entry, error) {
 	var last uint64
 	var values [][]byte
-	err := db.requests.QueryRow(ctx, `
-		select version, array(select entry from boardd.entries where serial = games.serial and version >= $2 order by version limit $3)
-		from boardd.games where id = $1`, id, from, limit).Scan(&last, &values)
+	err := repeatable(ctx, func() error {
+		return db.requests.QueryRow(ctx, `
+			select version, array(select entry from boardd.entries where serial = games.serial and version >= $2 order by version limit $3)
+			from boardd.games where id = $1`, id, from, limit).Scan(&last, &values)
+	})
 	if err != nil {
 		return nil, err
 	}
@@ -142,13 +146,15 @@ func (db *DB) Head(id string, done func(epoch, version uint64, err error)) {
 }
 
 func (db *DB) readHeads(ctx context.Context, batch []*asking) error {
-	rows, _ := db.loops.Query(ctx, `select n, epoch, version from unnest($1::text[]) with ordinality as batch (id, n) join boardd.games using (id)`,
-		column(batch, func(a *asking) string { return a.id }))
-	var n int
-	var epoch, version uint64
-	_, err := pgx.ForEachRow(rows, []any{&n, &epoch, &version}, func() error {
-		batch[n-1].epoch, batch[n-1].version = epoch, version
-		return nil
+	return repeatable(ctx, func() error {
+		rows, _ := db.loops.Query(ctx, `select n, epoch, version from unnest($1::text[]) with ordinality as batch (id, n) join boardd.games using (id)`,
+			column(batch, func(a *asking) string { return a.id }))
+		var n int
+		var epoch, version uint64
+		_, err := pgx.ForEachRow(rows, []any{&n, &epoch, &version}, func() error {
+			batch[n-1].epoch, batch[n-1].version = epoch, version
+			return nil
+		})
+		return err
 	})
-	return err
 }

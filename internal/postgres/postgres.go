@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"net"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -157,6 +158,16 @@ func (db *DB) run(work func(context.Context) error, done func(error)) {
 		defer db.dismiss()
 		done(db.timed(work))
 	}()
+}
+
+// repeatable runs work that does no harm if done twice. It runs it again if
+// the watchdog ends its connection, so that a move outlasts a failover.
+func repeatable(ctx context.Context, work func() error) error {
+	for {
+		if err := work(); !errors.Is(err, net.ErrClosed) || ctx.Err() != nil {
+			return err
+		}
+	}
 }
 
 func (db *DB) timed(work func(context.Context) error) error {

@@ -100,6 +100,7 @@ func TestPostgres(t *testing.T) {
 		"libpq's options are taken or named":       libpqOptions,
 		"a slow request is left to finish":         slowRequest,
 		"one silent connection is replaced":        func(t *testing.T, url string) { silentConnection(t, url, server.Address) },
+		"a game outlasts silent connections":       func(t *testing.T, url string) { silentGame(t, url, server.Address) },
 		"a silent host is passed over":             func(t *testing.T, url string) { silentHost(t, url, server.Address) },
 		"a read-only session is given up":          readOnlySession,
 		"a damaged game hides no other":            damage,

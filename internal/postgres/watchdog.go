@@ -55,12 +55,7 @@ func (w *watchdog) orderHosts(_ context.Context, config *pgx.ConnConfig) error {
 
 // run watches until ctx ends. It calls found before it ends any connection.
 func (w *watchdog) run(ctx context.Context, found func(connections int)) {
-	for pause := lookEvery; ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(pause):
-		}
+	for pause := lookEvery; sleep(ctx, pause); {
 		pause = lookEvery
 		overdue := w.sockets.overdue()
 		if len(overdue) == 0 {
@@ -82,7 +77,18 @@ func (w *watchdog) run(ctx context.Context, found func(connections int)) {
 	}
 }
 
-// probe asks every host at once, and gives the first answer of one that takes writes.
+// sleep reports whether ctx has lasted.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-ctx.Done():
+		return false
+	case <-time.After(d):
+		return true
+	}
+}
+
+// probe gives the first answer of a host that takes writes. The preferred one has
+// a head start, so that a slow request does not move the node to a second primary.
 func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
@@ -90,6 +96,9 @@ func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
 	var first sync.Once
 	for i, host := range w.hosts {
 		all.Go(func() {
+			if int32(i) != w.preferred.Load() && !sleep(ctx, patience) {
+				return
+			}
 			config := w.config.Copy()
 			setHosts(config, host)
 			if backends, err := workingBackends(ctx, config); err == nil {

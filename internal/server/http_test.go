@@ -9,7 +9,7 @@ import (
 
 func TestAResponseThatIsNotReadEndsItsCall(t *testing.T) {
 	for name, http2 := range map[string]bool{"HTTP/1": false, "HTTP/2": true} {
-		t.Run(name, func(t *testing.T) {
+		t.Run(name, func(*testing.T) {
 			ended := make(chan struct{})
 			server := httptest.NewUnstartedServer(limitWrites(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				defer close(ended)
