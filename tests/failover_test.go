@@ -37,25 +37,38 @@ func (s *server) startTimedGame(id string) *timedGame {
 func (g *timedGame) move(ctx context.Context) (time.Duration, error) {
 	g.ply++
 	moved, err := insist(ctx, g.MakeMove, &boarddv1.MakeMoveRequest{GameId: g.id, RequestId: fmt.Sprint(g.ply), Move: []string{"Ng8", "Nf3", "Nf6", "Ng1"}[g.ply%4]})
-	clocks := moved.GetGame().GetClocks()
-	return clocks.GetWhite().AsDuration() + clocks.GetBlack().AsDuration(), err
+	return timeLeft(moved.GetGame()), err
 }
 
-// outlasts runs an outage, which returns once a healthy database is there.
-func (g *timedGame) outlasts(name string, outage func()) {
-	const promised, unnoticed = 5 * time.Second, 500 * time.Millisecond
-	t, began := g.t, time.Now()
-	before := must(g.move(t.Context()))(t)
+func timeLeft(game *boarddv1.Game) time.Duration {
+	return game.GetClocks().GetWhite().AsDuration() + game.GetClocks().GetBlack().AsDuration()
+}
+
+// outlasts runs an outage, and its cure, which returns once a healthy database is there.
+func (g *timedGame) outlasts(name string, outage, cure func()) {
+	// The clocks run until a silence is noticed. Their standstill after it must give all of that back.
+	const promised, standstill = 5 * time.Second, time.Second
+	t := g.t
+	moved := must(g.move(t.Context()))(t)
+	var began time.Time
+	var before time.Duration
+	eventually(t, "the clocks run", func() bool {
+		began = time.Now()
+		before = timeLeft(must(insist(t.Context(), g.GetGame, &boarddv1.GetGameRequest{GameId: g.id}))(t).Game)
+		return before < moved
+	})
 	playable := time.Since(began)
 	outage()
 
-	healed := time.Now()
+	curing := time.Now()
+	cure()
+	cured := time.Now()
 	ctx, cancel := context.WithTimeout(t.Context(), promised)
 	defer cancel()
 	after, err := g.move(ctx)
-	waited, charged := time.Since(healed), before-after
-	t.Logf("%s: the move took %v, and %v was charged", name, waited, charged)
-	if err != nil || charged > playable+unnoticed+waited {
+	playable += max(0, time.Since(curing)-standstill)
+	t.Logf("%s: the move took %v, and %v was charged", name, time.Since(cured), before-after)
+	if err != nil || before-after > playable+standstill {
 		t.Fatalf("%s: %v", name, err)
 	}
 }
@@ -83,19 +96,17 @@ func TestMovesGoOnAfterTheDatabaseFailsOver(t *testing.T) {
 				sayNothing(t, must(boarddv1.NewClusterServiceClient(s.conn).ListNodes(t.Context(), &boarddv1.ListNodesRequest{}))(t).Nodes[0].Address)
 			}
 
-			g.outlasts("old connections are silent", func() { relay.Switch(primary.Address) })
+			g.outlasts("old connections are silent", func() { relay.Switch(primary.Address) }, func() {})
 			g.outlasts("all connections are silent", func() {
 				stops := strings.Count(s.log.String(), "has stopped serving")
 				relay.Switch("")
 				s.awaitLog("has stopped serving", stops+1)
-				relay.Switch(primary.Address)
-			})
+			}, func() { relay.Switch(primary.Address) })
 			g.outlasts("a standby takes over", func() {
 				relay.Switch(standby.Address)
 				primary.Crash()
 				s.awaitLog("read only connection", 1)
-				standby.Promote()
-			})
+			}, standby.Promote)
 			s.audit("g")
 
 			relay.Switch("")
