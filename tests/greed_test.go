@@ -95,6 +95,13 @@ func (s *server) stall(token, method string) string {
 	return outcome(0, stream.RecvMsg(&boarddv1.Game{}))
 }
 
+// dialDeaf gives a connection whose windows do not grow, so that the server soon has to wait for it.
+func (s *server) dialDeaf() *grpc.ClientConn {
+	conn := must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10)))(s.t)
+	s.t.Cleanup(func() { _ = conn.Close() })
+	return conn
+}
+
 func TestTheTokenIsCheckedBeforeTheBody(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--token", "secret", "--client-timeout", "1000h")
@@ -177,8 +184,7 @@ func TestOutsidersHaveSharesOfTheirOwn(t *testing.T) {
 	s := serve(t, "--token", "secret", "--client-timeout", "1000h")
 	const share = 1024
 	game := must(s.CreateGame(bearing(t.Context(), "secret"), &boarddv1.CreateGameRequest{GameId: "g", Seated: true}))(t)
-	flood := must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials())))(t)
-	defer flood.Close() //nolint:errcheck // a test's connection
+	flood := s.dialDeaf()
 	for token, method := range map[string]string{"": healthv1.Health_Watch_FullMethodName, game.BlackToken: boarddv1.GameService_GetGame_FullMethodName} {
 		contains(t, s.firstAnswer(token, method, &boarddv1.GetGameRequest{GameId: strings.Repeat("g", 5000)}), "REQUEST_TOO_LARGE")
 		ctx, cancel := context.WithCancel(bearing(t.Context(), token))
@@ -214,10 +220,7 @@ func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--client-timeout", "3s")
-	// Its window does not grow, so that the server soon has to wait for it.
-	deaf := must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10)))(t)
-	defer deaf.Close() //nolint:errcheck // a test's connection
-	games := boarddv1.NewGameServiceClient(deaf)
+	games := boarddv1.NewGameServiceClient(s.dialDeaf())
 	watchDemo := &boarddv1.WatchGameRequest{GameId: "demo"}
 
 	// A watch with nothing to say outlasts the timeout, on both ports.
@@ -254,4 +257,34 @@ func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 	must(quiet.Recv())(t)
 	must(s.DeleteGame(t.Context(), &boarddv1.DeleteGameRequest{GameId: "demo"}))(t)
 	contains(t, string(must(io.ReadAll(quietHTTP.Body))(t)), "e2e4", "not_found")
+}
+
+func TestResponsesThatAreNeverReadCostTheirConnection(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--client-timeout", "1000h")
+	file := &boarddv1.ImportGamesRequest{Pgn: []byte(strings.Repeat("Nf3 Nf6 Ng1 Ng8 ", 250) + "*")}
+	request := &boarddv1.ListMovesRequest{GameId: must(must(s.ImportGames(t.Context(), file))(t).Recv())(t).Game.Id, Fens: true}
+	size := proto.Size(must(s.ListMoves(t.Context(), request))(t))
+	watch := must(s.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: "demo"}))(t)
+	must(watch.Recv())(t)
+
+	// Each response is larger than its window, so the server is left with it.
+	deaf := s.dialDeaf()
+	total := 10 * 64 << 20
+	if testkit.Race {
+		total /= 5 // memory is not measured
+	}
+	together(4, func() string {
+		for range total / size / 4 {
+			stream, err := deaf.NewStream(t.Context(), &grpc.StreamDesc{}, boarddv1.GameService_ListMoves_FullMethodName, grpc.WaitForReady(true))
+			if err == nil && stream.SendMsg(request) == nil {
+				_, _ = stream.Header() // the connection may have been closed
+			}
+		}
+		return ""
+	})
+	eventually(t, "the log says so", func() bool { return strings.Contains(s.log.String(), "does not read its responses") })
+	must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
+	must(watch.Recv())(t) // so the connection that reads has lasted
+	s.staysSmall()
 }

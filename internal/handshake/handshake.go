@@ -1,5 +1,5 @@
-// Package handshake keeps a connection that says nothing from holding up a gRPC
-// server, whose Stop waits for every handshake that has begun.
+// Package handshake gives a gRPC server a hold on its connections. Without one it
+// cannot close any, and its Stop waits for every handshake that has begun.
 package handshake
 
 import (
@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials"
+	"google.golang.org/grpc/peer"
 )
 
 // Timeout is how long a new connection has to say what it is.
@@ -30,5 +31,17 @@ type watched struct {
 
 func (w watched) ServerHandshake(conn net.Conn) (net.Conn, credentials.AuthInfo, error) {
 	w.accepted(conn)
-	return w.TransportCredentials.ServerHandshake(conn)
+	secured, info, err := w.TransportCredentials.ServerHandshake(conn)
+	return secured, connected{info, conn}, err
+}
+
+type connected struct {
+	credentials.AuthInfo
+	conn net.Conn
+}
+
+// Connection gives the one that a call came by, on a server with [ServerOptions].
+func Connection(call context.Context) net.Conn {
+	from, _ := peer.FromContext(call)
+	return from.AuthInfo.(connected).conn
 }

@@ -34,6 +34,7 @@ type gate struct {
 	secret  []byte
 	timeout time.Duration // for a client to send its request, or to take a response
 	refused func(method string, err error)
+	backlog backlog
 
 	mu    sync.Mutex
 	held  int            // bytes

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io"
+	"net"
 	"slices"
 	"time"
 
@@ -12,11 +13,11 @@ import (
 	"google.golang.org/grpc/encoding"
 	_ "google.golang.org/grpc/encoding/gzip" // or grpc-go turns such calls away
 	"google.golang.org/grpc/mem"
-	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/handshake"
 	"github.com/boardd/boardd/internal/shim"
 )
 
@@ -38,16 +39,17 @@ type wire interface {
 type grpcCall struct {
 	*admission
 	wire wire
+	conn net.Conn
 }
 
 func (g *gate) admitGRPC(ctx context.Context) (grpcCall, error) {
 	w := grpc.ServerTransportStreamFromContext(ctx).(wire)
-	from, _ := peer.FromContext(ctx)
+	conn := handshake.Connection(ctx)
 	if w.RecvCompress() != "" {
 		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
 	}
-	a, err := g.admit(w.Method(), shim.Authorization(ctx), from.Addr.String())
-	return grpcCall{a, w}, err
+	a, err := g.admit(w.Method(), shim.Authorization(ctx), conn.RemoteAddr().String())
+	return grpcCall{a, w, conn}, err
 }
 
 // limitWait ends the call unless the timer is stopped in time.
@@ -112,7 +114,11 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 				return nil, err
 			}
 			defer call.leave()
-			return method.Handler(service, ctx, func(request any) error { return call.receive(request, true) }, intercept)
+			message, err := method.Handler(service, ctx, func(request any) error { return call.receive(request, true) }, intercept)
+			if err != nil {
+				return nil, err
+			}
+			return s.gate.backlog.add(message, callOverhead, call.conn)
 		}
 	}
 	s.Server.RegisterService(&gated, implementation)
@@ -125,18 +131,33 @@ func (g *gate) interceptStream(service any, stream grpc.ServerStream, info *grpc
 		return err
 	}
 	defer call.leave()
-	return handle(service, gatedStream{stream, call, !info.IsClientStream})
+	return handle(service, &gatedStream{ServerStream: stream, call: call, oneRequest: !info.IsClientStream})
 }
 
 type gatedStream struct {
 	grpc.ServerStream
 	call       grpcCall
 	oneRequest bool
+	lastSent   <-chan struct{}
 }
 
-func (s gatedStream) RecvMsg(request any) error { return s.call.receive(request, s.oneRequest) }
+func (s *gatedStream) RecvMsg(request any) error { return s.call.receive(request, s.oneRequest) }
 
-func (s gatedStream) SendMsg(response any) error {
+func (s *gatedStream) SendMsg(message any) error {
 	defer s.call.limitWait((*gate).slowReader).Stop()
+	backlog := &s.call.gate.backlog
+	// A stream can wait, so a crowd of them that do read never fills the backlog.
+	if s.lastSent != nil && backlog.halfFull() {
+		select {
+		case <-s.lastSent:
+		case <-s.Context().Done():
+			return status.FromContextError(s.Context().Err()).Err()
+		}
+	}
+	response, err := backlog.add(message, messageOverhead, s.call.conn)
+	if err != nil {
+		return err
+	}
+	s.lastSent = response.sent
 	return s.ServerStream.SendMsg(response)
 }

@@ -16,6 +16,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
@@ -87,7 +88,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	}
 	metrics := newMetrics(s.Games)
 	gate := &gate{
-		tokens: config.Tokens, secret: s.storage.Secret(), timeout: config.Patience, calls: map[string]int{},
+		tokens: config.Tokens, secret: s.storage.Secret(), timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
 		refused: func(method string, err error) { metrics.observe(method, 0, err) },
 	}
 	checks := slices.Concat(
@@ -137,6 +138,7 @@ func (s *Server) transportOptions() []grpc.ServerOption {
 	open, hangUp := context.WithCancel(context.Background())
 	s.hangUp = hangUp
 	return append(handshake.ServerOptions(open, transport),
+		grpc.ForceServerCodecV2(responseCodec{encoding.GetCodecV2("proto")}),
 		grpc.MaxHeaderListSize(maxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.NumStreamWorkers(streamWorkers),
