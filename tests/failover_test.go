@@ -46,7 +46,7 @@ func timeLeft(game *boarddv1.Game) time.Duration {
 
 // outlasts runs an outage, and its cure, which returns once a healthy database is there.
 func (g *timedGame) outlasts(name string, outage, cure func()) {
-	// The clocks run until a silence is noticed. Their standstill after it must give all of that back.
+	// The clocks run until a silence is noticed. That must be less than their standstill after it.
 	const promised, standstill = 5 * time.Second, time.Second
 	t := g.t
 	moved := must(g.move(t.Context()))(t)
