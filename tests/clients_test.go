@@ -74,6 +74,8 @@ func TestRequestsAsOrdinaryClientsSendThem(t *testing.T) {
 		{s.post("GetGame", "application/grpc-web+proto", framed(1, gzipped(encoded)), "Grpc-Encoding", "gzip"), "200 ", found},
 		{s.post("GetGame", "application/grpc-web+proto", nil), "Grpc-Status:[3]", "is not one message"},
 		{s.post("GetGame", "application/grpc-web+proto", framed(0, encoded)[:7]), "Grpc-Status:[3]", "is not one message"},
+		{s.post("GetGame", "application/proto", text), malformed, "cannot be decoded"},
+		{s.post("WatchGame", "application/grpc-web", framed(0, text)), "Grpc-Status:[3]", "cannot be decoded"},
 		{s.post("GetGame", "application/grpc-web-text", []byte("?")), "Grpc-Status:[3]", "not valid base64"},
 		{s.post("ImportGames", "application/connect+json", framed(1, gzipped([]byte(`{"pgn": "MS4gZTQgKg=="}`))), "Connect-Content-Encoding", "gzip"), "200 ", found},
 		{s.post("Castle", "application/json", text), "404 ", "not found"},

@@ -11,6 +11,7 @@ import (
 
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/shim"
@@ -145,6 +146,13 @@ func (a *admission) unpack(encoding string, packed []byte) (data []byte, err err
 		return nil, unreadable("is not valid gzip", err)
 	}
 	return data, nil
+}
+
+func decode(data []byte, request proto.Message) error {
+	if err := proto.Unmarshal(data, request); err != nil {
+		return malformed("cannot be decoded: %v", err)
+	}
+	return nil
 }
 
 func (g *gate) slowRequest() *actors.Error {

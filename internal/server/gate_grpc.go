@@ -92,10 +92,7 @@ func (c grpcCall) receive(request any, last bool) error {
 			return err
 		}
 	}
-	if err := proto.Unmarshal(data, request.(proto.Message)); err != nil {
-		return malformed("cannot be decoded: %v", err)
-	}
-	return nil
+	return decode(data, request.(proto.Message))
 }
 
 // gatedServer puts the gate before unary methods. An interceptor would come after the reading.

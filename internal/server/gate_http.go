@@ -15,6 +15,8 @@ import (
 
 	"connectrpc.com/connect"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
 )
 
 var errorWriter = connect.NewErrorWriter()
@@ -41,6 +43,9 @@ func (g *gate) serveHTTP(transcoder http.Handler, w http.ResponseWriter, r *http
 	if err == nil {
 		defer a.leave()
 		body, err = a.readBody(kind, r)
+	}
+	if err == nil {
+		err = checkProtobuf(kind, r.URL.Path, body)
 	}
 	if err != nil {
 		refuse(w, r, err)
@@ -87,6 +92,26 @@ func (a *admission) readBody(kind string, r *http.Request) (body []byte, err err
 		}
 	}
 	return body, nil
+}
+
+// checkProtobuf refuses what the bridge could not decode, and would report as the server's own fault.
+func checkProtobuf(kind, path string, body []byte) error {
+	switch strings.TrimSuffix(kind, "+proto") {
+	case "application/proto":
+	case "application/connect", "application/grpc", webBinary, webText:
+		body = body[prefixBytes:]
+	default:
+		return nil
+	}
+	method, err := protoregistry.GlobalFiles.FindDescriptorByName(protoreflect.FullName(strings.ReplaceAll(path[1:], "/", ".")))
+	if err != nil {
+		return err
+	}
+	request, err := protoregistry.GlobalTypes.FindMessageByName(method.(protoreflect.MethodDescriptor).Input().FullName())
+	if err != nil {
+		return err
+	}
+	return decode(body, request.New().Interface())
 }
 
 func takeEncoding(r *http.Request, header string) string {
