@@ -1,11 +1,15 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
 
+	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/internal/journal"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -14,7 +18,7 @@ import (
 func backupCommand() *cobra.Command {
 	cmd, _ := clientCommand(&cobra.Command{
 		Use: "backup FOLDER", Short: "Copy a running server's games to a new data folder", Args: arguments(1, 1),
-		Long: "Copy a running server's games, as they stand at one instant, to a new data folder.\n\nTo restore, serve it: boardd serve --data FOLDER",
+		Long: "Copy a running server's games, as they stand at one instant, to a new data folder,\nand verify the copy. If games are damaged it copies the others, and exits with 1.\n\nTo restore, serve it: boardd serve --data FOLDER",
 	}, func(ctx context.Context, c *client, args []string) error {
 		ctx, stop := untilSignal(ctx)
 		defer stop()
@@ -25,32 +29,36 @@ func backupCommand() *cobra.Command {
 
 func (c *client) backup(ctx context.Context, folder string) error {
 	records := 0
-	err := journal.WriteBackup(folder, func(update func(func(journal.Writer) error) error) error {
+	var damage error // of the server's store
+	report, err := journal.WriteBackup(ctx, vfs.Default, folder, func(set func(key, value []byte) error) error {
 		stream, err := c.admin.Backup(ctx, &boarddv1.BackupRequest{})
 		for err == nil {
 			var chunk *boarddv1.BackupResponse
-			if chunk, err = stream.Recv(); errors.Is(err, io.EOF) {
-				return nil
-			} else if err != nil {
-				break
+			chunk, err = stream.Recv()
+			for _, record := range chunk.GetRecords() {
+				records++
+				err = cmp.Or(err, set(record.Key, record.Value))
 			}
-			records += len(chunk.Records)
-			err = update(func(w journal.Writer) (err error) {
-				for _, record := range chunk.Records {
-					err = errors.Join(err, w.Set(record.Key, record.Value))
-				}
-				return err
-			})
 		}
-		return err
+		if status.Code(err) == codes.DataLoss {
+			damage = err
+		} else if !errors.Is(err, io.EOF) {
+			return err
+		}
+		return nil
 	})
 	switch {
 	case err != nil:
 		return err
 	case c.json:
-		return c.printJSON(map[string]any{"folder": folder, "records": records})
+		err = c.printJSON(map[string]any{"folder": folder, "records": records, "report": report})
 	default:
+		printDamage(c.out, report)
 		c.printf("copied %d records to %s; to restore, serve it with --data\n", records, folder)
-		return nil
+		c.printf("%s\n", countGames(report))
 	}
+	if !report.Whole() {
+		return cmp.Or(err, damage, errReported)
+	}
+	return cmp.Or(err, damage)
 }

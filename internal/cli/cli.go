@@ -54,7 +54,7 @@ func newRoot() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Serve", serveCommand(), backupCommand(), migrateCommand())
+	group("Serve", serveCommand(), backupCommand(), verifyCommand(), migrateCommand())
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)

@@ -25,6 +25,7 @@ func exportCommand() *cobra.Command {
 }
 
 func (c *client) export(ctx context.Context, ids []string, stderr io.Writer) (err error) {
+	var skipped error
 	if len(ids) == 0 {
 		err = c.eachPage(ctx, func(page *boarddv1.ListGamesResponse) error {
 			for _, game := range page.Games {
@@ -34,16 +35,18 @@ func (c *client) export(ctx context.Context, ids []string, stderr io.Writer) (er
 			}
 			return nil
 		})
+		if status.Code(err) == codes.DataLoss { // the games that were listed can still be had
+			skipped, err = err, nil
+		}
 		slices.Reverse(ids)
 	}
-	var skipped error
 	for i := 0; i < len(ids) && err == nil; i++ {
 		var response *boarddv1.ExportGameResponse
 		response, err = c.games.ExportGame(ctx, &boarddv1.ExportGameRequest{GameId: ids[i]})
 		switch code := status.Code(err); {
 		case code == codes.NotFound || code == codes.DataLoss || code == codes.FailedPrecondition: // this game's own trouble
 			fmt.Fprintf(stderr, "boardd: %s: %s\n", ids[i], status.Convert(err).Message())
-			skipped, err = errReported, nil
+			skipped, err = cmp.Or(skipped, errReported), nil
 		case err != nil:
 		case c.json:
 			err = c.print(response, nil, nil)

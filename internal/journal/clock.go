@@ -18,7 +18,8 @@ const stalledAfter = 100 * time.Millisecond
 
 // uptime is a stopwatch that runs while the store takes changes.
 type uptime struct {
-	now func() time.Time
+	now    func() time.Time
+	stored time.Duration // the reading last written; for the writing goroutine
 
 	mu      sync.Mutex
 	before  time.Duration // the reading at started
@@ -29,9 +30,13 @@ type uptime struct {
 
 func (u *uptime) resume(r Reader, now func() time.Time) error {
 	u.now, u.started, u.allowed = now, now(), math.MaxInt64
+	return u.read(r)
+}
+
+func (u *uptime) read(r Reader) error {
 	return r.Get(uptimeKey, func(value []byte) error {
 		if len(value) != 8 {
-			return errors.New("the stored uptime is damaged")
+			return damagef("the stored uptime")
 		}
 		u.before = time.Duration(binary.BigEndian.Uint64(value))
 		return nil
@@ -68,7 +73,12 @@ func (s *Store) StopClocks() {
 }
 
 func (s *Store) storeUptime(w Writer) error {
-	return w.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(s.Uptime())))
+	now := s.Uptime()
+	if now == s.uptime.stored {
+		return nil // it stands still on a full disk, whose reserve this would spend
+	}
+	s.uptime.stored = now
+	return w.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(now)))
 }
 
 // moveFlag keeps a game's place among the running clocks. It stores the uptime
@@ -90,15 +100,18 @@ func (s *Store) Flags(done func([]string, time.Duration, error)) {
 	s.submit(&request{
 		write: func(w Writer) error {
 			now := s.Uptime()
-			err := w.Scan(flagKey(0, ""), flagKey(math.MaxInt64, ""), maxFallen, func(key, _ []byte) error {
+			// A flag whose key is damaged falls when its game is next called.
+			_, err := scanKind(w, 'f', func(key, _ []byte) error {
 				if at := time.Duration(binary.BigEndian.Uint64(key[1:])); at > now {
 					next = at
 					return errEnough
 				}
-				fallen = append(fallen, string(key[9:]))
+				if fallen = append(fallen, string(key[9:])); len(fallen) == maxFallen {
+					return errEnough
+				}
 				return nil
 			})
-			if err != nil && !errors.Is(err, errEnough) {
+			if unlessEnough(err) != nil {
 				return err
 			}
 			if len(fallen) == 0 && next == 0 {

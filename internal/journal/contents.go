@@ -6,10 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"log/slog"
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -45,33 +42,25 @@ type Tombstone struct {
 	Entry             []byte
 }
 
-// ReadFolder locks a data folder, and shows its contents to a function. It changes no game.
-func ReadFolder(data string, use func(*Contents) error) (err error) {
-	if _, err := os.Stat(filepath.Join(data, "journal")); err != nil {
-		return fmt.Errorf("%s is not a data folder of boardd: %w", data, err)
-	}
-	disk, err := OpenPebble(vfs.Default, data, slog.New(slog.DiscardHandler))
-	if err != nil {
-		return err
-	}
-	store, err := New(disk, Options{})
-	if err != nil {
-		return fmt.Errorf("cannot use the data folder %s: %w", data, err)
-	}
-	store.StopClocks()
-	defer func() { err = errors.Join(err, store.Close()) }()
-	result := make(chan error, 1)
-	store.submit(&request{
-		read: func(r Reader) error {
-			totals := &journalv1.Totals{}
-			if _, err := get(r, totalsKey, totals); err != nil {
-				return err
-			}
-			return use(&Contents{Secret: store.Secret(), Uptime: store.Uptime(), Counter: totals.Counter, reader: r})
-		},
-		done: func(err error) { result <- err },
+// ReadFolder locks a data folder, and shows its contents to a function. It changes nothing.
+func ReadFolder(data string, use func(*Contents) error) error {
+	return whileStopped(vfs.Default, data, func(dir string) (err error) {
+		t, err := openOnTrial(vfs.Default, dir)
+		if err != nil {
+			return fmt.Errorf("cannot use the data folder %s: %w", data, err)
+		}
+		defer func() { err = errors.Join(err, t.close()) }()
+		contents, totals, clock := &Contents{reader: t.reader(t.DB)}, &journalv1.Totals{}, &uptime{}
+		_, err = get(contents.reader, totalsKey, totals)
+		if err == nil {
+			contents.Secret, _, err = readSecret(contents.reader)
+		}
+		if err := errors.Join(err, clock.read(contents.reader)); err != nil {
+			return err
+		}
+		contents.Uptime, contents.Counter = clock.before, totals.Counter
+		return use(contents)
 	})
-	return <-result
 }
 
 // records gives the records whose keys begin with a letter, which read is not shown.

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"errors"
-	"fmt"
 	"math"
 
 	"google.golang.org/protobuf/proto"
@@ -34,12 +33,23 @@ func (s *Store) head(w Writer, id string) (*journalv1.Head, error) {
 	head, err := getHead(w, id)
 	if err == nil {
 		if s.heads == nil || len(s.heads) >= maxHeads {
+			s.forgetHeads()
 			s.heads = map[string]*journalv1.Head{}
 		}
 		s.heads[id] = head
 	}
 	return head, err
 }
+
+// epochs lets games wake on a full disk without writing to it. An epoch fences
+// only owners in this process, so it can be kept with the remembered head.
+type epochs struct {
+	last     uint64 // given out
+	unstored uint64 // the last that was only remembered
+	void     uint64 // up to this one they may have been forgotten, and are refused
+}
+
+func (s *Store) forgetHeads() { s.heads, s.epochs.void = nil, s.epochs.unstored }
 
 // count changes the store's totals.
 func count(w Writer, change func(*journalv1.Totals) error) error {
@@ -65,11 +75,17 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 			}
 			// Counted for the whole store, so that the owner of a deleted game
 			// cannot append to a new one that has its id.
-			return count(w, func(totals *journalv1.Totals) error {
-				totals.Counter++
-				epoch, head.Epoch = totals.Counter, totals.Counter
-				return put(w, headKey(id), head)
-			})
+			totals := &journalv1.Totals{}
+			if _, err := get(w, totalsKey, totals); err != nil {
+				return err
+			}
+			epoch = max(totals.Counter, s.epochs.last) + 1
+			head.Epoch, totals.Counter, s.epochs.last = epoch, epoch, epoch
+			if s.full != nil {
+				s.epochs.unstored = epoch
+				return nil
+			}
+			return errors.Join(put(w, headKey(id), head), put(w, totalsKey, totals))
 		},
 		read: func(r Reader) (err error) {
 			entries, err = readEntries(r, id, 1, math.MaxInt)
@@ -86,13 +102,13 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 		done(err)
 		return
 	}
-	s.submit(&request{done: done, write: func(w Writer) error {
+	s.submit(&request{done: done, size: len(value), write: func(w Writer) error {
 		game := entry.GetEvent().GetGame()
 		head, err := s.head(w, game.GetId())
 		if err != nil {
 			return err
 		}
-		if head.Epoch != epoch || head.Version+1 != game.GetVersion() {
+		if head.Epoch != epoch || epoch <= s.epochs.void || head.Version+1 != game.GetVersion() {
 			return actors.ErrFenced
 		}
 		// An entry that no caller asked for is the clock's, and every call waits for it: it may use the reserve.
@@ -119,18 +135,34 @@ func (s *Store) Read(id string, from uint64, limit int, done func([]*journalv1.E
 	})
 }
 
-func readEntries(r Reader, id string, from uint64, limit int) (entries []*journalv1.Entry, err error) {
+func readEntries(r Reader, id string, from uint64, limit int) ([]*journalv1.Entry, error) {
 	head, err := getHead(r, id)
-	if err != nil {
+	if from = max(from, 1); err != nil || from > head.Version {
 		return nil, err
 	}
-	err = r.Scan(entryKey(id, from), entryKey(id, math.MaxUint64), limit, func(key, value []byte) error {
+	return readVersions(r, id, from, min(head.Version+1-from, uint64(limit)))
+}
+
+// readVersions reads so many entries, which must exist.
+func readVersions(r Reader, id string, from, count uint64) (entries []*journalv1.Entry, err error) {
+	err = r.Scan(entryKey(id, from), entryKey(id, from+count), int(count), func(key, value []byte) error {
 		entry := &journalv1.Entry{}
 		entries = append(entries, entry)
 		return decode(key, value, entry)
 	})
-	if want := min(head.Version+1-min(max(from, 1), head.Version+1), uint64(limit)); err == nil && uint64(len(entries)) != want {
-		err = fmt.Errorf("%w: %d entries from version %d, where there should be %d", actors.ErrDamaged, len(entries), from, want)
+	// A scan fails at any damaged block that could hold one of its keys. Asked for
+	// one key, a table's filter knows better.
+	if errors.As(err, new(*gap)) {
+		err = nil
+		for found := true; found && err == nil && uint64(len(entries)) < count; {
+			entry := &journalv1.Entry{}
+			if found, err = get(r, entryKey(id, from+uint64(len(entries))), entry); found {
+				entries = append(entries, entry)
+			}
+		}
+	}
+	if err == nil && uint64(len(entries)) != count {
+		err = damagef("%d entries from version %d, where there should be %d", len(entries), from, count)
 	}
 	return entries, err
 }

@@ -57,23 +57,22 @@ func expiryKey(unixNanos int64, tombstoneKey []byte) []byte {
 	return append(binary.BigEndian.AppendUint64([]byte{'x'}, uint64(max(unixNanos, 0))), tombstoneKey...)
 }
 
-func checkFormat(w Writer) error {
-	stored, empty := "", true
-	err := errors.Join(
-		w.Get(formatKey, func(value []byte) error { stored = string(value); return nil }),
-		w.Scan(nil, lastKey, 1, func(_, _ []byte) error { empty = false; return nil }),
-	)
+var errNoFormat = errors.New("the data is not a boardd journal")
+
+// checkFormat refuses a store that has records, and not in a known format.
+func checkFormat(r Reader) (empty bool, err error) {
+	stored := ""
+	err = r.Get(formatKey, func(value []byte) error { stored = string(value); return nil })
 	switch format, _ := strconv.Atoi(stored); {
 	case err != nil:
-		return err
-	case empty:
-		return w.Set(formatKey, []byte(strconv.Itoa(Format)))
+		return false, err
 	case format > Format:
-		return fmt.Errorf("the data has format %d, and this boardd reads only up to %d: use a newer boardd", format, Format)
+		return false, fmt.Errorf("the data has format %d, and this boardd reads only up to %d: use a newer boardd", format, Format)
 	case format < 1:
-		return errors.New("the data is not a boardd journal")
+		err = r.Scan(nil, lastKey, 1, func(_, _ []byte) error { return errNoFormat })
+		return err == nil, err
 	default:
-		return nil
+		return false, nil
 	}
 }
 
@@ -92,7 +91,7 @@ func decode(key, value []byte, record proto.Message) error {
 	return nil
 }
 
-func put(w Writer, key []byte, record proto.Message) error {
+func put(w interface{ Set(key, value []byte) error }, key []byte, record proto.Message) error {
 	value, err := proto.Marshal(record)
 	if err != nil {
 		return err

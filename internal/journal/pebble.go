@@ -2,24 +2,19 @@ package journal
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
-
-	"github.com/boardd/boardd/actors"
 )
-
-// reserve is the free space kept for Pebble's own housekeeping, for waking
-// games and for deleting them. A small disk keeps an eighth.
-const reserve = 128 << 20
 
 // Pebble is a [Disk] in a folder. After a failed write it reopens the folder,
 // as a restarted server would, and fails every request until that works.
@@ -34,77 +29,80 @@ type Pebble struct {
 	failedAt    time.Time
 	reopenEvery time.Duration
 	closing     sync.WaitGroup // of earlier openings
+	shortAt     time.Time      // when space was last short
 }
 
 // opening is one open database.
 type opening struct {
 	*pebble.DB
 	fuse    *fuse
+	files   vfs.FS
 	readers sync.WaitGroup
+
+	deleted        bool // something may have been since the last reclaiming began
+	reclaiming     atomic.Bool
+	stopReclaiming context.CancelFunc
 }
 
 // OpenPebble opens or makes the store in a data folder, and locks the folder.
+// A store that it refuses is left as it was.
 func OpenPebble(files vfs.FS, data string, logger *slog.Logger) (*Pebble, error) {
-	p := &Pebble{fs: files, dir: files.PathJoin(data, "journal"), logger: logger, reopenEvery: 500 * time.Millisecond}
-	if err := makeDurably(files, p.dir); err != nil {
+	if err := checkFinished(files, data); err != nil {
+		return nil, err
+	}
+	return openStore(files, files.PathJoin(data, storeName), logger)
+}
+
+func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err error) {
+	p := &Pebble{fs: files, dir: dir, logger: logger, reopenEvery: 500 * time.Millisecond}
+	if err := makeDurably(files, dir); err != nil {
 		return nil, fmt.Errorf("cannot use the data folder: %w", err)
 	}
-	var err error
-	if p.lock, err = files.Lock(files.PathJoin(p.dir, "LOCK")); errors.Is(err, fs.ErrPermission) && errors.As(err, new(*fs.PathError)) {
-		return nil, fmt.Errorf("cannot use the data folder: %w", err)
-	} else if err != nil {
-		return nil, fmt.Errorf("cannot lock the data folder %s: is another boardd using it? (%w)", data, err)
+	hadLock := exists(files, dir, lockName)
+	if p.lock, err = lockStore(files, dir); err != nil {
+		return nil, err
 	}
-	if p.open, err = p.openDB(); err != nil {
-		return nil, errors.Join(fmt.Errorf("cannot open the journal in %s: %w", p.dir, err), p.lock.Close())
+	if err = admit(files, dir, logger); err == nil {
+		p.open, err = openDB(files, dir, logger)
 	}
-	return p, nil
+	if err == nil {
+		return p, nil
+	}
+	if !hadLock {
+		_ = files.Remove(files.PathJoin(dir, lockName)) // it is empty, and harmless if it stays
+	}
+	return nil, errors.Join(fmt.Errorf("cannot open the journal in %s: %w", dir, err), p.lock.Close())
 }
 
-// makeDurably makes a folder whose name survives a loss of power.
-func makeDurably(files vfs.FS, dir string) error {
-	parent := files.PathDir(dir)
-	if _, err := files.Stat(dir); err == nil || parent == dir {
-		return nil
-	}
-	if err := makeDurably(files, parent); err != nil {
-		return err
-	}
-	if err := files.MkdirAll(dir, 0o700); err != nil {
-		return err
-	}
-	return syncDir(files, parent)
-}
-
-func syncDir(files vfs.FS, dir string) error {
-	file, err := files.OpenDir(dir)
-	if err != nil {
-		return err
-	}
-	return errors.Join(file.Sync(), file.Close())
-}
-
-func (p *Pebble) openDB() (*opening, error) {
-	fuse := &fuse{FS: p.fs}
+func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebble.Options)) (*opening, error) {
+	bad := &badBlocks{FS: files, logger: logger, known: map[blockAt]error{}}
+	fuse := &fuse{FS: bad}
 	options := &pebble.Options{
 		FS:                 fuse,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
-		Logger:             pebbleLogger{p.logger, fuse},
-		EventListener: &pebble.EventListener{
-			// The default ends the process. The read fails anyway, and other games go on.
-			DataCorruption: func(info pebble.DataCorruptionInfo) { pebbleLogger{p.logger, fuse}.Errorf("%v", info) },
-		},
+		Logger:             pebbleLogger{logger, fuse},
+		// The default ends the process. The read fails anyway, and other games go on.
+		EventListener: &pebble.EventListener{DataCorruption: bad.note},
+		// A damaged table cannot be compacted, and that must not stop all writing.
+		L0StopWritesThreshold: 1000,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
-	db, err := pebble.Open(p.dir, options)
+	_, kept := space(files, dir)
+	fitReserve(options, kept)
+	for _, change := range adjust {
+		change(options)
+	}
+	db, err := pebble.Open(dir, options)
 	if err == nil && fuse.err() != nil {
 		_ = db.Close() // it has nothing to say that the fuse does not
 	}
 	if err := cmp.Or(fuse.err(), err); err != nil {
 		return nil, err
 	}
-	return &opening{DB: db, fuse: fuse}, nil
+	return &opening{DB: db, fuse: fuse, files: bad, deleted: true, stopReclaiming: func() {}}, nil
 }
+
+func (o *opening) reader(r pebble.Reader) pebbleReader { return pebbleReader{r, o.files} }
 
 // working returns the open database, after reopening it if it has failed.
 func (p *Pebble) working() (*opening, error) {
@@ -115,7 +113,7 @@ func (p *Pebble) working() (*opening, error) {
 		p.closing.Go(func() { _ = old.close() })
 	}
 	if p.open == nil && time.Since(p.failedAt) >= p.reopenEvery {
-		if p.open, p.failure = p.openDB(); p.failure == nil {
+		if p.open, p.failure = openDB(p.fs, p.dir, p.logger); p.failure == nil {
 			p.logger.Info("the disk works again")
 		}
 		p.failedAt = time.Now()
@@ -124,6 +122,7 @@ func (p *Pebble) working() (*opening, error) {
 }
 
 func (o *opening) close() error {
+	o.stopReclaiming()
 	o.readers.Wait()
 	return cmp.Or(o.Close(), o.fuse.err())
 }
@@ -135,7 +134,7 @@ func (p *Pebble) Update(change func(Writer) error) error {
 		return err
 	}
 	batch := db.NewIndexedBatch()
-	if err = change(pebbleWriter{pebbleReader{batch}, batch}); err == nil && !batch.Empty() {
+	if err = change(pebbleWriter{db.reader(batch), batch, db}); err == nil && !batch.Empty() {
 		err = batch.Commit(pebble.Sync)
 	}
 	return cmp.Or(db.fuse.err(), err, batch.Close())
@@ -148,70 +147,30 @@ func (p *Pebble) Snapshot() (Snapshot, error) {
 		return nil, err
 	}
 	db.readers.Add(1)
-	return pebbleSnapshot{pebbleReader{db.NewSnapshot()}, db}, nil
-}
-
-// Room implements [Disk].
-func (p *Pebble) Room() error {
-	// A file system that cannot tell is left to fail its writes.
-	if usage, err := p.fs.GetDiskUsage(p.dir); err == nil && usage.AvailBytes < min(reserve, usage.TotalBytes/8) {
-		return fmt.Errorf("%w: the disk is full, with %d KiB left", actors.ErrFull, usage.AvailBytes>>10)
-	}
-	return nil
+	return pebbleSnapshot{db.reader(db.NewSnapshot()), db}, nil
 }
 
 // Close implements [Disk].
 func (p *Pebble) Close() (err error) {
-	if p.open != nil {
-		err = p.open.close()
-	}
 	p.closing.Wait()
+	if p.open != nil {
+		err = p.settle()
+	}
 	return errors.Join(err, p.lock.Close())
 }
 
-type pebbleReader struct{ pebble.Reader }
-
-func (r pebbleReader) Get(key []byte, found func([]byte) error) error {
-	value, closer, err := r.Reader.Get(key)
-	if errors.Is(err, pebble.ErrNotFound) {
-		return nil
+// settle closes the store so that no damage to it can pass for a crash. Every
+// change moves from the log into a table, and one more opening then names all
+// tables in the first record of a new MANIFEST.
+func (p *Pebble) settle() error {
+	if err := cmp.Or(p.open.Flush(), p.open.close()); err != nil {
+		return err
 	}
+	db, err := openDB(p.fs, p.dir, p.logger, func(o *pebble.Options) { o.DisableAutomaticCompactions = true })
 	if err != nil {
 		return err
 	}
-	return cmp.Or(found(value), closer.Close())
-}
-
-func (r pebbleReader) Scan(from, to []byte, limit int, visit func(key, value []byte) error) error {
-	keys, err := r.NewIter(&pebble.IterOptions{LowerBound: from, UpperBound: to})
-	if err != nil {
-		return err
-	}
-	for more := keys.First(); more && limit > 0 && err == nil; more, limit = keys.Next(), limit-1 {
-		var value []byte
-		if value, err = keys.ValueAndErr(); err == nil {
-			err = visit(keys.Key(), value)
-		}
-	}
-	return cmp.Or(err, keys.Close())
-}
-
-type pebbleWriter struct {
-	pebbleReader
-	batch *pebble.Batch
-}
-
-func (w pebbleWriter) Set(key, value []byte) error { return w.batch.Set(key, value, nil) }
-func (w pebbleWriter) Delete(key []byte) error     { return w.batch.Delete(key, nil) }
-
-type pebbleSnapshot struct {
-	pebbleReader
-	db *opening
-}
-
-func (s pebbleSnapshot) Close() error {
-	defer s.db.readers.Done()
-	return s.Reader.Close()
+	return db.close()
 }
 
 type pebbleLogger struct {

@@ -7,12 +7,14 @@
 package journal
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
 	"math"
 	"runtime"
 	"slices"
+	"strconv"
 	"sync"
 	"time"
 
@@ -24,12 +26,22 @@ import (
 const (
 	maxQueue = 100_000
 	maxBatch = 1000
+	// Room is asked once for a batch, which so takes no more after this many bytes.
+	maxBatchBytes = 512 << 10
+	noLimit       = math.MaxInt
 )
 
 var (
 	errClosed = errors.New("the journal is closed")
 	errEnough = errors.New("enough") // ends a scan early
 )
+
+func unlessEnough(err error) error {
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
+}
 
 // Options set up a [Store].
 type Options struct {
@@ -47,6 +59,7 @@ type Store struct {
 	active  sync.WaitGroup // the draining goroutine and the readers
 	full    error          // what Room said before this batch
 	heads   map[string]*journalv1.Head
+	epochs  epochs
 	working bool // the last batch could take changes
 
 	mu       sync.Mutex
@@ -60,7 +73,24 @@ type request struct {
 	write func(Writer) error
 	read  func(Reader) error
 	done  func(error)
+	size  int // of the entry that it stores
 	err   error
+}
+
+// watchedWriter notes whether it has been written to.
+type watchedWriter struct {
+	Writer
+	written bool
+}
+
+func (w *watchedWriter) Set(key, value []byte) error {
+	w.written = true
+	return w.Writer.Set(key, value)
+}
+
+func (w *watchedWriter) Delete(key []byte) error {
+	w.written = true
+	return w.Writer.Delete(key)
 }
 
 // New returns the journal on a disk, which it marks with its format if it is
@@ -80,19 +110,30 @@ func New(disk Disk, options Options) (*Store, error) {
 }
 
 func (s *Store) begin(w Writer) error {
-	if err := checkFormat(w); err != nil {
+	empty, err := checkFormat(w)
+	if empty {
+		err = w.Set(formatKey, []byte(strconv.Itoa(Format)))
+	}
+	if err != nil {
 		return err
 	}
-	err := errors.Join(s.uptime.resume(w, s.options.Now), w.Get(secretKey, func(value []byte) error {
-		s.secret = slices.Clone(value)
-		return nil
-	}))
-	if err != nil || s.secret != nil {
+	var stored bool
+	s.secret, stored, err = readSecret(w)
+	if err = errors.Join(err, s.uptime.resume(w, s.options.Now)); err != nil || stored {
 		return err
 	}
-	s.secret = make([]byte, 32)
-	_, _ = rand.Read(s.secret) // never fails
 	return w.Set(secretKey, s.secret)
+}
+
+// readSecret gives the stored secret, or else a new one.
+func readSecret(r Reader) (secret []byte, stored bool, err error) {
+	secret = make([]byte, 32)
+	_, _ = rand.Read(secret) // never fails
+	err = r.Get(secretKey, func(value []byte) error {
+		secret, stored = slices.Clone(value), true
+		return nil
+	})
+	return secret, stored, err
 }
 
 // Secret returns random bytes that belong to the store, and last as long as it does.
@@ -129,7 +170,10 @@ func (s *Store) drain() {
 		// Whoever is ready to run may be about to append, and can then share this sync.
 		runtime.Gosched()
 		s.mu.Lock()
-		size := min(len(s.queue), maxBatch)
+		size := 0
+		for bytes := 0; size < min(len(s.queue), maxBatch) && bytes < maxBatchBytes; size++ {
+			bytes += s.queue[size].size
+		}
 		batch := s.queue[:size:size]
 		if s.queue = s.queue[size:]; len(s.queue) == 0 {
 			s.queue = nil
@@ -149,18 +193,24 @@ func (s *Store) serve(batch []*request) {
 		s.uptime.allow(stalledAfter)
 	}
 	failure := s.disk.Update(func(w Writer) error {
+		watched := &watchedWriter{Writer: w}
 		for _, r := range batch {
-			if r.write != nil {
-				r.err = r.write(w)
+			if watched.written = false; r.write != nil {
+				r.err = r.write(watched)
 			}
-			if r.err != nil && !isRefusal(r.err) {
+			// A request that fails before it writes, as on a bad read, fails alone.
+			if r.err != nil && watched.written {
 				return r.err
 			}
 		}
 		return nil
 	})
 	if failure != nil {
-		s.heads = nil // they may be ahead of the disk
+		s.forgetHeads() // they may be ahead of the disk
+		s.uptime.stored = -1
+	}
+	if isRefusal(failure) {
+		failure = errors.New(failure.Error()) // it is one request's, and says nothing of the others
 	}
 	if s.working = failure == nil && s.full == nil; s.working {
 		s.uptime.allow(math.MaxInt64)
@@ -179,7 +229,7 @@ func (s *Store) serve(batch []*request) {
 	}
 }
 
-// isRefusal reports whether a request failed by itself, before it wrote anything.
+// isRefusal reports whether an error is about a game, and not about the disk.
 func isRefusal(err error) bool {
 	return errors.Is(err, actors.ErrNotFound) || errors.Is(err, actors.ErrExists) ||
 		errors.Is(err, actors.ErrFenced) || errors.Is(err, actors.ErrFull) || errors.Is(err, actors.ErrDamaged)
@@ -202,7 +252,18 @@ func (s *Store) startRead(r *request) {
 
 // Check calls done with whatever keeps the journal from taking changes, or nil.
 func (s *Store) Check(done func(error)) {
-	s.submit(&request{write: func(Writer) error { return s.full }, done: done})
+	var full error
+	s.submit(&request{
+		write: func(w Writer) error {
+			if full = s.full; full == nil {
+				return nil
+			}
+			// There may be no game left whose deletion would clear them away.
+			doomed, err := s.expired(w, maxBatch)
+			return errors.Join(err, deleteAll(w, doomed))
+		},
+		done: func(err error) { done(cmp.Or(err, full)) },
+	})
 }
 
 // Close finishes the requests that are queued, and closes the disk.

@@ -1,7 +1,9 @@
 package shim
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"sync"
 
@@ -50,6 +52,10 @@ func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminServi
 		chunk, size = &boarddv1.BackupResponse{}, 0
 		return out.Send(full)
 	})
+	if errors.Is(err, actors.ErrDamaged) {
+		// What was sent is a sound copy of all else, which the client may keep.
+		return cmp.Or[error](out.Send(chunk), &actors.Error{Code: codes.DataLoss, Reason: "JOURNAL_DAMAGED", Message: "the server's store has " + err.Error()})
+	}
 	if err != nil {
 		return &actors.Error{Code: codes.Unavailable, Reason: "JOURNAL_UNAVAILABLE", Message: "the backup failed: " + err.Error()}
 	}

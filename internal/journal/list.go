@@ -1,0 +1,118 @@
+package journal
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/boardd/boardd/actors"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// maxListed bounds the games that one page looks at.
+const maxListed = 20_000
+
+// incomplete marks the cursors of a listing from which damage hides games. It
+// goes on, and after its last games comes a page that fails.
+const incomplete = 1 << 63
+
+// List implements [actors.Journal].
+func (s *Store) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	var games []*boarddv1.Game
+	next, seen := cursor&incomplete, 0
+	visit := func(r Reader, p place) error {
+		if seen++; len(games) == limit || seen > maxListed {
+			next |= p.serial
+			return errEnough
+		}
+		game, err := latest(r, p.id)
+		tags := func() []*boarddv1.Tag {
+			first := &journalv1.Entry{}
+			if _, failure := get(r, entryKey(p.id, 1), first); !isRefusal(failure) {
+				err = failure
+			}
+			return first.Tags
+		}
+		if err == nil && keep(game, tags) {
+			games = append(games, game)
+		}
+		return err
+	}
+	s.submit(&request{
+		read: func(r Reader) error {
+			if cursor == incomplete {
+				return damagef("some games may be missing from the list; boardd backup makes it anew")
+			}
+			newest := cmp.Or(cursor&^incomplete, incomplete-1)
+			err := r.Scan(listKey(newest), listKey(0), noLimit, func(key, id []byte) error {
+				newest = serialOf(key) - 1
+				return visit(r, place{serialOf(key), string(id)})
+			})
+			if !isDamage(err) {
+				return unlessEnough(err)
+			}
+			places, whole, err := findPlaces(r, newest)
+			if !whole {
+				next |= incomplete
+			}
+			for i := 0; i < len(places) && err == nil; i++ {
+				err = visit(r, places[i])
+			}
+			return unlessEnough(err)
+		},
+		done: func(err error) { done(games, next, err) },
+	})
+}
+
+// place is a game's place in the list.
+type place struct {
+	serial uint64
+	id     string
+}
+
+// findPlaces gives more than a page's worth of a damaged list, from a serial
+// down. The heads fill its gaps, unless they have gaps too.
+func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error) {
+	trim := func() {
+		slices.SortFunc(places, func(a, b place) int { return cmp.Compare(b.serial, a.serial) })
+		places = slices.Compact(places)
+		places = places[:min(len(places), maxListed+1)]
+	}
+	add := func(serial uint64, id []byte) error {
+		if serial <= newest {
+			places = append(places, place{serial, string(id)})
+		}
+		if len(places) > 4*maxListed {
+			trim()
+		}
+		return nil
+	}
+	whole, err = scanKind(r, 'h', func(key, value []byte) error {
+		head := &journalv1.Head{}
+		if err := decode(key, value, head); err != nil {
+			return err
+		}
+		return add(head.Serial, key[1:])
+	})
+	if err == nil && !whole {
+		_, err = scanKind(r, 'l', func(key, id []byte) error { return add(serialOf(key), id) })
+	}
+	trim()
+	return places, whole, err
+}
+
+// latest gives a damaged game as its id alone, so that it does not hide the others.
+func latest(r Reader, id string) (*boarddv1.Game, error) {
+	entry := &journalv1.Entry{}
+	head, err := getHead(r, id)
+	if err == nil {
+		_, err = get(r, entryKey(id, head.Version), entry)
+	}
+	if err != nil && !isRefusal(err) {
+		return nil, err
+	}
+	if err != nil || entry.GetEvent().GetGame() == nil {
+		return &boarddv1.Game{Id: id}, nil
+	}
+	return entry.Event.Game, nil
+}

@@ -1,0 +1,89 @@
+package journal
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/actors"
+)
+
+const (
+	// reserve is the free space kept for deleting games, and for the compactions
+	// that give their space back. A small disk keeps an eighth.
+	reserve       = 128 << 20
+	leastMemTable = 128 << 10
+	// Deleted games are compacted away at once for this long after space was short.
+	shortageLasts = 10 * time.Minute
+)
+
+// space gives a disk's free bytes and its reserve. A file system that cannot
+// tell is left to fail its writes.
+func space(files vfs.FS, dir string) (free, kept uint64) {
+	usage, err := files.GetDiskUsage(dir)
+	if err != nil {
+		return 2 * reserve, reserve
+	}
+	return usage.AvailBytes, min(reserve, usage.TotalBytes/8)
+}
+
+// fitReserve sizes Pebble's files so that its logs and any one compaction fit
+// in the reserve. A compaction rewrites the first level, or some ten tables.
+func fitReserve(options *pebble.Options, kept uint64) {
+	unit := int64(max(kept/32, leastMemTable))
+	options.MemTableSize, options.MaxManifestFileSize, options.LBaseMaxBytes = uint64(unit), unit, 8*unit
+	for level := range options.TargetFileSizes {
+		options.TargetFileSizes[level] = min(unit/2<<level, unit)
+	}
+}
+
+// Room implements [Disk]. Where space is short, it also sets about regaining that of deleted games.
+func (p *Pebble) Room() error {
+	free, kept := space(p.fs, p.dir)
+	if free < 2*kept {
+		p.shortAt = time.Now()
+	}
+	if db := p.open; db != nil && db.deleted && time.Since(p.shortAt) < shortageLasts && db.reclaiming.CompareAndSwap(false, true) {
+		ctx, cancel := context.WithCancel(context.Background())
+		db.deleted, db.stopReclaiming = false, cancel
+		db.readers.Go(func() {
+			defer db.reclaiming.Store(false)
+			defer cancel()
+			if err := db.reclaim(ctx); err != nil && ctx.Err() == nil && db.fuse.err() == nil {
+				p.logger.Warn("cannot regain all the space of deleted games", "error", err.Error())
+			}
+		})
+	}
+	if free < kept {
+		return fmt.Errorf("%w: the disk is full, with %d KiB left", actors.ErrFull, free>>10)
+	}
+	return nil
+}
+
+// reclaim carries the deletions down to what they delete, which Pebble does
+// only as more is written. It goes table by table, to need little space itself.
+func (o *opening) reclaim(ctx context.Context) (err error) {
+	levels, err := o.SSTables()
+	if err != nil {
+		return err
+	}
+	var ends [][]byte
+	for _, table := range levels[len(levels)-1] {
+		ends = append(ends, successor(table.Largest.UserKey))
+	}
+	var from []byte
+	for _, to := range append(ends, lastKey) {
+		if ctx.Err() != nil {
+			break
+		}
+		// A damaged table cannot be compacted, but the others can.
+		if failure := o.Compact(ctx, from, to, false); failure != nil {
+			err = failure
+		}
+		from = to
+	}
+	return err
+}
