@@ -2,6 +2,7 @@ package tests
 
 import (
 	"fmt"
+	"maps"
 	"os"
 	"slices"
 	"strings"
@@ -41,6 +42,22 @@ func copyOfFixture(t *testing.T, name string) string {
 func TestFormat1StoresOpenWhole(t *testing.T) {
 	for name := range fixtures {
 		(&server{t: t, data: copyOfFixture(t, name)}).launch().holds(name)
+	}
+}
+
+// backup-v1 is the backup that format 1's release made of store-v1.
+func TestFormat1BackupsOpenWhole(t *testing.T) {
+	(&server{t: t, data: copyOfFixture(t, "backup-v1")}).launch().holds("store-v1")
+}
+
+func TestFormat1StoresVerifyAndSave(t *testing.T) {
+	for name := range fixtures {
+		folder, saved := copyOfFixture(t, name), t.TempDir()
+		before := filesOf(t, folder)
+		if output, ok := run(t, "verify", folder, "--save", saved); !ok || !maps.Equal(before, filesOf(t, folder)) {
+			t.Errorf("%s fails, or was changed: %s", name, output)
+		}
+		(&server{t: t, data: saved}).launch().holds(name)
 	}
 }
 

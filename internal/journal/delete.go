@@ -104,6 +104,10 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 		doomed = append(doomed, entryKey(d.GameID, version+1))
 	}
 	err = deleteAll(w, doomed)
+	// Pebble reads on past a deleted key, but not past an empty one.
+	if _, missing := getHead(w, d.GameID); isDamage(missing) {
+		err = errors.Join(err, w.Set(headKey(d.GameID), nil))
+	}
 	creation.Tags, creation.Score = nil, "" // a repeat's answer does not need them
 	for _, entry := range []*journalv1.Entry{creation, {RequestId: d.RequestID, Fingerprint: d.Fingerprint}} {
 		if key := tombstoneKey(d.GameID, entry.RequestId); entry.RequestId != "" {

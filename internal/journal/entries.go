@@ -14,8 +14,8 @@ var _ actors.Journal = (*Store)(nil)
 
 func getHead(r Reader, id string) (*journalv1.Head, error) {
 	head := &journalv1.Head{}
-	found, err := get(r, headKey(id), head)
-	if err == nil && !found {
+	_, err := get(r, headKey(id), head)
+	if err == nil && head.Version == 0 {
 		err = actors.ErrNotFound
 	}
 	return head, err

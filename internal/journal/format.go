@@ -21,7 +21,7 @@ const Format = 1
 //	#secret                      32 random bytes, from which seat tokens are derived
 //	#uptime                      nanoseconds
 //	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
-//	h ID                         Head
+//	h ID                         Head; empty for a game that was deleted from a damaged block
 //	e ID 0 VERSION               Entry
 //	l ^SERIAL                    the ID: the list of games, newest first
 //	t ID 0 REQUEST-ID            Entry: the creation or deletion of a deleted game

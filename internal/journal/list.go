@@ -79,7 +79,7 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 		places = places[:min(len(places), maxListed+1)]
 	}
 	add := func(serial uint64, id []byte) error {
-		if serial <= newest {
+		if serial <= newest && serial != 0 {
 			places = append(places, place{serial, string(id)})
 		}
 		if len(places) > 4*maxListed {

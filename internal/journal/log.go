@@ -3,7 +3,6 @@ package journal
 import (
 	"encoding/binary"
 	"hash/crc32"
-	"io"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2/batchrepr"
@@ -32,8 +31,6 @@ const (
 	logHoled          // a batch is lost that was acknowledged
 )
 
-var castagnoli = crc32.MakeTable(crc32.Castagnoli)
-
 type chunk struct {
 	data        []byte
 	size        int
@@ -55,20 +52,14 @@ func parseChunk(b []byte, number uint32) (c chunk, ok bool) {
 	if c.size = header + int(binary.LittleEndian.Uint16(b[4:])); c.size > len(b) {
 		return c, false
 	}
-	sum := crc32.Checksum(b[6:c.size], castagnoli)
 	c.data, c.first, c.last = b[header:c.size], place <= 1, place%3 == 0
-	return c, (sum>>15|sum<<17)+0xa282ead8 == binary.LittleEndian.Uint32(b)
+	return c, isChecksum(b, crc32.Checksum(b[6:c.size], castagnoli))
 }
 
 // readLog visits the writes of every batch that can be read. A file may have
 // been an older log before, whose remains are passed over.
 func readLog(files vfs.FS, path string, visit func(write) error) (logState, error) {
-	file, err := files.Open(path)
-	if err != nil {
-		return 0, err
-	}
-	defer file.Close() //nolint:errcheck // only read from
-	content, err := io.ReadAll(file)
+	content, err := readFile(files, path)
 	if err != nil {
 		return 0, err
 	}

@@ -36,7 +36,7 @@ func rescue(ctx context.Context, files vfs.FS, dir, scratch string, report *Repo
 		return errors.Join(err, db.fuse.err(), ctx.Err())
 	}
 	for _, name := range listing(names).named(".sst") {
-		if _, err := readTable(files, files.PathJoin(dir, name), keep); err != nil {
+		if err := readTable(files, files.PathJoin(dir, name), keep); err != nil {
 			return err
 		}
 	}

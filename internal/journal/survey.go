@@ -75,7 +75,12 @@ func (s *survey) run() error {
 		letter byte
 		visit  func(key, value []byte) error
 	}{
-		{'h', func(key, _ []byte) error { return s.meet(string(key[1:]), 0) }},
+		{'h', func(key, head []byte) error {
+			if len(head) == 0 {
+				return nil
+			}
+			return s.meet(string(key[1:]), 0)
+		}},
 		{'l', func(key, id []byte) error { listed++; return s.meet(string(id), serialOf(key)) }},
 		{'e', func(key, _ []byte) error {
 			if id, _, _ := bytes.Cut(key[1:], []byte{0}); string(id) != last {

@@ -16,13 +16,6 @@ import (
 // tableFile is one of Pebble's .sst files, read without the database.
 type tableFile struct{ *sstable.Reader }
 
-// write is a key's setting or deletion. Pebble numbers them all in sequence.
-type write struct {
-	sequence   uint64
-	kind       pebble.InternalKeyKind
-	key, value []byte
-}
-
 func openTable(files vfs.FS, path string) (tableFile, error) {
 	file, err := files.Open(path)
 	if err != nil {
@@ -64,47 +57,19 @@ func (t tableFile) nextBlock(key []byte) []byte {
 	return nil
 }
 
-// readTable visits the writes that can be read of a table, and reports whether those are all.
-func readTable(files vfs.FS, path string, visit func(write) error) (whole bool, err error) {
+// blockOffsets gives where a table's blocks of writes begin, or nil if its index cannot be read.
+func blockOffsets(files vfs.FS, path string) (offsets []uint64) {
 	t, err := openTable(files, path)
 	if err != nil {
-		return false, unlessCorrupt(err)
-	}
-	defer t.Close() //nolint:errcheck // only read from
-	whole = true
-	for from := []byte{}; from != nil; from, whole = t.nextBlock(from), false {
-		if err = t.scan(&from, visit); !pebble.IsCorruptionError(err) {
-			return whole, err
-		}
-	}
-	return false, nil
-}
-
-// scan visits the writes from a key on, and moves the key along.
-func (t tableFile) scan(from *[]byte, visit func(write) error) error {
-	writes, err := t.NewIter(sstable.NoTransforms, nil, nil, sstable.AssertNoBlobHandles)
-	if err != nil {
-		return err
-	}
-	defer writes.Close() //nolint:errcheck // it repeats Error
-	for w := writes.SeekGE(*from, 0); w != nil; w = writes.Next() {
-		*from = append((*from)[:0], w.K.UserKey...)
-		value, _, err := w.Value(nil)
-		if err == nil {
-			err = visit(write{uint64(w.SeqNum()), w.Kind(), w.K.UserKey, value})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return writes.Error()
-}
-
-func unlessCorrupt(err error) error {
-	if pebble.IsCorruptionError(err) {
 		return nil
 	}
-	return err
+	defer t.Close() //nolint:errcheck // only read from
+	if layout, err := t.Layout(); err == nil {
+		for _, handle := range layout.Data {
+			offsets = append(offsets, handle.Offset)
+		}
+	}
+	return offsets
 }
 
 // checkTable reads every block of a table, also those that no game needs.

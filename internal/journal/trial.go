@@ -86,6 +86,8 @@ func openOnTrial(files vfs.FS, dir string) (*trial, error) {
 		return nil, damagef("the file marker.format-version.* is missing")
 	case errors.As(err, &unreadable) && !errors.Is(err, fs.ErrNotExist):
 		return nil, err
+	case err != nil && len(spy.opened) > 0:
+		return nil, damagef("%s: %v", files.PathBase(spy.opened[len(spy.opened)-1]), err)
 	case err != nil:
 		return nil, damagef("%v", strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
@@ -136,7 +138,7 @@ func (t *trial) checkFiles(files vfs.FS) error {
 	newest, err := t.liveTables()
 	for _, name := range t.names.named(".sst") {
 		if _, live := newest[name]; !live && err == nil {
-			_, err = readTable(files, files.PathJoin(t.dir, name), func(w write) error {
+			err = readTable(files, files.PathJoin(t.dir, name), func(w write) error {
 				newest[name] = max(newest[name], w.sequence)
 				return nil
 			})

@@ -1,0 +1,118 @@
+package journal
+
+import (
+	"bytes"
+	"encoding/binary"
+	"errors"
+	"hash/crc32"
+	"io"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable/block"
+	"github.com/cockroachdb/pebble/v2/sstable/colblk"
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// A table begins with its blocks of writes, each followed by a byte that names
+// its compression, and a checksum. So they can be found even if the index, at
+// the table's end, is lost.
+
+// write is a key's setting or deletion. Pebble numbers them all in sequence.
+type write struct {
+	sequence   uint64
+	kind       pebble.InternalKeyKind
+	key, value []byte
+}
+
+var (
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+	keySchema  = colblk.DefaultKeySchema(pebble.DefaultComparer, 16)
+)
+
+// isChecksum reports whether some bytes begin with a CRC, as Pebble stores it.
+func isChecksum(b []byte, crc uint32) bool {
+	return (crc>>15|crc<<17)+0xa282ead8 == binary.LittleEndian.Uint32(b)
+}
+
+func readFile(files vfs.FS, path string) ([]byte, error) {
+	file, err := files.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	content, err := io.ReadAll(file)
+	return content, errors.Join(err, file.Close())
+}
+
+// readTable visits the writes in a table's sound blocks. Without its index, it stops at the first that is not.
+func readTable(files vfs.FS, path string, visit func(write) error) error {
+	content, err := readFile(files, path)
+	if err != nil {
+		return err
+	}
+	offsets := blockOffsets(files, path)
+	for _, offset := range offsets {
+		if _, err := readBlock(content[offset:], visit); err != nil {
+			return err
+		}
+	}
+	for size := -1; offsets == nil && size != 0 && err == nil; content = content[size:] {
+		size, err = readBlock(content, visit)
+	}
+	return err
+}
+
+// readBlock gives the size of the block of writes with which some bytes begin, or 0 if there is none.
+func readBlock(b []byte, visit func(write) error) (size int, err error) {
+	var crc uint32
+	for end := 0; end+block.TrailerLen <= len(b); end++ {
+		if crc = crc32.Update(crc, castagnoli, b[end:end+1]); !isChecksum(b[end+1:], crc) {
+			continue
+		}
+		data, ok := unpack(block.CompressionIndicator(b[end]), b[:end])
+		if !ok {
+			return 0, nil
+		}
+		return end + block.TrailerLen, readWrites(data, visit)
+	}
+	return 0, nil
+}
+
+// unpack also checks that a block has the columns of writes, since Pebble's decoder trusts it.
+func unpack(compression block.CompressionIndicator, packed []byte) ([]byte, bool) {
+	const headerAt, headerSize, columns = 4, 7, 7
+	data := bytes.Clone(packed) // which aligns it
+	if compression != block.NoCompressionIndicator {
+		size, err := block.DecompressedLen(block.SnappyCompressionIndicator, packed)
+		if compression != block.SnappyCompressionIndicator || err != nil {
+			return nil, false
+		}
+		if data = make([]byte, size); block.DecompressInto(compression, packed, data) != nil {
+			return nil, false
+		}
+	}
+	if len(data) < headerAt+headerSize {
+		return nil, false
+	}
+	header := colblk.DecodeHeader(data[headerAt:])
+	return data, header.Version == colblk.Version1 && header.Columns == columns
+}
+
+func readWrites(data []byte, visit func(write) error) error {
+	var decoder colblk.DataBlockDecoder
+	var writes colblk.DataBlockIter
+	decoder.Init(&keySchema, data)
+	writes.InitOnce(&keySchema, pebble.DefaultComparer, noValuesLike(writes.KV().V))
+	err := writes.Init(&decoder, block.NoTransforms)
+	for w := writes.First(); w != nil && err == nil; w = writes.Next() {
+		err = visit(write{uint64(w.SeqNum()), w.Kind(), w.K.UserKey, w.InPlaceValue()})
+	}
+	return err
+}
+
+// noValues gives as empty the values that are kept outside their block, which
+// are those that a later write has replaced. V is a type that Pebble does not export.
+type noValues[V any] struct{}
+
+func noValuesLike[V any](V) noValues[V] { return noValues[V]{} }
+
+func (noValues[V]) GetInternalValueForPrefixAndValueHandle([]byte) (none V) { return none }

@@ -1,0 +1,208 @@
+package journal
+
+import (
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"sync/atomic"
+	"syscall"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/cockroachdb/pebble/v2/vfs"
+	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
+
+	"github.com/boardd/boardd/actors"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+// smallDisk is a file system of a fixed size, on which a test fails if it runs out.
+type smallDisk struct {
+	vfs.FS
+	files  *vfs.MemFS
+	writes atomic.Int64
+}
+
+const smallDiskSize = 20 << 20
+
+func newSmallDisk(t *testing.T, files *vfs.MemFS) *smallDisk {
+	d := &smallDisk{files: files}
+	d.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
+		if op.Kind == errorfs.OpFileWrite {
+			d.writes.Add(1)
+		}
+		if (op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData) && d.used() > smallDiskSize {
+			t.Error("the reserve is spent")
+			return syscall.ENOSPC
+		}
+		return nil
+	}))
+	return d
+}
+
+func (d *smallDisk) used() (bytes uint64) {
+	names, _ := d.files.List(storeDir)
+	for _, name := range names {
+		if info, err := d.files.Stat(storeDir + "/" + name); err == nil {
+			bytes += uint64(info.Size())
+		}
+	}
+	return bytes
+}
+
+func (d *smallDisk) GetDiskUsage(string) (vfs.DiskUsage, error) {
+	return vfs.DiskUsage{TotalBytes: smallDiskSize, AvailBytes: smallDiskSize - min(d.used(), smallDiskSize)}, nil
+}
+
+func (c client) check() error {
+	return errOf(await(func(done func(any, error)) { c.Journal.(*Store).Check(func(err error) { done(nil, err) }) }))
+}
+
+// createLarge stores a game of 16 KiB that does not compress.
+func (c client) createLarge(n int) error {
+	first := entry(longID(n), 1, "made")
+	text := make([]byte, 16<<10)
+	random := rand.New(rand.NewPCG(uint64(n), 0))
+	for i := range text {
+		text[i] = byte(random.IntN(128))
+	}
+	first.Score = string(text)
+	return errOf(await(func(done func(*journalv1.Entry, error)) { c.Create(first, done) }))
+}
+
+func TestDeletingGamesFreesAFullDisk(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		disk := newSmallDisk(t, vfs.NewMem())
+		c, games := client{onPebble(t, disk)}, 0
+		fill := func() {
+			for c.check() == nil {
+				if err := c.createLarge(games); err == nil {
+					games++
+				} else {
+					is(t, err, actors.ErrFull)
+					synctest.Wait() // for the compactions, which hold space while they run
+				}
+				synctest.Wait()
+			}
+		}
+		remove := func(from, to int) {
+			for n := from; n < to; n++ {
+				must(c.delete(longID(n), "unmade", nil))(t)
+			}
+			for range 2 { // the health probe, which may find a compaction under way
+				synctest.Wait()
+				_ = c.check()
+			}
+			synctest.Wait()
+			is(t, c.check(), nil)
+		}
+		if fill(); games < 900 {
+			t.Fatalf("only %d games fit", games)
+		}
+		remove(0, 50)
+		fill()
+		if remove(50, games); disk.used() > smallDiskSize/10 {
+			t.Errorf("%d bytes are still used", disk.used())
+		}
+	})
+}
+
+func TestAFullDiskIsNotWrittenToByReadersOrClocks(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		disk := &fullDisk{}
+		store := newStore(t, disk)
+		c := client{store}
+		must(c.create("g", ""))(t)
+		must(c.create("gone", "made"))(t)
+		must(c.delete("gone", "unmade", nil))(t)
+		first, _, _ := c.open("g")
+		timed := entry("g", 2, "")
+		timed.FlagNanos = int64(time.Hour)
+		must(await(func(done func(any, error)) { c.Append(first, timed, func(err error) { done(nil, err) }) }))(t)
+		look := func() {
+			time.Sleep(time.Second)
+			is(t, c.check(), actors.ErrFull)
+			must(await(func(done func(any, error)) { c.Flags(func(_ []string, _ time.Duration, err error) { done(nil, err) }) }))(t)
+		}
+		disk.full = true
+		look()
+		disk.updates = 0
+		second, _, _ := c.open("g")
+		third, _, _ := c.open("g")
+		if look(); disk.updates != 0 {
+			t.Errorf("%d writes", disk.updates)
+		}
+		time.Sleep(tombstoneLife)
+		if look(); disk.updates != 1 {
+			t.Error("the old tombstones are still there")
+		}
+
+		// The epochs fence all the same, also once they are forgotten.
+		disk.full = false
+		is(t, c.append("g", first, 3), actors.ErrFenced)
+		is(t, c.append("g", second, 3), actors.ErrFenced)
+		store.forgetHeads()
+		is(t, c.append("g", first, 3), actors.ErrFenced)
+		fourth, _, _ := c.open("g")
+		is(t, c.append("g", third, 3), actors.ErrFenced)
+		is(t, c.append("g", fourth, 3), nil)
+	})
+}
+
+// fullDisk counts the updates that write.
+type fullDisk struct {
+	Memory
+	full    bool
+	updates int
+}
+
+func (d *fullDisk) Room() error {
+	if d.full {
+		return actors.ErrFull
+	}
+	return nil
+}
+
+func (d *fullDisk) Update(change func(Writer) error) error {
+	return d.Memory.Update(func(w Writer) error {
+		watched := &watchedWriter{Writer: w}
+		err := change(watched)
+		if watched.written {
+			d.updates++
+		}
+		return err
+	})
+}
+
+func TestABatchCannotJumpIntoTheReserve(t *testing.T) {
+	var serve func()
+	disk := &fullDisk{}
+	store, stored := must(New(disk, Options{Go: func(f func()) { serve = f }}))(t), 0
+	for n := range 10 {
+		first := entry(fmt.Sprint(n), 1, "")
+		first.Score = strings.Repeat("x", maxBatchBytes/2)
+		store.Create(first, func(_ *journalv1.Entry, err error) {
+			if disk.full = true; !errors.Is(err, actors.ErrFull) {
+				stored++
+			}
+		})
+	}
+	if serve(); stored != 2 {
+		t.Errorf("%d games were stored", stored)
+	}
+}
+
+func TestADamagedTableDoesNotStopTheWriting(t *testing.T) {
+	s := sampled(t)
+	c := client{onPebble(t, newSmallDisk(t, s.backup.withBadBlock(t, headKey("8")).mount(t)))}
+	for n := range 400 { // some 60 tables, each of which overlaps the damaged one
+		if err := c.createLarge(1000 + n); !isDamage(err) {
+			is(t, err, nil)
+		}
+	}
+	if levels := must(c.Journal.(*Store).disk.(*Pebble).open.SSTables())(t); len(levels[0]) == 0 {
+		t.Error("the damage was compacted away")
+	}
+}
