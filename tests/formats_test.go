@@ -45,9 +45,9 @@ func TestFormat1StoresOpenWhole(t *testing.T) {
 	}
 }
 
-// backup-v1 is the backup that format 1's release made of store-v1.
+// store-v1-backup is the backup that format 1's release made of store-v1.
 func TestFormat1BackupsOpenWhole(t *testing.T) {
-	(&server{t: t, data: copyOfFixture(t, "backup-v1")}).launch().holds("store-v1")
+	(&server{t: t, data: copyOfFixture(t, "store-v1-backup")}).launch().holds("store-v1")
 }
 
 func TestFormat1StoresVerifyAndSave(t *testing.T) {

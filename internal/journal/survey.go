@@ -51,6 +51,7 @@ type survey struct {
 	met      uint64
 	totals   journalv1.Totals
 	uptime   int64
+	seated   bool // some game is
 }
 
 func (s *survey) Set(key, value []byte) error { return s.set(key, value) }
@@ -176,6 +177,7 @@ func (s *survey) entries(id string, head *journalv1.Head, trusted bool) ([]*jour
 func (s *survey) copyGame(id string, head *journalv1.Head, entries []*journalv1.Entry) error {
 	for i, entry := range entries {
 		head.FlagNanos, s.uptime = entry.FlagNanos, max(s.uptime, entry.TurnBeganNanos)
+		s.seated = s.seated || entry.GetEvent().GetGame().GetSeated()
 		if err := put(s, entryKey(id, uint64(i+1)), entry); err != nil {
 			return err
 		}
@@ -195,7 +197,7 @@ func (s *survey) copyRest() error {
 	if err != nil && !isDamage(err) {
 		return err
 	}
-	if !stored && s.met > 0 {
+	if !stored && s.seated {
 		s.notef("the secret is lost, so the tokens of all seats are void")
 	}
 	var clock uptime
