@@ -489,39 +489,44 @@ func TestANewerFormatIsLeftAsItWas(t *testing.T) {
 	}
 }
 
-// The power fails at each write of a start, a change and a stop. No such store may be taken for damaged.
+// The power fails at each write of starts and stops, and of enough changes to
+// reuse logs and compact tables. No such store may be taken for damaged.
 func TestNoCrashLooksLikeDamage(t *testing.T) {
 	files, random := vfs.NewCrashableMem(), rand.New(rand.NewPCG(5, 0))
 	var mu sync.Mutex
-	var acknowledged uint64
-	survivors := map[*vfs.MemFS]uint64{}
-	crashing := errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if mu.Lock(); op.Kind.ReadOrWrite() == errorfs.OpIsWrite {
-			for _, percent := range []int{0, 100} {
-				survivors[files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: percent, RNG: random})] = acknowledged
-			}
-		}
-		mu.Unlock()
-		return nil
-	}))
-	for round := range 3 {
-		store := onPebble(t, crashing)
-		must(client{store}.create(fmt.Sprint(round), ""))(t)
+	var acknowledged atomic.Uint64
+	crash := func(op errorfs.Op) error {
 		mu.Lock()
-		acknowledged++
-		mu.Unlock()
-		if round == 1 {
+		defer mu.Unlock()
+		if op.Kind.ReadOrWrite() != errorfs.OpIsWrite || (op.Kind == errorfs.OpFileWrite && strings.HasSuffix(op.Path, ".sst")) {
+			return nil
+		}
+		want := acknowledged.Load()
+		survivor := files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * random.IntN(3), RNG: random})
+		totals := &journalv1.Totals{}
+		opened, err := openOnTrial(survivor, storeDir)
+		if err == nil {
+			_, err = get(opened.reader(opened.DB), totalsKey, totals)
+			err = errors.Join(err, opened.close())
+		}
+		if totals.Games < want || isDamage(err) {
+			t.Errorf("before %v of %s: %d of %d games are left: %v", op.Kind, op.Path, totals.Games, want, err)
+		}
+		return nil
+	}
+	disk := newSmallDisk(t, files)
+	disk.FS = errorfs.Wrap(files, errorfs.InjectorFunc(crash))
+	for round := range 3 * *damageRounds {
+		store := onPebble(t, disk)
+		for range 20 * (round % 3) {
+			is(t, client{store}.createLarge(int(acknowledged.Load())), nil)
+			acknowledged.Add(1)
+		}
+		if round%2 == 1 {
 			closeUnsettled(t, store.disk.(*Pebble))
 		} else {
 			is(t, store.Close(), nil)
 		}
-	}
-	for survivor, want := range survivors {
-		store := onPebble(t, survivor)
-		if got := must(await(store.Count))(t); got < want {
-			t.Fatalf("%d of %d games are left", got, want)
-		}
-		closeUnsettled(t, store.disk.(*Pebble))
 	}
 }
 

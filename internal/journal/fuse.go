@@ -3,6 +3,7 @@ package journal
 import (
 	"io"
 	"os"
+	"strings"
 	"sync/atomic"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
@@ -53,7 +54,13 @@ func (f *fuse) open(open func() (vfs.File, error)) (vfs.File, error) {
 }
 
 func (f *fuse) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	return f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
+	file, err := f.open(func() (vfs.File, error) { return f.FS.Create(name, category) })
+	// Pebble points its marker at a new MANIFEST before it syncs the folder, so a
+	// loss of power could keep the marker alone.
+	if strings.HasPrefix(f.PathBase(name), "MANIFEST-") {
+		f.try(func() error { return syncDir(f.FS, f.PathDir(name)) })
+	}
+	return file, err
 }
 
 func (f *fuse) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
