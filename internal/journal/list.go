@@ -78,24 +78,24 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 		places = slices.Compact(places)
 		places = places[:min(len(places), maxListed+1)]
 	}
-	add := func(serial uint64, id []byte) error {
+	add := func(serial uint64, id []byte) {
 		if serial <= newest && serial != 0 {
 			places = append(places, place{serial, string(id)})
 		}
 		if len(places) > 4*maxListed {
 			trim()
 		}
-		return nil
 	}
 	whole, err = scanKind(r, 'h', func(key, value []byte) error {
 		head := &journalv1.Head{}
 		if err := decode(key, value, head); err != nil {
 			return err
 		}
-		return add(head.Serial, key[1:])
+		add(head.Serial, key[1:])
+		return nil
 	})
 	if err == nil && !whole {
-		_, err = scanKind(r, 'l', func(key, id []byte) error { return add(serialOf(key), id) })
+		_, err = scanKind(r, 'l', func(key, id []byte) error { add(serialOf(key), id); return nil })
 	}
 	trim()
 	return places, whole, err

@@ -46,7 +46,9 @@ func (p *Pebble) Room() error {
 	if free < 2*kept {
 		p.shortAt = time.Now()
 	}
-	if db := p.open; db != nil && db.deleted && time.Since(p.shortAt) < shortageLasts && db.reclaiming.CompareAndSwap(false, true) {
+	// Other programs may have taken the reserve, and a compaction that fails would stop the reads too.
+	due := time.Since(p.shortAt) < shortageLasts && free >= kept/4
+	if db := p.open; due && db != nil && db.deleted && db.reclaiming.CompareAndSwap(false, true) {
 		ctx, cancel := context.WithCancel(context.Background())
 		db.deleted, db.stopReclaiming = false, cancel
 		db.readers.Go(func() {

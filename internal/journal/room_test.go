@@ -22,7 +22,7 @@ import (
 type smallDisk struct {
 	vfs.FS
 	files  *vfs.MemFS
-	writes atomic.Int64
+	others atomic.Uint64 // the bytes of other programs
 }
 
 const smallDiskSize = 20 << 20
@@ -30,9 +30,6 @@ const smallDiskSize = 20 << 20
 func newSmallDisk(t *testing.T, files *vfs.MemFS) *smallDisk {
 	d := &smallDisk{files: files}
 	d.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if op.Kind == errorfs.OpFileWrite {
-			d.writes.Add(1)
-		}
 		if (op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData) && d.used() > smallDiskSize {
 			t.Error("the reserve is spent")
 			return syscall.ENOSPC
@@ -49,7 +46,7 @@ func (d *smallDisk) used() (bytes uint64) {
 			bytes += uint64(info.Size())
 		}
 	}
-	return bytes
+	return bytes + d.others.Load()
 }
 
 func (d *smallDisk) GetDiskUsage(string) (vfs.DiskUsage, error) {
@@ -106,6 +103,20 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 		if remove(50, games); disk.used() > smallDiskSize/10 {
 			t.Errorf("%d bytes are still used", disk.used())
 		}
+	})
+}
+
+func TestADiskThatOthersHaveFilledIsStillRead(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		disk := newSmallDisk(t, vfs.NewMem())
+		c := client{onPebble(t, disk)}
+		is(t, c.createLarge(0), nil)
+		disk.others.Store(smallDiskSize - disk.used())
+		is(t, c.check(), actors.ErrFull)
+		synctest.Wait()
+		must(c.entries(longID(0)))(t)
+		disk.others.Store(0)
+		is(t, c.check(), nil)
 	})
 }
 
