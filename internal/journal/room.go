@@ -33,8 +33,8 @@ func space(files vfs.FS, dir string) (free, kept uint64) {
 // fitReserve sizes Pebble's files so that its logs and any one compaction fit
 // in the reserve. A compaction rewrites the first level, or some ten tables.
 func fitReserve(options *pebble.Options, kept uint64) {
-	unit := int64(max(kept/32, leastMemTable))
-	options.MemTableSize, options.MaxManifestFileSize, options.LBaseMaxBytes = uint64(unit), unit, 8*unit
+	unit, memTable := int64(kept/32), max(kept/32, leastMemTable)
+	options.MemTableSize, options.MaxManifestFileSize, options.LBaseMaxBytes = memTable, int64(memTable), 8*unit
 	for level := range options.TargetFileSizes {
 		options.TargetFileSizes[level] = min(unit/2<<level, unit)
 	}
