@@ -198,7 +198,7 @@ func TestBackupIntoAnyEmptyFolder(t *testing.T) {
 		before := must(os.Stat(folder))(t)
 		cmd := command(t, "backup", name, "--server", s.address)
 		cmd.Dir = here
-		contains(t, string(must(cmd.CombinedOutput())(t)), "2 healthy")
+		contains(t, string(must(cmd.CombinedOutput())(t)), "copied ")
 		// A mount point cannot be replaced by another folder.
 		if output, ok := run(t, "verify", folder); !ok || !os.SameFile(before, must(os.Stat(folder))(t)) {
 			t.Errorf("%s: %s", name, output)

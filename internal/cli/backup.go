@@ -53,9 +53,11 @@ func (c *client) backup(ctx context.Context, folder string) error {
 	case c.json:
 		err = c.printJSON(map[string]any{"folder": folder, "records": records, "report": report})
 	default:
-		printDamage(c.out, report)
+		if !report.Whole() {
+			printDamage(c.out, report)
+			c.printf("%s\n", countGames(report))
+		}
 		c.printf("copied %d records to %s; to restore, serve it with --data\n", records, folder)
-		c.printf("%s\n", countGames(report))
 	}
 	if !report.Whole() {
 		return cmp.Or(err, damage, errReported)
