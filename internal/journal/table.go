@@ -1,0 +1,82 @@
+package journal
+
+import (
+	"bytes"
+	"context"
+	"errors"
+
+	"github.com/cockroachdb/pebble/v2"
+	"github.com/cockroachdb/pebble/v2/sstable"
+	"github.com/cockroachdb/pebble/v2/sstable/block"
+	"github.com/cockroachdb/pebble/v2/sstable/block/blockkind"
+	"github.com/cockroachdb/pebble/v2/sstable/colblk"
+	"github.com/cockroachdb/pebble/v2/vfs"
+)
+
+// tableFile is one of Pebble's .sst files, read without the database.
+type tableFile struct{ *sstable.Reader }
+
+func openTable(files vfs.FS, path string) (tableFile, error) {
+	file, err := files.Open(path)
+	if err != nil {
+		return tableFile{}, err
+	}
+	readable, err := sstable.NewSimpleReadable(file)
+	if err != nil {
+		return tableFile{}, errors.Join(err, file.Close())
+	}
+	reader, err := sstable.NewReader(context.Background(), readable, pebble.DefaultOptions().MakeReaderOptions())
+	if err != nil {
+		return tableFile{}, errors.Join(err, readable.Close())
+	}
+	return tableFile{reader}, nil
+}
+
+// nextBlock gives the first key after the block in which a key belongs, or nil
+// if the index is damaged or has no such block.
+func (t tableFile) nextBlock(key []byte) []byte {
+	layout, err := t.Layout()
+	if err != nil {
+		return nil
+	}
+	for _, handle := range layout.Index {
+		data, err := t.BlockReader().Read(context.Background(), block.NoReadEnv, nil, handle, blockkind.Index, colblk.InitIndexBlockMetadata)
+		if err != nil {
+			return nil
+		}
+		var index colblk.IndexIter
+		var next []byte
+		if index.InitHandle(t.Comparer, data, sstable.NoTransforms) == nil && index.SeekGE(key) {
+			next = append(bytes.Clone(index.Separator()), 0)
+		}
+		_ = index.Close() // releases data, and never fails
+		if next != nil {
+			return next
+		}
+	}
+	return nil
+}
+
+// blockOffsets gives where a table's blocks of writes begin, or nil if its index cannot be read.
+func blockOffsets(files vfs.FS, path string) (offsets []uint64) {
+	t, err := openTable(files, path)
+	if err != nil {
+		return nil
+	}
+	defer t.Close() //nolint:errcheck // only read from
+	if layout, err := t.Layout(); err == nil {
+		for _, handle := range layout.Data {
+			offsets = append(offsets, handle.Offset)
+		}
+	}
+	return offsets
+}
+
+// checkTable reads every block of a table, also those that no game needs.
+func checkTable(files vfs.FS, path string) error {
+	t, err := openTable(files, path)
+	if err != nil {
+		return err
+	}
+	return errors.Join(t.ValidateBlockChecksums(), t.Close())
+}
