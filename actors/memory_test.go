@@ -8,6 +8,7 @@ import (
 	"testing/synctest"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
@@ -77,6 +78,26 @@ func TestImportsThatStopReadingGiveUpTheirPlacesInTime(t *testing.T) {
 		r.importLong(1)
 		for range 4 {
 			<-deaf.responses
+		}
+	})
+}
+
+func TestZstdFilesAreImportedOneAtATime(t *testing.T) {
+	packer, _ := zstd.NewWriter(nil)
+	request := &boarddv1.ImportGamesRequest{Pgn: packer.EncodeAll([]byte("1. e4 *"), nil)}
+	bubble(t, func(r *rig) {
+		start := func(room int) chan *boarddv1.ImportGamesResponse {
+			reports := &stream[*boarddv1.ImportGamesResponse]{responses: make(chan *boarddv1.ImportGamesResponse, room)}
+			go func() { _ = r.ImportGames(r.Context(), request, reports) }()
+			synctest.Wait()
+			return reports.responses
+		}
+		first, second := start(0), start(1)
+		if r.importLong(1); len(second) != 0 {
+			r.Error("the second file did not wait")
+		}
+		if (<-first).Existed || !(<-second).Existed {
+			r.Error("the game was not made once")
 		}
 	})
 }

@@ -86,8 +86,9 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 
 	flags.IntVar(&f.MaxGames, "max-games", 10_000_000, "the most games to store")
 	flags.IntVar(&games.MaxLiveGames, "max-live-games", games.MaxLiveGames, "the most games to keep awake")
-	flags.IntVar(&games.MaxQueue, "max-queue", games.MaxQueue, "the most calls to queue in one game")
-	flags.IntVar(&games.MaxWatchers, "max-watchers", games.MaxWatchers, "the most watches to keep open")
+	flags.IntVar(&games.MaxQueue, "max-queue", games.MaxQueue, "the most calls of one class to queue in one game, for each seat, the admin and all others")
+	flags.IntVar(&games.MaxWatchers, "max-watchers", games.MaxWatchers, "the most watches to keep open, for the seats, the admin and all others")
+	flags.IntVar(&games.MaxLongBytes, "max-long-bytes", games.MaxLongBytes, "the most memory for live games to take beyond 256 KiB each")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
 }

@@ -12,6 +12,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -29,6 +30,7 @@ const (
 	maxImportTime  = 10 * time.Minute // of one call, as a small compressed file can be a huge one
 	maxImports     = 4                // at once
 	maxImportGames = 100_000          // in one call
+	maxImportPlies = 100_000          // in one game
 	importWindow   = 64               // games under way together, which share their syncs
 	maxPlayingSize = 16 << 20         // bytes that the games under way in all imports take; a larger one goes alone
 )
@@ -43,11 +45,12 @@ type Archive struct {
 	host      *host.Host
 	importing atomic.Int32
 	playing   *semaphore.Weighted
+	unpacking *semaphore.Weighted // zstd files go one at a time, as a window can take 128 MiB
 }
 
 // New returns the archive of a host.
 func New(h *host.Host) *Archive {
-	return &Archive{host: h, playing: semaphore.NewWeighted(maxPlayingSize)}
+	return &Archive{host: h, playing: semaphore.NewWeighted(maxPlayingSize), unpacking: semaphore.NewWeighted(1)}
 }
 
 // Export answers an export, and leaves a sleeping game asleep.
@@ -69,6 +72,12 @@ func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesReque
 	ctx, cancel := context.WithTimeout(ctx, maxImportTime)
 	defer cancel()
 	context.AfterFunc(ctx, leave) // even if a Send never returns
+	if isZstd := new(zstd.Header).Decode(request.Pgn) == nil; isZstd {
+		if err := a.unpacking.Acquire(ctx, 1); err != nil {
+			return err
+		}
+		context.AfterFunc(ctx, func() { a.unpacking.Release(1) })
+	}
 	reader, copies := pgn.NewReader(&trickle{ctx.Err, request.Pgn}), map[api.Digest]uint32{}
 	var underWay []<-chan imported
 	report := func(keep int) error {
@@ -99,6 +108,10 @@ func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesReque
 			result <- imported{response: &boarddv1.ImportGamesResponse{Number: uint32(bad.Number), Line: uint32(bad.Line), Error: bad.Err.Error()}}
 		case err != nil:
 			return cmp.Or[error](report(0), api.BadField("pgn", "%v", err))
+		case len(game.Moves) > maxImportPlies:
+			result <- imported{response: &boarddv1.ImportGamesResponse{
+				Number: uint32(game.Number), Line: uint32(game.Line), Error: fmt.Sprintf("the game has more than the limit of %d plies", maxImportPlies),
+			}}
 		default:
 			var earlier uint32
 			if count < len(request.EarlierCopies) {
