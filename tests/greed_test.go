@@ -42,6 +42,12 @@ func (s *server) staysSmall() {
 	}
 }
 
+func skipUnderRace(t *testing.T) {
+	if testkit.Race {
+		t.Skip("this floods the server to measure its memory, which the race detector multiplies")
+	}
+}
+
 func (s *server) watchers() int {
 	_, rest, _ := strings.Cut(s.get(http.DefaultClient, "/metrics", ""), "\nboardd_watchers ")
 	var count int
@@ -114,6 +120,7 @@ func TestTheTokenIsCheckedBeforeTheBody(t *testing.T) {
 }
 
 func TestRequestsOfTenTimesTheLimit(t *testing.T) {
+	skipUnderRace(t)
 	t.Parallel()
 	s := serve(t)
 	const tooLarge, noRoom = "is larger than the", "large requests may take"
@@ -180,6 +187,7 @@ func TestStalledUploadsLeaveRoomForMoves(t *testing.T) {
 }
 
 func TestOutsidersHaveSharesOfTheirOwn(t *testing.T) {
+	skipUnderRace(t)
 	t.Parallel()
 	s := serve(t, "--token", "secret", "--client-timeout", "1000h")
 	const share = 1024
@@ -230,28 +238,27 @@ func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 	defer quietHTTP.Body.Close() //nolint:errcheck // only read from
 
 	// Each bad game has a response, and these are far more than any buffer takes.
-	file := &boarddv1.ImportGamesRequest{Pgn: gzipped(bytes.Repeat([]byte("[Event \"?\"]\n\n1. Nf6 *\n\n"), 100_000))}
-	var imports []boarddv1.GameService_ImportGamesClient
+	file := &boarddv1.ImportGamesRequest{Pgn: gzipped(bytes.Repeat([]byte("[Event \"?\"]\n\n1. Nf6 *\n\n"), 20_000))}
 	for range 4 {
-		imports = append(imports, must(games.ImportGames(t.Context(), file))(t))
-		must(imports[len(imports)-1].Recv())(t)
+		must(must(games.ImportGames(t.Context(), file))(t).Recv())(t)
 	}
 	eventually(t, "another import is taken", func() bool {
 		return s.firstAnswer("", boarddv1.GameService_ImportGames_FullMethodName, &boarddv1.ImportGamesRequest{Pgn: []byte("1. e4 *")}) == "OK"
 	})
-	var err error
-	for err == nil {
-		_, err = imports[0].Recv()
-	}
-	contains(t, outcome(0, err), "ResourceExhausted SLOW_WATCHER")
 
 	// A watch from the first version cannot fall behind, so only the timeout ends it.
-	s.create(&boarddv1.CreateGameRequest{GameId: "long", PlayOn: true})
-	for ply := range 1500 {
+	name := strings.Repeat("n", 255) // which every event repeats
+	s.create(&boarddv1.CreateGameRequest{GameId: "long", PlayOn: true, White: name, Black: name})
+	for ply := range 300 {
 		must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "long", Move: []string{"Nf3", "Nf6", "Ng1", "Ng8"}[ply%4]}))(t)
 	}
-	must(must(games.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: "long", AfterVersion: proto.Uint64(0)}))(t).Header())(t)
+	unread := must(games.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: "long", AfterVersion: proto.Uint64(0)}))(t)
+	_, err := unread.Header()
 	eventually(t, "only the quiet watches are left", func() bool { return s.watchers() == 2 })
+	for err == nil {
+		_, err = unread.Recv()
+	}
+	contains(t, outcome(0, err), "ResourceExhausted SLOW_WATCHER")
 
 	must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
 	must(quiet.Recv())(t)
@@ -260,6 +267,7 @@ func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 }
 
 func TestResponsesThatAreNeverReadCostTheirConnection(t *testing.T) {
+	skipUnderRace(t)
 	t.Parallel()
 	s := serve(t, "--client-timeout", "1000h")
 	file := &boarddv1.ImportGamesRequest{Pgn: []byte(strings.Repeat("Nf3 Nf6 Ng1 Ng8 ", 250) + "*")}
@@ -270,10 +278,7 @@ func TestResponsesThatAreNeverReadCostTheirConnection(t *testing.T) {
 
 	// Each response is larger than its window, so the server is left with it.
 	deaf := s.dialDeaf()
-	total := 10 * 64 << 20
-	if testkit.Race {
-		total /= 5 // memory is not measured
-	}
+	const total = 10 * 64 << 20
 	together(4, func() string {
 		for range total / size / 4 {
 			stream, err := deaf.NewStream(t.Context(), &grpc.StreamDesc{}, boarddv1.GameService_ListMoves_FullMethodName, grpc.WaitForReady(true))
