@@ -16,10 +16,10 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// importLong imports games of 1,000 plies, each with some 400 KB of excess.
+// importLong imports games of 4,000 plies, each of which takes some 2.5 MiB.
 func (r *rig) importLong(games int) (ids []string) {
 	reports := &stream[*boarddv1.ImportGamesResponse]{responses: make(chan *boarddv1.ImportGamesResponse, games)}
-	file := strings.Repeat("[Event \"long\"]\n\n"+strings.Repeat("Nf3 Nf6 Ng1 Ng8 ", 250)+"*\n\n", games)
+	file := strings.Repeat("[Event \"long\"]\n\n"+strings.Repeat("Nf3 Nf6 Ng1 Ng8 ", 1000)+"*\n\n", games)
 	if err := r.ImportGames(r.Context(), &boarddv1.ImportGamesRequest{Pgn: []byte(file)}, reports); err != nil {
 		r.Fatal(err)
 	}
@@ -40,7 +40,7 @@ func TestLongGamesSleepToMakeRoomForOthers(t *testing.T) {
 		if got := fmt.Sprint(r.Awake("g"), r.Awake(ids[0]), r.Awake(ids[1]), r.Awake(ids[2])); got != "true true false true" {
 			r.Errorf("awake: %s", got)
 		}
-	}, func(c *actors.Config) { c.MaxLongBytes = 1 << 20 })
+	}, func(c *actors.Config) { c.MaxLongBytes = 5 << 20 })
 }
 
 func TestALongGameWaitsForRoomAndHoldsUpNoOther(t *testing.T) {

@@ -14,7 +14,9 @@ import (
 
 const (
 	ordinarySize = 256 << 10
-	lookForRoom  = 20 * time.Millisecond
+	// No real game has a larger excess, and so none has to wait for a monstrous one.
+	plausibleExcess = 2 << 20
+	lookForRoom     = 20 * time.Millisecond
 )
 
 // open is the journal's Open, once there is room for what it gives. Until then
@@ -74,7 +76,7 @@ func (h *Host) charge(g *Game, size int, taken bool) (fits bool) {
 			sleepers = append(sleepers, other)
 		}
 	}
-	if fits = taken || excess <= g.excess.Load() || hasRoom(); fits {
+	if fits = taken || excess <= max(g.excess.Load(), plausibleExcess) || hasRoom(); fits {
 		h.setExcess(g, excess)
 	}
 	h.mu.Unlock()

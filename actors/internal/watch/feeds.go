@@ -2,6 +2,7 @@ package watch
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -14,7 +15,8 @@ const buffer = 1024
 // from the games' actors, so a watch outlasts their sleep and their failures.
 // Each watched game has a lock of its own. The zero Feeds is ready.
 type Feeds struct {
-	byGame sync.Map // of *feed
+	byGame     sync.Map     // of *feed
+	catchingUp atomic.Int32 // watches that are reading from the journal
 }
 
 type feed struct {

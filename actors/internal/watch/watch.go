@@ -35,7 +35,7 @@ func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 		return err
 	}
 
-	out := &cursor{host: h, id: request.GameId, created: present.Game.CreateTime.AsTime(), stream: stream, sent: request.GetAfterVersion()}
+	out := &cursor{feeds: f, host: h, id: request.GameId, created: present.Game.CreateTime.AsTime(), stream: stream, sent: request.GetAfterVersion()}
 	if request.AfterVersion == nil {
 		err = out.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: present.Game, Time: timestamppb.New(h.Clock.Now())})
 	} else {
@@ -63,6 +63,7 @@ func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 
 // cursor is a watch's place in a game's changes.
 type cursor struct {
+	feeds   *Feeds
 	host    *host.Host
 	id      string
 	created time.Time
@@ -94,8 +95,13 @@ func (c *cursor) send(event *boarddv1.GameEvent) error {
 
 // catchUp sends from the journal whatever is missing up to a version.
 func (c *cursor) catchUp(ctx context.Context, version uint64) error {
-	const batch = 256
-	for c.sent < version {
+	if c.sent >= version {
+		return nil
+	}
+	defer c.feeds.catchingUp.Add(-1)
+	for c.feeds.catchingUp.Add(1); c.sent < version; {
+		// A watch keeps its batch while its client is slow, so a crowd gets small ones.
+		batch := uint64(min(max(4096/c.feeds.catchingUp.Load(), 1), 256))
 		entries, err := host.Wait(ctx, func(done func([]*journalv1.Entry, error)) {
 			c.host.Journal.Read(c.id, c.sent+1, int(min(version-c.sent, batch)), done)
 		})
