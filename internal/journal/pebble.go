@@ -41,6 +41,7 @@ type opening struct {
 
 	deleted        bool // something may have been since the last reclaiming began
 	reclaiming     atomic.Bool
+	snapshots      atomic.Int64 // that are open
 	stopReclaiming context.CancelFunc
 }
 
@@ -147,6 +148,7 @@ func (p *Pebble) Snapshot() (Snapshot, error) {
 		return nil, err
 	}
 	db.readers.Add(1)
+	db.snapshots.Add(1)
 	return pebbleSnapshot{db.reader(db.NewSnapshot()), db}, nil
 }
 

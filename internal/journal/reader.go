@@ -78,5 +78,6 @@ type pebbleSnapshot struct {
 
 func (s pebbleSnapshot) Close() error {
 	defer s.db.readers.Done()
+	defer s.db.snapshots.Add(-1)
 	return s.Reader.Close()
 }

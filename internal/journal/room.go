@@ -46,15 +46,13 @@ func (p *Pebble) Room() error {
 	if free < 2*kept {
 		p.shortAt = time.Now()
 	}
-	// Other programs may have taken the reserve, and a compaction that fails would stop the reads too.
-	due := time.Since(p.shortAt) < shortageLasts && free >= kept/4
-	if db := p.open; due && db != nil && db.deleted && db.reclaiming.CompareAndSwap(false, true) {
+	if db := p.open; db != nil && db.deleted && time.Since(p.shortAt) < shortageLasts && db.reclaiming.CompareAndSwap(false, true) {
 		ctx, cancel := context.WithCancel(context.Background())
 		db.deleted, db.stopReclaiming = false, cancel
 		db.readers.Go(func() {
 			defer db.reclaiming.Store(false)
 			defer cancel()
-			if err := db.reclaim(ctx); err != nil && ctx.Err() == nil && db.fuse.err() == nil {
+			if err := db.reclaim(ctx, p.dir); err != nil && ctx.Err() == nil && db.fuse.err() == nil {
 				p.logger.Warn("cannot regain all the space of deleted games", "error", err.Error())
 			}
 		})
@@ -67,7 +65,7 @@ func (p *Pebble) Room() error {
 
 // reclaim carries the deletions down to what they delete, which Pebble does
 // only as more is written. It goes table by table, to need little space itself.
-func (o *opening) reclaim(ctx context.Context) (err error) {
+func (o *opening) reclaim(ctx context.Context, dir string) (err error) {
 	levels, err := o.SSTables()
 	if err != nil {
 		return err
@@ -78,7 +76,7 @@ func (o *opening) reclaim(ctx context.Context) (err error) {
 	}
 	var from []byte
 	for _, to := range append(ends, lastKey) {
-		if ctx.Err() != nil {
+		if o.awaitRoom(ctx, dir); ctx.Err() != nil {
 			break
 		}
 		// A damaged table cannot be compacted, but the others can.
@@ -88,4 +86,19 @@ func (o *opening) reclaim(ctx context.Context) (err error) {
 		from = to
 	}
 	return err
+}
+
+// awaitRoom waits until a compaction is likely to fit, since one that fails stops
+// the reads too. Other programs may have taken the reserve, and a long read, such
+// as a backup, keeps on the disk every table that a compaction replaces.
+func (o *opening) awaitRoom(ctx context.Context, dir string) {
+	for ctx.Err() == nil {
+		if free, kept := space(o.files, dir); free >= kept/4*3 || (free >= kept/4 && o.snapshots.Load() == 0) {
+			return
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(100 * time.Millisecond):
+		}
+	}
 }

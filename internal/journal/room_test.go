@@ -1,12 +1,12 @@
 package journal
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"math/rand/v2"
 	"strings"
 	"sync/atomic"
-	"syscall"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -32,7 +32,6 @@ func newSmallDisk(t *testing.T, files *vfs.MemFS) *smallDisk {
 	d.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
 		if (op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData) && d.used() > smallDiskSize {
 			t.Error("the reserve is spent")
-			return syscall.ENOSPC
 		}
 		return nil
 	}))
@@ -84,23 +83,34 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 				synctest.Wait()
 			}
 		}
+		probe := func() (err error) {
+			for range 3 { // as the health check does, which may find a compaction under way
+				time.Sleep(time.Second)
+				err = c.check()
+			}
+			return err
+		}
 		remove := func(from, to int) {
 			for n := from; n < to; n++ {
 				must(c.delete(longID(n), "unmade", nil))(t)
 			}
-			for range 2 { // the health probe, which may find a compaction under way
-				synctest.Wait()
-				_ = c.check()
-			}
-			synctest.Wait()
-			is(t, c.check(), nil)
 		}
 		if fill(); games < 900 {
 			t.Fatalf("only %d games fit", games)
 		}
+
+		// A backup that stalls keeps every table that it began with on the disk.
+		stalled, end := context.WithCancel(t.Context())
+		go func() { _ = c.Journal.(*Store).Dump(func(_, _ []byte) error { <-stalled.Done(); return errEnough }) }()
+		synctest.Wait()
 		remove(0, 50)
+		_ = probe()
+		end()
+		is(t, probe(), nil)
+
 		fill()
-		if remove(50, games); disk.used() > smallDiskSize/10 {
+		remove(50, games)
+		if is(t, probe(), nil); disk.used() > smallDiskSize/10 {
 			t.Errorf("%d bytes are still used", disk.used())
 		}
 	})
