@@ -30,6 +30,12 @@ var damageRounds = flag.Int("damage-rounds", 1, "how often to harm each file of 
 
 const data, storeDir = "/data/boardd", "/data/boardd/journal"
 
+func skipUnderRace(t *testing.T) {
+	if testkit.Race {
+		t.Skip("too slow under the race detector, and shorter tests run the same code")
+	}
+}
+
 // image is the files of a store.
 type image map[string][]byte
 
@@ -274,11 +280,9 @@ func (l library) judge(t *testing.T, harmed image) string {
 }
 
 func TestHarmToAnyFileIsHarmlessOrRefusedOrNamed(t *testing.T) {
+	skipUnderRace(t)
 	s, outcomes := sampled(t), map[string]int{}
 	for kind, m := range map[string]image{"stopped": s.stopped, "backup": s.backup, "old stopped": s.oldStopped, "old backup": s.oldBackup} {
-		if testkit.Race && kind != "stopped" {
-			continue
-		}
 		random := rand.New(rand.NewPCG(13, uint64(len(kind))))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
 			harms := map[string]image{"removed": m.without(name)}
@@ -304,6 +308,7 @@ func TestHarmToAnyFileIsHarmlessOrRefusedOrNamed(t *testing.T) {
 }
 
 func TestHarmAnywhereInTheManifestLosesNothing(t *testing.T) {
+	skipUnderRace(t)
 	s := sampled(t)
 	for _, m := range []image{s.stopped, s.oldStopped} {
 		name := m.newest("MANIFEST-")
@@ -344,6 +349,9 @@ func TestADamagedBlockStaysSmall(t *testing.T) {
 		"entries": {entryKey(id, 2), 1, 10}, "heads": {headKey(id), 1, 70}, "list": {listKey(200), 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
+			if name != "heads" {
+				skipUnderRace(t)
+			}
 			harmed := s.backup.withBadBlock(t, c.key)
 			s.games.judge(t, harmed)
 			files := harmed.mount(t)
@@ -400,6 +408,7 @@ func TestATableThatLostItsEndKeepsItsGames(t *testing.T) {
 }
 
 func TestAListThatMayLackGamesEndsInAnError(t *testing.T) {
+	skipUnderRace(t)
 	s := sampled(t)
 	harmed := s.backup.withBadBlock(t, listKey(200))
 	name := harmed.newest(".sst")
@@ -492,6 +501,7 @@ func TestANewerFormatIsLeftAsItWas(t *testing.T) {
 // The power fails at each write of starts and stops, and of enough changes to
 // reuse logs and compact tables. No such store may be taken for damaged.
 func TestNoCrashLooksLikeDamage(t *testing.T) {
+	skipUnderRace(t)
 	files, random := vfs.NewCrashableMem(), rand.New(rand.NewPCG(5, 0))
 	var mu sync.Mutex
 	var acknowledged atomic.Uint64

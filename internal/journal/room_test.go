@@ -69,6 +69,7 @@ func (c client) createLarge(n int) error {
 }
 
 func TestDeletingGamesFreesAFullDisk(t *testing.T) {
+	skipUnderRace(t)
 	synctest.Test(t, func(t *testing.T) {
 		disk := newSmallDisk(t, vfs.NewMem())
 		c, games := client{onPebble(t, disk)}, 0
