@@ -136,6 +136,9 @@ func (c *client) list(ctx context.Context, _ []string) error {
 		err := c.print(page, nil, func() {
 			for _, game := range page.Games {
 				created := game.CreateTime.AsTime().Local().Format(time.DateTime)
+				if game.CreateTime == nil {
+					created = "?" // a damaged game
+				}
 				fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", game.Id, created, game.Ply, state(game), players(game))
 			}
 		})
