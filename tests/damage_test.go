@@ -185,6 +185,26 @@ func TestCommandsGetPastDamagedGames(t *testing.T) {
 	}
 }
 
+func TestAGameWhoseClockStandsStillIsHealthy(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	for _, command := range []string{"new g --time 5+0", "move g e4 e5 Nf3", "fault g g8 crash moveto 1000"} {
+		if out, ok := s.cli(strings.Fields(command)...); !ok {
+			t.Fatal(out)
+		}
+	}
+	contains(t, outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "g", Move: "Nf6"})), "Unavailable")
+	eventually(t, "the game is set aside", func() bool {
+		return strings.Contains(outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "g", Move: "Nf6"})), "GAME_SET_ASIDE")
+	})
+	backup := t.TempDir()
+	if out, ok := s.cli("backup", backup); !ok {
+		t.Fatal(out)
+	}
+	verdict, _ := run(t, "verify", backup)
+	contains(t, verdict, " 0 damaged", "is whole")
+}
+
 func TestBackupIntoAnyEmptyFolder(t *testing.T) {
 	s, here, target, mount := serve(t), t.TempDir(), t.TempDir(), t.TempDir()
 	link := filepath.Join(t.TempDir(), "link")

@@ -50,6 +50,9 @@ func printVerdict(out io.Writer, report *journal.Report, folder, saved string) {
 		fmt.Fprintf(out, "a server refuses %s: %s\n", folder, report.Refusal)
 	}
 	printDamage(out, report)
+	if report.Unfinished != "" {
+		fmt.Fprintf(out, "%s ends in an unfinished write, which is dropped; unless the server crashed, the file was cut short and its last changes are lost\n", report.Unfinished)
+	}
 	if report.Refusal == "" || saved != "" {
 		fmt.Fprintln(out, countGames(report))
 	}
@@ -65,6 +68,8 @@ func printVerdict(out io.Writer, report *journal.Report, folder, saved string) {
 		if report.Refusal != "" {
 			fmt.Fprintln(out, "changes that were only in a damaged or missing file are lost, so a game may lack its last moves")
 		}
+	case report.Whole() && report.Unfinished != "":
+		fmt.Fprintf(out, "the rest of %s is whole\n", folder)
 	case report.Whole():
 		fmt.Fprintf(out, "%s is whole\n", folder)
 	default:

@@ -337,6 +337,11 @@ func TestACrashMayTearOnlyTheLastBatch(t *testing.T) {
 	if games := libraryOf(t, onPebble(t, crashed.cut(log, size-5).mount(t))); len(games) != len(s.games) {
 		t.Errorf("%d of %d games are left", len(games), len(s.games))
 	}
+	for want, files := range map[string]image{log: crashed.cut(log, size-5), "": s.backup} {
+		if report := must(Verify(t.Context(), files.mount(t), data))(t); !report.Whole() || report.Unfinished != want {
+			t.Errorf("%+v", report)
+		}
+	}
 }
 
 func TestADamagedBlockStaysSmall(t *testing.T) {

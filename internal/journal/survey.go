@@ -22,6 +22,8 @@ type Report struct {
 	Records []string      `json:"records,omitempty"`
 	Damaged []DamagedGame `json:"damaged,omitempty"`
 	Healthy int           `json:"healthy"`
+	// Unfinished names a log that ends in the middle of a write. After a crash that is no damage.
+	Unfinished string `json:"unfinished,omitempty"`
 }
 
 // DamagedGame is a game that answers DATA_LOSS.

@@ -62,6 +62,9 @@ func examine(ctx context.Context, files vfs.FS, dir string, set func(key, value 
 		return nil, fmt.Errorf("cannot read %s: %w", files.PathDir(dir), err)
 	default:
 		defer func() { err = errors.Join(err, t.close()) }()
+		if t.torn {
+			report.Unfinished = files.PathBase(t.logs[len(t.logs)-1])
+		}
 		live, err := t.liveTables()
 		if err != nil {
 			return nil, err
@@ -101,8 +104,10 @@ func replayAll(ctx context.Context, r Reader, report *Report, set func(key, valu
 			return damagef("it does not replay: %v", err)
 		} else if status.Code(err) == codes.FailedPrecondition {
 			return nil // it woke, and PGN cannot hold it
+		} else if err != nil {
+			return fmt.Errorf("cannot check the game %s: %w", id, err)
 		}
-		return err
+		return nil
 	}}).run()
 	return errors.Join(err, games.Close(context.WithoutCancel(ctx)), rest.Close())
 }
@@ -116,5 +121,8 @@ type oneGame struct {
 func (j *oneGame) Open(_ string, done func(uint64, []*journalv1.Entry, error)) {
 	go done(1, *j.entries.Load(), nil)
 }
+
+// Append stores nothing. Even an export has a change to make if it finds a clock to restart or stop.
+func (*oneGame) Append(_ uint64, _ *journalv1.Entry, done func(error)) { go done(nil) }
 
 func (*oneGame) Uptime() time.Duration { return 0 }
