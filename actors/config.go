@@ -30,8 +30,9 @@ type Config struct {
 	MaxRecorded  int // games whose latest messages are kept for debuggers
 	MaxVersion   int // changes to one game, which bounds the time to wake it
 	// MaxLongBytes bounds the memory that live games take beyond 256 KiB each,
-	// which is some 400 plies. Idle long games sleep to make room, and one of
-	// over 2 MiB waits to wake until there is. Zero means 32 MiB.
+	// which is some 400 plies. One game counts for at most half of it. Idle
+	// long games sleep to make room, and one of over 2 MiB waits up to 30 s for
+	// that before it wakes. Zero means 32 MiB.
 	MaxLongBytes int
 
 	// Dispatcher returns the dispatcher for one game's actors.

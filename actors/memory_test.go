@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"strings"
@@ -63,6 +64,23 @@ func TestALongGameWaitsForRoomAndHoldsUpNoOther(t *testing.T) {
 			r.Errorf("got %v and %v", first, second)
 		}
 	}, func(c *actors.Config) { c.MaxLongBytes = 1 })
+}
+
+func TestALongGameInUseKeepsNoOtherAsleepForEver(t *testing.T) {
+	bubble(t, func(r *rig) {
+		ids := r.importLong(3)
+		ctx, leave := context.WithCancel(r.Context())
+		for _, id := range ids[:2] { // each is larger than all the room
+			attached := &stream[*boarddv1.AttachResponse]{responses: make(chan *boarddv1.AttachResponse, 1000)}
+			go func() { _ = r.Attach(ctx, &boarddv1.AttachRequest{GameId: id}, attached) }()
+			<-attached.responses
+			r.must(&boarddv1.GetGameRequest{GameId: id})
+		}
+		_, err := r.try(&boarddv1.GetGameRequest{GameId: ids[2]})
+		r.isRefusal(err, codes.ResourceExhausted, "TOO_MANY_LIVE_GAMES")
+		leave()
+		r.must(&boarddv1.GetGameRequest{GameId: ids[2]})
+	}, func(c *actors.Config) { c.MaxLongBytes = 1 << 20 })
 }
 
 func TestImportsThatStopReadingGiveUpTheirPlacesInTime(t *testing.T) {

@@ -58,7 +58,9 @@ func WriteError(gameID string, err error) *Error {
 // ReadError is the refusal for a read that the journal has failed. It never says
 // that nothing was changed: the read may be the one that was to find that out.
 func ReadError(gameID string, err error) *Error {
-	switch {
+	switch refused, ok := errors.AsType[*Error](err); {
+	case ok:
+		return refused
 	case errors.Is(err, ErrNotFound):
 		return NotFound(gameID)
 	case errors.Is(err, ErrDamaged):

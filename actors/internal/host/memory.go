@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	"github.com/boardd/boardd/supervisor"
@@ -17,31 +18,36 @@ const (
 	// No real game has a larger excess, and so none has to wait for a monstrous one.
 	plausibleExcess = 2 << 20
 	lookForRoom     = 20 * time.Millisecond
+	waitForRoom     = 30 * time.Second
 )
 
 // open is the journal's Open, once there is room for what it gives. Until then
 // it holds no entries. It gives up if the coordinator that asked is replaced.
 func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entry, error)) {
-	g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
-		size := state.ReplaySize(entries)
-		if g.resize(size, false) {
-			done(epoch, entries, err)
-		} else {
-			g.whenRoom(asker, size, func() { g.open(asker, done) })
-		}
-	})
-}
-
-func (g *Game) whenRoom(asker *supervisor.Child, size int, then func()) {
-	g.Clock.AfterFunc(lookForRoom, func() {
-		switch {
+	var size int
+	var waited time.Duration
+	var read, wait func()
+	read = func() {
+		g.Journal.Open(g.ID, func(epoch uint64, entries []*journalv1.Entry, err error) {
+			if size = state.ReplaySize(entries); g.resize(size, false) {
+				done(epoch, entries, err)
+			} else {
+				g.Clock.AfterFunc(lookForRoom, wait)
+			}
+		})
+	}
+	wait = func() {
+		switch waited += lookForRoom; {
 		case !g.ifCurrent(asker, func() {}):
 		case g.resize(size, false):
-			then()
+			read()
+		case waited >= waitForRoom:
+			done(0, nil, api.Exhausted("TOO_MANY_LIVE_GAMES", "the game %q is very long, and other long games have taken all the memory for such; send the request again later", g.ID))
 		default:
-			g.whenRoom(asker, size, then)
+			g.Clock.AfterFunc(lookForRoom, wait)
 		}
-	})
+	}
+	read()
 }
 
 // resize is Host.charge, without its lock for an ordinary game.
@@ -51,7 +57,8 @@ func (g *Game) resize(size int, taken bool) bool {
 
 // charge notes a game's size, and puts idle long games to sleep until it fits.
 // If it does not, and the memory is not yet taken, it notes nothing and returns
-// false. One game always fits, so that every stored game can be opened.
+// false. A game counts for at most half of the room, so that every stored game
+// can be opened, and no one game keeps all the others asleep.
 func (h *Host) charge(g *Game, size int, taken bool) (fits bool) {
 	excess := int64(max(size-ordinarySize, 0))
 	h.mu.Lock()
@@ -60,18 +67,19 @@ func (h *Host) charge(g *Game, size int, taken bool) (fits bool) {
 		return true
 	}
 	others := slices.DeleteFunc(slices.Clone(h.long), func(other *Game) bool { return other == g })
-	var held int64
+	counted := func(excess int64) int64 { return min(excess, max(int64(h.MaxLongBytes)/2, 1)) }
+	held := counted(excess)
 	for _, other := range others {
-		held += other.excess.Load()
+		held += counted(other.excess.Load())
 	}
-	hasRoom := func() bool { return held == 0 || held+excess <= int64(h.MaxLongBytes) }
+	hasRoom := func() bool { return held <= int64(h.MaxLongBytes) }
 	var sleepers []*Game
 	if !hasRoom() {
 		slices.SortFunc(others, func(a, b *Game) int { return a.lastUsed.Compare(b.lastUsed) })
 	}
 	for _, other := range others {
 		if !hasRoom() && other.idle() {
-			held -= other.excess.Load()
+			held -= counted(other.excess.Load())
 			h.unlist(other)
 			sleepers = append(sleepers, other)
 		}
