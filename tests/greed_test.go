@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/credentials/insecure"
 	grpcgzip "google.golang.org/grpc/encoding/gzip"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
+	reflectionv1 "google.golang.org/grpc/reflection/grpc_reflection_v1"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/internal/testkit"
@@ -213,10 +214,28 @@ func TestOutsidersHaveSharesOfTheirOwn(t *testing.T) {
 	s.staysSmall()
 }
 
+func TestAnEndlessCallTakesNoLargeRequest(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	for _, method := range []string{
+		boarddv1.GameService_WatchGame_FullMethodName, boarddv1.DebugService_WatchMessages_FullMethodName,
+		boarddv1.DebugService_Attach_FullMethodName, healthv1.Health_Watch_FullMethodName,
+	} {
+		contains(t, s.firstAnswer("", method, &boarddv1.GetGameRequest{GameId: strings.Repeat("g", 5000)}), "REQUEST_TOO_LARGE")
+	}
+}
+
 func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 	t.Parallel()
-	s := serve(t, "--client-timeout", "200ms")
-	contains(t, answerTo(t, s.upload("GetGame", "", 100, []byte{0})), "Grpc-Status:[4]", "did not arrive within 200ms")
+	s := serve(t, "--client-timeout", "500ms")
+	reflection := must(reflectionv1.NewServerReflectionClient(s.conn).ServerReflectionInfo(t.Context()))(t)
+	ask := func() {
+		_ = reflection.Send(&reflectionv1.ServerReflectionRequest{MessageRequest: &reflectionv1.ServerReflectionRequest_ListServices{}}) // Recv has the error
+		must(reflection.Recv())(t)
+	}
+	ask()
+	defer ask() // a stream may rest between its requests
+	contains(t, answerTo(t, s.upload("GetGame", "", 100, []byte{0})), "Grpc-Status:[4]", "did not arrive within 500ms")
 	for _, method := range []string{
 		boarddv1.GameService_GetGame_FullMethodName, boarddv1.GameService_ImportGames_FullMethodName,
 		healthv1.Health_Check_FullMethodName, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",

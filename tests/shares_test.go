@@ -71,7 +71,9 @@ func TestASeatThatSendsAllItCanSpoilsNoGame(t *testing.T) {
 		move := []string{"Nf3", "Nf6", "Ng1", "Ng8"}[ply%4]
 		must(s.MakeMove(club, &boarddv1.MakeMoveRequest{GameId: "other", Move: move}))(t)
 		if ply%2 == 0 { // White may well be in its own way
-			eventually(t, "White moves", func() bool { return outcome(s.MakeMove(white, &boarddv1.MakeMoveRequest{GameId: "g", Move: move})) == "OK" })
+			eventually(t, "White moves", func() bool {
+				return outcome(s.MakeMove(white, &boarddv1.MakeMoveRequest{GameId: "g", Move: move})) == "OK"
+			})
 			continue
 		}
 		_, _ = s.AnswerDraw(black, &boarddv1.AnswerDrawRequest{GameId: "g"}) // so that White can offer again
@@ -98,6 +100,8 @@ func TestLongGamesAreImportedAndWokenInLittleMemory(t *testing.T) {
 	})
 	longest := &boarddv1.ImportGamesRequest{Pgn: gzipped([]byte(strings.Repeat("Nf3 Nf6 Ng1 Ng8 ", 1<<16-1) + "*"))}
 	only(t, together(4, func() string { return must(must(s.ImportGames(t.Context(), longest))(t).Recv())(t).Error }), "the limit of 100000 plies")
-	only(t, together(8, func() string { return outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: <-ids, Move: "e4"})) }), "OK")
+	only(t, together(8, func() string {
+		return outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: <-ids, Move: "e4"}))
+	}), "OK")
 	s.staysSmall()
 }

@@ -1,9 +1,12 @@
 package server
 
 import (
+	"cmp"
 	"container/list"
 	"log/slog"
+	"maps"
 	"net"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"weak"
@@ -36,7 +39,7 @@ type unsent struct {
 	bytes    int64
 }
 
-// add encodes a message. To make room it closes the connections that have kept a response waiting longest.
+// add encodes a message, and keeps count of it until it is sent.
 func (b *backlog) add(message any, overhead int, conn net.Conn) (*response, error) {
 	data, err := proto.Marshal(message.(proto.Message))
 	if err != nil {
@@ -47,12 +50,41 @@ func (b *backlog) add(message any, overhead int, conn net.Conn) (*response, erro
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	r.place = b.unsent.PushBack(entry)
-	for b.bytes.Add(entry.bytes); b.bytes.Load() > maxBacklogBytes; b.remove(b.unsent.Front()) {
-		if oldest := b.unsent.Front().Value.(*unsent); oldest.response.Value() != nil && oldest.conn.Close() == nil {
-			b.log.Warn("closed a connection whose client does not read its responses", "client", oldest.conn.RemoteAddr().String())
-		}
+	if b.bytes.Add(entry.bytes) > maxBacklogBytes {
+		b.makeRoom()
 	}
 	return r, nil
+}
+
+// makeRoom closes the connections that hold most of the older half: a busy client's
+// responses are young, and a slow one's few. It frees an eighth, so as to run seldom.
+func (b *backlog) makeRoom() {
+	b.removeIf(func(entry *unsent) bool { return entry.response.Value() == nil })
+	held := map[net.Conn]int64{}
+	for place, older := b.unsent.Front(), int64(0); place != nil && older < maxBacklogBytes/2; place = place.Next() {
+		entry := place.Value.(*unsent)
+		held[entry.conn] += entry.bytes
+		older += entry.bytes
+	}
+	closed, excess := map[net.Conn]bool{}, b.bytes.Load()-maxBacklogBytes/8*7
+	for _, conn := range slices.SortedFunc(maps.Keys(held), func(a, b net.Conn) int { return cmp.Compare(held[b], held[a]) }) {
+		if excess <= 0 {
+			break
+		}
+		if closed[conn], excess = true, excess-held[conn]; conn.Close() == nil {
+			b.log.Warn("closed a connection whose client does not read its responses", "client", conn.RemoteAddr().String())
+		}
+	}
+	b.removeIf(func(entry *unsent) bool { return closed[entry.conn] })
+}
+
+func (b *backlog) removeIf(gone func(*unsent) bool) {
+	for next := b.unsent.Front(); next != nil; {
+		place := next
+		if next = place.Next(); gone(place.Value.(*unsent)) {
+			b.remove(place)
+		}
+	}
 }
 
 // remove needs the lock. A second call does nothing.

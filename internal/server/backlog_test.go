@@ -24,22 +24,23 @@ func hold(t *testing.T, b *backlog, size int) (_ *response, isOpen func() bool) 
 	return r, func() bool { return conn.SetDeadline(time.Time{}) == nil }
 }
 
-func TestAFullBacklogClosesOnlyWhoHasWaitedLongest(t *testing.T) {
+func TestAFullBacklogClosesOnlyWhoHoldsMostOfItsOlderHalf(t *testing.T) {
 	const half = maxBacklogBytes / 2
 	b := &backlog{log: slog.New(slog.DiscardHandler)}
 	sent, reader := hold(t, b, half)
 	sent.Free()
 	_, cancelled := hold(t, b, half)
 	runtime.GC()
-	oldest, deaf := hold(t, b, half)
+	first, patient := hold(t, b, 1)
+	oldest, deaf := hold(t, b, half-1)
 	oldest.Ref()
 	oldest.Free()
 	next, slow := hold(t, b, half)
 	last, newest := hold(t, b, 1)
-	if got := [...]bool{reader(), cancelled(), deaf(), slow(), newest()}; got != [...]bool{true, true, false, true, true} {
+	if got := [...]bool{reader(), cancelled(), patient(), deaf(), slow(), newest()}; got != [...]bool{true, true, true, false, true, true} {
 		t.Error("the connections that are open:", got)
 	}
-	for _, r := range []*response{oldest, next, last} {
+	for _, r := range []*response{first, oldest, next, last} {
 		r.Free()
 	}
 	if left := b.bytes.Load(); left != 0 {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"strings"
 	"sync"
 	"time"
 
@@ -47,7 +48,7 @@ type admission struct {
 	gate     *gate
 	outsider string // a seat's token or a stranger's host; empty for a caller with the server's token
 	limit    int    // of its request, in bytes
-	weight   int
+	weight   int    // how often each byte of a large request counts; 0 where none is allowed
 	held     int
 }
 
@@ -67,10 +68,12 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	case method == boarddv1.GameService_ImportGames_FullMethodName:
 		a.limit, a.weight = maxImportBytes, 1
 	}
+	if a.outsider != "" || mayBeEndless(method) { // these must not use up the others' room
+		a.limit, a.weight = smallRequestBytes, 0
+	}
 	if a.outsider == "" {
 		return a, nil
 	}
-	a.limit = smallRequestBytes
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.calls[a.outsider] >= maxOutsiderCalls {
@@ -78,6 +81,15 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	}
 	g.calls[a.outsider]++
 	return a, nil
+}
+
+// mayBeEndless reports whether a call can last for as long as its client likes.
+func mayBeEndless(method string) bool {
+	switch method {
+	case boarddv1.GameService_WatchGame_FullMethodName, boarddv1.DebugService_WatchMessages_FullMethodName, boarddv1.DebugService_Attach_FullMethodName:
+		return true
+	}
+	return strings.HasPrefix(method, "/grpc.") // health and reflection
 }
 
 func (a *admission) leave() {
@@ -100,7 +112,7 @@ func (a *admission) reserve(size int64) error {
 		return exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
 	}
 	more := int(size)*a.weight - a.held
-	if more <= 0 || size <= smallRequestBytes || a.outsider != "" { // outsiders must not use up the others' room
+	if more <= 0 || size <= smallRequestBytes {
 		return nil
 	}
 	g := a.gate

@@ -61,14 +61,22 @@ func (g *gate) slowReader() *actors.Error {
 	return exhausted("SLOW_WATCHER", "the client has taken no response for %v", g.timeout)
 }
 
-// receive reads a request. Nothing may follow the last, since it would lie in memory unread.
-func (c grpcCall) receive(request any, last bool) error {
-	defer c.limitWait((*gate).slowRequest).Stop()
+// receive reads a request. The client may take its time to begin any but the
+// first. Nothing may follow the last, since it would lie in memory unread.
+func (c grpcCall) receive(request any, first, last bool) error {
+	limit := c.limitWait((*gate).slowRequest)
+	defer limit.Stop()
+	if !first {
+		limit.Stop()
+	}
 	var prefix [prefixBytes]byte
 	if err := c.wire.ReadMessageHeader(prefix[:]); last && errors.Is(err, io.EOF) {
 		return malformed("holds no message")
 	} else if err != nil {
 		return err
+	}
+	if !first {
+		limit.Reset(c.gate.timeout)
 	}
 	size, packed := binary.BigEndian.Uint32(prefix[1:]), prefix[0] != 0
 	if err := c.reserve(int64(size)); err != nil {
@@ -111,7 +119,7 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 				return nil, err
 			}
 			defer call.leave()
-			message, err := method.Handler(service, ctx, func(request any) error { return call.receive(request, true) }, intercept)
+			message, err := method.Handler(service, ctx, func(request any) error { return call.receive(request, true, true) }, intercept)
 			if err != nil {
 				return nil, err
 			}
@@ -135,10 +143,14 @@ type gatedStream struct {
 	grpc.ServerStream
 	call       grpcCall
 	oneRequest bool
+	received   int
 	lastSent   <-chan struct{}
 }
 
-func (s *gatedStream) RecvMsg(request any) error { return s.call.receive(request, s.oneRequest) }
+func (s *gatedStream) RecvMsg(request any) error {
+	s.received++
+	return s.call.receive(request, s.received == 1, s.oneRequest)
+}
 
 func (s *gatedStream) SendMsg(message any) error {
 	defer s.call.limitWait((*gate).slowReader).Stop()
