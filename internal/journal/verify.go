@@ -100,14 +100,14 @@ func replayAll(ctx context.Context, r Reader, report *Report, set func(key, valu
 		journal.entries.Store(&entries)
 		// An export lets the game sleep again at once.
 		_, err := games.ExportGame(ctx, &boarddv1.ExportGameRequest{GameId: id})
-		if status.Code(err) == codes.DataLoss {
+		switch status.Code(err) {
+		case codes.OK, codes.FailedPrecondition: // it woke, whether or not PGN can hold it
+			return nil
+		case codes.DataLoss:
 			return damagef("it does not replay: %v", err)
-		} else if status.Code(err) == codes.FailedPrecondition {
-			return nil // it woke, and PGN cannot hold it
-		} else if err != nil {
+		default:
 			return fmt.Errorf("cannot check the game %s: %w", id, err)
 		}
-		return nil
 	}}).run()
 	return errors.Join(err, games.Close(context.WithoutCancel(ctx)), rest.Close())
 }
