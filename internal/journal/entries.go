@@ -67,12 +67,14 @@ func count(w Writer, change func(*journalv1.Totals) error) error {
 func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 	var epoch uint64
 	var entries []*journalv1.Entry
-	s.submit(&request{
+	var open *request
+	open = &request{
 		write: func(w Writer) error {
 			head, err := s.head(w, id)
 			if err != nil {
 				return err
 			}
+			open.long = head.Version > longGame
 			// Counted for the whole store, so that the owner of a deleted game
 			// cannot append to a new one that has its id.
 			totals := &journalv1.Totals{}
@@ -92,7 +94,8 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 			return err
 		},
 		done: func(err error) { done(epoch, entries, err) },
-	})
+	}
+	s.submit(open)
 }
 
 // Append implements [actors.Journal].

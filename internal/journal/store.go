@@ -29,6 +29,7 @@ const (
 	// Room is asked once for a batch, which so takes no more after this many bytes.
 	maxBatchBytes = 512 << 10
 	noLimit       = math.MaxInt
+	longGame      = 2000 // entries, which take some 2 MB once decoded
 )
 
 var (
@@ -61,6 +62,9 @@ type Store struct {
 	heads   map[string]*journalv1.Head
 	epochs  epochs
 	working bool // the last batch could take changes
+	// longRead is held from the reading of a long game until its caller has
+	// taken or dropped the entries, so that many cannot be in memory uncounted.
+	longRead chan struct{}
 
 	mu       sync.Mutex
 	queue    []*request
@@ -73,7 +77,8 @@ type request struct {
 	write func(Writer) error
 	read  func(Reader) error
 	done  func(error)
-	size  int // of the entry that it stores
+	size  int  // of the entry that it stores
+	long  bool // it reads more than longGame entries
 	err   error
 }
 
@@ -102,7 +107,7 @@ func New(disk Disk, options Options) (*Store, error) {
 	if options.Go == nil {
 		options.Go = dispatch.Go
 	}
-	s := &Store{disk: disk, options: options, working: true}
+	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
 	if err := disk.Update(s.begin); err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
@@ -245,6 +250,10 @@ func (s *Store) startRead(r *request) {
 	s.active.Add(1)
 	s.options.Go(func() {
 		defer s.active.Done()
+		if r.long {
+			s.longRead <- struct{}{}
+			defer func() { <-s.longRead }()
+		}
 		err := r.read(snapshot)
 		r.done(errors.Join(err, snapshot.Close()))
 	})

@@ -1,0 +1,49 @@
+package journal
+
+import (
+	"slices"
+	"testing"
+	"testing/synctest"
+
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+func TestLongGamesAreReadOneAtATimeAndHoldUpNoShortOne(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := client{newStore(t, &Memory{})}
+		for id, length := range map[string]uint64{"long": longGame + 1, "longer": longGame + 2, "short": longGame} {
+			is(t, errOf(c.create(id, "")), nil)
+			epoch, _, err := c.open(id)
+			is(t, err, nil)
+			for version := uint64(2); version <= length; version++ {
+				is(t, c.append(id, epoch, version), nil)
+			}
+		}
+
+		lengths, taken := make(chan int, 3), make(chan struct{})
+		expect := func(want ...int) {
+			t.Helper()
+			synctest.Wait()
+			var got []int
+			for len(lengths) > 0 {
+				got = append(got, <-lengths)
+			}
+			if !slices.Equal(got, want) {
+				t.Errorf("read games of %v entries, want %v", got, want)
+			}
+		}
+		open := func(id string) {
+			c.Open(id, func(_ uint64, entries []*journalv1.Entry, _ error) {
+				lengths <- len(entries)
+				<-taken
+			})
+		}
+		open("long")
+		expect(longGame + 1)
+		open("longer")
+		open("short")
+		expect(longGame)
+		close(taken)
+		expect(longGame + 2)
+	})
+}
