@@ -94,7 +94,7 @@ func New(config Config) State { return State{config: config, phase: Idle, unseat
 
 // step is a State in the middle of one Step.
 type step struct {
-	State
+	*State
 	now state.Instant
 	out []Effect
 }
@@ -102,6 +102,12 @@ type step struct {
 // Step handles one message. It returns the next state, and out with the effects
 // appended. An error means that the coordinator cannot go on, and must be replaced.
 func (s State) Step(now state.Instant, message any, out []Effect) (State, []Effect, error) {
+	out, fatal := s.StepInPlace(now, message, out)
+	return s, out, fatal
+}
+
+// StepInPlace is Step for a caller with no use for the old state, which saves copying it.
+func (s *State) StepInPlace(now state.Instant, message any, out []Effect) ([]Effect, error) {
 	next := step{s, now, out}
 	fatal := next.recoverFrom(next.receive(message))
 	// Whatever has happened, what comes next depends only on where we stand.
@@ -111,7 +117,7 @@ func (s State) Step(now state.Instant, message any, out []Effect) (State, []Effe
 	if next.stamp == nil {
 		next.phase = Idle
 	}
-	return next.State, next.out, fatal
+	return next.out, fatal
 }
 
 // receive is the one place where late and repeated messages are ignored.

@@ -39,9 +39,8 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	if a.state.Timed() {
 		now.Uptime = a.game.Journal.Uptime()
 	}
-	next, effects, err := a.state.Step(now, ctx.Message(), a.room[:0])
-	a.state = next
-	if a.awaited.Store(next.Awaits()); next.Awaits() != nil {
+	effects, err := a.state.StepInPlace(now, ctx.Message(), a.room[:0])
+	if a.awaited.Store(a.state.Awaits()); a.state.Awaits() != nil {
 		a.tree.Watch()
 	}
 	for _, effect := range effects {

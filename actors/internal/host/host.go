@@ -53,7 +53,7 @@ type services struct {
 	// evict closes a game with an error. It ignores the report of an actor that has since been replaced.
 	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
 	// weigh is Host.charge.
-	weigh func(g *Game, size int, taken bool) bool
+	weigh func(g *Game, excess int64, taken bool) bool
 }
 
 // Now reads both of the server's clocks.
@@ -109,19 +109,20 @@ type call struct {
 	ctx   context.Context //nolint:containedctx // the call waits in a queue
 	class api.Class
 	party api.Party
-	began time.Time // of a change
+	began time.Time
 }
 
 // Submit starts a job, and does not block. One whose ctx ends before its turn is dropped.
 func (h *Host) Submit(ctx context.Context, job Job) {
 	request, kind := job.Request, api.KindOf(job.Request)
 	c := &call{Call: api.Call{Request: request, Caller: api.CallerOf(ctx), Arrived: h.Journal.Uptime()}, job: job, ctx: ctx, class: kind.Class}
+	c.began = h.Clock.Now()
 	if err := h.accept(c); err != nil {
 		job.Done(nil, err)
 		return
 	}
 	if kind.Changes() {
-		c.Key, c.Fingerprint, c.began = c.Caller.Key(api.RequestID(request)), api.Fingerprint(request), h.Clock.Now()
+		c.Key, c.Fingerprint = c.Caller.Key(api.RequestID(request)), api.Fingerprint(request)
 		if h.Sharing != nil {
 			c.Watermark, _ = ctx.Value(watermarkKey{}).(*api.Watermark)
 		}

@@ -14,7 +14,6 @@ func (h *Host) route(c *call, id string) error {
 	if err := api.CheckGameID(id); err != nil {
 		return err
 	}
-	now := h.Clock.Now()
 
 	// The call is queued under the lock, so that the game cannot fall asleep in between.
 	h.mu.Lock()
@@ -24,7 +23,7 @@ func (h *Host) route(c *call, id string) error {
 		return g.answerWhilePaused(c)
 	}
 	var sleeper *Game
-	if awake && g.mayRetry(now) {
+	if awake && g.mayRetry(c.began) {
 		h.unlist(g)
 		sleeper, awake = g, false
 	} else if !awake {
@@ -37,7 +36,7 @@ func (h *Host) route(c *call, id string) error {
 	if !awake {
 		g = h.wake(id)
 	}
-	h.touch(g, now)
+	h.touch(g, c.began)
 	turn, dropped, err := g.enqueue(c)
 	h.mu.Unlock()
 

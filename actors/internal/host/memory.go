@@ -15,6 +15,7 @@ import (
 
 const (
 	ordinarySize = 256 << 10
+	excessUnit   = 16 << 10 // some 25 plies
 	// No real game has a larger excess, and so none has to wait for a monstrous one.
 	plausibleExcess = 2 << 20
 	lookForRoom     = 20 * time.Millisecond
@@ -50,17 +51,18 @@ func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entr
 	read()
 }
 
-// resize is Host.charge, without its lock for an ordinary game.
+// resize is Host.charge for a game of some size. It counts in whole units, so
+// that few moves need the lock that all games share.
 func (g *Game) resize(size int, taken bool) bool {
-	return (size <= ordinarySize && g.excess.Load() == 0) || g.weigh(g, size, taken)
+	excess := int64(max(size-ordinarySize, 0)) / excessUnit * excessUnit
+	return excess == g.excess.Load() || g.weigh(g, excess, taken)
 }
 
-// charge notes a game's size, and puts idle long games to sleep until it fits.
+// charge notes a game's excess, and puts idle long games to sleep until it fits.
 // If it does not, and the memory is not yet taken, it notes nothing and returns
 // false. A game counts for at most half of the room, so that every stored game
 // can be opened, and no one game keeps all the others asleep.
-func (h *Host) charge(g *Game, size int, taken bool) (fits bool) {
-	excess := int64(max(size-ordinarySize, 0))
+func (h *Host) charge(g *Game, excess int64, taken bool) (fits bool) {
 	h.mu.Lock()
 	if h.live[g.ID] != g {
 		h.mu.Unlock()
