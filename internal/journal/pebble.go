@@ -38,6 +38,7 @@ type opening struct {
 	fuse    *fuse
 	files   vfs.FS
 	readers sync.WaitGroup
+	closing chan struct{}
 
 	deleted        bool // something may have been since the last reclaiming began
 	reclaiming     atomic.Bool
@@ -77,7 +78,8 @@ func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err er
 
 func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebble.Options)) (*opening, error) {
 	bad := &badBlocks{FS: files, logger: logger, known: map[blockAt]error{}}
-	fuse := &fuse{FS: bad}
+	closing := make(chan struct{})
+	fuse := &fuse{FS: throttle{bad, closing}}
 	options := &pebble.Options{
 		FS:                 fuse,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
@@ -94,13 +96,13 @@ func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebbl
 		change(options)
 	}
 	db, err := pebble.Open(dir, options)
-	if err == nil && fuse.err() != nil {
-		_ = db.Close() // it has nothing to say that the fuse does not
+	if failure := cmp.Or(fuse.err(), err); failure != nil {
+		if close(closing); err == nil {
+			_ = db.Close() // it has nothing to say that the fuse does not
+		}
+		return nil, failure
 	}
-	if err := cmp.Or(fuse.err(), err); err != nil {
-		return nil, err
-	}
-	return &opening{DB: db, fuse: fuse, files: bad, deleted: true, stopReclaiming: func() {}}, nil
+	return &opening{DB: db, fuse: fuse, files: bad, closing: closing, deleted: true, stopReclaiming: func() {}}, nil
 }
 
 func (o *opening) reader(r pebble.Reader) pebbleReader { return pebbleReader{r, o.files} }
@@ -124,6 +126,7 @@ func (p *Pebble) working() (*opening, error) {
 
 func (o *opening) close() error {
 	o.stopReclaiming()
+	close(o.closing)
 	o.readers.Wait()
 	return cmp.Or(o.Close(), o.fuse.err())
 }

@@ -88,16 +88,39 @@ func (o *opening) reclaim(ctx context.Context, dir string) (err error) {
 	return err
 }
 
-// awaitRoom waits until a compaction is likely to fit, since one that fails stops
-// the reads too. Other programs may have taken the reserve, and a long read, such
-// as a backup, keeps on the disk every table that a compaction replaces.
+// awaitRoom waits until a compaction, and the flush that it begins with, are likely
+// to fit. Other programs may have taken the reserve, and a long read, such as a
+// backup, keeps on the disk every table that a compaction replaces.
 func (o *opening) awaitRoom(ctx context.Context, dir string) {
-	for ctx.Err() == nil {
-		if free, kept := space(o.files, dir); free >= kept/4*3 || (free >= kept/4 && o.snapshots.Load() == 0) {
-			return
-		}
+	poll(ctx.Done(), func() bool {
+		free, kept := space(o.files, dir)
+		return free >= kept/4*3 || (free >= kept/4 && o.snapshots.Load() == 0)
+	})
+}
+
+// throttle is a file system on which compactions leave the last quarter of the
+// reserve alone, since a write that fails stops the reads too. They can outrun
+// the removal of the tables they replace, and other programs may take space.
+type throttle struct {
+	vfs.FS
+	closing <-chan struct{} // a database that closes waits for its compactions
+}
+
+func (t throttle) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+	if category == "pebble-compaction" {
+		poll(t.closing, func() bool {
+			free, kept := space(t.FS, t.PathDir(name))
+			return free >= kept/4
+		})
+	}
+	return t.FS.Create(name, category)
+}
+
+func poll(stop <-chan struct{}, ready func() bool) {
+	for !ready() {
 		select {
-		case <-ctx.Done():
+		case <-stop:
+			return
 		case <-time.After(100 * time.Millisecond):
 		}
 	}

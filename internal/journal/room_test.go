@@ -117,6 +117,33 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 	})
 }
 
+func TestCompactionsWaitForReplacedTablesToGo(t *testing.T) {
+	skipUnderRace(t)
+	synctest.Test(t, func(t *testing.T) {
+		disk := newSmallDisk(t, vfs.NewMem())
+		var slow atomic.Bool
+		c, games := client{onPebble(t, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
+			if op.Kind == errorfs.OpRemove && strings.HasSuffix(op.Path, ".sst") && slow.Load() {
+				time.Sleep(10 * time.Millisecond)
+			}
+			return nil
+		})))}, 0
+		for ; c.createLarge(games) == nil; games++ {
+			synctest.Wait()
+		}
+		slow.Store(true)
+		for n := 0; n < games; n += 5 { // so that most of each table is written again
+			must(c.delete(longID(n), "unmade", nil))(t)
+		}
+		for range 2 { // a check sets about what was deleted since the last compactions began
+			_ = c.check()
+			time.Sleep(time.Minute)
+		}
+		is(t, c.check(), nil)
+		slow.Store(false)
+	})
+}
+
 func TestADiskThatOthersHaveFilledIsStillRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		disk := newSmallDisk(t, vfs.NewMem())
