@@ -132,7 +132,7 @@ func (p *tab) drag(from, to string) {
 func (p *tab) fill(label, value string) {
 	p.t.Helper()
 	await[bool](p, `((field, value) => {
-		if (!field) return false;
+		if (!field || field.readOnly || field.disabled) return false; // it may be that of a page on its way out
 		field.value = value;
 		return field.value === value && ["input", "change"].every((type) => field.dispatchEvent(new Event(type, {bubbles: true})));
 	})(document.querySelector(%s), %s)`, fmt.Sprintf("[aria-label=%q]", label), value)
