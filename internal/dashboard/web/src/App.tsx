@@ -5,19 +5,39 @@ import { HomePage } from "./pages/HomePage";
 import { ImportPage } from "./pages/ImportPage";
 import { LessonPage } from "./pages/LessonPage";
 import { NewGamePage } from "./pages/NewGamePage";
+import { RunPage } from "./pages/RunPage";
 import { TracePage } from "./pages/TracePage";
 import { notice } from "./state/notice";
 import { systemIsDark, theme } from "./state/preferences";
-import { route } from "./state/route";
+import { route, standalone, visits } from "./state/route";
 import { seatToken, token } from "./state/tokens";
 import { IconButton } from "./ui/Icon";
 import { TokenForm } from "./ui/TokenForm";
 
 const LINKS = { "": "Games", lesson: "Lessons", new: "New", import: "Import", trace: "Traces" };
 
+function ThemeButton() {
+  const dark = theme.value ? theme.value === "dark" : systemIsDark.value;
+  const toggle = () => {
+    theme.value = dark ? "light" : "dark";
+  };
+  return <IconButton icon="theme" label={dark ? "Light theme" : "Dark theme"} onClick={toggle} />;
+}
+
+function WorkbenchHeader() {
+  return (
+    <header class="top bare">
+      <b class="brand">
+        <img src="icon.svg" alt="" />
+        workbench
+      </b>
+      <ThemeButton />
+    </header>
+  );
+}
+
 function Header() {
   const asking = useSignal(false);
-  const dark = theme.value ? theme.value === "dark" : systemIsDark.value;
   return (
     <header class="top">
       <a class="brand" href="#/">
@@ -38,13 +58,7 @@ function Header() {
           asking.value = !asking.value;
         }}
       />
-      <IconButton
-        icon="theme"
-        label={dark ? "Light theme" : "Dark theme"}
-        onClick={() => {
-          theme.value = dark ? "light" : "dark";
-        }}
-      />
+      <ThemeButton />
       {asking.value && (
         <div class="card popover stack">
           <p class="muted">
@@ -60,6 +74,7 @@ function Header() {
 
 function Page() {
   const { page, gameId } = route.value;
+  if (page === "run" || standalone) return <RunPage key={visits.value} />;
   if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
   if (page === "lesson") return <LessonPage key={gameId} name={gameId} />;
   if (page === "new") return <NewGamePage />;
@@ -76,7 +91,7 @@ export function App() {
   // With another token, everything is asked for afresh.
   return (
     <div key={token.value}>
-      <Header />
+      {standalone ? <WorkbenchHeader /> : <Header />}
       <Page />
       <Notice />
     </div>

@@ -2,7 +2,7 @@ import { computed, effect } from "@preact/signals";
 import { render } from "preact";
 import { App } from "./App";
 import { theme } from "./state/preferences";
-import { route } from "./state/route";
+import { route, standalone } from "./state/route";
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
@@ -10,6 +10,7 @@ effect(() => {
 
 computed(() => {
   const { page, gameId } = route.value;
+  if (standalone) return "workbench";
   return page === "game" ? gameId : `${page} ${gameId}`.trim();
 }).subscribe((name) => {
   document.title = name ? `${name} · boardd` : "boardd";

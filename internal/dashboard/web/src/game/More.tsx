@@ -44,10 +44,18 @@ export function More({ session, game }: { session: Session; game: Game }) {
   const exportPgn = () =>
     session.api.games.exportGame({ gameId: game.id }).then(({ pgn }) => download(`${game.id}.pgn`, pgn), report);
   const start = new URLSearchParams({ fen, kind: game.lab ? "lab" : game.chess960 ? "chess960" : "standard" });
+  const copy = new URLSearchParams({ fen, ...(game.chess960 && { chess960: "1" }), ...(game.lab && { lab: "1" }) });
   return (
     <div class="more stack">
       <Copyable label="FEN" text={fen} />
       <div class="row small even">
+        <a
+          class="button"
+          href={`#/run?${new URLSearchParams({ start: String(copy) })}`}
+          title="Try moves and faults on a copy of this position"
+        >
+          What if?
+        </a>
         <a class="button" href={`#/new?${start}`}>
           New from FEN
         </a>

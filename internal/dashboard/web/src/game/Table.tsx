@@ -135,6 +135,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
       <Touch
         placement={placement}
         flipped={flipped}
+        offstage={["coordinator", "supervisor"]}
         onPress={catchUp}
         onChoose={choose}
         onLift={(square) => {

@@ -62,7 +62,7 @@ export function HomePage() {
             ))}
           </div>
           <p>
-            New to actors? <a href="#/lesson">Eight short lessons</a> teach them on this board.
+            New to actors? <a href="#/lesson">Short lessons</a> teach them on this board.
           </p>
         </div>
         <Specimen />

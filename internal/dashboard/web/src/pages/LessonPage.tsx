@@ -7,7 +7,8 @@ import { Prediction } from "../lessons/Prediction";
 import { Prose } from "../lessons/Prose";
 import { Theatre } from "../lessons/Theatre";
 import { pageName, splitPage } from "../lessons/text";
-import { param, setParams } from "../state/route";
+import { NO_PLACE } from "../run/address";
+import { param, setParams, visits } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Button } from "../ui/fields";
 
@@ -41,16 +42,18 @@ function Lesson({
   pages: Course["pages"];
 }) {
   const { before, prediction, after } = splitPage(text);
-  const take = useSignal({ number: 0, autoplay: false });
+  const take = useSignal({ number: 0, autoplay: false, visit: 0 });
   const seen = useSignal(false);
   const pane = useRef<HTMLElement>(null);
   const scene =
-    scenes.find(({ name }) => name === param("scene")) ?? scenes.find(({ name }) => name === prediction?.scene);
+    scenes.find(({ name }) => name === param("scene")) ??
+    scenes.find(({ name }) => name === prediction?.scene) ??
+    scenes[0];
   const broken = param("break") !== "" && scene?.safeguard !== undefined;
 
   const begin = (scene: string, broken: boolean, autoplay = false) => {
-    setParams({ scene, break: broken ? "1" : undefined, tab: undefined });
-    take.value = { number: take.value.number + 1, autoplay };
+    setParams({ ...NO_PLACE, scene, break: broken ? "1" : undefined, tab: undefined });
+    take.value = { number: take.value.number + 1, autoplay, visit: visits.value };
     pane.current?.scrollIntoView({ block: "nearest" });
   };
   // A link to one of this lesson's scenes opens a fresh copy, even of the one on show.
@@ -71,7 +74,7 @@ function Lesson({
         )}
       </article>
       {scene && (
-        <aside ref={pane} aria-label="The scene">
+        <aside ref={pane} class={broken ? "broken-scene" : undefined} aria-label="The scene">
           <div class="row small scenes">
             {scenes.map((other) => (
               <button
@@ -95,11 +98,10 @@ function Lesson({
           </div>
           {broken && <p class="warning">Safeguard off: {scene.safeguard}.</p>}
           <Theatre
-            key={`${scene.name} ${broken} ${take.value.number}`}
+            key={`${scene.name} ${broken} ${take.value.number} ${visits.value}`}
             scene={scene}
             broken={broken}
-            autoplay={take.value.autoplay}
-            onRestart={() => begin(scene.name, broken)}
+            autoplay={take.value.autoplay && take.value.visit === visits.value}
             onOver={() => {
               seen.value ||= scene.name === prediction?.scene && !broken;
             }}

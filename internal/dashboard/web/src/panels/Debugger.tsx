@@ -3,27 +3,28 @@ import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
 import { Fault } from "../gen/boardd/v1/debug_service_pb";
 import { ActorState, type Breakpoint, CheckResult, type DebugState, StepAction } from "../gen/boardd/v1/debugger_pb";
+import type { Message } from "../gen/boardd/v1/trace_pb";
 import { notify, report } from "../state/notice";
 import type { Session } from "../state/session";
-import { capital, MESSAGE_NAMES } from "../trace/narrate";
-import { Button, Form, Select } from "../ui/fields";
+import { MESSAGE_NAMES } from "../trace/narrate";
+import { Button, Form, once, Select } from "../ui/fields";
 import { Icon } from "../ui/Icon";
-import { MessageLine } from "../ui/MessageLine";
+import { Checks } from "./Checks";
+import { Held } from "./Held";
 import { inspected } from "./Inspector";
 import { ACTORS, ANY } from "./Log";
 
-const MAX_HELD_ROWS = 12;
 const ACTIONS = {
   Deliver: StepAction.DELIVER,
   Drop: StepAction.DROP,
   Delay: StepAction.DELAY,
   Repeat: StepAction.REPEAT,
 };
-const RESULTS: Record<CheckResult, [sign: string, word: string]> = {
-  [CheckResult.UNSPECIFIED]: ["?", "unknown"],
-  [CheckResult.HOLDS]: ["✓", "holds"],
-  [CheckResult.PENDING]: ["…", "pending"],
-  [CheckResult.BROKEN]: ["✕", "broken"],
+const RESULTS: Record<CheckResult, string> = {
+  [CheckResult.UNSPECIFIED]: "unknown",
+  [CheckResult.HOLDS]: "holds",
+  [CheckResult.PENDING]: "pending",
+  [CheckResult.BROKEN]: "broken",
 };
 
 interface Props {
@@ -38,36 +39,18 @@ function step(session: Session, messageId = 0n, action = StepAction.DELIVER) {
   api.debug.step({ ...idsOf(session), messageId, action }).catch(report);
 }
 
-function Held({ session, state: { held, queuedCalls, actors } }: Props) {
-  return (
-    <section>
-      <h3>
-        In flight <span class="count">{held.length}</span>
-      </h3>
-      {held.length === 0 && (
-        <p class="muted">
-          {queuedCalls > 0 || actors.some(({ state }) => state === ActorState.BUSY)
-            ? "Nothing is in flight, yet something is stuck. Fire the deadline to see the watchdog act."
-            : "Move a piece. Its first message will stop here."}
-        </p>
-      )}
-      <ol class="held-list">
-        {held.slice(0, MAX_HELD_ROWS).map((message) => (
-          <li key={message.id} data-held={message.id}>
-            <MessageLine message={message} />
-            <span class="row small">
-              {Object.entries(ACTIONS).map(([label, action]) => (
-                <Button key={label} onClick={() => step(session, message.id, action)}>
-                  {label}
-                </Button>
-              ))}
-            </span>
-          </li>
-        ))}
-      </ol>
-      {held.length > MAX_HELD_ROWS && <p class="muted">and {held.length - MAX_HELD_ROWS} more behind these</p>}
-    </section>
-  );
+function InFlight({ session, state: { held, queuedCalls, actors } }: Props) {
+  const empty =
+    queuedCalls > 0 || actors.some(({ state }) => state === ActorState.BUSY)
+      ? "Nothing is in flight, yet something is stuck. Fire the deadline to see the watchdog act."
+      : "Move a piece. Its first message will stop here.";
+  const actions = ({ id }: Message) =>
+    Object.entries(ACTIONS).map(([label, action]) => (
+      <Button key={label} onClick={once(() => step(session, id, action))}>
+        {label}
+      </Button>
+    ));
+  return <Held title="In flight" messages={held} empty={empty} actions={actions} />;
 }
 
 function Faults({ session }: { session: Session }) {
@@ -159,24 +142,12 @@ export function Debugger({ session, state }: Props) {
         </Button>
       </div>
       <div class="scroll stack roomy">
-        <section>
-          <h3>Guarantees, checked live</h3>
-          <ul class="checks">
-            {state.checks.map(({ name, result, detail }) => (
-              <li key={name} class={RESULTS[result][1]}>
-                <span class="sign" aria-hidden="true">
-                  {RESULTS[result][0]}
-                </span>
-                <span>
-                  {capital(name)} <small>{detail}</small>
-                </span>
-                <small>{RESULTS[result][1]}</small>
-              </li>
-            ))}
-          </ul>
-        </section>
+        <Checks
+          title="Guarantees, checked live"
+          checks={state.checks.map((check) => ({ ...check, result: RESULTS[check.result] }))}
+        />
         {state.paused ? (
-          <Held session={session} state={state} />
+          <InFlight session={session} state={state} />
         ) : (
           <p class="hint">
             {timed

@@ -1,28 +1,18 @@
 // One operation as a sequence diagram. Each row is a button that shows its message on the board.
-import { useEffect } from "preact/hooks";
 import type { Message } from "../gen/boardd/v1/trace_pb";
 import { arrowOf, familyOf, isReply } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import { useFollowCurrent } from "../ui/hooks";
 
-const ORDER = ["client", "supervisor", "coordinator", "referee", "", "journal"]; // the squares go in the gap
+const ORDER = ["outside", "client", "supervisor", "coordinator", "referee", "", "journal"]; // the squares go in the gap
 const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup." };
 const place = (actor: string) => ORDER.indexOf(ORDER.includes(actor) ? actor : "");
 
-/** A story shows its stamps, and rests on its latest message. */
-export function Diagram({ player, story }: { player: Player; story?: boolean }) {
+export function Diagram({ player }: { player: Player }) {
   const list = useFollowCurrent<HTMLDivElement>(player.cursor.value);
-  useEffect(() => {
-    if (story && player.atRest.value) list.current?.scrollTo(0, list.current.scrollHeight);
-  }, [player.cursor.value]);
   return (
     <div class="diagram scroll" ref={list}>
-      <Arrows
-        arrows={player.beats.value.map(arrowOf)}
-        stamps={story}
-        index={player.index.value}
-        onPick={(i) => player.seekBeat(i)}
-      />
+      <Arrows arrows={player.beats.value.map(arrowOf)} index={player.index.value} onPick={(i) => player.seekBeat(i)} />
     </div>
   );
 }
@@ -41,11 +31,15 @@ export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props)
   const actors = [...new Set(arrows.flatMap((message) => [message.sender, message.receiver]))];
   actors.sort((a, b) => place(a) - place(b));
   const percent = (actor: string) => (100 * (actors.indexOf(actor) + 0.5)) / actors.length;
+  const letters = Math.max(0, ...actors.filter((actor) => !ORDER.includes(actor)).map(({ length }) => length));
+  const column = Math.max(40, Math.min(120, 7 * letters + 10));
   return (
-    <div class="sheet" style={{ minWidth: `${actors.length * 40}px`, "--actors": String(actors.length) }}>
+    <div class="sheet" style={{ minWidth: `${actors.length * column}px`, "--actors": String(actors.length) }}>
       <div class="heads">
         {actors.map((actor) => (
-          <span key={actor}>{(actors.length > 5 && SHORT[actor]) || actor}</span>
+          <span key={actor} title={actor}>
+            {(actors.length > 5 && SHORT[actor]) || actor}
+          </span>
         ))}
       </div>
       {arrows.map((message, i) => {
@@ -75,7 +69,7 @@ export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props)
               {message.detail}
             </span>
             <span
-              class={`arrow ${to < from ? "back" : ""} ${isReply(message) ? "reply" : ""}`}
+              class={`arrow ${to < from ? "back" : ""} ${to === from ? "self" : ""} ${isReply(message) ? "reply" : ""}`}
               style={{ left: `${left}%`, width: `${right - left}%` }}
             />
           </Row>

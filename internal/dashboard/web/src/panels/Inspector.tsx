@@ -51,6 +51,28 @@ function Closures({ square, view }: { square: string; view: InspectActorResponse
   );
 }
 
+export function ActorTitle({ name, piece, about }: { name: string; piece?: string; about?: string }) {
+  return (
+    <h2 class="actor-title">
+      {piece && <PieceIcon piece={piece} />}
+      {name} <span class="muted">{about}</span>
+    </h2>
+  );
+}
+
+export function Facts({ facts }: { facts: Record<string, string | number | bigint> }) {
+  return (
+    <dl class="facts">
+      {Object.entries(facts).map(([term, fact]) => (
+        <div key={term}>
+          <dt>{term}</dt>
+          <dd>{fact}</dd>
+        </div>
+      ))}
+    </dl>
+  );
+}
+
 function Inside({ session, name }: { session: Session; name: string }) {
   const latest = useSignal<InspectActorResponse | undefined>(undefined);
   usePolling(
@@ -70,19 +92,12 @@ function Inside({ session, name }: { session: Session; name: string }) {
   const facts = { State: STATES[state], Mailbox: mailboxDepth, Generation: generation, Restarts: restarts };
   return (
     <>
-      <h2 class="actor-title">
-        {piece && <PieceIcon piece={piece} />}
-        {name}{" "}
-        <span class="muted">{isSquare(name) ? holds : "sees the whole board, and serves one call at a time"}</span>
-      </h2>
-      <dl class="facts">
-        {Object.entries(facts).map(([term, fact]) => (
-          <div key={term}>
-            <dt>{term}</dt>
-            <dd>{fact}</dd>
-          </div>
-        ))}
-      </dl>
+      <ActorTitle
+        name={name}
+        piece={piece}
+        about={isSquare(name) ? holds : "sees the whole board, and serves one call at a time"}
+      />
+      <Facts facts={facts} />
       {lastFailure && <p class="warning">The last one {lastFailure}.</p>}
       {piece && <Closures square={name} view={view} />}
     </>

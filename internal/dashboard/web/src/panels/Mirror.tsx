@@ -37,7 +37,7 @@ function Plane({ word }: { word: bigint }) {
   );
 }
 
-function Quad({ title, note, placement }: { title: string; note: string; placement: Placement }) {
+export function Quad({ title, note, placement }: { title: string; note: string; placement: Placement }) {
   return (
     <section>
       <h3>
@@ -52,6 +52,25 @@ function Quad({ title, note, placement }: { title: string; note: string; placeme
   );
 }
 
+export function PlaneNames() {
+  return (
+    <div class="planes names">
+      {PLANES.map(({ name }) => (
+        <span key={name}>{name}</span>
+      ))}
+    </div>
+  );
+}
+
+export function Agreement({ mirror, fold }: { mirror: Placement; fold: Placement }) {
+  const differences = SQUARES.filter((square) => mirror.get(square) !== fold.get(square)).length;
+  return (
+    <span class={differences === 0 ? "verdict answer" : "verdict order"}>
+      {differences === 0 ? "✓ mirror XOR fold = 0" : `≠ on ${differences} of 64 squares`}
+    </span>
+  );
+}
+
 export function Mirror({ session, state }: { session: Session; state: DebugState }) {
   const verdict = useSignal("");
   const { player } = session;
@@ -62,7 +81,6 @@ export function Mirror({ session, state }: { session: Session; state: DebugState
   // An audit that is being replayed is compared with the board of its own time.
   const mirror = readPlacement(auditing ? current.operation.placement : (state.game?.fen ?? ""));
   const fold = auditing ? answeredIn(heard) : readPlacement(state.placement);
-  const differences = SQUARES.filter((square) => mirror.get(square) !== fold.get(square)).length;
   const ask = async () => {
     verdict.value = "";
     const audit = await session.call(({ gameId }, options) => api.debug.audit({ gameId }, options)).catch(report);
@@ -77,15 +95,9 @@ export function Mirror({ session, state }: { session: Session; state: DebugState
         <Button class="primary" onClick={ask}>
           Ask all 64
         </Button>
-        <span class={differences === 0 ? "verdict answer" : "verdict order"}>
-          {differences === 0 ? "✓ mirror XOR fold = 0" : `≠ on ${differences} of 64 squares`}
-        </span>
+        <Agreement mirror={mirror} fold={fold} />
       </div>
-      <div class="planes names">
-        {PLANES.map(({ name }) => (
-          <span key={name}>{name}</span>
-        ))}
-      </div>
+      <PlaneNames />
       <Quad title="The mirror" note="the coordinator's four words" placement={mirror} />
       <Quad
         title="The fold"

@@ -4,21 +4,22 @@ import type { Message } from "../gen/boardd/v1/trace_pb";
 import { familyOf, isReply } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import type { Beat } from "../trace/recording";
-import { curveBetween, headingOf, labelOn, pathOf, pointOn, translate, VIEW_BOX } from "./geometry";
+import { type Chart, headingOf, labelOn, type Point, pathOf, pointOn, translate } from "./geometry";
 import { Piece } from "./Piece";
 
 const TRAIL = 6; // earlier messages that stay faintly visible
 const MAX_HELD = 6;
 const BURST_WINDOW = 20; // messages of a burst in the air at once
+const MAX_LETTERS = 22;
 const LETTER_WIDTH = 14.5;
 
 interface Props {
   message: Message;
-  flipped: boolean;
+  chart: Chart;
 }
 
-function Arc({ message, flipped, look }: Props & { look: string }) {
-  const curve = curveBetween(message.sender, message.receiver, flipped);
+function Arc({ message, chart, look }: Props & { look: string }) {
+  const curve = chart.curve(message);
   return (
     <g class={`arc ${look} ${familyOf(message)}`}>
       <path class="halo" d={pathOf(curve)} />
@@ -29,17 +30,40 @@ function Arc({ message, flipped, look }: Props & { look: string }) {
   );
 }
 
-function Label({ message, flipped, t, held }: Props & { t: number; held?: boolean }) {
+/** A message's label, with its centre and half its width. */
+interface Tag extends Point {
+  message: Message;
+  text: string;
+  half: number;
+}
+
+function tagOf({ message, chart }: Props, t: number): Tag {
   const target = message.detail.slice(0, 2);
-  const text = [message.name, isSquare(target) && target, message.fate && "✕"].filter(Boolean).join(" ");
+  const name = message.name.length > MAX_LETTERS ? `${message.name.slice(0, MAX_LETTERS - 1)}…` : message.name;
+  const text = [name, isSquare(target) && target, message.fate && "✕"].filter(Boolean).join(" ");
+  const half = (text.length * LETTER_WIDTH + (pieceOf(message) ? 70 : 32)) / 2;
+  const { x, y } = labelOn(chart.curve(message), t, half);
+  return { message, text, half, x: Math.min(804 - half, Math.max(half - 20, x)), y };
+}
+
+/** A label that would cover an earlier one moves off it, towards the middle of the stage. */
+function restingTags(held: readonly Message[], chart: Chart): Tag[] {
+  const tags: Tag[] = [];
+  for (const message of held) {
+    const tag = tagOf({ message, chart }, chart.restAt(message, tags.length));
+    const covers = ({ x, y, half }: Tag) => Math.abs(x - tag.x) < half + tag.half && Math.abs(y - tag.y) < 46;
+    const nudge = tag.y > 400 ? -12 : 12;
+    while (tags.some(covers)) tag.y += nudge;
+    tags.push(tag);
+  }
+  return tags;
+}
+
+function Label({ tag, held }: { tag: Tag; held?: boolean }) {
+  const { message, text, half } = tag;
   const piece = pieceOf(message);
-  const half = (text.length * LETTER_WIDTH + (piece ? 70 : 32)) / 2;
-  const { x, y } = labelOn(curveBetween(message.sender, message.receiver, flipped), t, half);
   return (
-    <g
-      class={`label ${familyOf(message)} ${held ? "held" : ""}`}
-      transform={translate({ x: Math.min(804 - half, Math.max(half - 20, x)), y })}
-    >
+    <g class={`label ${familyOf(message)} ${held ? "held" : ""}`} transform={translate(tag)}>
       <rect x={-half} y="-23" width={2 * half} height="46" rx="23" />
       {piece && <circle cx={23 - half} r="19" />}
       {piece && <Piece piece={piece} at={{ x: 23 - half, y: 0 }} size={36} />}
@@ -51,17 +75,17 @@ function Label({ message, flipped, t, held }: Props & { t: number; held?: boolea
 }
 
 /** The only part that is drawn again at every frame. */
-function Moving({ player, beat, flipped }: { player: Player; beat: Beat; flipped: boolean }) {
+function Moving({ player, beat, chart }: { player: Player; beat: Beat; chart: Chart }) {
   const progress = player.progress.value;
   if (!beat.burst) {
     const eased = progress * progress * (3 - 2 * progress);
-    return <Label message={beat.message} flipped={flipped} t={0.12 + 0.76 * eased} />;
+    return <Label tag={tagOf({ message: beat.message, chart }, 0.12 + 0.76 * eased)} />;
   }
   const messages = player.current.value?.messages.slice(beat.start, beat.end) ?? [];
   return (
     <>
       {messages.map((message, i) => {
-        const curve = curveBetween(message.sender, message.receiver, flipped);
+        const curve = chart.curve(message);
         const t = (progress * (messages.length + BURST_WINDOW) - i) / BURST_WINDOW;
         const flying = t > 0 && t < 1;
         return (
@@ -77,13 +101,7 @@ function Moving({ player, beat, flipped }: { player: Player; beat: Beat; flipped
   );
 }
 
-/** Held messages mostly share the coordinator as one end, so each rests at its own distance from it. */
-function heldAt({ receiver }: Message, i: number): number {
-  const distance = 0.78 - 0.11 * i;
-  return receiver === "coordinator" ? 1 - distance : distance;
-}
-
-export function Flight({ player, held, flipped }: { player: Player; held: readonly Message[]; flipped: boolean }) {
+export function Flight({ player, held, chart }: { player: Player; held: readonly Message[]; chart: Chart }) {
   const beat = player.beat.value;
   const index = player.index.value;
   const past = beat ? player.beats.value.slice(Math.max(0, index - TRAIL), index).filter(({ burst }) => !burst) : [];
@@ -91,17 +109,17 @@ export function Flight({ player, held, flipped }: { player: Player; held: readon
   const trail = [...new Map(past.map((old) => [old.message.sender + old.message.receiver, old])).values()];
   const waiting = player.atRest.value ? held.slice(0, MAX_HELD) : [];
   return (
-    <svg class="flight" viewBox={VIEW_BOX} aria-hidden="true">
+    <svg class="flight" viewBox={chart.viewBox} aria-hidden="true">
       {trail.map(({ start, message }) => (
-        <Arc key={start} message={message} flipped={flipped} look="past" />
+        <Arc key={start} message={message} chart={chart} look="past" />
       ))}
-      {beat && !beat.burst && <Arc message={beat.message} flipped={flipped} look="now" />}
-      {beat && <Moving player={player} beat={beat} flipped={flipped} />}
+      {beat && !beat.burst && <Arc message={beat.message} chart={chart} look="now" />}
+      {beat && <Moving player={player} beat={beat} chart={chart} />}
       {waiting.map((message) => (
-        <Arc key={message.id} message={message} flipped={flipped} look="now" />
+        <Arc key={message.id} message={message} chart={chart} look="now" />
       ))}
-      {waiting.map((message, i) => (
-        <Label key={message.id} message={message} flipped={flipped} t={heldAt(message, i)} held />
+      {restingTags(waiting, chart).map((tag) => (
+        <Label key={tag.message.id} tag={tag} held />
       ))}
     </svg>
   );

@@ -8,7 +8,7 @@ import type { Player } from "../trace/player";
 import { Checkers, type Mark, Marks, Pieces } from "./Board";
 import { blameFor } from "./blame";
 import { Flight } from "./Flight";
-import { centerOf, OFFSTAGE, translate, VIEW_BOX } from "./geometry";
+import { boardChart, centerOf, OFFSTAGE, translate, VIEW_BOX } from "./geometry";
 
 const ROLES: Record<string, string> = {
   client: "makes calls",
@@ -106,7 +106,7 @@ export function Stage({
         </g>
         <Marks marks={onBoard.filter((mark) => !isUnder(mark))} flipped={flipped} />
       </svg>
-      <Flight player={player} held={held ?? NO_MESSAGES} flipped={flipped} />
+      <Flight player={player} held={held ?? NO_MESSAGES} chart={boardChart(flipped)} />
       {children}
     </div>
   );

@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useRef } from "preact/hooks";
 import { type Placement, pieceName, SQUARES } from "../chess/placement";
+import { OFFSTAGE } from "./geometry";
 import { PieceIcon } from "./Piece";
 
 const DRAG_THRESHOLD_PX = 6;
@@ -10,14 +11,17 @@ const ARROWS: Record<string, number> = { ArrowLeft: -1, ArrowRight: 1, ArrowUp: 
 interface Props {
   placement: Placement;
   flipped: boolean;
+  /** Those above the board that can be inspected. */
+  offstage: readonly string[];
   onPress(): void;
   onChoose(square: string): void;
   onLift(square: string | undefined): void;
-  onDrop(from: string, to: string): void;
+  /** Without it no piece can be dragged. */
+  onDrop?(from: string, to: string): void;
   onInspect(actor: string): void;
 }
 
-export function Touch({ placement, flipped, onPress, onChoose, onLift, onDrop, onInspect }: Props) {
+export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift, onDrop, onInspect }: Props) {
   const squares = flipped ? SQUARES.toReversed() : SQUARES;
   const grid = useRef<HTMLDivElement>(null);
   const press = useRef<{ square: string; x: number; y: number } | undefined>(undefined);
@@ -42,7 +46,7 @@ export function Touch({ placement, flipped, onPress, onChoose, onLift, onDrop, o
   const move = (event: PointerEvent) => {
     const from = press.current;
     const piece = from && placement.get(from.square);
-    if (!piece) return;
+    if (!piece || !onDrop) return;
     if (!drag.value && Math.hypot(event.clientX - from.x, event.clientY - from.y) < DRAG_THRESHOLD_PX) return;
     if (!drag.value) onLift(from.square);
     drag.value = { piece, ...locate(event) };
@@ -57,7 +61,7 @@ export function Touch({ placement, flipped, onPress, onChoose, onLift, onDrop, o
     const { x, y } = locate(event);
     const to = x >= 0 && x < 8 ? squares[8 * Math.floor(y) + Math.floor(x)] : undefined;
     dragged.current = to !== from; // the click that follows is then not a choice
-    if (to && to !== from && event.type === "pointerup") onDrop(from, to);
+    if (to && to !== from && event.type === "pointerup") onDrop?.(from, to);
   };
 
   const key = (event: KeyboardEvent, square: string) => {
@@ -72,25 +76,23 @@ export function Touch({ placement, flipped, onPress, onChoose, onLift, onDrop, o
 
   return (
     <>
-      <button
-        type="button"
-        class="touch-node coordinator"
-        aria-label="Inspect the coordinator"
-        onClick={() => onInspect("coordinator")}
-      />
-      <button
-        type="button"
-        class="touch-node supervisor"
-        aria-label="Show the supervision tree"
-        onClick={() => onInspect("supervisor")}
-      />
+      {offstage.map((actor) => (
+        <button
+          key={actor}
+          type="button"
+          class="touch-node"
+          style={{ "--place": String(OFFSTAGE.indexOf(actor)) }}
+          aria-label={`Inspect the ${actor}`}
+          onClick={() => onInspect(actor)}
+        />
+      ))}
       <div class="touch" ref={grid}>
         {squares.map((square) => (
           <button
             key={square}
             type="button"
             data-square={square}
-            class={placement.has(square) ? "occupied" : undefined}
+            class={onDrop && placement.has(square) ? "occupied" : undefined}
             aria-label={`${square}, ${pieceName(placement.get(square))}`}
             tabIndex={square === focused.value ? 0 : -1}
             onFocus={() => {

@@ -17,8 +17,8 @@ async function attach(session: Session, signal: AbortSignal) {
     batch(() => {
       session.debuggerId = news.debuggerId || session.debuggerId;
       // The first batch is the recent past, whose ids may be those of a server that has since restarted.
-      if (first) session.player.load(record(EMPTY, session.frame(news)));
-      else session.player.add(session.frame(news), news.state?.paused && session.paused.value);
+      if (first) session.player.load(record(EMPTY, news));
+      else session.player.add(news, news.state?.paused && session.paused.value);
       if (news.state) session.debug.value = news.state;
       session.see(news.state?.game);
       session.link.value = "live";

@@ -1,5 +1,5 @@
 // Every view has a URL. All of it is in the fragment, which a browser never sends to a server.
-import { signal } from "@preact/signals";
+import { batch, signal } from "@preact/signals";
 import { keepSeat } from "./tokens";
 
 export interface Route {
@@ -29,9 +29,17 @@ function read(): Route {
 }
 
 export const route = signal(read());
-addEventListener("hashchange", () => {
-  route.value = read();
-});
+/** How many links have been followed. A view that reads the address only once is keyed by it. */
+export const visits = signal(0);
+addEventListener("hashchange", () =>
+  batch(() => {
+    route.value = read();
+    visits.value++;
+  }),
+);
+
+/** Whether a user's own program serves the page. It has a run, and no games. */
+export const standalone = new URLSearchParams(location.search).has("workbench");
 
 export const param = (name: string) => route.value.params.get(name) ?? "";
 export const gameLink = (gameId: string) => `#/game/${gameId}`;

@@ -9,7 +9,6 @@ import { type DebugState, OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { Color, type Game, type Move, Status } from "../gen/boardd/v1/game_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
 import { Player } from "../trace/player";
-import type { Batch } from "../trace/recording";
 import { notify, report } from "./notice";
 import { beatMs } from "./preferences";
 import { seatToken, token } from "./tokens";
@@ -42,8 +41,6 @@ export class Session {
   /** Calls as the holder of this game's seat, if the tab has one. */
   readonly api: Clients;
 
-  /** Chooses what the player is shown of the debugger's news. */
-  frame = (news: Batch) => news;
   debuggerId = "";
   /** The server's time less the browser's. */
   skewMs = 0;

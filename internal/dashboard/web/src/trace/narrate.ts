@@ -16,10 +16,17 @@ const FAMILIES: Record<Family, string[]> = {
 
 export const MESSAGE_NAMES = Object.values(FAMILIES).flat();
 
+/** The name of an arrow that is no message: it points from a blocked actor to the one that it waits for. */
+export const WAITS_FOR = "waits for";
+
+const TONES: Family[] = ["question", "answer", "order", "storage"];
+
 export function familyOf({ name, fate }: Pick<Message, "name" | "fate">): Family {
-  if (fate) return "trouble";
+  if (fate || name === WAITS_FOR) return "trouble";
   if (name === "seat" || name === "claim") return "order"; // in tic-tac-toe
-  return (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name)) ?? "call";
+  const known = (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name));
+  // Another program's names mean nothing here, but each keeps one colour.
+  return known ?? TONES[[...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TONES.length] ?? "call";
 }
 
 /** Replies are drawn dashed, so that colour is not the only sign. */

@@ -107,8 +107,13 @@ export function Form({
   );
 }
 
+/** Ignores a double click's second click, which would land on whatever the first has put in its place. */
+export const once = (act: () => void) => (event: MouseEvent) => {
+  if (event.detail <= 1) act();
+};
+
 export function Button(props: {
-  onClick(): void;
+  onClick(event: MouseEvent): void;
   class?: string;
   disabled?: boolean;
   title?: string;

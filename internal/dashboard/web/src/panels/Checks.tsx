@@ -1,0 +1,32 @@
+// What must hold, and whether it does.
+import { capital } from "../trace/narrate";
+
+const SIGNS: Record<string, string> = { holds: "✓", pending: "…", broken: "✕" };
+
+interface Check {
+  name: string;
+  result: string;
+  detail?: string;
+}
+
+export function Checks({ title, checks }: { title: string; checks: readonly Check[] }) {
+  if (checks.length === 0) return null;
+  return (
+    <section>
+      <h3>{title}</h3>
+      <ul class="checks">
+        {checks.map(({ name, result, detail }) => (
+          <li key={name} class={result}>
+            <span class="sign" aria-hidden="true">
+              {SIGNS[result] ?? "?"}
+            </span>
+            <span>
+              {capital(name)} <small>{detail}</small>
+            </span>
+            <small>{result}</small>
+          </li>
+        ))}
+      </ul>
+    </section>
+  );
+}

@@ -1,0 +1,100 @@
+// A program's actors as boxes, with lines from parents to their children and messages between them.
+import type { ComponentChildren } from "preact";
+import { useMemo } from "preact/hooks";
+import { Flight } from "../stage/Flight";
+import { VIEW } from "../stage/geometry";
+import { familyOf } from "../trace/narrate";
+import { inspect, inspectedIn } from "./Actor";
+import { chartOf, graphLayout, type Layout, ownName, parentOf, type Spot } from "./layout";
+import type { Run } from "./run";
+import { arrowsAt, castOf } from "./steps";
+import type { Status } from "./workbench";
+
+const percent = (part: number, whole: number) => `${(100 * part) / whole}%`;
+
+function styleOf({ x, y, width, height }: Spot, layout: Layout) {
+  return {
+    left: percent(x - width / 2 - VIEW.x, VIEW.width),
+    top: percent(y - height / 2, layout.height),
+    width: percent(width, VIEW.width),
+    height: percent(height, layout.height),
+    fontSize: `${(100 * height) / VIEW.width / 3.8}cqw`,
+  };
+}
+
+function Summary({ actor: { name, activity, state } }: { actor: Status }) {
+  return (
+    <>
+      <b>{ownName(name)}</b>
+      <small>{activity === "idle" ? state || activity : activity}</small>
+    </>
+  );
+}
+
+/** An actor that is drawn, and answers a click, in a way of its own. */
+export interface Face {
+  label: string;
+  content: ComponentChildren;
+  onClick(event: MouseEvent): void;
+}
+
+interface Props {
+  run: Run;
+  arrange?(names: readonly string[]): Layout;
+  faceOf?(actor: Status): Face | undefined;
+}
+
+export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
+  const branches = run.branches.value;
+  // Everyone who ever appears has a place from the start, so that nobody moves.
+  const cast = useMemo(() => castOf(branches.flatMap(({ steps }) => steps)), [branches]);
+  const layout = useMemo(() => arrange([...cast.keys()]), [cast]);
+  const chart = chartOf(layout);
+  const actors = run.actors.value;
+  const inspected = inspectedIn(run);
+  const message = run.player.beat.value?.message;
+
+  const box = ([name, spot]: [string, Spot]) => {
+    const actor = actors.get(name);
+    const style = styleOf(spot, layout);
+    if (!actor) {
+      return (
+        cast.get(name) === false && (
+          <span key={name} class="actor outsider" style={style}>
+            <b>{name}</b>
+          </span>
+        )
+      );
+    }
+    const face = faceOf?.(actor);
+    const talking = message && [message.sender, message.receiver].includes(name);
+    return (
+      <button
+        key={name}
+        type="button"
+        class={talking ? `actor talking ${familyOf(message)}` : "actor"}
+        style={style}
+        data-activity={actor.activity}
+        aria-label={face?.label ?? `Inspect ${name}`}
+        aria-current={inspected.marked && name === inspected.value}
+        title={`${name} ${actor.state ?? ""}`}
+        onClick={face?.onClick ?? (() => inspect(name))}
+      >
+        {face?.content ?? <Summary actor={actor} />}
+      </button>
+    );
+  };
+  const family = [...actors.keys()].map((name) => {
+    const [child, parent] = [layout.spots.get(name), layout.spots.get(parentOf(name))];
+    return child && parent && !faceOf ? `M${parent.x} ${parent.y}L${child.x} ${child.y}` : "";
+  });
+  return (
+    <div class="stage graph">
+      <svg viewBox={chart.viewBox} aria-hidden="true">
+        <path class="family" d={family.join("")} />
+      </svg>
+      {[...layout.spots].map(box)}
+      <Flight player={run.player} held={arrowsAt(run.step.value, actors)} chart={chart} />
+    </div>
+  );
+}

@@ -1,0 +1,107 @@
+// A run on show: its stage, its controls and its tabs. A lesson and the run's own page lay these out differently.
+import type { ComponentChildren } from "preact";
+import { Tabs } from "../panels/Tabs";
+import { SPEEDS, speed } from "../state/preferences";
+import { sentence } from "../trace/narrate";
+import { Button, Select } from "../ui/fields";
+import { Icon, IconButton } from "../ui/Icon";
+import { Actor } from "./Actor";
+import { BranchTree } from "./BranchTree";
+import { Chessboard } from "./Chessboard";
+import { Commentary } from "./Commentary";
+import { Decisions } from "./Decisions";
+import { Fold } from "./Fold";
+import { Graph } from "./Graph";
+import { Moves, takesMoves } from "./Moves";
+import { Noughts } from "./Noughts";
+import type { Run } from "./run";
+import { Search } from "./Search";
+import { Story } from "./Story";
+
+function Controls({ run }: { run: Run }) {
+  const [at, atEnd, playing] = [run.at.value, run.atEnd.value, run.playing.value];
+  const last = run.branch.value.decisions.length;
+  return (
+    <div class="controls">
+      <div class="row tight even">
+        <Button disabled={at === 0} onClick={() => run.go(run.at.value - 1)}>
+          <Icon icon="back" /> Back
+        </Button>
+        <Button class="primary" disabled={atEnd} onClick={() => run.go(run.at.value + 1)}>
+          Forward <Icon icon="forward" />
+        </Button>
+        <Button disabled={atEnd} onClick={() => (playing ? run.hold() : run.play())}>
+          <Icon icon={playing ? "pause" : "play"} /> {playing ? "Hold" : "Play"}
+        </Button>
+      </div>
+      <div class="transport">
+        <IconButton icon="first" label="Start again" disabled={at === 0} onClick={() => run.go(0)} />
+        <input
+          type="range"
+          aria-label="Step"
+          max={last}
+          value={at}
+          onInput={(event) => run.go(event.currentTarget.valueAsNumber)}
+        />
+        <small>
+          {at}/{last}
+        </small>
+        <Select label="Speed" bare value={speed} options={Object.keys(SPEEDS)} />
+      </div>
+    </div>
+  );
+}
+
+function Trouble({ run }: { run: Run }) {
+  const trouble = run.trouble.value;
+  if (!trouble) return null;
+  return (
+    <div class="warning row small" role="alert">
+      <span>{sentence(trouble.reason)}</span>
+      {trouble.retry && <Button onClick={trouble.retry}>Try again</Button>}
+    </div>
+  );
+}
+
+interface Props {
+  run: Run;
+  /** The commands of a scene of tic-tac-toe. */
+  script?: readonly string[];
+  /** Shown above the controls. */
+  children?: ComponentChildren;
+}
+
+export function RunView({ run, script, children }: Props) {
+  if (run.branches.value.length === 0) {
+    return <div class="card empty waiting">{run.trouble.value ? <Trouble run={run} /> : "Starting the actors…"}</div>;
+  }
+  const { drawing } = run.branch.value;
+  const stages = {
+    chess: <Chessboard run={run} />,
+    tictactoe: <Noughts run={run} script={script} />,
+  };
+  return (
+    <>
+      <section class="show" data-start={run.start.value} data-step={run.at.value} aria-busy={run.waiting.value > 0}>
+        {(drawing && stages[drawing]) || <Graph run={run} />}
+        <div class="desk">
+          {children}
+          <Controls run={run} />
+          {takesMoves(run) && <Moves run={run} />}
+          <Trouble run={run} />
+          <Commentary run={run} />
+          {run.branches.value.length > 1 && <BranchTree run={run} />}
+        </div>
+      </section>
+      <Tabs
+        tabs={{
+          Sequence: () => <Story run={run} />,
+          Actor: () => <Actor run={run} />,
+          Debugger: () => <Decisions run={run} />,
+          ...(drawing === "chess" && { Mirror: () => <Fold run={run} /> }),
+          Search: () => <Search run={run} />,
+        }}
+      />
+    </>
+  );
+}

@@ -1,0 +1,48 @@
+// Puts a run's decisions, messages and findings in words.
+import type { Message } from "../gen/boardd/v1/trace_pb";
+import { capital, MESSAGE_NAMES, narrate } from "../trace/narrate";
+import type { Beat } from "../trace/recording";
+import type { Choice, Finding, Trace } from "./workbench";
+
+export const counted = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+
+const verbOf = (decision: string) => decision.split(" ", 1).join();
+
+const MEANINGS: Record<string, string> = {
+  deliver: "The message arrives",
+  "deliver early": "The message overtakes an earlier one",
+  drop: "The message is lost",
+  repeat: "The message arrives twice",
+  crash: "The actor panics",
+  hang: "The actor stops reading its mailbox",
+  fire: "Time passes, and the timer fires",
+  "fire early": "The timer fires while there is still work to do",
+  fail: "It fails, and nothing is done",
+  "fail after": "It is done, and yet reported as failed",
+};
+
+export function choiceText({ decision, fault }: Choice): { label: string; meaning?: string } {
+  const verb = verbOf(decision).replace("-", " ");
+  const words = fault && (verb === "deliver" || verb === "fire") ? `${verb} early` : verb;
+  return { label: capital(words), meaning: MEANINGS[words] };
+}
+
+function plainly({ sender, receiver, name, detail, fate }: Message): string {
+  const what = `${name} ${detail}`.trim();
+  if (fate) return `${what}, from ${sender} to ${receiver}: ${fate}.`;
+  return sender === receiver ? `${receiver}: ${what}.` : `${receiver} receives ${what} from ${sender}.`;
+}
+
+/** Only in chess does the page know what a message means. */
+export function tell(beat: Beat, drawing: Trace["drawing"]): string {
+  const { name, fate } = beat.message;
+  return drawing === "chess" && MESSAGE_NAMES.includes(name) && !fate ? narrate(beat) : plainly(beat.message);
+}
+
+export function findingText({ holds, complete, states, seconds, broken, run = [] }: Finding, faults: number): string {
+  const effort = `${counted(states, "state")} in ${seconds.toFixed(1)} s`;
+  const allowed = faults === 0 ? "no faults" : `up to ${counted(faults, "fault")}`;
+  if (broken) return `A run of ${counted(run.length, "step")} breaks “${broken.name}”. The search tried ${effort}.`;
+  if (holds && complete) return `Every check holds in every ordering with ${allowed}: ${effort}.`;
+  return `The search hit its bound after ${effort}. It found no bad run with ${allowed}, but there may be one.`;
+}

@@ -1,0 +1,85 @@
+// The workbench's two routes. The shapes are those of actors/workbench/trace.go.
+import { fetchJson } from "../api/plain";
+
+export interface Said {
+  sender: string;
+  receiver: string;
+  name: string;
+  detail?: string;
+  fate?: string;
+  stamp?: string;
+  /** A piece's FEN letter. */
+  icon?: string;
+}
+
+export interface Choice {
+  decision: string;
+  fault?: boolean;
+}
+
+export interface Pending extends Said {
+  choices?: Choice[];
+}
+
+export interface Status {
+  name: string;
+  activity: "idle" | "waiting" | "hung" | "suspended" | "stopped";
+  waitsFor?: string;
+  generation: number;
+  lastFailure?: string;
+  state?: string;
+  choices?: Choice[];
+}
+
+export interface Verdict {
+  name: string;
+  result: "holds" | "broken" | "pending";
+  detail?: string;
+}
+
+export interface Step {
+  decision: string;
+  seen?: Said[];
+  inFlight?: Pending[];
+  timers?: Pending[];
+  /** All in the opening, and later those that have changed. */
+  actors?: Status[];
+  checks?: Verdict[];
+  picture?: string;
+  faults: number;
+  atRest: boolean;
+}
+
+export interface Trace {
+  title: string;
+  drawing: "" | "chess" | "tictactoe";
+  /** The opening, and then one for each decision. */
+  steps: Step[];
+  notes?: Record<number, string>;
+  /** Why it stopped early. */
+  error?: string;
+}
+
+export interface Finding {
+  holds: boolean;
+  complete: boolean;
+  states: number;
+  seconds: number;
+  broken?: Verdict;
+  run?: string[];
+}
+
+function post<T>(route: string, request: object, signal: AbortSignal): Promise<T> {
+  const headers = { "content-type": "application/json" };
+  return fetchJson(`workbench/${route}`, { method: "POST", headers, body: JSON.stringify(request), signal });
+}
+
+export const workbench = {
+  /** Takes the decisions, and then goes on by itself until rest. */
+  async run(start: string, decisions: readonly string[], signal: AbortSignal) {
+    const trace = await post<Trace>("run", { start, decisions }, signal);
+    if (!trace.steps?.length) throw new Error(trace.error ?? "the run has no opening");
+    return trace;
+  },
+  search: (start: string, faults: number, signal: AbortSignal) => post<Finding>("search", { start, faults }, signal),
+};
