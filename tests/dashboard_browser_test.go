@@ -33,14 +33,26 @@ func openTab(t *testing.T, url string, flags ...chromedp.ExecAllocatorOption) *t
 		chromedp.WSURLReadTimeout(2*pagePatience))
 	// The browser outlives the test's context, to be closed in good order.
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:], flags...)...)
-	ctx, closeTab := chromedp.NewContext(allocator)
+	t.Cleanup(release)
+	return newTab(allocator, t, url)
+}
+
+// another opens a tab in the same browser, whose connections it shares.
+func (p *tab) another(url string) *tab {
+	p.t.Helper()
+	return newTab(p.ctx, p.t, url)
+}
+
+func newTab(parent context.Context, t *testing.T, url string) *tab {
+	t.Helper()
+	ctx, closeTab := chromedp.NewContext(parent)
 	p := &tab{t: t, ctx: ctx, downloads: t.TempDir()}
 	console, drained := chromedp.Console(ctx), make(chan struct{})
 	go func() {
 		defer close(drained)
 		for message, err := range console {
 			// The browser itself notes each refused call, and each one to a server that is down.
-			refusedCall := message.Source == "network" && strings.Contains(message.URL, "/boardd.v1.")
+			refusedCall := message.Source == "network" && (strings.Contains(message.URL, "/boardd.v1.") || strings.Contains(message.URL, "/workbench/"))
 			if err == nil && !refusedCall && (message.Type == "error" || message.IsException()) {
 				t.Errorf("the console says: %v", message)
 			}
@@ -48,7 +60,6 @@ func openTab(t *testing.T, url string, flags ...chromedp.ExecAllocatorOption) *t
 	}()
 	t.Cleanup(func() {
 		closeTab()
-		release()
 		<-drained
 	})
 	p.do(chromedp.Navigate(url))
@@ -117,6 +128,15 @@ func (p *tab) click(names ...string) {
 	for _, name := range names {
 		p.do(chromedp.MouseClickXY(p.spot(name)))
 	}
+}
+
+// doubleClick clicks one spot twice. Between the clicks it waits for what the first should do.
+func (p *tab) doubleClick(name string, between func()) {
+	p.t.Helper()
+	x, y := p.spot(name)
+	p.do(chromedp.MouseClickXY(x, y))
+	between()
+	p.do(chromedp.MouseClickXY(x, y, chromedp.ClickCount(2)))
 }
 
 func (p *tab) drag(from, to string) {

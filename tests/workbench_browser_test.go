@@ -1,0 +1,188 @@
+package tests
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/board"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// playRun asks the server how a run goes by itself.
+func (s *server) playRun(start string) *workbench.Trace {
+	s.t.Helper()
+	body := must(json.Marshal(map[string]string{"start": start}))(s.t)
+	request := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+"/workbench/run", bytes.NewReader(body)))(s.t)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	defer response.Body.Close()
+	var run workbench.Trace
+	if err := json.NewDecoder(response.Body).Decode(&run); err != nil {
+		s.t.Fatalf("%s: %s: %v", start, response.Status, err)
+	}
+	return &run
+}
+
+// stands waits until the page shows a step of a run, and has no request unanswered.
+func (p *tab) stands(start string, step int) {
+	p.t.Helper()
+	p.sees(fmt.Sprintf(`[data-start=%q][data-step="%d"][aria-busy=false]`, start, step), "")
+}
+
+// linked returns the page's address, once that names the step on show.
+func (p *tab) linked() string {
+	p.t.Helper()
+	return await[string](p, `new URLSearchParams(location.hash.split("?")[1]).get("at") === document.querySelector(".show").dataset.step && location.href`)
+}
+
+// ended waits for a run's last step, and compares the page with the server's account.
+func (p *tab) ended(start string, run *workbench.Trace) {
+	p.t.Helper()
+	p.stands(start, len(run.Steps)-1)
+	const minBurst = 16 // messages of one step that the page may draw as one arrow
+	rows := await[[]string](p, `[...document.querySelectorAll(".panel .exchange")].map((row) => row.ariaLabel.replace(/\s+/g, " "))`)
+	for i, step := range run.Steps {
+		if len(step.Seen) >= minBurst {
+			continue
+		}
+		for _, m := range step.Seen {
+			want := squeeze(fmt.Sprintf("%s to %s: %s %s %s", m.Sender, m.Receiver, m.Name, m.Detail, m.Fate))
+			at := slices.Index(rows, want)
+			if at < 0 {
+				p.t.Fatalf("%s: step %d has %q, and the diagram goes on with %q", start, i, want, rows)
+			}
+			rows = rows[at+1:]
+		}
+	}
+	if run.Drawing != "chess" {
+		return
+	}
+	pieces := must(board.ParsePlacement(run.Last().Picture))(p.t)
+	for at, piece := range pieces.Pieces() {
+		p.holds(at.String(), piece.String())
+	}
+	p.lacks(fmt.Sprintf(".standing > :nth-child(%d)", pieces.Occupied().Count()+1))
+}
+
+const beforeCastling = "4k3/8/8/8/8/8/8/4K2R w K - 0 1"
+
+func TestRunPageForksAndItsLinkOutlastsTheServer(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	start := url.Values{"fen": {beforeCastling}, "move": {"O-O"}}.Encode()
+	run := s.playRun(start)
+	placed := slices.IndexFunc(run.Steps, func(step workbench.Step) bool {
+		return len(step.Seen) == 1 && step.Seen[0].Receiver == "g1" && step.Seen[0].Name == "replace"
+	})
+	p := openTab(t, s.url+"/#/run?start="+url.QueryEscape(start))
+	p.stands(start, 0)
+	for step := 1; step <= placed; step++ {
+		p.click("Forward")
+		p.stands(start, step)
+	}
+	p.holds("g1", "white king")
+
+	p.click("Back", "Debugger")
+	p.sees("[data-held]", "→ g1")
+	p.doubleClick("Drop", func() { p.stands(start, placed) })
+	fork := strconv.Itoa(placed) + ": drop "
+	dropped := func() {
+		t.Helper()
+		p.stands(start, placed)
+		p.sees(".branches [aria-current=true]", fork)
+		p.lacks(".standing [data-on=g1]")
+		p.lacks(".branches > :nth-child(3)")
+	}
+	dropped()
+
+	p.click("First run", "Forward")
+	p.stands(start, placed)
+	p.holds("g1", "white king")
+	p.click(fork)
+	dropped()
+
+	await[bool](p, `location.hash.includes("drop")`)
+	link := strings.TrimPrefix(p.linked(), s.url)
+	s.kill()
+	p.click("Drop")
+	p.sees(".warning", "cannot be reached")
+	s.start()
+	p.do(chromedp.Navigate(s.url + link))
+	dropped()
+	p.fill("Speed", "Instant")
+	p.click("Play")
+	p.sees(".verdict.answer", "hold")
+	p.holds("g1", "white king")
+}
+
+func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	id := s.create(&boarddv1.CreateGameRequest{Fen: beforeCastling})
+	version := func() uint64 {
+		return must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: id}))(t).Game.Version
+	}
+	before := version()
+	p := openTab(t, s.url+"/#/game/"+id)
+	p.live()
+	p.click("What if?")
+	p.sees(".caption", "Click two squares")
+	p.click("h1", "h5")
+	p.sees(".caption", "Next: deliver client>coordinator")
+	p.holds("h1", "white rook")
+	p.click("Play")
+	p.holds("h5", "white rook")
+
+	p.fill("Move to try", "Kd7")
+	p.click("Try")
+	p.sees(".tried", "h1h5, Kd7")
+	p.holds("h5", "white rook")
+	p.holds("e8", "black king")
+	p.click("Play")
+	p.holds("d7", "black king")
+	p.click("Remove last")
+	p.holds("h1", "white rook")
+	if after := version(); after != before {
+		t.Errorf("the game went from version %d to %d", before, after)
+	}
+}
+
+func TestRunPageFindsABadRun(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, serve(t).url+"/#/run?start="+url.QueryEscape("scene=standoff&break=1"))
+	p.click("Search", "Find a bad run")
+	p.sees(".finding.trouble", "breaks")
+	p.sees(".checks .broken", "")
+	p.sees(".flight", "waits for")
+	p.click("Back")
+	p.lacks(".checks .broken")
+
+	p.visit("#/run?start=" + url.QueryEscape("scene=standoff"))
+	p.stands("scene=standoff", 0)
+	p.click("Search")
+	p.fill("Faults", "0")
+	p.click("Find a bad run")
+	p.sees(".finding.answer", "Every check holds in every ordering with no faults")
+}
+
+func TestRunPageExplainsABadLink(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, serve(t).url+"/#/run?start=scene%3Dnonesuch")
+	p.sees(".warning", "nonesuch")
+	p.visit("#/run?start=scene%3Dcastle&do=drop+nothing&at=7")
+	p.stands("scene=castle", 0)
+	p.sees(".verdict.trouble", "drop nothing")
+}
