@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"net/http"
 	"time"
-
-	"github.com/boardd/boardd/internal/lessons"
 )
 
 //go:embed dist
@@ -32,8 +30,9 @@ var headers = map[string]string{
 	"Cache-Control": "no-cache",
 }
 
-// Handler serves the page. Its views are in the URL's fragment, so its only paths are its files and the lessons'.
-func Handler() http.Handler {
+// Handler serves the page. Its views are in the URL's fragment, so its only
+// paths are its files, and those of the lessons and of runs, which go to runs.
+func Handler(runs http.Handler) http.Handler {
 	mux := http.NewServeMux()
 	// The types are stated, since the system's table may have them wrong.
 	mux.Handle("GET /{$}", file("index.html", "text/html"))
@@ -41,7 +40,8 @@ func Handler() http.Handler {
 	mux.Handle("GET /style.css", file("style.css", "text/css"))
 	mux.Handle("GET /icon.svg", file("icon.svg", "image/svg+xml"))
 	mux.Handle("GET /notices.txt", file("notices.txt", "text/plain"))
-	mux.Handle("GET /lessons/", lessons.Handler())
+	mux.Handle("GET /lessons/", runs)
+	mux.Handle("POST /workbench/", runs)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		for name, value := range headers {
 			w.Header().Set(name, value)

@@ -11,7 +11,7 @@ import (
 func fetch(method, path, tag string) *httptest.ResponseRecorder {
 	request, response := httptest.NewRequest(method, path, nil), httptest.NewRecorder()
 	request.Header.Set("If-None-Match", tag)
-	Handler().ServeHTTP(response, request)
+	Handler(http.NotFoundHandler()).ServeHTTP(response, request)
 	return response
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/boardd/boardd/internal/dashboard"
 	"github.com/boardd/boardd/internal/handshake"
+	"github.com/boardd/boardd/internal/lessons"
 )
 
 // maxBufferBytes bounds a message in either direction. In JSON it is larger than in protobuf.
@@ -48,7 +49,7 @@ func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 			routes.HandleFunc("/"+name+"/"+method.Name, func(w http.ResponseWriter, r *http.Request) { gate.serveHTTP(api, w, r) })
 		}
 	}
-	routes.Handle("/", dashboard.Handler())
+	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	return &http.Server{
 		Handler: limitWrites(s.config.guard(routes), s.config.Patience), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: s.config.Patience, IdleTimeout: 2 * time.Minute,

@@ -2,11 +2,11 @@ package sim
 
 import (
 	"context"
-	"iter"
 	"math/rand/v2"
 	"slices"
 	"time"
 
+	"github.com/boardd/boardd/internal/coroutine"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -18,17 +18,7 @@ type scheduler struct {
 	runnable []func()
 	timers   []*timer // the soonest last
 	sleepers []*sleeper
-
-	current *worker
-	spare   []*worker
-}
-
-// worker is a coroutine. Tasks run on workers so that one can really block.
-type worker struct {
-	task   func()
-	resume func() (struct{}, bool)
-	yield  func(struct{}) bool
-	stop   func()
+	tasks    coroutine.Pool
 }
 
 type sleeper struct {
@@ -42,49 +32,26 @@ var epoch = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 func (s *scheduler) Now() time.Time { return epoch.Add(s.elapsed) }
 
 // Go is the go statement.
-func (s *scheduler) Go(f func()) { s.runnable = append(s.runnable, func() { s.start(f) }) }
+func (s *scheduler) Go(f func()) { s.runnable = append(s.runnable, func() { s.tasks.Start(f) }) }
 
 // Schedule and Throughput make the scheduler a dispatcher that, like the stock
 // one, gives each mailbox a goroutine.
 func (s *scheduler) Schedule(f func()) { s.Go(f) }
 func (*scheduler) Throughput() int     { return 1 << 30 }
 
-func (s *scheduler) start(task func()) {
-	if len(s.spare) == 0 {
-		w := &worker{}
-		w.resume, w.stop = iter.Pull(func(yield func(struct{}) bool) {
-			for w.yield = yield; ; {
-				w.task()
-				if s.spare = append(s.spare, w); !yield(struct{}{}) {
-					return
-				}
-			}
-		})
-		s.spare = append(s.spare, w)
-	}
-	w := s.spare[len(s.spare)-1]
-	s.spare, w.task = s.spare[:len(s.spare)-1], task
-	s.enter(w)
-}
-
-func (s *scheduler) enter(w *worker) {
-	s.current = w
-	w.resume()
-}
-
 // Sleep blocks the running task, and lets the others go on.
 func (s *scheduler) Sleep(ctx context.Context, d time.Duration) {
-	w, asleep := s.current, &sleeper{ended: ctx.Err}
+	task, asleep := s.tasks.Current(), &sleeper{ended: ctx.Err}
 	asleep.wake = func() {
 		if i := slices.Index(s.sleepers, asleep); i >= 0 {
 			asleep.timer.Stop()
 			s.sleepers = slices.Delete(s.sleepers, i, i+1)
-			s.runnable = append(s.runnable, func() { s.enter(w) })
+			s.runnable = append(s.runnable, task.Resume)
 		}
 	}
 	asleep.timer = s.AfterFunc(min(d, 1000*time.Hour), asleep.wake)
 	s.sleepers = append(s.sleepers, asleep)
-	w.yield(struct{}{})
+	task.Pause()
 }
 
 // step runs one task or fires one timer. It reports whether there was any.
@@ -109,13 +76,6 @@ func (s *scheduler) step() bool {
 	s.elapsed += time.Duration(s.random.IntN(2000))
 	run()
 	return true
-}
-
-// release ends the workers that are not in the middle of a task.
-func (s *scheduler) release() {
-	for _, w := range s.spare {
-		w.stop()
-	}
 }
 
 type timer struct {

@@ -80,7 +80,7 @@ func Run(system *actor.ActorSystem, seed uint64, log io.Writer) (Tally, error) {
 	if left := registered(system) - others; left != 0 {
 		r.fail("%d actors are left behind", left)
 	}
-	r.release()
+	r.tasks.Close()
 	if r.violation != nil {
 		return r.tally, fmt.Errorf("seed %d: %w", seed, r.violation)
 	}

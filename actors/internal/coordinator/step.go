@@ -255,3 +255,6 @@ func (s *State) Awaits() *actorv1.Stamp { return s.stamp }
 
 // Timed reports whether the next step may need the uptime.
 func (s *State) Timed() bool { return s.game != nil && s.game.Timed() }
+
+// Loaded reports whether the coordinator knows the game. If not, the next call has it read the journal.
+func (s *State) Loaded() bool { return s.game != nil }

@@ -1,0 +1,148 @@
+package chess
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+// The checks ask the squares, the journal and the client. None takes the coordinator's word.
+func (t *table) addChecks() {
+	t.bench.Always("Stored before answered", t.storedBeforeAnswered)
+	t.bench.Always("Exactly once", t.exactlyOnce)
+	t.bench.AtRest("The squares fold to the mirror", t.squaresAgree)
+	t.bench.AtRest("Whole or not at all", t.wholeOrNotAtAll)
+	t.bench.AtRest("Every call is answered", t.answered)
+}
+
+func (t *table) heard() *heard {
+	return &t.bench.Actor(coordinator.Name(coordinator.Client)).(*clientActor).state
+}
+
+func (t *table) journal() []*journalv1.Entry {
+	return t.bench.Actor(coordinator.Name(coordinator.Journal)).(*journalActor).state.Entries
+}
+
+func (t *table) square(at piece.Square) *actorv1.IAm {
+	return t.bench.Actor(at.String()).(*squareActor).state.holds()
+}
+
+func (t *table) held() (squares board.Quad) {
+	for at := range state.AllSquares.Squares() {
+		squares = squares.With(at, piece.Piece(t.square(at).GetPiece()))
+	}
+	return squares
+}
+
+func (t *table) storedBeforeAnswered() error {
+	h, seen := t.heard(), t.heard().mark.Version
+	for _, a := range h.answers {
+		seen = max(seen, a.version)
+	}
+	if stored := len(t.journal()); seen > uint64(stored) {
+		return fmt.Errorf("callers saw version %d while the journal had only %d", seen, stored)
+	}
+	return nil
+}
+
+// exactlyOnce requires that each stored change is one call's, and that no call was told otherwise.
+func (t *table) exactlyOnce() error {
+	h, journal := t.heard(), t.journal()
+	if h.twice != 0 {
+		return fmt.Errorf("call %d was answered twice", h.twice)
+	}
+	most := 1 // the creation
+	for i, call := range t.calls[:min(len(h.answers)+1, len(t.calls))] {
+		if i == len(h.answers) || h.answers[i].unknown || h.answers[i].version != 0 {
+			most++
+		}
+		if i < len(h.answers) && h.answers[i].version != 0 && !bytes.Equal(journal[min(int(h.answers[i].version), len(journal))-1].Fingerprint, call.Fingerprint) {
+			return fmt.Errorf("call %d was told of version %d, which is not its own", i+1, h.answers[i].version)
+		}
+	}
+	if len(journal) > most {
+		return fmt.Errorf("the journal is at version %d, but the calls that were not refused lead only to %d", len(journal), most)
+	}
+	for i, again := range h.answers[min(len(t.calls), len(h.answers)):] {
+		if first := h.answers[i]; !first.unknown && !again.unknown && first.version != 0 && first != again {
+			return fmt.Errorf("call %d made version %d, but its copy was not told so", i+1, first.version)
+		}
+	}
+	return nil
+}
+
+// stored replays the journal, which tests each change by the rules.
+func (t *table) stored() (game *state.Game, err error) {
+	for replay := state.NewReplay(t.journal()); replay != nil; {
+		game, replay, err = replay.Advance()
+	}
+	return game, err
+}
+
+// asleep reports whether the coordinator has left the squares until the next call, as it does when it cannot read the journal.
+func (t *table) asleep() bool {
+	return !t.bench.Actor(coordinator.Name(coordinator.Self)).(*coordinatorActor).state.step.Loaded()
+}
+
+func (t *table) squaresAgree() error {
+	game, err := t.stored()
+	if err != nil || t.asleep() {
+		return err
+	}
+	var problems []string
+	for at := range state.AllSquares.Squares() {
+		switch holds, want := t.square(at), game.Mirror().At(at); {
+		case holds == nil:
+			problems = append(problems, fmt.Sprintf("%v is not seated", at))
+		case piece.Piece(holds.Piece) != want:
+			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by its actor", at, want, piece.Piece(holds.Piece)))
+		case !state.SameHistory(holds.History, game.History(at)):
+			problems = append(problems, fmt.Sprintf("%v has one history in the mirror, and another by its actor", at))
+		}
+	}
+	if problems == nil {
+		return nil
+	}
+	return errors.New(strings.Join(slices.Concat(miscounted(game.Mirror(), t.held()), problems), "; "))
+}
+
+// miscounted names the pieces that the squares have lost or doubled.
+func miscounted(want, held board.Quad) (news []string) {
+	extra := map[piece.Piece]int{}
+	for at := range state.AllSquares.Squares() {
+		extra[held.At(at)]++
+		extra[want.At(at)]--
+	}
+	for p, n := range extra {
+		if p != piece.Blank && n != 0 {
+			news = append(news, fmt.Sprintf("a %v is %s", p, map[bool]string{true: "doubled", false: "lost"}[n > 0]))
+		}
+	}
+	slices.Sort(news)
+	return news
+}
+
+func (t *table) wholeOrNotAtAll() error {
+	game, err := t.stored()
+	if h := t.heard(); err == nil && !t.asleep() && (h.mark.Version != game.View().Version || h.mirror != game.Mirror()) {
+		return fmt.Errorf("watchers see version %d, %s, but the journal has version %d, %s",
+			h.mark.Version, h.mirror.Placement(), game.View().Version, game.Mirror().Placement())
+	}
+	return err
+}
+
+func (t *table) answered() error {
+	if n := len(t.heard().answers); n < t.allCalls() {
+		return fmt.Errorf("call %d never is", n+1)
+	}
+	return nil
+}
