@@ -27,7 +27,7 @@ var (
 
 func lessonPages(t *testing.T, pattern string) []string {
 	pages := must(filepath.Glob(filepath.Join(lessonsFolder, pattern)))(t)
-	if len(pages) < 8 {
+	if len(pages) < 9 {
 		t.Fatalf("%s finds only %q", pattern, pages)
 	}
 	return pages
@@ -62,7 +62,7 @@ func generate(t *testing.T, marker []string) string {
 	case kind == "code" && len(args) == 2:
 		return excerpt(t, args[0], args[1])
 	case kind == "diagram" && len(args) == 1:
-		return diagram(must(lessons.Play(t.Context(), args[0], false))(t))
+		return diagram(must(lessons.Play(args[0], false))(t))
 	case kind == "exercise" && len(args) == 1:
 		return fmt.Sprintf("Edit [docs/lessons/exercises/lesson%[1]s.go](exercises/lesson%[1]s.go) until this passes, "+
 			"and then compare with [the solution](solutions/lesson%[1]s.go).\n\n```sh\n%s -run Lesson%[1]s\n```\n", args[0], exerciseCommand)
@@ -147,10 +147,10 @@ func diagram(run *lessons.Run) string {
 			continue
 		}
 		line, head := "-", ">>"
-		if slices.Contains([]string{"yes", "no", "i_am", "changed", "appended", "opened", "answer"}, m.Name) {
+		if slices.Contains([]string{"yes", "no", "i_am", "changed", "appended", "opened", "answer", "receipt"}, m.Name) {
 			line = "--"
 		}
-		if m.Fate != "" && m.Fate != "delayed" {
+		if m.Fate != "" && m.Fate != "delayed" && m.Fate != "out of order" {
 			head = "x"
 		}
 		label := lessons.Label(m)
@@ -184,7 +184,7 @@ func answers(t *testing.T) string {
 
 func TestLessonsLinkToWhatExists(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^)\s]+)\)`)
-	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/([1-8])(?:\?scene=(\w+)(&break=1)?)?)?$`)
+	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/([1-9])(?:\?scene=(\w+)(&break=1)?)?)?$`)
 	linked := map[string]bool{}
 	for _, page := range lessonPages(t, "*.md") {
 		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {

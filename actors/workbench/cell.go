@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"time"
 
@@ -140,6 +141,7 @@ func (c *cell) invoke(l *letter) {
 	} else {
 		c.invoker.InvokeUserMessage(l.message)
 	}
+	runtime.KeepAlive(c) // so that a stack trace shows whose this is
 }
 
 // escalate hands a failure to the actor's supervisor, as a mailbox does after a panic.

@@ -45,18 +45,19 @@ func following(decisions []Decision, then func(*Trace) Decision) func(*Trace) De
 
 func playTwice(program Program, choose func(*Trace) Decision) (*Trace, error) {
 	first := &recorder{}
-	if err := first.play(program, choose); err != nil || first.stuck {
+	err := first.play(program, choose)
+	if first.last == nil || first.stuck {
 		return &first.trace, err
 	}
-	_, err := watch(func(w *watchdog) error {
+	_, again := watch(func(w *watchdog) error {
 		b := open(program, w, false)
 		defer b.close()
 		return b.retrace(first.last)
 	})
-	if differs, ok := errors.AsType[*divergence](err); ok {
-		first.trace.Steps = first.trace.Steps[:differs.step+1]
+	if differs, ok := errors.AsType[*divergence](again); ok { // which may be why a decision could not be taken
+		first.trace.Steps, err = first.trace.Steps[:min(differs.step+1, len(first.trace.Steps))], again
 	}
-	return &first.trace, err
+	return &first.trace, cmp.Or(err, again)
 }
 
 // node is a state, as the way to it.

@@ -127,7 +127,7 @@ func (b *Bench) step(o option) {
 }
 
 func (b *Bench) repeat(i int) {
-	l := b.take(i, "")
+	l := b.take(i, "will come again")
 	twin := *l
 	if twin.copied = true; b.recording {
 		twin.words = new(*l.words)

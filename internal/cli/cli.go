@@ -58,7 +58,7 @@ func newRoot() *cobra.Command {
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)
-	group("Learn", sceneCommand(), ticTacToeCommand())
+	group("Learn", sceneCommand(), exploreCommand(), ticTacToeCommand())
 	root.AddCommand(versionCommand())
 	root.Version = version()
 	root.SetVersionTemplate("boardd {{.Version}}\n")

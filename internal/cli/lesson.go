@@ -19,12 +19,12 @@ func sceneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use: "scene [NAME]", Short: "Run a scene of the lessons, or list them", Args: arguments(0, 1),
 		Long: "Run a scene of the lessons, or list them.\n\n" +
-			"A scene runs real actors in a sandbox, needs no server, and always prints the same.",
+			"A scene runs real actors on the workbench, needs no server, and always prints the same.",
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listScenes(cmd.OutOrStdout())
 			}
-			run, err := lessons.Play(cmd.Context(), args[0], broken)
+			run, err := lessons.Play(args[0], broken)
 			if err != nil {
 				return fmt.Errorf("%w; %q lists the scenes", err, cmd.CommandPath())
 			}
@@ -32,11 +32,16 @@ func sceneCommand() *cobra.Command {
 			return err
 		},
 	}
-	for _, scene := range lessons.Scenes {
-		cmd.ValidArgs = append(cmd.ValidArgs, scene.Name)
-	}
+	cmd.ValidArgs = sceneNames()
 	cmd.Flags().BoolVar(&broken, "break", false, "turn the scene's safeguard off")
 	return cmd
+}
+
+func sceneNames() (names []string) {
+	for _, scene := range lessons.Scenes {
+		names = append(names, scene.Name)
+	}
+	return names
 }
 
 func listScenes(out io.Writer) error {
@@ -60,35 +65,38 @@ func ticTacToeCommand() *cobra.Command {
 		Long: "Play tic-tac-toe on nine actors. It needs no server.\n\n" +
 			"A command is " + tictactoe.Commands + ". With none given, it prompts until quit.",
 		RunE: func(cmd *cobra.Command, commands []string) error {
-			game, err := lessons.NewTicTacToe(cmd.Context())
-			if err != nil {
-				return err
-			}
-			defer game.Close()
+			var game lessons.TicTacToe
 			out := cmd.OutOrStdout()
-			say := func(command string) string {
-				seen, reply := game.Say(cmd.Context(), command)
+			say := func(command string) (string, error) {
+				seen, reply, err := game.Say(command)
 				for _, message := range seen {
 					if trace {
 						fmt.Fprint(out, lessons.Line(message))
 					}
 				}
-				return reply
+				return reply, err
+			}
+			for _, command := range commands {
+				reply, err := say(command)
+				if err != nil {
+					return err
+				}
+				fmt.Fprintf(out, "%s: %s\n", command, reply)
 			}
 			if len(commands) > 0 {
-				for _, command := range commands {
-					fmt.Fprintf(out, "%s: %s\n", command, say(command))
-				}
-				fmt.Fprintln(out, game.Board())
-				return nil
+				_, err := fmt.Fprintln(out, game.Picture())
+				return err
 			}
-			fmt.Fprintf(out, "Type %s; quit ends.\n%v\n%s\n> ", tictactoe.Commands, game.Board(), game.Status())
+			fmt.Fprintf(out, "Type %s; quit ends.\n%s\n%s\n> ", tictactoe.Commands, game.Picture(), tictactoe.Status(tictactoe.Empty{}))
 			input := bufio.NewScanner(cmd.InOrStdin())
 			for input.Scan() && strings.TrimSpace(input.Text()) != "quit" {
-				reply := say(input.Text())
-				fmt.Fprintf(out, "%v\n%s\n> ", game.Board(), reply)
+				reply, err := say(input.Text())
+				if err != nil {
+					return err
+				}
+				fmt.Fprintf(out, "%s\n%s\n> ", game.Picture(), reply)
 			}
-			_, err = fmt.Fprintln(out)
+			_, err := fmt.Fprintln(out)
 			return errors.Join(input.Err(), err)
 		},
 	}

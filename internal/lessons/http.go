@@ -1,25 +1,20 @@
 package lessons
 
 import (
-	"context"
 	"encoding/json"
 	"io/fs"
 	"net/http"
-	"strings"
 	"sync"
 
+	"github.com/boardd/boardd/actors/workbench"
 	course "github.com/boardd/boardd/docs/lessons"
 )
 
-const (
-	maxCommands      = 100
-	maxCommandLength = 20
-)
-
-// Handler serves the course to the dashboard. It needs no token, since it
-// reaches no game and keeps nothing for anyone.
+// Handler serves the course and its runs to the dashboard. It needs no token,
+// since it reaches no game and keeps nothing for anyone.
 func Handler() http.Handler {
 	mux := http.NewServeMux()
+	mux.Handle("POST /workbench/", workbench.Handler(Find))
 	mux.HandleFunc("GET /lessons/course", func(w http.ResponseWriter, _ *http.Request) {
 		pages, err := readPages()
 		respond(w, map[string]any{"pages": pages, "scenes": Scenes}, err)
@@ -49,7 +44,7 @@ func readPages() (map[string]string, error) {
 
 // serveRun plays a scene when it is first asked for. It would go no differently a second time.
 func serveRun(name string, broken bool) http.HandlerFunc {
-	play := sync.OnceValues(func() (*Run, error) { return Play(context.Background(), name, broken) })
+	play := sync.OnceValues(func() (*Run, error) { return Play(name, broken) })
 	return func(w http.ResponseWriter, _ *http.Request) {
 		run, err := play()
 		respond(w, run, err)
@@ -61,12 +56,12 @@ func serveTicTacToe() http.HandlerFunc {
 	var oneAtATime sync.Mutex // so that the course can never take more than one core from the games
 	return func(w http.ResponseWriter, r *http.Request) {
 		run := &Run{Scene: Scene{Commands: r.URL.Query()["say"]}}
-		if len(run.Commands) > maxCommands || len(strings.Join(run.Commands, "")) > maxCommands*maxCommandLength {
-			http.Error(w, "that is too long for one game: start again", http.StatusBadRequest)
+		if err := checkCommands(run.Commands); err != nil {
+			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		oneAtATime.Lock()
-		err := run.playTicTacToe(r.Context())
+		err := run.playTicTacToe()
 		oneAtATime.Unlock()
 		respond(w, run, err)
 	}

@@ -9,6 +9,8 @@ import (
 
 	"go.uber.org/goleak"
 
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/testkit"
 	"github.com/boardd/boardd/piece"
 )
 
@@ -16,7 +18,7 @@ func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
 
 func play(t *testing.T, name string, broken bool) *Run {
 	t.Helper()
-	run, err := Play(t.Context(), name, broken)
+	run, err := Play(name, broken)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,11 +51,85 @@ func TestEachSafeguardIsWhatSavesItsScene(t *testing.T) {
 
 // So the deadlock comes from the cycle, and not from a waiter that could never work.
 func TestAWaiterAloneCompletesItsMove(t *testing.T) {
-	run := &Run{Broken: true, Scene: Scene{script: func(s *sandbox) {
-		duel(s, func(d *duellists) { d.order(piece.A1, piece.A8) })
-	}}}
-	if err := run.playInSandbox(); err != nil || run.Damaged || run.end() != "R7/8/8/8/8/8/8/8" {
-		t.Errorf("%v\n%s", err, run.Transcript())
+	trace, err := workbench.Play(duel(true, piece.A1), workbench.InOrder)
+	if err != nil || trace.Broken() != nil || trace.Last().Picture != "R7/8/8/8/8/8/8/8" {
+		t.Errorf("%v\n%v", err, trace)
+	}
+}
+
+func TestSearchFindsWhatEachSafeguardPrevents(t *testing.T) {
+	damage := map[string]string{
+		"standoff": "deadlock: a1 waits for a8, and a8 waits for a1",
+		"late":     "a white rook is doubled",
+		"castle":   "a white king is lost",
+		"transfer": "checking has 70 and savings 60",
+	}
+	for _, scene := range Scenes {
+		t.Run(scene.Name, func(t *testing.T) {
+			if scene.Game == nil || !testkit.Race { // package chess has a game's search under the detector
+				workbench.Check(t, find(t, "scene="+scene.Name).Program, workbench.Options{Faults: 1})
+			}
+			if scene.Safeguard == "" {
+				return
+			}
+			result, err := workbench.Search(t.Context(), find(t, "break=1&scene="+scene.Name).Program, workbench.Options{Faults: 1})
+			if err != nil || result.Broken == nil || damage[scene.Name] == "" || !strings.Contains(result.Broken.Detail, damage[scene.Name]) {
+				t.Errorf("%v, %v", result, err)
+			}
+		})
+	}
+}
+
+func find(t *testing.T, start string) workbench.Scene {
+	t.Helper()
+	scene, err := Find(start)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return scene
+}
+
+func TestStarts(t *testing.T) {
+	for start, want := range map[string]string{
+		"fen=&move=e4&move=e5&move=undo":                         "rnbqkbnr/pppppppp/8/8/4P3/8/PPPP1PPP/RNBQKBNR",
+		"fen=4k3/8/8/8/8/8/8/5KR1+w+G+-+0+1&chess960=1&move=O-O": "4k3/8/8/8/8/8/8/5RK1",
+		"fen=8/8/8/8/8/8/8/2B5&lab=1&move=c1f4&move=f4f5":        "8/8/8/8/5B2/8/8/8",
+		"fen=" + loneBishop + "&lab=1":                           loneBishop,
+		"tictactoe=1&say=b2&say=a1":                              "O...X....",
+	} {
+		if trace, err := workbench.Play(find(t, start).Program, workbench.InOrder); err != nil || trace.Last().Picture != want || trace.Broken() != nil {
+			t.Errorf("%s: %v\n%v", start, err, trace)
+		}
+	}
+	for start, want := range map[string]string{
+		"":                  "a run starts with",
+		"scene=%zz":         "damaged",
+		"fen=nonsense":      "fen",
+		"scene=ask&break=1": "no safeguard",
+		"fen=" + strings.Repeat("&move=e4", maxMoves+1):          "at most 8 moves",
+		"fen=" + strings.Repeat("8", maxStartBytes):              "at most 4096 bytes",
+		"tictactoe=1" + strings.Repeat("&say=a1", maxCommands+1): "too long",
+	} {
+		if _, err := Find(start); err == nil || !strings.Contains(strings.ToLower(err.Error()), want) {
+			t.Errorf("%.40s: got %v, want %q", start, err, want)
+		}
+	}
+}
+
+// Programs read these, and play a scene on a server by them.
+func TestARunNamesItsActions(t *testing.T) {
+	var actions []string
+	for _, step := range play(t, "late", false).Steps {
+		if step.Action != "deliver" {
+			actions = append(actions, step.Action+" "+step.Method+step.Message.GetName())
+		}
+	}
+	if got, want := strings.Join(actions, ", "), "call MoveTo, delay replace, deadline , call MoveTo"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+	steps := play(t, "standoff", true).Steps
+	if got := strings.Join(steps[len(steps)-1].Stuck, " "); got != "a1 a8" {
+		t.Errorf("stuck: %q", got)
 	}
 }
 
@@ -82,6 +158,7 @@ func TestTheAnswersToThePredictions(t *testing.T) {
 		{"cost", "-> e2", 3},
 		{"cost", "-> e4", 2},
 		{"noughts", "b2 -> referee no taken by X", 1},
+		{"transfer", "-> savings deposit", 2},
 	} {
 		transcript := play(t, c.scene, false).Transcript()
 		if got := strings.Count(strings.Join(strings.Fields(transcript), " "), c.line); got != c.times {

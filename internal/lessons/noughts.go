@@ -1,79 +1,51 @@
 package lessons
 
 import (
-	"context"
-	"strings"
-	"sync"
-
-	"github.com/asynkron/protoactor-go/actor"
-
-	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/internal/lessons/tictactoe"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// TicTacToe is a game of tic-tac-toe whose messages are overheard.
+// TicTacToe is a game of tic-tac-toe, as the commands so far. The zero value is a new one.
 type TicTacToe struct {
-	*tictactoe.Console
-	table  *tictactoe.Table
-	system *actor.ActorSystem
-
-	mu   sync.Mutex
-	seen []*boarddv1.Message
+	past  []string
+	marks string
 }
 
-// NewTicTacToe starts nine actors, which last until Close.
-func NewTicTacToe(ctx context.Context) (game *TicTacToe, err error) {
-	post := &delivery.Post{}
-	game = &TicTacToe{system: actors.NewSystem()}
-	game.table = tictactoe.NewTable(game.system, actors.RunQueue(), post)
-	if game.Console, err = tictactoe.NewConsole(ctx, game.table); err != nil {
-		game.Close()
-		return nil, err
-	}
-	post.Observe(func(letter delivery.Letter, _ delivery.Fate) {
-		game.mu.Lock()
-		defer game.mu.Unlock()
-		game.seen = append(game.seen, tictactoe.Describe(letter))
-	})
-	return game, nil
-}
-
-// Close stops the actors.
-func (g *TicTacToe) Close() {
-	g.table.Close()
-	g.system.Shutdown()
-}
-
-// Say gives a command. It returns the messages that this caused, and the reply
-// for the player, which may be a refusal.
-func (g *TicTacToe) Say(ctx context.Context, command string) (seen []*boarddv1.Message, reply string) {
-	reply, err := g.Do(ctx, command)
+// Say gives a command. It returns the messages to and from the squares that this
+// caused, and the reply for the player, which may be a refusal.
+func (g *TicTacToe) Say(command string) (seen []*boarddv1.Message, reply string, err error) {
+	trace, err := workbench.Play(tictactoe.Program(g.past, []string{command}), workbench.InOrder)
 	if err != nil {
-		reply = err.Error()
+		return nil, "", err
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	seen, g.seen = g.seen, nil
-	return seen, strings.TrimPrefix(reply+"; "+g.Status(), "; ")
-}
-
-func (r *Run) playTicTacToe(ctx context.Context) error {
-	game, err := NewTicTacToe(ctx)
-	if err != nil {
-		return err
-	}
-	defer game.Close()
-	r.Verdict = game.Status()
-	for _, command := range r.Commands {
-		step := Step{Action: actionCall, Note: "You type: " + command}
-		step.Seen, r.Verdict = game.Say(ctx, command)
-		for _, mark := range game.Board() {
-			step.Placement += string(".XO"[mark])
+	for _, step := range trace.Steps {
+		for _, m := range step.Seen {
+			if m.Receiver == tictactoe.Client {
+				reply = m.Detail
+			} else if m.Sender != tictactoe.Client {
+				seen = append(seen, wire(m))
+			}
 		}
+	}
+	g.past, g.marks = append(g.past, command), trace.Last().Picture
+	return seen, reply, nil
+}
+
+// Picture draws what the squares hold.
+func (g *TicTacToe) Picture() string { return tictactoe.Draw(g.marks) }
+
+func (r *Run) playTicTacToe() (err error) {
+	var game TicTacToe
+	r.Verdict = tictactoe.Status(tictactoe.Empty{})
+	for _, command := range r.Commands {
+		step := Step{Action: "call", Note: "You type: " + command}
+		if step.Seen, r.Verdict, err = game.Say(command); err != nil {
+			return err
+		}
+		step.Placement = game.marks
 		r.Steps = append(r.Steps, step)
 	}
-	r.picture = game.Board().String()
-	return ctx.Err()
+	r.picture = game.Picture()
+	return nil
 }

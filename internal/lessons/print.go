@@ -76,8 +76,13 @@ func (r *Run) Transcript() string {
 			text.WriteString(Line(e.Message))
 		}
 	}
-	fmt.Fprintf(&text, "%s\n%s\n", r.picture, r.Verdict)
-	return text.String()
+	for _, unread := range r.Steps[len(r.Steps)-1].Held {
+		text.WriteString(strings.TrimSuffix(Line(unread), "\n") + " [unread]\n")
+	}
+	if r.picture != "" {
+		text.WriteString(r.picture + "\n")
+	}
+	return text.String() + r.Verdict + "\n"
 }
 
 func draw(squares board.Quad) string {

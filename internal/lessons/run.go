@@ -1,62 +1,34 @@
-// Package lessons runs the scenes of the course in docs/lessons.
-//
-// A scene is a script that delivers the messages of real actors one at a time.
-// It runs in a sandbox with a journal, a clock and games of its own. Only there
-// can a safeguard be turned off, by tampering with messages in the post, so no
-// game of a server is within its reach.
 package lessons
 
 import (
-	"context"
-	"fmt"
-	"slices"
+	"cmp"
+	"strings"
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Scene is something for a learner to run.
-type Scene struct {
-	Name   string `json:"name"`
-	Lesson int    `json:"lesson"`
-	Title  string `json:"title"`
-	// Safeguard is what can be turned off, if anything.
-	Safeguard string `json:"safeguard,omitempty"`
+const maxHeldShown = 8
 
-	// A scene with a Game can be played again on any server, through the debugger.
-	Game  *boarddv1.CreateGameRequest  `json:"game,omitempty"`
-	Fault *boarddv1.InjectFaultRequest `json:"fault,omitempty"`
-	// A scene with Commands is a game of tic-tac-toe.
-	Commands []string `json:"commands,omitempty"`
-
-	script   func(*sandbox)
-	sabotage sabotage
-}
-
-// Run is what happened in a scene.
+// Run is what happened in a scene, as the /lessons/ routes and a transcript tell it.
 type Run struct {
 	Scene
 	Broken bool   `json:"broken"`
 	Steps  []Step `json:"steps"`
-	// Damaged says that the board did not come through, and Verdict how it stands.
+	// Damaged says that a check broke, and Verdict how things stand.
 	Damaged bool   `json:"damaged"`
 	Verdict string `json:"verdict"`
 
 	picture string // of the board at the end
 }
 
-// The things that a script does.
-const (
-	actionCall     = "call"
-	actionDeliver  = "deliver"
-	actionDelay    = "delay"
-	actionDeadline = "deadline"
-)
-
 // Step is one action of a script, and what followed.
 type Step struct {
-	Action string `json:"action"`
+	Action string `json:"action"` // call, deliver, delay or deadline
 	Note   string `json:"note,omitempty"`
 	// A call's method and request, or the message that is delivered or delayed.
 	Method  string            `json:"method,omitempty"`
@@ -66,29 +38,105 @@ type Step struct {
 	Seen      []*boarddv1.Message `json:"seen,omitempty"`
 	Held      []*boarddv1.Message `json:"held,omitempty"`  // the first few of those in flight
 	Stuck     []string            `json:"stuck,omitempty"` // the actors inside Receive
-	Placement string              `json:"placement"`       // by the squares' own reports
+	Placement string              `json:"placement"`       // by the squares themselves
 }
 
 // Play runs a scene, and if broken is set, without its safeguard.
-func Play(ctx context.Context, name string, broken bool) (*Run, error) {
-	i := slices.IndexFunc(Scenes, func(scene Scene) bool { return scene.Name == name })
-	if i < 0 {
-		return nil, fmt.Errorf("no scene is called %.20q", name)
+func Play(name string, broken bool) (*Run, error) {
+	scene, err := sceneCalled(name, broken)
+	if err != nil {
+		return nil, err
 	}
-	run := &Run{Scene: Scenes[i], Broken: broken}
-	if broken && run.Safeguard == "" {
-		return nil, fmt.Errorf("the scene %q has no safeguard to turn off", name)
+	run := &Run{Scene: scene, Broken: broken}
+	if scene.Commands != nil {
+		return run, run.playTicTacToe()
 	}
-	if run.Commands != nil {
-		return run, run.playTicTacToe(ctx)
+	p, err := scene.perform(broken)
+	if err == nil {
+		run.tell(p)
+		run.judge(p.trace)
 	}
-	return run, run.playInSandbox()
+	return run, err
 }
 
-// Messages returns all that was said, in the order of delivery.
-func (r *Run) Messages() (messages []*boarddv1.Message) {
-	for _, step := range r.Steps {
-		messages = append(messages, step.Seen...)
+func (r *Run) tell(p *performance) {
+	var standing Step // how the last step left things
+	stuck, made, answered := map[string]bool{}, 0, 0
+	for i, taken := range p.trace.Steps {
+		first := len(r.Steps)
+		if i > 0 && made == answered && made < len(r.calls) {
+			call := standing
+			call.Action, call.Request = "call", r.calls[made]
+			call.Method = strings.TrimSuffix(string(proto.MessageName(call.Request).Name()), "Request")
+			r.Steps, made = append(r.Steps, call), made+1
+		}
+		if i > 0 && i == p.delayedAt {
+			wait := standing
+			wait.Action, wait.Message = delay, wire(p.late)
+			r.Steps = append(r.Steps, wait)
+		}
+		if standing = standingAfter(taken, stuck); i == 0 {
+			continue
+		}
+		step := standing
+		for _, m := range taken.Seen {
+			if m == p.late {
+				m.Fate = "delayed"
+			}
+			if step.Seen = append(step.Seen, wire(m)); m.Receiver == "client" {
+				answered++
+			}
+		}
+		if step.Action = "deadline"; !strings.HasPrefix(string(taken.Decision), "fire") {
+			step.Action, step.Message = "deliver", step.Seen[0]
+		}
+		r.Steps = append(r.Steps, step)
+		r.Steps[first].Note = p.notes[i]
 	}
-	return messages
+}
+
+// standingAfter also brings up to date which actors are stuck.
+func standingAfter(taken workbench.Step, stuck map[string]bool) Step {
+	step := Step{Placement: taken.Picture}
+	for _, a := range taken.Actors {
+		stuck[a.Name] = a.Activity == "waiting" || a.Activity == "hung"
+	}
+	for at := range (^board.Bitboard(0)).Squares() {
+		if stuck[at.String()] {
+			step.Stuck = append(step.Stuck, at.String())
+		}
+	}
+	for _, pending := range taken.InFlight[:min(len(taken.InFlight), maxHeldShown)] {
+		step.Held = append(step.Held, wire(pending.Message))
+	}
+	return step
+}
+
+func (r *Run) judge(trace *workbench.Trace) {
+	if squares, err := board.ParsePlacement(trace.Last().Picture); err == nil {
+		r.picture = draw(squares)
+	}
+	var trouble string
+	for _, check := range trace.Last().Checks {
+		trouble = cmp.Or(trouble, check.Detail)
+	}
+	switch r.Damaged = trouble != ""; {
+	case r.Game != nil && r.Damaged:
+		r.Verdict = "The audit fails: " + trouble + "."
+	case r.Game != nil:
+		r.Verdict = "The audit passes: the 64 squares, the mirror and the journal agree."
+	case r.Damaged:
+		r.Verdict = strings.ToUpper(trouble[:1]) + trouble[1:] + "."
+	default:
+		r.Verdict = "The actors are idle, and every check holds."
+	}
+}
+
+func wire(m workbench.Message) *boarddv1.Message {
+	message := &boarddv1.Message{Sender: m.Sender, Receiver: m.Receiver, Name: m.Name, Detail: m.Detail, Stamp: m.Stamp, Fate: m.Fate}
+	if m.Icon != "" {
+		p, _ := piece.FromRune(rune(m.Icon[0]))
+		message.Kind, message.Color = boarddv1.Kind_KIND_NONE+boarddv1.Kind(p.Kind()), boarddv1.Color_COLOR_WHITE+boarddv1.Color(p.Color())
+	}
+	return message
 }

@@ -3,33 +3,29 @@ package lessons
 import (
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/piece"
+	"github.com/boardd/boardd/actors/workbench/chess"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 )
 
-// sabotage cancels a safeguard from outside, since the actors have no switch for
-// one. It returns a message to deliver in place of the real one, or nil.
-type sabotage func(s *sandbox, to int, message any) (forged any, how string)
-
 // restamp makes a late replace look new, as it would to a square that knew no stamps.
-func restamp(s *sandbox, _ int, message any) (any, string) {
+func restamp(to chess.Square, message any) (any, string) {
 	replace, ok := message.(*actorv1.Replace)
-	if !ok || replace.Stamp.Sequence >= s.newest {
+	if !ok || proto.Equal(replace.Stamp, to.Newest) {
 		return nil, ""
 	}
 	forged := proto.CloneOf(replace)
-	forged.Stamp.Sequence = s.newest + 1
+	forged.Stamp = &actorv1.Stamp{Incarnation: to.Newest.Incarnation, Sequence: to.Newest.Sequence + 1}
 	return forged, "stamp forged"
 }
 
 // emptySeats has each seat tell a square to hold what it holds already, so that
 // a rollback restores nothing.
-func emptySeats(s *sandbox, to int, message any) (any, string) {
+func emptySeats(to chess.Square, message any) (any, string) {
 	seat, ok := message.(*actorv1.Replace)
-	if !ok || !seat.Seat {
+	if !ok || !seat.Seat || !to.Seated || seat.Piece == uint32(to.Piece) {
 		return nil, ""
 	}
 	forged := proto.CloneOf(seat)
-	forged.Piece = uint32(s.squares.At(piece.Square(to)))
+	forged.Piece = uint32(to.Piece)
 	return forged, "restores nothing"
 }

@@ -2,136 +2,130 @@ package lessons
 
 import (
 	"fmt"
-	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/actors/workbench/chess"
+	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	"github.com/boardd/boardd/square"
 )
 
+const forEver = -1 // as a future's timeout
+
 // standoff orders two rooks to capture each other at once. No coordinator would
 // do that, so the scene has two squares of its own, and stands in for one.
-func standoff(s *sandbox) {
-	duel(s, func(d *duellists) {
-		d.order(piece.A1, piece.A8)
-		d.order(piece.A8, piece.A1)
-	})
+func standoff(broken bool) workbench.Program { return duel(broken, piece.A1, piece.A8) }
+
+func duel(broken bool, attackers ...piece.Square) workbench.Program {
+	return func(b *workbench.Bench) {
+		b.Describe(chess.Describe)
+		pids := map[square.Address]*actor.PID{square.Coordinator: b.PID("coordinator")}
+		var squares []*duellist
+		for color, at := range []piece.Square{piece.White: piece.A1, piece.Black: piece.A8} {
+			d := &duellist{pids: pids, at: at}
+			squares = append(squares, d)
+			pids[square.Address(at)] = b.Spawn(at.String(), func() actor.Actor {
+				d.state, d.holds = square.New(at), piece.Blank
+				if broken {
+					return waiter{d}
+				}
+				return d
+			})
+			b.Send(pids[square.Address(at)], &actorv1.Replace{Piece: uint32(piece.Of(piece.Color(color), piece.Rook)), Seat: true})
+		}
+		b.Settle()
+		b.Spawn("coordinator", func() actor.Actor { return &hothead{pids, attackers} })
+
+		held := func() (all board.Quad) {
+			for _, d := range squares {
+				all = all.With(d.at, d.holds)
+			}
+			return all
+		}
+		b.Draw("chess", func() string { return held().Placement() })
+		b.AtRest("One rook has taken the other", func() error {
+			if n := held().Occupied().Count(); n != 1 {
+				return fmt.Errorf("%d rooks are left", n)
+			}
+			return nil
+		})
+	}
+}
+
+// hothead gives all its orders at once, and ignores the reports.
+type hothead struct {
+	pids      map[square.Address]*actor.PID
+	attackers []piece.Square
+}
+
+func (*hothead) Snapshot() any { return "has given its orders" }
+
+func (h *hothead) Receive(ctx actor.Context) {
+	if _, ok := ctx.Message().(*actor.Started); !ok {
+		return
+	}
+	for i, from := range h.attackers {
+		stamp := &actorv1.Stamp{Incarnation: 1, Sequence: uint64(i + 1)}
+		ctx.Send(h.pids[square.Address(from)], &actorv1.MoveTo{Stamp: stamp, To: uint32(piece.At(from.File(), 7-from.Rank()))})
+	}
+}
+
+// duellist is a real square's step, in an actor that can also answer a future.
+type duellist struct {
+	pids  map[square.Address]*actor.PID
+	at    piece.Square
+	state square.State
+	holds piece.Piece // by its last report
+}
+
+type duellistState struct {
+	state square.State
+	holds piece.Piece
+}
+
+func (s duellistState) String() string { return s.holds.String() }
+
+func (d *duellist) Snapshot() any { return duellistState{d.state, d.holds} }
+
+func (d *duellist) Receive(ctx actor.Context) { d.send(ctx, d.step(ctx.Message())) }
+
+func (d *duellist) step(message any) []square.Letter {
+	switch message.(type) {
+	case *actor.Started, actor.AutoReceiveMessage:
+		return nil
+	}
+	next, letters, err := d.state.Step(message, nil)
+	if err != nil {
+		panic(err)
+	}
+	d.state = next
+	return letters
+}
+
+func (d *duellist) send(ctx actor.Context, letters []square.Letter) {
+	for _, letter := range letters {
+		to := d.pids[letter.To]
+		if changed, ok := letter.Message.(*actorv1.Changed); ok {
+			d.holds = piece.Piece(changed.After)
+		} else if _, answers := letter.Message.(*actorv1.IAm); answers && ctx.Sender() != nil {
+			to = ctx.Sender()
+		}
+		ctx.Send(to, letter.Message)
+	}
 }
 
 // waiter is a real square with one mistake.
-type waiter struct {
-	square      actor.Actor
-	awaitAnswer func() any
-}
+type waiter struct{ *duellist }
 
-func (w *waiter) Receive(ctx actor.Context) {
-	w.square.Receive(ctx)
-	if _, asked := ctx.Message().(*actorv1.MoveTo); asked {
-		answer := w.awaitAnswer() // the mistake: until this returns, nobody reads the mailbox
-		w.square.Receive(holding{ctx, answer})
+func (w waiter) Receive(ctx actor.Context) {
+	letters := w.step(ctx.Message())
+	if _, ordered := ctx.Message().(*actorv1.MoveTo); ordered && len(letters) > 0 {
+		question := ctx.RequestFuture(w.pids[letters[0].To], letters[0].Message, forEver)
+		answer, _ := question.Result() // the mistake: until this returns, nobody reads the mailbox
+		letters = w.step(answer)
 	}
-}
-
-// holding is a context with another message in hand.
-type holding struct {
-	actor.Context
-	message any
-}
-
-func (h holding) Message() any { return h.message }
-
-// duellists are the two squares, and the post between them.
-type duellists struct {
-	*sandbox
-	post   delivery.Post
-	at     map[int]*duellist
-	orders uint64
-	over   bool
-}
-
-type duellist struct {
-	*duellists
-	address int
-	pid     *actor.PID
-	waiting bool
-	answer  any
-}
-
-func duel(s *sandbox, orders func(*duellists)) {
-	d := &duellists{sandbox: s, at: map[int]*duellist{}}
-	d.post.Hold(s.hold)
-	s.aside(func() {
-		d.seat(piece.A1, piece.Of(piece.White, piece.Rook))
-		d.seat(piece.A8, piece.Of(piece.Black, piece.Rook))
-	})
-	s.stuck = d.waiting
-	s.take(actionCall, func() { orders(d) })
-	s.deliverAll()
-
-	stuck := d.waiting()
-	s.run.Damaged, s.run.Verdict = len(stuck) > 0, "Both squares are idle, and ready for the next message."
-	if s.run.Damaged {
-		s.run.Verdict = fmt.Sprintf("Deadlock: %s wait inside Receive, and no message is in flight.", strings.Join(stuck, " and "))
-	}
-	d.over = true
-	for _, q := range d.at {
-		s.system.Root.Stop(q.pid)
-	}
-	s.clock.settle()
-}
-
-func (d *duellists) seat(at piece.Square, p piece.Piece) {
-	q := &duellist{duellists: d, address: int(at)}
-	a := square.NewActor(at, q)
-	if d.run.Broken {
-		a = &waiter{a, q.awaitAnswer}
-	}
-	q.pid = d.system.Root.Spawn(actor.PropsFromProducer(func() actor.Actor { return a }, actor.WithDispatcher(d.clock)))
-	d.at[q.address] = q
-	d.send(square.Coordinator, q.address, &actorv1.Replace{Piece: uint32(p), Seat: true})
-}
-
-func (d *duellists) order(from, to piece.Square) {
-	d.orders++
-	d.send(square.Coordinator, int(from), &actorv1.MoveTo{Stamp: &actorv1.Stamp{Incarnation: 1, Sequence: d.orders}, To: uint32(to)})
-}
-
-func (d *duellists) send(from, to int, message any) {
-	d.post.Send(delivery.Letter{From: from, To: to, Message: message}, d.at[to])
-}
-
-func (d *duellists) waiting() (names []string) {
-	for at := range square.Coordinator {
-		if q := d.at[at]; q != nil && q.waiting {
-			names = append(names, piece.Square(at).String())
-		}
-	}
-	return names
-}
-
-// Send implements [square.Sender].
-func (q *duellist) Send(to square.Address, message any) { q.send(q.address, to, message) }
-
-// Deliver gives a waiting square its answer directly, as a future would, so
-// that a waiter alone does work. All else goes to the mailbox.
-func (q *duellist) Deliver(message any) {
-	switch _, answers := message.(*actorv1.IAm); {
-	case q == nil: // the coordinator's part is only to listen
-	case answers && q.waiting:
-		q.answer = message
-	default:
-		q.system.Root.Send(q.pid, message)
-	}
-}
-
-func (q *duellist) awaitAnswer() any {
-	q.waiting, q.answer = true, nil
-	q.clock.block(func() bool { return q.answer != nil || q.over })
-	if q.waiting = false; q.over {
-		return &actor.Stopping{} // which a square ignores
-	}
-	return q.answer
+	w.send(ctx, letters)
 }

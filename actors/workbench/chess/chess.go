@@ -135,7 +135,7 @@ func (p *plan) setUp(b *workbench.Bench) {
 func (p *plan) open(b *workbench.Bench, prompt func(workbench.Letter) bool) *table {
 	t := &table{plan: p, bench: b}
 	b.Prompt(prompt)
-	b.Describe(describe)
+	b.Describe(Describe)
 	b.Supervise(coordinator.Name(coordinator.Supervisor), hangTimeout)
 	for address := range t.pids {
 		t.pids[address] = b.Spawn(coordinator.Name(address), func() actor.Actor { return t.newActor(address) })
@@ -184,7 +184,8 @@ func shield(l workbench.Letter) workbench.Fault {
 	}
 }
 
-func describe(l workbench.Letter, m *workbench.Message) {
+// Describe words boardd's messages as its traces do, for [workbench.Bench.Describe].
+func Describe(l workbench.Letter, m *workbench.Message) {
 	switch message := l.Message.(type) {
 	case hand, *coordinator.Publish, actor.SystemMessage, workbench.Replaced:
 		m.Name = ""

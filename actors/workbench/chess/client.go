@@ -33,7 +33,7 @@ type heard struct {
 
 type answer struct {
 	version uint64 // that the call made, or 0
-	unknown bool // whether it was applied
+	unknown bool   // whether it was applied
 }
 
 func (h heard) String() string {

@@ -51,11 +51,21 @@ func (b Board) winner() Mark {
 	return Nobody
 }
 
-func (b Board) String() string {
+// String gives the marks from a1 to c3, such as "O...X....".
+func (b Board) String() (marks string) {
+	for _, mark := range b {
+		marks += string(".XO?"[mark])
+	}
+	return marks
+}
+
+// Draw sets out the marks of [Board.String] in three rows. Those that are missing are free.
+func Draw(marks string) string {
+	marks += Board{}.String()
 	var text strings.Builder
 	for rank := 2; rank >= 0; rank-- {
-		row := b[3*rank:]
-		fmt.Fprintf(&text, "%d %c %c %c\n", rank+1, ".XO"[row[0]], ".XO"[row[1]], ".XO"[row[2]])
+		row := marks[3*rank:]
+		fmt.Fprintf(&text, "%d %c %c %c\n", rank+1, row[0], row[1], row[2])
 	}
 	return text.String() + "  a b c"
 }

@@ -13,6 +13,7 @@ type (
 	seat    struct{ mark Mark } // hold this, whatever you held
 	claim   struct{ mark Mark } // hold this, if you are free
 	whatAmI struct{}
+	crash   struct{}
 )
 
 // answer says what a square holds after the request of the same stamp.
@@ -27,7 +28,6 @@ type square struct {
 	mark   Mark
 	stamp  uint64
 	seated bool
-	reply  func(answer)
 }
 
 func (s *square) Receive(ctx actor.Context) {
@@ -44,8 +44,10 @@ func (s *square) Receive(ctx actor.Context) {
 		if refused = s.mark != Nobody; !refused {
 			s.mark = body.mark
 		}
+	case crash:
+		panic("on purpose")
 	}
 	if s.seated { // a new square looks free, and must not say so
-		s.reply(answer{m.stamp, s.mark, refused})
+		ctx.Respond(answer{m.stamp, s.mark, refused})
 	}
 }

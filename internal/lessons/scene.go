@@ -1,0 +1,61 @@
+// Package lessons has the scenes of the course in docs/lessons.
+//
+// A scene is a program for the workbench, with a script that picks one of its
+// runs. Only there can a safeguard be turned off, and no game of a server is within its reach.
+package lessons
+
+import (
+	"fmt"
+	"slices"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/actors/workbench/chess"
+	"github.com/boardd/boardd/internal/lessons/tictactoe"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Scene is something for a learner to run.
+type Scene struct {
+	Name   string `json:"name"`
+	Lesson int    `json:"lesson"`
+	Title  string `json:"title"`
+	// Safeguard is what can be turned off, if anything.
+	Safeguard string `json:"safeguard,omitempty"`
+
+	// A scene with a Game can be played again on any server, through the debugger. Fault is that of its script.
+	Game  *boarddv1.CreateGameRequest  `json:"game,omitempty"`
+	Fault *boarddv1.InjectFaultRequest `json:"fault,omitempty"`
+	// A scene with Commands is a game of tic-tac-toe.
+	Commands []string `json:"commands,omitempty"`
+
+	calls    []proto.Message
+	sabotage func(chess.Square, any) (forged any, how string)
+	actors   func(broken bool) workbench.Program // of a scene that is neither
+	script   []cue
+}
+
+func sceneCalled(name string, broken bool) (Scene, error) {
+	i := slices.IndexFunc(Scenes, func(scene Scene) bool { return scene.Name == name })
+	if i < 0 {
+		return Scene{}, fmt.Errorf("no scene is called %.20q", name)
+	}
+	if broken && Scenes[i].Safeguard == "" {
+		return Scene{}, fmt.Errorf("the scene %q has no safeguard to turn off", name)
+	}
+	return Scenes[i], nil
+}
+
+func (s Scene) program(broken bool) (workbench.Program, error) {
+	switch {
+	case s.actors != nil:
+		return s.actors(broken), nil
+	case s.Game == nil:
+		return tictactoe.Program(nil, s.Commands), nil
+	case broken:
+		return chess.Game{Creation: s.Game, Calls: s.calls, Tamper: s.sabotage}.Program()
+	default:
+		return chess.Game{Creation: s.Game, Calls: s.calls}.Program()
+	}
+}

@@ -1,0 +1,100 @@
+package tictactoe
+
+import (
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+)
+
+const replyTimeout = time.Second
+
+// unknown is what the referee believes of a square that it cannot vouch for.
+const unknown = O + 1
+
+// started is the supervisor's word that a square is new.
+type started struct{ at Square }
+
+// referee owns the game. It asks one square at a time, and never waits.
+type referee struct {
+	game   Game
+	belief Board // what each square last said that it holds
+	task   task
+
+	stamp uint64
+	asked Square // under that stamp
+	open  any    // the body of that request, until it is answered
+
+	caller  *actor.PID // of the command in hand
+	squares [squares]*actor.PID
+}
+
+func (r *referee) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		r.game = Empty{}
+		for at := range r.belief {
+			r.belief[at] = unknown
+		}
+	case command:
+		var err error
+		r.caller = ctx.Sender()
+		if r.game, r.task, err = plan(r.game, m.text); err != nil {
+			r.task = task{remark: err.Error()}
+		}
+	case answer:
+		if m.stamp != r.stamp || r.open == nil {
+			return // late or repeated
+		}
+		r.hear(m)
+	case started:
+		r.belief[m.at] = unknown
+		if r.task.body == (crash{}) && r.task.at == m.at {
+			r.task = task{remark: fmt.Sprintf("%v has crashed, and is replaced", m.at)}
+		}
+	case *actor.ReceiveTimeout: // the square that was asked is still unknown
+	default:
+		return
+	}
+	r.advance(ctx)
+}
+
+// advance does the first thing that is left to do: seat a square, make the task's request, or reply.
+func (r *referee) advance(ctx actor.Context) {
+	for at, mark := range r.game.Board() {
+		if r.belief[at] != mark {
+			r.ask(ctx, Square(at), seat{mark})
+			return
+		}
+	}
+	if r.task.body != nil {
+		r.ask(ctx, r.task.at, r.task.body)
+		return
+	}
+	if ctx.CancelReceiveTimeout(); r.caller != nil {
+		ctx.Send(r.caller, reply{strings.TrimPrefix(r.task.remark+"; "+Status(r.game), "; ")})
+		r.caller, r.task = nil, task{}
+	}
+}
+
+func (r *referee) ask(ctx actor.Context, at Square, body any) {
+	r.stamp++
+	r.asked, r.open, r.belief[at] = at, body, unknown
+	ctx.Request(r.squares[at], request{r.stamp, body})
+	ctx.SetReceiveTimeout(replyTimeout)
+}
+
+func (r *referee) hear(a answer) {
+	switch r.open.(type) {
+	case whatAmI:
+		r.task = task{remark: fmt.Sprintf("%v is on %v", a.mark, r.asked)}
+	case claim:
+		if r.task = (task{}); a.refused {
+			r.task.remark = fmt.Sprintf("%v is taken by %v", r.asked, a.mark)
+		} else {
+			r.game = r.game.(Unfinished).Move(r.asked) // the commit point
+		}
+	}
+	r.open, r.belief[r.asked] = nil, a.mark
+}
