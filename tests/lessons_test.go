@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -37,8 +36,26 @@ func TestLessonsExercisesFailUntilSolved(t *testing.T) {
 		}
 	}
 	t.Run("solved", func(t *testing.T) {
-		overlay := write(t, filepath.Join(t.TempDir(), "overlay.json"), string(must(json.Marshal(map[string]any{"Replace": solved}))(t)))
-		expect(t, "PASS", "-overlay", overlay, fmt.Sprint("-race=", testkit.Race))
+		expect(t, "PASS", "-overlay", overlay(t, solved), fmt.Sprint("-race=", testkit.Race))
+	})
+	t.Run("nearly solved", func(t *testing.T) {
+		if testkit.Race {
+			t.Skip("the plain run covers it")
+		}
+		slipped := map[string]string{}
+		for n, slip := range map[int][2]string{
+			3: {"delete(s.pending, m.token)", ""},
+			5: {"m.stamp <= p.stamp", "m.stamp < p.stamp"},
+			6: {"w.seat(leg.square)", `if leg.square != "f1" { w.seat(leg.square) }`},
+			9: {"m.number > a.credited[payer]", "m.number != a.credited[payer]"},
+		} {
+			exercise := filepath.Join(folder, "exercises", fmt.Sprintf("lesson%d.go", n))
+			slipped[exercise] = write(t, filepath.Join(t.TempDir(), "slip.go"), strings.Replace(readText(t, solved[exercise]), slip[0], slip[1], 1))
+		}
+		output := goCommand(t, exerciseCommand, "-overlay", overlay(t, slipped), "-run", "Lesson[3569]")
+		if strings.Count(output, "a bad run:") != len(slipped) {
+			t.Errorf("not every slip is caught:\n%s", output)
+		}
 	})
 	t.Run("unsolved", func(t *testing.T) {
 		if !testkit.Complete() || testkit.Race {

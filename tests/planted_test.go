@@ -2,10 +2,12 @@ package tests
 
 import (
 	"encoding/json"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
@@ -33,7 +35,30 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no abandoning the hung", "supervisor/watchdog.go", "w.tree.handOff()", ""},
 }
 
-func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
+// What search is given, for each bug in a square or the coordinator. The others are in parts that it stands in for.
+var searches = map[string]string{
+	"no stamp check":              "--move e4 --move undo",
+	"no rollback":                 "--move e4",
+	"no request de-duplication":   "--move e4 --move undo --retry",
+	"no memory of the last call":  "--move e4",
+	"no reading back":             "--move e4",
+	"no memory of answered calls": "--move e4",
+	"no watermark":                "--move e5 --move e4 --retry",
+}
+
+func TestThoseSearchesHoldWithoutABug(t *testing.T) {
+	t.Parallel()
+	if testkit.Race {
+		t.Skip("the plain run covers it")
+	}
+	for _, args := range slices.Compact(slices.Sorted(maps.Values(searches))) {
+		if output, ok := run(t, strings.Fields("explore "+args)...); !ok {
+			t.Errorf("%s:\n%s", args, output)
+		}
+	}
+}
+
+func TestTheSimulationAndSearchCatchPlantedBugs(t *testing.T) {
 	if testkit.Race {
 		t.Skip("builds binaries of its own, which the plain run covers")
 	}
@@ -45,11 +70,17 @@ func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 			if strings.Count(source, p.safeguard) != 1 {
 				t.Fatalf("%s no longer has %q once", p.file, p.safeguard)
 			}
-			planted, overlay, buggy := filepath.Join(folder, "planted.go"), filepath.Join(folder, "overlay.json"), filepath.Join(folder, filepath.Base(binary))
-			write(t, planted, strings.Replace(source, p.safeguard, p.bug, 1))
-			write(t, overlay, string(must(json.Marshal(map[string]any{"Replace": map[string]string{original: planted}}))(t)))
-			if output, err := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-overlay", overlay, "-o", buggy, "../cmd/boardd").CombinedOutput(); err != nil {
+			planted, buggy := write(t, filepath.Join(folder, "planted.go"), strings.Replace(source, p.safeguard, p.bug, 1)), filepath.Join(folder, filepath.Base(binary))
+			build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-overlay", overlay(t, map[string]string{original: planted}), "-o", buggy, "../cmd/boardd")
+			if output, err := build.CombinedOutput(); err != nil {
 				t.Fatalf("%s", output)
+			}
+			if isProtocol := strings.HasPrefix(p.file, coordinator) || strings.HasPrefix(p.file, "square/"); isProtocol {
+				output, _ := exec.CommandContext(t.Context(), buggy, strings.Fields("explore "+searches[p.name])...).CombinedOutput()
+				broken := regexp.MustCompile(`Step \d+ breaks .*`).Find(output)
+				if t.Logf("%s", broken); broken == nil {
+					t.Errorf("not caught by search:\n%s", output)
+				}
 			}
 
 			output, _ := exec.CommandContext(t.Context(), buggy, "sim", "--runs", "2000", "--threads", "1").CombinedOutput()
@@ -64,6 +95,11 @@ func TestTheSimulationCatchesPlantedBugs(t *testing.T) {
 			}
 		})
 	}
+}
+
+// overlay writes a file that has the compiler read some files in place of others.
+func overlay(t *testing.T, replace map[string]string) string {
+	return write(t, filepath.Join(t.TempDir(), "overlay.json"), string(must(json.Marshal(map[string]any{"Replace": replace}))(t)))
 }
 
 func write(t *testing.T, path, text string) string {

@@ -147,6 +147,7 @@ func (b *Bench) deliver(i int, injected Fault, fate string) {
 
 func (b *Bench) hand(l *letter, inHand int, injected Fault) {
 	c := l.to
+	c.touch()
 	c.history, c.inHand, c.injected = value.Mix(c.history, l.hash+uint64(injected)), inHand, injected
 	if l.system {
 		b.touched = everything // it may stop its actor, which changes where others' messages go

@@ -196,6 +196,27 @@ func ExampleSearch() {
 	// step 6 breaks "Both count": the counter is 1
 }
 
+// An answer that comes too late changes nothing but its receiver's history, which is its state while a future is open.
+func TestARepeatedAnswerToAFuture(t *testing.T) {
+	workbench.Check(t, func(b *workbench.Bench) {
+		e, d := b.Spawn("echo", echo), b.Spawn("deaf", deaf)
+		b.Spawn("a", func() actor.Actor {
+			return stateless{func(ctx actor.Context) {
+				if _, ok := ctx.Message().(*actor.Started); ok {
+					ctx.RequestFuture(e, "hi", time.Second)
+					ctx.RequestFuture(d, "hi", time.Second)
+				}
+			}}
+		})
+		b.Admit(workbench.Repeat)
+	}, workbench.Options{Faults: 1})
+}
+
+type stateless struct{ actor.ReceiveFunc }
+
+func (stateless) Snapshot() any { return nil }
+func (stateless) Restore(any)   {}
+
 func TestABadRunIsAShortestOne(t *testing.T) {
 	result := search(t, func(b *workbench.Bench) {
 		ear := b.Spawn("ear", newListener)

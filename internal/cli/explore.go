@@ -16,7 +16,10 @@ import (
 	"github.com/boardd/boardd/internal/lessons"
 )
 
-const maxFaults = 8
+const (
+	maxFaults     = 8
+	progressEvery = time.Second
+)
 
 type exploration struct {
 	workbench.Options
@@ -113,9 +116,9 @@ func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) 
 
 func (e *exploration) search(cmd *cobra.Command, start string, program workbench.Program) error {
 	heap.Pace()
-	var told time.Time
+	told := time.Now()
 	e.Progress = func(states, steps int) {
-		if time.Since(told) > time.Second {
+		if time.Since(told) > progressEvery {
 			fmt.Fprintf(cmd.ErrOrStderr(), "searching: %d states, runs of %d steps\n", states, steps)
 			told = time.Now()
 		}

@@ -3,44 +3,34 @@
 package exercises
 
 import (
+	"fmt"
 	"slices"
 	"testing"
-	"testing/synctest"
-	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/workbench"
 )
 
-func TestLesson3(t *testing.T) {
-	withActors(t, func(t *testing.T, root *actor.RootContext) {
-		var reports []string
-		pid := spawn(root, &scout{name: "scout", report: func(label, name string) { reports = append(reports, label+" is "+name) }})
-
-		// A neighbour keeps its question, for the test to answer when it likes.
-		neighbour := func(name string) (*actor.PID, func()) {
-			answer := func() { t.Errorf("the scout never asked the %s", name) }
-			return spawn(root, actor.ReceiveFunc(func(ctx actor.Context) {
-				if question, ok := ctx.Message().(whoAreYou); ok {
-					asker := ctx.Sender()
-					answer = func() { root.Send(asker, iAm{question.token, name}) }
-				}
-			})), func() { answer() }
+// The rook looks at the knight and at the pawn, while the knight looks at the rook.
+func threeScouts(b *workbench.Bench) {
+	var reports []string
+	for _, name := range []string{"rook", "knight", "pawn"} {
+		b.Spawn(name, func() actor.Actor {
+			return &scout{name: name, report: func(label, seen string) { reports = append(reports, label+" is "+seen) }}
+		})
+	}
+	b.Send(b.PID("rook"), look{at: b.PID("knight"), label: "right"})
+	b.Send(b.PID("rook"), look{at: b.PID("pawn"), label: "ahead"})
+	b.Send(b.PID("knight"), look{at: b.PID("rook"), label: "left"})
+	b.Admit(workbench.Repeat | workbench.Reorder)
+	b.AtRest("Each look is reported once, and rightly", func() error {
+		got, want := slices.Sorted(slices.Values(reports)), []string{"ahead is pawn", "left is rook", "right is knight"}
+		if !slices.Equal(got, want) {
+			return fmt.Errorf("the reports are %q, and should be %q", got, want)
 		}
-		rook, rookAnswers := neighbour("rook")
-		knight, knightAnswers := neighbour("knight")
-		root.Send(pid, look{at: rook, label: "left"})
-		root.Send(pid, look{at: knight, label: "right"})
-
-		if _, err := root.RequestFuture(pid, whoAreYou{}, time.Second).Result(); err != nil {
-			t.Fatal("while the scout waits for an answer, it gives none: two scouts that looked at each other would deadlock")
-		}
-		synctest.Wait()
-		knightAnswers()
-		knightAnswers()
-		rookAnswers()
-		synctest.Wait()
-		if want := []string{"right is knight", "left is rook"}; !slices.Equal(reports, want) {
-			t.Errorf("the knight answered twice and then the rook: the scout reports %q, want %q", reports, want)
-		}
+		return nil
 	})
 }
+
+func TestLesson3(t *testing.T) { workbench.Check(t, threeScouts, workbench.Options{Faults: 1}) }

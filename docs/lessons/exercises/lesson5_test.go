@@ -2,32 +2,83 @@
 
 package exercises
 
-import "testing"
+import (
+	"fmt"
+	"testing"
+	"time"
 
-func TestLesson5(t *testing.T) {
-	seat := func(stamp, coins int) deposit { return deposit{stamp: stamp, coins: coins, seat: true} }
-	add := func(stamp, coins int) deposit { return deposit{stamp: stamp, coins: coins} }
-	for _, c := range []struct {
-		story    string
-		messages []deposit
-		coins    int
-		heeded   bool // the last message
-	}{
-		{"nothing goes wrong", []deposit{seat(1, 10), add(2, 5), add(3, 1)}, 16, true},
-		{"a deposit comes twice", []deposit{seat(1, 10), add(2, 5), add(2, 5)}, 15, false},
-		{"a deposit is rolled back", []deposit{seat(1, 10), add(2, 5), seat(3, 10)}, 10, true},
-		{"a deposit comes after its retry", []deposit{seat(1, 10), seat(3, 10), add(4, 5), add(2, 5)}, 15, false},
-		{"an old seat comes late", []deposit{seat(3, 10), add(4, 5), seat(1, 10)}, 15, false},
-		{"a deposit finds a new purse", []deposit{add(2, 5)}, 0, false},
-		{"and then the seat comes", []deposit{add(2, 5), seat(3, 10), add(4, 5)}, 15, true},
-	} {
-		var p purse
-		var heeded bool
-		for _, m := range c.messages {
-			heeded = p.step(m)
-		}
-		if p.coins != c.coins || heeded != c.heeded {
-			t.Errorf("%s: got %d coins and heeded %v, want %d and %v", c.story, p.coins, heeded, c.coins, c.heeded)
-		}
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/workbench"
+)
+
+type balance struct{ stamp, coins int }
+
+// purseActor answers each message that its purse heeds.
+type purseActor struct {
+	purse purse
+	used  bool
+}
+
+func (a *purseActor) Receive(ctx actor.Context) {
+	if m, ok := ctx.Message().(deposit); ok && a.purse.step(m) {
+		a.used = true
+		ctx.Respond(balance{m.stamp, a.purse.coins})
 	}
 }
+
+// saver is the purse's coordinator. After a deadline it seats the purse, and tries again.
+type saver struct {
+	committed        int
+	left             []int
+	stamp, deadlines int
+	seating          bool
+	purse            *actor.PID
+}
+
+func (s *saver) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		s.seating = true
+	case *actor.ReceiveTimeout:
+		s.seating = true
+		s.deadlines++
+	case balance:
+		if m.stamp != s.stamp {
+			return
+		}
+		if !s.seating {
+			s.committed, s.left = m.coins, s.left[1:]
+		}
+		s.seating = false
+	default:
+		return
+	}
+	if s.stamp++; s.deadlines > 2 || (len(s.left) == 0 && !s.seating) {
+		ctx.CancelReceiveTimeout()
+		return
+	}
+	if ctx.SetReceiveTimeout(time.Second); s.seating {
+		ctx.Request(s.purse, deposit{stamp: s.stamp, coins: s.committed, seat: true})
+	} else {
+		ctx.Request(s.purse, deposit{stamp: s.stamp, coins: s.left[0]})
+	}
+}
+
+func savingUp(b *workbench.Bench) {
+	pid := b.Spawn("purse", func() actor.Actor { return &purseActor{} })
+	b.Spawn("coordinator", func() actor.Actor { return &saver{committed: 10, left: []int{5, 1}, purse: pid} })
+	b.Admit(workbench.Drop | workbench.Repeat | workbench.Reorder | workbench.Deadline)
+	b.Admit(workbench.Crash, "purse")
+	b.AtRest("10 coins, and 5, and 1, make 16", func() error {
+		if committed := b.Actor("coordinator").(*saver).committed; committed != 16 {
+			return fmt.Errorf("the coordinator has committed %d", committed)
+		}
+		if a := b.Actor("purse").(*purseActor); a.used && a.purse.coins != 16 {
+			return fmt.Errorf("the purse holds %d", a.purse.coins)
+		}
+		return nil
+	})
+}
+
+func TestLesson5(t *testing.T) { workbench.Check(t, savingUp, workbench.Options{Faults: 1}) }

@@ -4,8 +4,15 @@ package exercises
 
 import (
 	"errors"
+	"fmt"
 	"maps"
+	"slices"
 	"testing"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/workbench"
 )
 
 var (
@@ -13,67 +20,136 @@ var (
 	castled   = map[string]string{"e1": "", "f1": "rook", "g1": "king", "h1": ""}
 )
 
-// shakyWorld fails one of its calls.
-type shakyWorld struct {
-	squares        map[string]string
-	journal        []string
-	calls, failing int
+type (
+	replace   struct{ piece string }
+	seat      struct{ piece string }
+	commit    struct{ requestID string }
+	committed struct{ requestID string }
+)
+
+type holder struct{ piece string }
+
+func (h *holder) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case replace:
+		h.piece = m.piece
+		ctx.Respond("changed")
+	case seat:
+		h.piece = m.piece
+		ctx.Respond("seated")
+	}
 }
 
-func (w *shakyWorld) shake() error {
-	if w.calls++; w.calls == w.failing {
-		return errors.New("no answer")
+type ledger struct{ entries []string }
+
+func (l *ledger) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case committed:
+		ctx.Respond(slices.Contains(l.entries, m.requestID))
+	case commit:
+		stored := workbench.Injected(ctx) == 0
+		if stored {
+			l.entries = append(l.entries, m.requestID)
+		}
+		ctx.Respond(stored)
+	}
+}
+
+// byMessages is a world of actors. It waits for them, which is safe only because none of them ever asks it anything.
+type byMessages struct{ ctx actor.Context }
+
+func (w byMessages) ask(name string, message any) (any, error) {
+	return w.ctx.RequestFuture(w.ctx.ActorSystem().NewLocalPID(name), message, time.Second).Result()
+}
+
+func (w byMessages) replace(square, piece string) error {
+	_, err := w.ask(square, replace{piece})
+	return err
+}
+
+func (w byMessages) seat(square string) {
+	piece := uncastled[square]
+	if w.committed("request 1") {
+		piece = castled[square]
+	}
+	for err := actor.ErrTimeout; errors.Is(err, actor.ErrTimeout); {
+		_, err = w.ask(square, seat{piece})
+	}
+}
+
+func (w byMessages) commit(requestID string) error {
+	if stored, _ := w.ask("journal", commit{requestID}); stored != true {
+		return errors.New("the journal failed")
 	}
 	return nil
 }
 
-func (w *shakyWorld) stored() map[string]string {
-	if len(w.journal) > 0 {
-		return castled
+func (w byMessages) committed(requestID string) bool {
+	found, _ := w.ask("journal", committed{requestID})
+	return found == true
+}
+
+type castler struct {
+	busy    bool
+	answers []bool // whether castle succeeded
+}
+
+func (c *castler) Receive(ctx actor.Context) {
+	if requestID, ok := ctx.Message().(string); ok {
+		c.busy = true
+		err := castle(byMessages{ctx}, requestID)
+		c.busy, c.answers = false, append(c.answers, err == nil)
 	}
-	return uncastled
 }
 
-func (w *shakyWorld) replace(square, piece string) error {
-	w.squares[square] = piece // it may be only the answer that is lost
-	return w.shake()
-}
-
-func (w *shakyWorld) seat(square string) { w.squares[square] = w.stored()[square] }
-
-func (w *shakyWorld) commit(requestID string) error {
-	err := w.shake()
-	if err == nil {
-		w.journal = append(w.journal, requestID)
+// The caller is never sure of its answer, and asks three times.
+func castlingThrice(b *workbench.Bench) {
+	for _, leg := range castling {
+		b.Spawn(leg.square, func() actor.Actor { return &holder{uncastled[leg.square]} })
 	}
-	return err
-}
-
-func (w *shakyWorld) committed(requestID string) bool {
-	return len(w.journal) > 0 && w.journal[0] == requestID
-}
-
-func TestLesson6(t *testing.T) {
-	for failing := 1; failing <= 6; failing++ {
-		w := &shakyWorld{squares: maps.Clone(uncastled), failing: failing}
-		for attempt := 1; attempt <= 3; attempt++ {
-			err := castle(w, "request 1")
-			problem := ""
-			switch {
-			case len(w.journal) > 1:
-				problem = "it is in the journal twice"
-			case err != nil && len(w.journal) > 0:
-				problem = "castle fails, yet the journal has it"
-			case err == nil && len(w.journal) == 0:
-				problem = "castle succeeds, yet the journal lacks it"
-			case !maps.Equal(w.squares, w.stored()):
-				problem = "the squares disagree with the journal"
-			case err != nil && attempt > 1:
-				problem = "castle fails, though nothing went wrong this time"
-			default:
-				continue
-			}
-			t.Fatalf("with call %d to the world failing, after attempt %d: %s; the squares hold %q", failing, attempt, problem, w.squares)
+	journal, coordinator := &ledger{}, &castler{}
+	b.Spawn("journal", func() actor.Actor { return journal })
+	b.Spawn("coordinator", func() actor.Actor { return coordinator })
+	for range 3 {
+		b.Send(b.PID("coordinator"), "request 1")
+	}
+	b.Admit(workbench.Drop)
+	b.Admit(workbench.Fail, "journal")
+	b.Shield(func(l workbench.Letter) workbench.Fault {
+		if _, commits := l.Message.(commit); commits {
+			return workbench.Drop
+		} else if l.From == "journal" || l.To == "journal" {
+			return workbench.Drop | workbench.Fail
 		}
+		return 0
+	})
+	b.Always("All or nothing, and once", func() error {
+		if coordinator.busy || len(coordinator.answers) == 0 {
+			return nil
+		}
+		held := map[string]string{}
+		for square := range castled {
+			held[square] = b.Actor(square).(*holder).piece
+		}
+		return judge(coordinator.answers, len(journal.entries), held)
+	})
+}
+
+func judge(answers []bool, entries int, held map[string]string) error {
+	switch succeeded := answers[len(answers)-1]; {
+	case entries > 1:
+		return errors.New("it is in the journal twice")
+	case !succeeded && entries > 0:
+		return errors.New("castle fails, yet the journal has it")
+	case succeeded && entries == 0:
+		return errors.New("castle succeeds, yet the journal lacks it")
+	case succeeded && !maps.Equal(held, castled), !succeeded && !maps.Equal(held, uncastled):
+		return fmt.Errorf("the squares disagree with the journal, and hold %q", held)
+	case !succeeded && len(answers) > 1:
+		return errors.New("castle fails twice, with only one fault")
+	default:
+		return nil
 	}
 }
+
+func TestLesson6(t *testing.T) { workbench.Check(t, castlingThrice, workbench.Options{Faults: 1}) }

@@ -10,7 +10,6 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/internal/lessons/tictactoe"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -26,23 +25,17 @@ func (club) Waiting() bool                             { return false }
 func (club) Paused() bool                              { return false }
 func (club) Silent()                                   {}
 
-func finish(t *testing.T, table *tictactoe.Table, moves ...tictactoe.Square) tictactoe.Finished {
-	var game tictactoe.Game
-	game, err := table.NewGame(t.Context())
-	for i := 0; i < len(moves) && err == nil; i++ {
-		game, err = game.(tictactoe.Unfinished).Move(t.Context(), moves[i])
-	}
-	if err != nil {
-		t.Fatal(err)
+func finish(moves ...tictactoe.Square) tictactoe.Finished {
+	var game tictactoe.Game = tictactoe.Empty{}
+	for _, at := range moves {
+		game = game.(tictactoe.Unfinished).Move(at)
 	}
 	return game.(tictactoe.Finished)
 }
 
 func TestLesson8(t *testing.T) {
 	withActors(t, func(t *testing.T, root *actor.RootContext) {
-		table := tictactoe.NewTable(root.ActorSystem(), actors.RunQueue(), &delivery.Post{})
-		defer table.Close()
-		x, o, draw := finish(t, table, 0, 3, 1, 4, 2), finish(t, table, 0, 3, 1, 4, 8, 5), finish(t, table, 4, 0, 2, 6, 3, 5, 1, 7, 8)
+		x, o, draw := finish(0, 3, 1, 4, 2), finish(0, 3, 1, 4, 8, 5), finish(4, 0, 2, 6, 3, 5, 1, 7, 8)
 
 		tree := supervisor.New(root.ActorSystem(), supervisor.Spec{
 			Names: []string{"scoreboard"}, Owner: club{}, Dispatcher: actors.RunQueue(),

@@ -1,0 +1,58 @@
+package tests
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/lessons"
+)
+
+func TestExplorePrintsARunThatCanBeReplayed(t *testing.T) {
+	t.Parallel()
+	cmd := command(t, "explore", "transfer", "--break", "--json", "--dashboard", "https://club.example")
+	output, _ := cmd.Output()
+	var got struct {
+		workbench.Result
+		Start, Link string
+	}
+	if err := json.Unmarshal(output, &got); err != nil || got.Holds || got.Complete || got.States == 0 || cmd.ProcessState.ExitCode() != 1 {
+		t.Fatalf("%v, %v: %s", err, cmd.ProcessState, output)
+	}
+	contains(t, got.Link, "https://club.example/#/run?start=", "repeat+checking")
+	if trace, err := workbench.Replay(must(lessons.Find(got.Start))(t).Program, got.Run...); err != nil || trace.Broken() == nil {
+		t.Errorf("%v\n%v", err, trace)
+	}
+}
+
+func TestExploreSucceedsOnlyIfAllHolds(t *testing.T) {
+	t.Parallel()
+	for args, want := range map[string]string{
+		"transfer --json":                `{"holds":true,"complete":true,`,
+		"transfer --break --faults 0":    "Every check holds",
+		"--move e5 --move e4 --faults 0": `"e5" is refused`,
+	} {
+		output, ok := run(t, strings.Fields("explore "+args)...)
+		if contains(t, output, want); !ok {
+			t.Errorf("explore %s fails: %s", args, output)
+		}
+	}
+	for args, want := range map[string]string{
+		"castle --states 50":        "stopped at its bound",
+		"castle --states 50 --json": `{"holds":false,"complete":false,`,
+		"":                          "name a scene, or a move",
+		"nothing":                   `no scene is called "nothing"`,
+		"ask --break":               "no safeguard",
+		"ask --move e4":             "its own position",
+		"ask --faults -1":           "faults",
+		"--move e4 --break":         "only a scene",
+		"--move e5":                 `"e5" is refused`,
+		"--move e4 --fen 8/8":       "FEN",
+	} {
+		output, ok := run(t, strings.Fields("explore "+args)...)
+		if contains(t, output, want); ok {
+			t.Errorf("explore %s succeeds", args)
+		}
+	}
+}
