@@ -7,7 +7,6 @@ import (
 	"math"
 	"net/url"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -18,7 +17,8 @@ import (
 
 const (
 	maxFaults     = 8
-	progressEvery = time.Second
+	firstProgress = 1000 // states
+	progressEvery = 128_000
 )
 
 type exploration struct {
@@ -116,11 +116,11 @@ func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) 
 
 func (e *exploration) search(cmd *cobra.Command, start string, program workbench.Program) error {
 	heap.Pace()
-	told := time.Now()
+	next := firstProgress
 	e.Progress = func(states, steps int) {
-		if time.Since(told) > progressEvery {
-			fmt.Fprintf(cmd.ErrOrStderr(), "searching: %d states, runs of %d steps\n", states, steps)
-			told = time.Now()
+		if states >= next {
+			fmt.Fprintf(cmd.ErrOrStderr(), "searching: over %d states, with runs of %d steps\n", next, steps)
+			next += min(next, progressEvery)
 		}
 	}
 	result, err := workbench.Search(cmd.Context(), program, e.Options)

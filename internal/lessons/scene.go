@@ -53,8 +53,8 @@ func (s Scene) program(broken bool) (workbench.Program, error) {
 		return s.actors(broken), nil
 	case s.Game == nil:
 		return tictactoe.Program(nil, s.Commands), nil
-	case broken:
-		return chess.Game{Creation: s.Game, Calls: s.calls, Tamper: s.sabotage}.Program()
+	case broken: // the lessons are about messages that go astray, and a full disk would do its damage first
+		return chess.Game{Creation: s.Game, Calls: s.calls, Tamper: s.sabotage, SoundJournal: true}.Program()
 	default:
 		return chess.Game{Creation: s.Game, Calls: s.calls}.Program()
 	}

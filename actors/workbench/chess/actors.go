@@ -195,7 +195,9 @@ func (a *journalActor) Receive(ctx actor.Context) {
 	case *coordinator.Append:
 		if m.Epoch != s.Epoch || m.Entry.Event.Game.Version != uint64(len(s.Entries)+1) {
 			err = api.ErrFenced
-		} else if fault != workbench.Fail {
+		} else if fault == workbench.Fail {
+			err = api.ErrFull // a sure refusal. An append that is dropped leaves the doubt.
+		} else {
 			s.Entries = append(slices.Clip(s.Entries), m.Entry)
 		}
 		ctx.Respond(&coordinator.Appended{Exchange: m.Exchange, Err: err})

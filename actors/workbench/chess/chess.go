@@ -40,6 +40,8 @@ type Game struct {
 	// Retry gives the calls request ids, and sends each once more after the
 	// last, as late copies would come from another node of a cluster.
 	Retry bool
+	// SoundJournal spares the journal its faults.
+	SoundJournal bool
 	// Tamper cancels a safeguard from outside, since the actors have no switch for
 	// one. It returns what a square gets in place of a message and why, or nil.
 	Tamper func(to Square, message any) (forged any, how string)
@@ -125,7 +127,9 @@ func (p *plan) setUp(b *workbench.Bench) {
 		b.Admit(anyFault, at.String())
 	}
 	b.Admit(anyFault|workbench.Deadline, coordinator.Name(coordinator.Self))
-	b.Admit(workbench.Fail|workbench.FailAfter, coordinator.Name(coordinator.Journal))
+	if !p.SoundJournal {
+		b.Admit(workbench.Fail|workbench.FailAfter, coordinator.Name(coordinator.Journal))
+	}
 	b.Shield(shield)
 	b.Draw("chess", func() string { return t.held().Placement() })
 	t.addChecks()

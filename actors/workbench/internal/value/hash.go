@@ -3,7 +3,6 @@
 package value
 
 import (
-	"hash/maphash"
 	"log/slog"
 	"math"
 	"reflect"
@@ -20,8 +19,6 @@ const maxParts = 1 << 17
 // From this depth on pointers are remembered, which ends a cycle and costs shallow values nothing.
 const cycleDepth = 24
 
-var seed = maphash.MakeSeed()
-
 // Mix folds a number into a hash.
 func Mix(hash, n uint64) uint64 {
 	hash = (hash ^ n) * 0x9e3779b97f4a7c15
@@ -29,8 +26,14 @@ func Mix(hash, n uint64) uint64 {
 	return (hash ^ hash>>29) + 0x2545f4914f6cdd1d
 }
 
-// Text hashes a string. Like all hashes here, it means something only within one process.
-func Text(text string) uint64 { return maphash.String(seed, text) }
+// Text hashes a string. It has no seed, so that a search goes the same way each time.
+func Text(text string) uint64 {
+	hash := uint64(len(text))
+	for i := range len(text) {
+		hash = Mix(hash, uint64(text[i]))
+	}
+	return hash
+}
 
 // Hash hashes all that a value holds and points to. It gives up at what it
 // cannot see into or cannot expect twice: a function, a channel, a lock, a time.
