@@ -14,4 +14,6 @@
 //   - stepper: recording, holding and stepping messages, with no chess;
 //   - host: queues, waking and sleeping, and carrying out effects;
 //   - watch, archive and inspect: feeds, imports and the debugger.
+//
+// Package actors/workbench replays and searches runs of any actors, and of these.
 package actors

@@ -3,6 +3,7 @@ package workbench_test
 import (
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -110,20 +111,24 @@ type closedGossip struct {
 	hidden func()
 }
 
+var seeds = flag.Uint64("seeds", 72, "how many random programs are searched with and without the reductions")
+
 func TestReductionsLoseNoEndState(t *testing.T) {
 	names, reduced, full := []string{"a", "b", "c"}, 0, 0
-	for seed := range uint64(48) {
+	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
 		table, faults := random.Perm(256)[:7], workbench.Fault(1<<(seed/3%6))
 		program := func(b *workbench.Bench) {
-			state := gossip{Budget: 1, table: table, peers: []*actor.PID{b.PID("a"), b.PID("b"), b.PID("c")}}
+			state := gossip{Budget: 1 + int(seed/18%2), table: table, peers: []*actor.PID{b.PID("a"), b.PID("b"), b.PID("c")}}
 			for _, name := range names {
 				b.Spawn(name, func() actor.Actor {
 					return []actor.Actor{new(state), &restorableGossip{state}, &closedGossip{state, func() {}}}[seed%3]
 				})
 			}
 			b.Send(b.PID("a"), 0)
-			b.Send(b.PID("b"), 1)
+			if state.Budget == 1 { // or the full search is too long
+				b.Send(b.PID("b"), 1)
+			}
 			b.Admit(faults, "b", "c")
 		}
 		look := func(b *workbench.Bench) (sums string) {
