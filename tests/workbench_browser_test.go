@@ -1,11 +1,16 @@
 package tests
 
 import (
+	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
 	"net/http"
 	"net/url"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -15,6 +20,7 @@ import (
 
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -176,6 +182,47 @@ func TestRunPageFindsABadRun(t *testing.T) {
 	p.fill("Faults", "0")
 	p.click("Find a bad run")
 	p.sees(".finding.answer", "Every check holds in every ordering with no faults")
+}
+
+// The manual's program is built in a module of its own, as its reader would build it.
+func TestRunPageShowsTheManualsProgram(t *testing.T) {
+	if testkit.Race {
+		t.Skip("builds a binary of its own, which the plain run covers")
+	}
+	t.Parallel()
+	const module = "github.com/boardd/boardd"
+	folder, blocks := t.TempDir(), regexp.MustCompile("(?s)```go\n(.*?)```").FindAllStringSubmatch(readText(t, "../docs/workbench.md"), -1)
+	for name, text := range map[string]string{
+		"go.mod":       strings.Replace(readText(t, "../go.mod"), module, "mine", 1) + fmt.Sprintf("require %s v0.0.0\nreplace %[1]s => %q\n", module, testkit.Root(t)),
+		"go.sum":       readText(t, "../go.sum"),
+		"main.go":      blocks[0][1],
+		"main_test.go": fmt.Sprintf("package main\nimport (%q; %q)\n%s", "testing", module+"/actors/workbench", blocks[1][1]),
+	} {
+		write(t, filepath.Join(folder, name), text)
+	}
+	test := filepath.Join(folder, "test.exe")
+	if output, err := exec.CommandContext(t.Context(), "go", "test", "-C", folder, "-c", "-o", test).CombinedOutput(); err != nil {
+		t.Fatalf("%s", output)
+	}
+	cmd := exec.CommandContext(t.Context(), test)
+	cmd.Env = append(os.Environ(), workbench.ShowVariable+"=127.0.0.1:0")
+	lines := bufio.NewScanner(must(cmd.StdoutPipe())(t))
+	if err := cmd.Start(); err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = cmd.Wait() }) // it is killed
+	var link string
+	for link == "" && lines.Scan() {
+		link = regexp.MustCompile(`http://\S+`).FindString(lines.Text())
+	}
+	if link == "" {
+		t.Fatal("search finds no bad run to serve")
+	}
+	p := openTab(t, link)
+	p.sees(".verdict.trouble", "the counter is 1")
+	p.sees(".exchange", "count")
+	p.click("Back")
+	p.lacks(".verdict.trouble")
 }
 
 func TestRunPageExplainsABadLink(t *testing.T) {

@@ -95,6 +95,8 @@ func (g *gossip) Receive(ctx actor.Context) {
 		ctx.Stop(peer)
 	case 4:
 		ctx.Respond(word)
+	case 5, 6:
+		ctx.Send(peer, word%2)
 	default:
 		ctx.Request(peer, word)
 	}
@@ -222,6 +224,30 @@ type stateless struct{ actor.ReceiveFunc }
 func (stateless) Snapshot() any { return nil }
 func (stateless) Restore(any)   {}
 
+type incrementer struct{ counter *actor.PID }
+
+func (i *incrementer) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		ctx.Request(i.counter, "read")
+	case int:
+		ctx.Send(i.counter, m+1)
+	}
+}
+
+// These actors keep nothing, so a 1 on its way to one and a 1 on its way back differ only in direction.
+func TestAMessagesDirectionCounts(t *testing.T) {
+	got, _ := ends(t, func(b *workbench.Bench) {
+		counter := b.Spawn("counter", func() actor.Actor { return &register{} })
+		for _, name := range []string{"a", "b"} {
+			b.Spawn(name, func() actor.Actor { return &incrementer{counter} })
+		}
+	}, workbench.Options{}, func(b *workbench.Bench) string { return fmt.Sprint(b.Actor("counter").(*register).N) })
+	if !slices.Equal(got, []string{"1", "2"}) {
+		t.Errorf("the counter ends as %q", got)
+	}
+}
+
 func TestABadRunIsAShortestOne(t *testing.T) {
 	result := search(t, func(b *workbench.Bench) {
 		ear := b.Spawn("ear", newListener)
@@ -256,9 +282,26 @@ func TestASearchThatMeetsABoundNeverHolds(t *testing.T) {
 	}
 }
 
-type spinner struct{}
+var lastHeard any
 
-func (spinner) Receive(ctx actor.Context) { ctx.Send(ctx.Self(), "again") }
+type scribe struct{}
+
+func (*scribe) Receive(ctx actor.Context) { lastHeard = ctx.Message() }
+
+func TestAnActorWithNoFieldsMayStillRemember(t *testing.T) {
+	got, _ := ends(t, func(b *workbench.Bench) {
+		pid := b.Spawn("scribe", func() actor.Actor { return &scribe{} })
+		b.Send(pid, "a")
+		b.Send(b.Spawn("relay", on(func(ctx actor.Context, message string) { ctx.Send(pid, message) })), "b")
+	}, workbench.Options{}, func(*workbench.Bench) string { return fmt.Sprint(lastHeard) })
+	if !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("the last that it hears is one of %q", got)
+	}
+}
+
+type spinner struct{ word string }
+
+func (s spinner) Receive(ctx actor.Context) { ctx.Send(ctx.Self(), s.word) }
 
 func TestChecksAtRestDoNotHoldByNeverBeingMade(t *testing.T) {
 	_, err := workbench.Search(t.Context(), func(b *workbench.Bench) {

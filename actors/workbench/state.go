@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"reflect"
 	"slices"
 
 	"github.com/boardd/boardd/actors/workbench/internal/value"
@@ -8,7 +9,7 @@ import (
 
 // Snapshotter is an actor that says what its state is, for search to compare
 // and for the inspector to print. Few need to: the fields of any other are
-// read, and if they hold a function, a channel, a lock or a time, the messages
+// read, and if there are none, or a function, a channel, a lock or a time, the messages
 // that it has received stand for its state.
 type Snapshotter interface {
 	// Snapshot returns a value that nothing changes later. Functions in it are ignored.
@@ -51,14 +52,8 @@ func (c *cell) rehash() {
 	if c.saved != nil {
 		return
 	}
-	hashOf, state := value.Hash, c.state()
-	if _, vouched := c.context.Actor().(Snapshotter); vouched {
-		hashOf = value.HashData
-	}
-	hash, ok := hashOf(state)
-	if !ok {
-		hash = 0
-	}
+	state := c.state()
+	hash, ok := c.hashState(state)
 	if !ok || c.open > 0 || c.stashed { // closures and stacks hold some of its state
 		hash = value.Mix(hash, c.history)
 	}
@@ -72,6 +67,20 @@ func (c *cell) rehash() {
 	if _, ok := c.context.Actor().(Restorer); ok {
 		c.saved = &savedCell{c.standing, state, hash}
 	}
+}
+
+// hashState reports false for an actor that may keep its state elsewhere, as one with no fields may.
+func (c *cell) hashState(state any) (uint64, bool) {
+	hashOf := value.Hash
+	if _, vouched := c.context.Actor().(Snapshotter); vouched {
+		hashOf = value.HashData
+	} else if fields := reflect.Indirect(reflect.ValueOf(state)); !fields.IsValid() || fields.Type().Size() == 0 {
+		return 0, false
+	}
+	if hash, ok := hashOf(state); ok {
+		return hash, true
+	}
+	return 0, false
 }
 
 // hash stands for the whole state. It is a sum, so only the orders that matter count:

@@ -3,6 +3,7 @@
 package value
 
 import (
+	"encoding/binary"
 	"log/slog"
 	"math"
 	"reflect"
@@ -19,18 +20,22 @@ const maxParts = 1 << 17
 // From this depth on pointers are remembered, which ends a cycle and costs shallow values nothing.
 const cycleDepth = 24
 
-// Mix folds a number into a hash.
-func Mix(hash, n uint64) uint64 {
-	hash = (hash ^ n) * 0x9e3779b97f4a7c15
-	hash = (hash ^ hash>>32) * 0xd6e8feb86659fd93
-	return (hash ^ hash>>29) + 0x2545f4914f6cdd1d
+// Mix folds a number into a hash. The two do not commute, and do not cancel.
+func Mix(hash, n uint64) uint64 { return scramble(scramble(hash+0x2545f4914f6cdd1d) ^ n) }
+
+func scramble(n uint64) uint64 {
+	n = (n ^ n>>32) * 0x9e3779b97f4a7c15
+	n = (n ^ n>>29) * 0xd6e8feb86659fd93
+	return n ^ n>>32
 }
 
 // Text hashes a string. It has no seed, so that a search goes the same way each time.
 func Text(text string) uint64 {
 	hash := uint64(len(text))
-	for i := range len(text) {
-		hash = Mix(hash, uint64(text[i]))
+	for ; text != ""; text = text[min(8, len(text)):] {
+		var word [8]byte
+		copy(word[:], text)
+		hash = Mix(hash, binary.LittleEndian.Uint64(word[:]))
 	}
 	return hash
 }

@@ -2,6 +2,7 @@ package value
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -25,6 +26,20 @@ func ring(item string) *order {
 	o := &order{item: item}
 	o.next = o
 	return o
+}
+
+func TestMixHasNoEasyCollisions(t *testing.T) {
+	numbers := []uint64{0, 1, 2, 3, 1 << 32, 1 << 63, Text(""), Text("a"), Text("b"), Text("ab"), Text("ba"), Mix(0, 1), Mix(1, 0)}
+	numbers = slices.Compact(slices.Sorted(slices.Values(numbers)))
+	seen := map[uint64][2]uint64{}
+	for _, a := range numbers {
+		for _, b := range numbers {
+			if other, taken := seen[Mix(a, b)]; taken {
+				t.Errorf("%x and %x", other, [2]uint64{a, b})
+			}
+			seen[Mix(a, b)] = [2]uint64{a, b}
+		}
+	}
 }
 
 func TestValuesHashAlikeOnlyIfTheyAreEqual(t *testing.T) {
