@@ -128,7 +128,7 @@ func (p *plan) setUp(b *workbench.Bench) {
 	}
 	b.Admit(anyFault|workbench.Deadline, coordinator.Name(coordinator.Self))
 	if !p.SoundJournal {
-		b.Admit(workbench.Fail|workbench.FailAfter, coordinator.Name(coordinator.Journal))
+		b.Admit(workbench.Drop|workbench.Fail|workbench.FailAfter, coordinator.Name(coordinator.Journal))
 	}
 	b.Shield(shield)
 	b.Draw("chess", func() string { return t.held().Placement() })

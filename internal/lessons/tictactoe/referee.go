@@ -30,6 +30,10 @@ type referee struct {
 	squares [squares]*actor.PID
 }
 
+func (r *referee) String() string {
+	return fmt.Sprintf("%s, believes %v, stamp %d", Status(r.game), r.belief, r.stamp)
+}
+
 func (r *referee) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:

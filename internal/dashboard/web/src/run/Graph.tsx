@@ -1,4 +1,4 @@
-// A program's actors as boxes, with lines from parents to their children and messages between them.
+// A program's actors as boxes, with lines from parents to their children, and dots between those who have spoken.
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
 import { Flight } from "../stage/Flight";
@@ -84,13 +84,17 @@ export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
       </button>
     );
   };
-  const family = [...actors.keys()].map((name) => {
-    const [child, parent] = [layout.spots.get(name), layout.spots.get(parentOf(name))];
-    return child && parent && !faceOf ? `M${parent.x} ${parent.y}L${child.x} ${child.y}` : "";
-  });
+  const line = (one: string, other: string) => {
+    const [from, to] = [one, other].sort().map((name) => layout.spots.get(name));
+    return from && to && !faceOf ? `M${from.x} ${from.y}L${to.x} ${to.y}` : "";
+  };
+  const family = [...actors.keys()].map((name) => line(name, parentOf(name)));
+  const said = run.branch.value.steps.slice(0, run.at.value + 1).flatMap(({ seen = [] }) => seen);
+  const spoken = new Set(said.map(({ sender, receiver }) => line(sender, receiver)));
   return (
     <div class="stage graph">
       <svg viewBox={chart.viewBox} aria-hidden="true">
+        <path class="spoken" d={[...spoken].join("")} />
         <path class="family" d={family.join("")} />
       </svg>
       {[...layout.spots].map(box)}

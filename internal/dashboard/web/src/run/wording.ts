@@ -27,10 +27,10 @@ export function choiceText({ decision, fault }: Choice): { label: string; meanin
   return { label: capital(words), meaning: MEANINGS[words] };
 }
 
-function plainly({ sender, receiver, name, detail, fate }: Message): string {
-  const what = `${name} ${detail}`.trim();
-  if (fate) return `${what}, from ${sender} to ${receiver}: ${fate}.`;
-  return sender === receiver ? `${receiver}: ${what}.` : `${receiver} receives ${what} from ${sender}.`;
+/** The caption shows the message's name before this. */
+function plainly({ sender, receiver, detail, fate }: Message): string {
+  const way = sender === receiver ? `at ${receiver}` : `from ${sender} to ${receiver}`;
+  return `${way}${detail && `: ${detail}`}${fate && ` (${fate})`}.`;
 }
 
 /** Only in chess does the page know what a message means. */
