@@ -81,6 +81,8 @@ type Fault struct {
 	Strike func(ctx actor.Context)
 	// Then, if not nil, is the message that the actor handles once Strike returns.
 	Then any
+	// Name says what Strike does, for a trace.
+	Name string
 }
 
 // harness is a Child as protoactor sees it: the real actor, with a record of

@@ -52,7 +52,8 @@ func newTab(parent context.Context, t *testing.T, url string) *tab {
 		defer close(drained)
 		for message, err := range console {
 			// The browser itself notes each refused call, and each one to a server that is down.
-			refusedCall := message.Source == "network" && (strings.Contains(message.URL, "/boardd.v1.") || strings.Contains(message.URL, "/workbench/"))
+			refusedCall := message.Source == "network" && (strings.Contains(message.URL, "/boardd.v1.") || strings.Contains(message.URL, "/workbench/") ||
+				strings.Contains(message.Text, "WebSocket"))
 			if err == nil && !refusedCall && (message.Type == "error" || message.IsException()) {
 				t.Errorf("the console says: %v", message)
 			}

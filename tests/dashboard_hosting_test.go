@@ -118,6 +118,8 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	p.click("Next move")
 	p.holds("e4", "white pawn")
 	p.holds("e7", "black pawn")
+	p.click("2Nf3")
+	p.sees(".note", "a comment")
 	p.click("Present position")
 	p.holds("d6", "black pawn")
 	_, pgn := p.download("Export PGN")

@@ -3,7 +3,6 @@ package tests
 import (
 	"fmt"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -48,7 +47,7 @@ func TestDashboardPlaysAGame(t *testing.T) {
 	p.sees(".check[data-mark=e1]", "")
 	p.sees(".moves", "Qh4#")
 
-	p.click("Undo")
+	p.click("Undo", "Undo?")
 	p.holds("d8", "black queen")
 	p.click("Redo")
 	p.holds("h4", "black queen")
@@ -85,8 +84,7 @@ func TestDashboardShowsOtherClientsAndSurvivesARestart(t *testing.T) {
 
 	s.kill()
 	p.sees(".banner", "Reconnecting")
-	s.flags = []string{"--http", strings.Trim(strings.TrimPrefix(s.url, "http://"), "/")}
-	s.start()
+	s.restartInPlace()
 	p.live()
 	p.clickMove("d7", "d5")
 	p.holds("d5", "black pawn")
@@ -116,6 +114,9 @@ func TestDashboardExplainsAPinAndSavesItsTrace(t *testing.T) {
 	p.click("Replay")
 	explained()
 	p.holds("c3", "white knight")
+	p.click("Open another trace")
+	p.upload(trace)
+	p.sees(".exchange", "testmove d5")
 }
 
 func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
@@ -205,7 +206,7 @@ func TestDashboardBreakpointsAndLabBoards(t *testing.T) {
 	p.live()
 	p.click("white bishop", "c1")
 	p.holds("c1", "white bishop")
-	p.click("white bishop", "c1", "c1")
+	p.click("Actor", "c1")
 	p.sees(".actor-title", "white bishop")
 	p.sees(".closures .target[data-mark=h6]", "")
 	p.fill("Message", "moveto")

@@ -103,6 +103,7 @@ func TestLessonsTicTacToeCanBePlayed(t *testing.T) {
 		marked(square, string("XO"[i%2]))
 	}
 	p.sees(".caption", "X has won")
+	p.sees(".caption", "The game is over")
 	p.click("Crash", "Undo")
 	marked("c1", "free")
 	p.sees(".exchange", "seat nobody")

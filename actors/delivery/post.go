@@ -57,7 +57,12 @@ type Parcel struct {
 	Fate Fate
 	to   Recipient
 	post *Post
+
+	offered bool
 }
+
+// Offered is true of a letter that a holder should let pass, unless it was waiting for just that one.
+func (p Parcel) Offered() bool { return p.offered }
 
 // CanHold is false for a letter that is only being shown.
 func (p Parcel) CanHold() bool { return p.to != nil }
@@ -104,6 +109,13 @@ func (p *Post) Send(letter Letter, to Recipient) {
 func (p *Post) Show(letter Letter) {
 	if hooks := p.hooks.Load(); hooks != nil {
 		show(*hooks, Parcel{Letter: letter})
+	}
+}
+
+// Offer delivers a letter that no interceptor may tamper with, but a holder may keep back.
+func (p *Post) Offer(letter Letter, to Recipient) {
+	if hooks := p.hooks.Load(); hooks == nil || !show(*hooks, Parcel{Letter: letter, to: to, post: p, offered: true}) {
+		to.Deliver(letter.Message)
 	}
 }
 

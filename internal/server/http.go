@@ -51,7 +51,7 @@ func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 	}
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	return &http.Server{
-		Handler: limitWrites(s.config.guard(routes), s.config.Patience), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
+		Handler: s.carry(s.config.guard(routes)), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: s.config.Patience, IdleTimeout: 2 * time.Minute,
 		HTTP2:    &http.HTTP2Config{WriteByteTimeout: s.config.Patience},
 		ErrorLog: slog.NewLogLogger(s.log.Handler(), slog.LevelDebug),

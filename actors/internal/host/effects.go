@@ -59,7 +59,13 @@ func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
-		a.callJournal(effect.Message)
+		letter := delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: effect.Message}
+		if _, commits := effect.Message.(*coordinator.Append); commits {
+			a.game.Post.Offer(letter, (*journalCaller)(a)) // for a breakpoint at the commit point
+		} else {
+			a.game.Post.Show(letter)
+			a.callJournal(effect.Message)
+		}
 	case coordinator.Client:
 		a.game.reply(a.self, effect.Message.(*coordinator.Reply))
 	case coordinator.Host:
@@ -69,12 +75,15 @@ func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
 	}
 }
 
+type journalCaller coordinatorActor
+
+func (j *journalCaller) Deliver(request any) { (*coordinatorActor)(j).callJournal(request) }
+
 // callJournal passes a request to the journal. The answer comes on some other
 // goroutine, which does no more with it than post it to the coordinator.
 func (a *coordinatorActor) callJournal(request any) {
 	g, stamp := a.game, request.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
 	a.atJournal.Store(stamp)
-	g.Post.Show(delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: request})
 	switch r := request.(type) {
 	case *coordinator.Open:
 		g.open(a.self, func(epoch uint64, entries []*journalv1.Entry, err error) {

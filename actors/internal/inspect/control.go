@@ -90,7 +90,7 @@ func (r *recorder) setBreakpoints(debugger string, asked []*boarddv1.Breakpoint)
 	}
 	var breakpoints []*boarddv1.Breakpoint
 	for _, b := range asked {
-		if b.Name != "" && !slices.Contains(squareMessages, b.Name) && !slices.Contains(coordinatorMessages, b.Name) {
+		if b.Name != "" && b.Name != "append" && !slices.Contains(squareMessages, b.Name) && !slices.Contains(coordinatorMessages, b.Name) {
 			return api.BadField("breakpoints", "no message that can be held is called %.20q", b.Name)
 		}
 		if b.Actor != "" && !isActor(b.Actor) {
@@ -130,7 +130,11 @@ func (r *recorder) step(ctx context.Context, t *host.Tree, request *boarddv1.Ste
 	default:
 		return func() {
 			parcel.Deliver()
-			quiesce(ctx, r.game, t, parcel.To)
+			if parcel.To == coordinator.Journal {
+				quiesce(ctx, r.game, t)
+			} else {
+				quiesce(ctx, r.game, t, parcel.To)
+			}
 		}, nil
 	}
 }

@@ -135,6 +135,8 @@ func detail(message any) string {
 		return strings.TrimSpace(m.name + " " + m.detail)
 	case *remark:
 		return m.detail
+	case *supervisor.Fault:
+		return m.Name
 	case *coordinator.Restarted:
 		if m.Exit != "" {
 			return fmt.Sprintf("a new %s, as the last %s", coordinator.Name(m.Address), m.Exit)

@@ -42,10 +42,11 @@ func (s *Stepper[O]) NewID() uint64 {
 // the parcel back. Kept is what the log keeps of the message.
 func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
 	record := Record[O]{operation, s.NewID(), delivery.Letter{From: parcel.From, To: parcel.To, Message: kept}, parcel.Fate.Note}
-	if parcel.CanHold() && !s.Paused() && s.breaks != nil && s.breaks(parcel.Letter) {
+	breaks := parcel.CanHold() && s.breaks != nil && s.breaks(parcel.Letter)
+	if breaks && !s.Paused() {
 		s.Pause(s.brokenBy)
 	}
-	if !parcel.CanHold() || !s.Paused() {
+	if !parcel.CanHold() || !s.Paused() || (parcel.Offered() && !breaks) {
 		s.Write(record)
 		return false
 	}

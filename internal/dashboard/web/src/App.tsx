@@ -1,5 +1,6 @@
 // The frame of every page, and the choice of page.
 import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
 import { GamePage } from "./pages/GamePage";
 import { HomePage } from "./pages/HomePage";
 import { ImportPage } from "./pages/ImportPage";
@@ -38,6 +39,13 @@ function WorkbenchHeader() {
 
 function Header() {
   const asking = useSignal(false);
+  useEffect(() => {
+    const close = (event: KeyboardEvent) => {
+      if (event.key === "Escape") asking.value = false;
+    };
+    addEventListener("keydown", close);
+    return () => removeEventListener("keydown", close);
+  }, []);
   return (
     <header class="top">
       <a class="brand" href="#/">
@@ -77,8 +85,8 @@ function Page() {
   if (page === "run" || standalone) return <RunPage key={visits.value} />;
   if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
   if (page === "lesson") return <LessonPage key={gameId} name={gameId} />;
-  if (page === "new") return <NewGamePage />;
-  if (page === "import") return <ImportPage />;
+  if (page === "new") return <NewGamePage key={visits.value} />;
+  if (page === "import") return <ImportPage key={visits.value} />;
   if (page === "trace") return <TracePage />;
   return <HomePage />;
 }

@@ -3,6 +3,7 @@ import { render } from "preact";
 import { App } from "./App";
 import { theme } from "./state/preferences";
 import { route, standalone } from "./state/route";
+import { ignoreSecondClick } from "./ui/clicks";
 
 effect(() => {
   document.documentElement.dataset.theme = theme.value;
@@ -16,5 +17,7 @@ computed(() => {
   document.title = name ? `${name} · boardd` : "boardd";
   scrollTo(0, 0);
 });
+
+addEventListener("click", ignoreSecondClick, { capture: true });
 
 render(<App />, document.body);

@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { create } from "@bufbuild/protobuf";
 import { ClocksSchema, Color, MoveSchema } from "../gen/boardd/v1/game_pb";
 import { movesBetween, showpiece, targetsOf } from "./moves";
+import { notesOf } from "./notes";
 import { readPlacement } from "./placement";
 import { foldPlane, PLANES } from "./planes";
 import { clockText, timeLeftMs } from "./status";
@@ -51,4 +52,15 @@ test("only the running clock ticks, and it stops at zero", () => {
     ["1:05", "0:55", "0:04.5", "0:00.0"],
   );
   assert.equal(shown(Color.BLACK, 999_000), "1:00:00");
+});
+
+test("notes follow their moves, and a variation is one", () => {
+  const pgn =
+    '[White "A (b) {c}"]\n\n{First} 1. e4 $1 {best ) by\ntest [%clk 0:01:00]} (1. d4 {or} (1. c4) 1... d5) 1... e5 2. O-O 1-0\n';
+  assert.deepEqual(notesOf(pgn), [
+    { san: "", text: "First" },
+    { san: "e4", text: "! best) by test (1. d4 or (1. c4) 1... d5)" },
+    { san: "e5", text: "" },
+    { san: "O-O", text: "" },
+  ]);
 });

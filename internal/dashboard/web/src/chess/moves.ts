@@ -7,6 +7,12 @@ export function movesBetween(legal: readonly Move[], from: string, to: string): 
   return exact.length > 0 ? exact : legal.filter((move) => move.fromSquare === from && move.toSquare === to);
 }
 
+/** Told by the look of it, since the legal moves may be yet to come. */
+export function promotes(piece: string | undefined, from: string, to: string): boolean {
+  const ranks = from.charAt(1) + to.charAt(1);
+  return (piece === "P" && ranks === "78") || (piece === "p" && ranks === "21");
+}
+
 /** Where a piece may be put down. */
 export function targetsOf(legal: readonly Move[], from: string): string[] {
   const own = legal.filter((move) => move.fromSquare === from);

@@ -39,6 +39,8 @@ export function readPlacement(fen: string): Map<string, string> {
   return new Map(SQUARES.map((square, i) => [square, cells.charAt(i)] as const).filter(([, c]) => /[pnbrqk]/i.test(c)));
 }
 
+export const samePlacement = (a: Placement, b: Placement) => SQUARES.every((square) => a.get(square) === b.get(square));
+
 export function kingOf(placement: Placement, color: Color): string | undefined {
   return SQUARES.find((square) => placement.get(square) === pieceOf({ kind: Kind.KING, color }));
 }

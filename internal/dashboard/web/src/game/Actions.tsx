@@ -36,7 +36,7 @@ function Offer({ session, game, from, what }: Props & { from: Color; what: "draw
   const method = what === "draw" ? session.api.games.answerDraw : session.api.games.answerTakeback;
   const answer = (accept: boolean) => session.change((ids, options) => method({ ...ids, accept }, options));
   return (
-    <div class="hint row small" role="status">
+    <div class="offer hint row small" role="status">
       <b>
         {sideName(from)} {what === "draw" ? "offers a draw" : "asks for a takeback"}.
       </b>
@@ -52,6 +52,15 @@ function Offer({ session, game, from, what }: Props & { from: Color; what: "draw
   );
 }
 
+export function Offers({ session, game }: Props) {
+  return (
+    <>
+      {game.drawOffer > 0 && <Offer session={session} game={game} from={game.drawOffer} what="draw" />}
+      {game.takebackOffer > 0 && <Offer session={session} game={game} from={game.takebackOffer} what="takeback" />}
+    </>
+  );
+}
+
 export function Actions({ session, game }: Props) {
   const { games } = session.api;
   const playing = !game.lab && game.status === Status.ONGOING && (!game.seated || session.seat.value > 0);
@@ -59,14 +68,16 @@ export function Actions({ session, game }: Props) {
     session.change((ids, options) => games[name](ids, options));
   return (
     <>
-      {game.drawOffer > 0 && <Offer session={session} game={game} from={game.drawOffer} what="draw" />}
-      {game.takebackOffer > 0 && <Offer session={session} game={game} from={game.takebackOffer} what="takeback" />}
       {!game.seated && (
         <div class="row tight even">
-          <Button disabled={game.ply === 0} onClick={act("undo")}>
-            <Icon icon="undo" /> Undo
-          </Button>
-          <Button disabled={game.redoable === 0} onClick={act("redo")}>
+          {game.status === Status.ONGOING || game.ply === 0 ? (
+            <Button class="steps" disabled={game.ply === 0} onClick={act("undo")}>
+              <Icon icon="undo" /> Undo
+            </Button>
+          ) : (
+            <Confirm label="Undo" onClick={act("undo")} />
+          )}
+          <Button class="steps" disabled={game.redoable === 0} onClick={act("redo")}>
             <Icon icon="redo" /> Redo
           </Button>
         </div>

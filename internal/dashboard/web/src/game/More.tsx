@@ -6,7 +6,7 @@ import type { Session } from "../state/session";
 import { Button, Copyable } from "../ui/fields";
 import { download } from "../ui/files";
 import { Confirm } from "./Actions";
-import { viewedPly } from "./MoveList";
+import { viewedPly } from "./mode";
 
 const VERDICTS = { "1–0": Color.WHITE, "½–½": Color.UNSPECIFIED, "0–1": Color.BLACK };
 

@@ -1,24 +1,36 @@
 // The moves played, and stepping through them. Looking back changes nothing on the server.
+import { useSignal } from "@preact/signals";
+import { useEffect } from "preact/hooks";
+import { type Note, notesOf } from "../chess/notes";
 import { Color } from "../gen/boardd/v1/game_pb";
-import { param, setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { useFollowCurrent } from "../ui/hooks";
 import { IconButton } from "../ui/Icon";
+import { viewedPly, viewPly } from "./mode";
 
-/** The earlier ply that the URL asks for, if any. */
-export function viewedPly(session: Session): number | undefined {
-  const ply = Number.parseInt(param("ply"), 10);
-  return ply >= 0 && ply < session.score.value.moves.length ? ply : undefined;
+/** A game gets its notes only by an import, so they are read once. */
+function useNotes(session: Session, lab: boolean): (ply: number) => string {
+  const notes = useSignal<Note[]>([]);
+  useEffect(() => {
+    if (lab || !session.game.value?.ply) return;
+    session.api.games.exportGame({ gameId: session.gameId }, { signal: session.closed }).then(
+      ({ pgn }) => {
+        notes.value = notesOf(pgn);
+      },
+      () => {}, // the game can be shown without them
+    );
+  }, []);
+  const { moves } = session.score.value;
+  const left = moves.findIndex(({ san }, i) => san !== notes.value[i + 1]?.san); // where play has left the file's line
+  return (ply) => (left < 0 || ply <= left ? (notes.value[ply]?.text ?? "") : "");
 }
 
 export function MoveList({ session, lab, onFlip }: { session: Session; lab: boolean; onFlip(): void }) {
   const { moves, fens } = session.score.value;
   const ply = viewedPly(session) ?? moves.length;
   const list = useFollowCurrent<HTMLDivElement>(ply);
-  const view = (to: number) => {
-    session.player.goLive();
-    setParams({ ply: to < moves.length ? String(to) : undefined });
-  };
+  const view = (to: number) => viewPly(session, to);
+  const noteAt = useNotes(session, lab);
   const first = Number(fens[0]?.split(" ")[5] ?? 1);
   const offset = moves[0]?.color === Color.BLACK ? 1 : 0;
   return (
@@ -37,11 +49,13 @@ export function MoveList({ session, lab, onFlip }: { session: Session; lab: bool
             >
               {!lab && (white || i === 0) && <small>{first + Math.floor((i + offset) / 2)}</small>}
               {move.san}
+              {noteAt(i + 1) && <small title="It has a note">…</small>}
             </button>
           );
         })}
       </div>
-      <div class="row tight even">
+      {noteAt(ply) && <p class="note scroll">{noteAt(ply)}</p>}
+      <div class="row tight even steps">
         <IconButton icon="first" label="Starting position" disabled={ply === 0} onClick={() => view(0)} />
         <IconButton icon="back" label="Previous move" disabled={ply === 0} onClick={() => view(ply - 1)} />
         <IconButton icon="forward" label="Next move" disabled={ply === moves.length} onClick={() => view(ply + 1)} />

@@ -1,21 +1,18 @@
 // The pieces that can be put on a lab board.
-import { signal } from "@preact/signals";
 import { pieceName } from "../chess/placement";
 import { PieceIcon } from "../stage/Piece";
+import type { Session } from "../state/session";
+import { modeOf, play } from "./mode";
 
-/** The piece that a click puts down: "" blanks the square, and with none a click moves as usual. */
-export const brush = signal<string | undefined>(undefined);
-
-export function Palette() {
+export function Palette({ session }: { session: Session }) {
+  const brush = modeOf(session) === "placing" ? session.brush.value : undefined;
   const choice = (piece: string) => (
     <button
       key={piece}
       type="button"
       aria-label={pieceName(piece)}
-      aria-pressed={brush.value === piece}
-      onClick={() => {
-        brush.value = brush.value === piece ? undefined : piece;
-      }}
+      aria-pressed={brush === piece}
+      onClick={() => play(session, brush === piece ? undefined : piece)}
     >
       {piece ? <PieceIcon piece={piece} /> : "Blank a square"}
     </button>

@@ -7,7 +7,7 @@ import { DEMO_ID, demoRuns } from "../state/demo";
 import { setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { Checkbox, Form, Input } from "../ui/fields";
-import { Actions } from "./Actions";
+import { Actions, Offers } from "./Actions";
 import { More } from "./More";
 import { MoveList } from "./MoveList";
 import { Palette } from "./Palette";
@@ -16,7 +16,6 @@ import { Side } from "./Side";
 function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
   const typed = useSignal("");
   const submit = () => {
-    setParams({ ply: undefined });
     void session.move(typed.value.trim());
     typed.value = "";
   };
@@ -41,13 +40,14 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
       </header>
       {game.id === DEMO_ID && <Checkbox label="Play by itself" value={demoRuns} />}
       {game.lab ? (
-        <Palette />
+        <Palette session={session} />
       ) : (
         <div class="sides">
           <Side session={session} game={game} color={opponent(near)} />
           <Side session={session} game={game} color={near} />
         </div>
       )}
+      <Offers session={session} game={game} />
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
       {game.status === Status.ONGOING && !watching && <TypedMove session={session} lab={game.lab} />}
       <Actions session={session} game={game} />

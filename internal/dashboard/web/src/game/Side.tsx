@@ -6,12 +6,13 @@ import { clockText, timeLeftMs } from "../chess/status";
 import { type Clocks, Color, type Game, Status } from "../gen/boardd/v1/game_pb";
 import { PieceIcon } from "../stage/Piece";
 import type { Session } from "../state/session";
+import type { ServerTime } from "../state/time";
 
 const TICK_MS = 100;
 const LOW_MS = 20_000;
 
 /** It only shows the time. The server keeps it, and says when a flag falls. */
-function Clock({ clocks, color, skewMs }: { clocks: Clocks; color: Color; skewMs: number }) {
+function Clock({ clocks, color, time }: { clocks: Clocks; color: Color; time: ServerTime }) {
   const ticks = useSignal(0);
   const running = clocks.running === color;
   useEffect(() => {
@@ -20,7 +21,7 @@ function Clock({ clocks, color, skewMs }: { clocks: Clocks; color: Color; skewMs
     return () => clearInterval(timer);
   }, [running]);
   void ticks.value; // read, so that each tick draws it again
-  const left = timeLeftMs(clocks, color, Date.now() + skewMs);
+  const left = timeLeftMs(clocks, color, time.now());
   return (
     <span
       role="timer"
@@ -45,7 +46,7 @@ export function Side({ session, game, color }: { session: Session; game: Game; c
         <b>{(white ? game.white : game.black) || sideName(color)}</b>
         <small>{notes.filter(Boolean).join(" · ")}</small>
       </span>
-      {game.clocks && <Clock clocks={game.clocks} color={color} skewMs={session.skewMs} />}
+      {game.clocks && <Clock clocks={game.clocks} color={color} time={session.time} />}
     </div>
   );
 }

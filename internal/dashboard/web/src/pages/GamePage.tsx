@@ -3,7 +3,8 @@ import type { ComponentChildren } from "preact";
 import { useEffect, useMemo } from "preact/hooks";
 import { isDenied } from "../api/errors";
 import { pliesText } from "../chess/status";
-import { viewedPly } from "../game/MoveList";
+import { ModeBar } from "../game/ModeBar";
+import { viewedPly } from "../game/mode";
 import { Scoresheet } from "../game/Scoresheet";
 import { Table } from "../game/Table";
 import type { DebugState } from "../gen/boardd/v1/debugger_pb";
@@ -28,7 +29,7 @@ import { NeedsAdmin, TokenForm } from "../ui/TokenForm";
 
 function hint(session: Session): string {
   const ply = viewedPly(session);
-  if (ply !== undefined) return `The position after ${pliesText(ply)}. Touch the board to return to the present.`;
+  if (ply !== undefined) return `The position after ${pliesText(ply)}.`;
   if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
   const next = beatsOf(session.debug.value?.held.slice(0, 1) ?? [])[0];
   if (next) return `Paused. Next: ${narrate(next)}`;
@@ -38,11 +39,16 @@ function hint(session: Session): string {
     return "The server has no room to trace this game. You see the messages of your own moves.";
   if (!session.attached.value)
     return "You see the messages of your own moves. Seeing all of them needs the admin token.";
-  return "Move a piece to see the squares talk, or try an illegal move. Click a square twice to look inside it.";
+  return "Move a piece to see the squares talk, or try an illegal move.";
 }
 
 function Hint({ session }: { session: Session }) {
-  return <>{hint(session)}</>;
+  const waiting = session.paused.value && session.player.mode.value === "live"; // which matters more than an old refusal
+  return (
+    <Caption player={session.player} refusal={waiting ? undefined : session.refusal.value}>
+      {hint(session)}
+    </Caption>
+  );
 }
 
 /** Draws a view from the debugger's state, or says why there is none. */
@@ -108,7 +114,7 @@ export function GamePage({ gameId }: { gameId: string }) {
   }
   const flipped = param("side") ? param("side") === "black" : session.seat.value === Color.BLACK;
   return (
-    <main class={game.seated || game.clocks || game.lab ? "game hands-on" : "game"} data-link={session.link.value}>
+    <main class="game" data-link={session.link.value}>
       <section class={session.paused.value ? "theatre paused" : "theatre"}>
         {lost && (
           <p class="banner" role="status">
@@ -116,9 +122,8 @@ export function GamePage({ gameId }: { gameId: string }) {
           </p>
         )}
         <Table session={session} game={game} flipped={flipped} />
-        <Caption player={session.player} quiet={viewedPly(session) !== undefined}>
-          <Hint session={session} />
-        </Caption>
+        <ModeBar session={session} />
+        <Hint session={session} />
         <Transport player={session.player} live />
       </section>
       <Scoresheet session={session} game={game} flipped={flipped} />

@@ -54,7 +54,8 @@ function Lesson({
   const begin = (scene: string, broken: boolean, autoplay = false) => {
     setParams({ ...NO_PLACE, scene, break: broken ? "1" : undefined, tab: undefined });
     take.value = { number: take.value.number + 1, autoplay, visit: visits.value };
-    pane.current?.scrollIntoView({ block: "nearest" });
+    const beside = pane.current && getComputedStyle(pane.current).position === "sticky";
+    if (!beside) pane.current?.scrollIntoView({ block: "start" });
   };
   // A link to one of this lesson's scenes opens a fresh copy, even of the one on show.
   const follow = (event: MouseEvent) => {
@@ -118,7 +119,7 @@ function Lesson({
 export function LessonPage({ name }: { name: string }) {
   const problem = useSignal("");
   useEffect(() => {
-    if (course.value) return;
+    if (course.value || problem.value) return;
     fetchCourse().then(
       (fetched) => {
         course.value = fetched;
@@ -127,7 +128,10 @@ export function LessonPage({ name }: { name: string }) {
         problem.value = sentence(failureOf(error).message);
       },
     );
-  }, []);
+  }, [problem.value]);
+  const retry = () => {
+    problem.value = "";
+  };
   const { pages, scenes = [] } = course.value ?? {};
   const text = Object.entries(pages ?? {}).find(([file]) => pageName(file) === name)?.[1];
   if (pages && text) {
@@ -139,6 +143,7 @@ export function LessonPage({ name }: { name: string }) {
     <main class="narrow card empty">
       <h1>{pages ? "There is no such lesson" : problem.value || "Loading…"}</h1>
       {pages && <a href="#/lesson">All lessons</a>}
+      {problem.value && <Button onClick={retry}>Try again</Button>}
     </main>
   );
 }

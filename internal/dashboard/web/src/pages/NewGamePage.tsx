@@ -7,6 +7,7 @@ import type { CreateGameResponse } from "../gen/boardd/v1/game_service_pb";
 import { gameLink, param, seatLink } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Checkbox, Copyable, Form, Input, Select } from "../ui/fields";
+import { useRemembered } from "../ui/hooks";
 
 const KINDS: [string, string][] = [
   ["standard", "Standard chess"],
@@ -22,7 +23,7 @@ function Seats({ created: { game, whiteToken, blackToken } }: { created: CreateG
     <main class="narrow card stack roomy">
       <h1>The seats are ready</h1>
       <p class="muted">
-        Whoever has a link plays that side. Send one to your opponent now: they are shown only this once.
+        Whoever has a link plays that side. Send one to your opponent now: only this tab can show them.
       </p>
       <Copyable label="White's link" text={seatLink(id, whiteToken)} />
       <Copyable label="Black's link" text={seatLink(id, blackToken)} />
@@ -53,11 +54,15 @@ export function NewGamePage() {
   ];
   const seated = useSignal(false);
   const problem = useSignal("");
-  const created = useSignal<CreateGameResponse | undefined>(undefined);
+  const created = useRemembered<CreateGameResponse>();
   const lab = kind.value === "lab";
   const chess960 = kind.value === "chess960";
 
   const submit = async () => {
+    if (!lab && Number(increment.value) > 0 && !minutes.value) {
+      problem.value = "Seconds can be added only to a clock: give the minutes too.";
+      return;
+    }
     const drawn = position.value ? Number(position.value) : Math.floor(Math.random() * 960);
     const refereed = {
       chess960,

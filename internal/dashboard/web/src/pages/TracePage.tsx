@@ -10,8 +10,10 @@ import { Stage } from "../stage/Stage";
 import { Transport } from "../stage/Transport";
 import { notify } from "../state/notice";
 import { beatMs } from "../state/preferences";
+import { setParams } from "../state/route";
 import { MAX_TRACE_BYTES, traceFromJson } from "../trace/files";
 import { Player } from "../trace/player";
+import { Button } from "../ui/fields";
 import { DropZone } from "../ui/files";
 
 /** The stage of a player that follows no game. */
@@ -55,12 +57,20 @@ export function TracePage() {
     );
   }
   const { player, name } = opened.value;
+  const close = () => {
+    player.stop();
+    opened.value = undefined;
+    setParams({ op: undefined, at: undefined });
+  };
   return (
     <main class="game saved">
       <section class="theatre">
         <Recital player={player} />
-        <Caption player={player}>The end of this operation, in the saved trace of {name}.</Caption>
+        <Caption player={player} refusal={player.current.value?.operation.refusal}>
+          The end of this operation, in the saved trace of {name}.
+        </Caption>
         <Transport player={player} live={false} />
+        <Button onClick={close}>Open another trace</Button>
       </section>
       <Tabs
         tabs={{

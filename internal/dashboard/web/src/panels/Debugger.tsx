@@ -6,8 +6,7 @@ import { ActorState, type Breakpoint, CheckResult, type DebugState, StepAction }
 import type { Message } from "../gen/boardd/v1/trace_pb";
 import { notify, report } from "../state/notice";
 import type { Session } from "../state/session";
-import { MESSAGE_NAMES } from "../trace/narrate";
-import { Button, Form, once, Select } from "../ui/fields";
+import { Button, Form, Select } from "../ui/fields";
 import { Icon } from "../ui/Icon";
 import { Checks } from "./Checks";
 import { Held } from "./Held";
@@ -20,6 +19,11 @@ const ACTIONS = {
   Delay: StepAction.DELAY,
   Repeat: StepAction.REPEAT,
 };
+// What the post carries. The supervisor's signals, and the answer to a call, cannot be held or struck.
+const TO_SQUARES = ["testmove", "testcapture", "moveto", "what_am_i", "i_am", "replace", "done", "unknown"];
+const TO_COORDINATOR = ["call", "yes", "no", "i_am", "changed", "opened", "entries", "appended"];
+const BREAKABLE = [...new Set([...TO_SQUARES, ...TO_COORDINATOR, "append"])];
+
 const RESULTS: Record<CheckResult, string> = {
   [CheckResult.UNSPECIFIED]: "unknown",
   [CheckResult.HOLDS]: "holds",
@@ -46,7 +50,7 @@ function InFlight({ session, state: { held, queuedCalls, actors } }: Props) {
       : "Move a piece. Its first message will stop here.";
   const actions = ({ id }: Message) =>
     Object.entries(ACTIONS).map(([label, action]) => (
-      <Button key={label} onClick={once(() => step(session, id, action))}>
+      <Button key={label} onClick={() => step(session, id, action)}>
         {label}
       </Button>
     ));
@@ -55,6 +59,8 @@ function InFlight({ session, state: { held, queuedCalls, actors } }: Props) {
 
 function Faults({ session }: { session: Session }) {
   const onMessage = useSignal("");
+  const names = inspected.value === "coordinator" ? TO_COORDINATOR : TO_SQUARES;
+  if (!names.includes(onMessage.value)) onMessage.value = "";
   const inject = (fault: Fault) => {
     const request = { gameId: session.gameId, actor: inspected.value, fault, onMessage: onMessage.value };
     session.player.goLive();
@@ -62,7 +68,7 @@ function Faults({ session }: { session: Session }) {
       if (request.onMessage) notify(`The fault waits for the next ${request.onMessage} to ${request.actor}.`);
     }, report);
   };
-  const later = MESSAGE_NAMES.map((name): [string, string] => [name, `at its next ${name}`]);
+  const later = names.map((name): [string, string] => [name, `at its next ${name}`]);
   return (
     <section>
       <h3>Break an actor</h3>
@@ -96,7 +102,7 @@ function Breakpoints({ session, state }: Props) {
     <section>
       <h3>Breakpoints</h3>
       <Form onSubmit={add}>
-        <Select label="Break on message" value={name} options={[ANY, ...MESSAGE_NAMES]} />
+        <Select label="Break on message" value={name} options={[ANY, ...BREAKABLE]} />
         <Select label="To or from" value={actor} options={[ANY, ...ACTORS]} />
         <button type="submit">Add</button>
       </Form>
@@ -131,7 +137,7 @@ export function Debugger({ session, state }: Props) {
           </Button>
         )}
         <Button
-          class={state.paused ? "primary" : undefined}
+          class={state.paused ? "primary steps" : undefined}
           disabled={state.held.length === 0}
           onClick={() => step(session)}
         >

@@ -38,6 +38,9 @@ function Picker({ player }: { player: Player }) {
 
 export function Sequence({ player, name }: { player: Player; name: string }) {
   const current = player.current.value;
+  if (!current && player.mode.value !== "live") {
+    return <p class="empty">The messages that led to this position are not remembered.</p>;
+  }
   if (!current) {
     return (
       <div class="empty">

@@ -1,5 +1,5 @@
 // The decisions that may be taken about one message, timer or actor.
-import { Button, once } from "../ui/fields";
+import { Button } from "../ui/fields";
 import type { Run } from "./run";
 import { choiceText } from "./wording";
 import type { Choice } from "./workbench";
@@ -16,7 +16,7 @@ export function Choices({ run, choices = [] }: { run: Run; choices?: readonly Ch
             class={choice.decision === next ? "primary" : choice.fault ? "danger" : undefined}
             title={meaning}
             disabled={run.waiting.value > 0}
-            onClick={once(() => run.decide(choice.decision))}
+            onClick={() => run.decide(choice.decision)}
           >
             {label}
           </Button>

@@ -13,6 +13,8 @@ function ahead(run: Run): string {
   if (error) return "The run stops here.";
   if (!run.step.value.atRest) return "The run is as long as one may be.";
   if (takesMoves(run)) return "At rest. Click two squares, or type a move.";
+  const over = /has won$|a draw$/.test(run.step.value.seen?.at(-1)?.detail ?? "");
+  if (over) return "The game is over. Undo a move, or clear the board.";
   return drawing === "tictactoe" ? "At rest. Click a square to play on." : "That is the end.";
 }
 

@@ -1,6 +1,6 @@
 // The moves that a run tries on a position, and the field that adds one.
 import { useSignal } from "@preact/signals";
-import { Button, Form, Input, once } from "../ui/fields";
+import { Button, Form, Input } from "../ui/fields";
 import type { Run } from "./run";
 
 export const takesMoves = (run: Run) => new URLSearchParams(run.start.value).has("fen");
@@ -29,7 +29,7 @@ export function Moves({ run }: { run: Run }) {
       {moves.length > 0 && (
         <div class="row small tried">
           <b>{moves.join(", ")}</b>
-          <Button onClick={once(() => run.amend(removeLast))}>Remove last</Button>
+          <Button onClick={() => run.amend(removeLast)}>Remove last</Button>
         </div>
       )}
     </>

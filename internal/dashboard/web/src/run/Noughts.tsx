@@ -1,6 +1,6 @@
 // The nine squares of tic-tac-toe, to play on and to crash.
 import { useSignal } from "@preact/signals";
-import { Button, once, Select } from "../ui/fields";
+import { Button, Select } from "../ui/fields";
 import { type Face, Graph } from "./Graph";
 import { NOUGHTS, noughtsLayout, ownName } from "./layout";
 import type { Run } from "./run";
@@ -18,7 +18,7 @@ export function Noughts({ run, script = [] }: { run: Run; script?: readonly stri
       start.set("tictactoe", "1");
       for (const command of commands) start.append("say", command);
     }, true);
-  const say = (command: string) => once(() => rewrite((commands) => [...commands, command]));
+  const say = (command: string) => () => rewrite((commands) => [...commands, command]);
 
   const faceOf = ({ name }: Status): Face | undefined => {
     const square = ownName(name);

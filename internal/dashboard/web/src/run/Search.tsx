@@ -1,6 +1,6 @@
 // Has the server try every ordering from the run's start, and says what it found.
 import { Checks } from "../panels/Checks";
-import { Button, once, Select } from "../ui/fields";
+import { Button, Select } from "../ui/fields";
 import { bindParam } from "../ui/hooks";
 import type { Run } from "./run";
 import { findingText } from "./wording";
@@ -38,9 +38,9 @@ export function Search({ run }: { run: Run }) {
     <div class="scroll stack">
       <div class="row">
         {run.searching.value ? (
-          <Button onClick={once(() => run.stopSearch())}>Stop searching</Button>
+          <Button onClick={() => run.stopSearch()}>Stop searching</Button>
         ) : (
-          <Button class="primary" onClick={once(() => run.search(Number(faults.value)))}>
+          <Button class="primary" onClick={() => run.search(Number(faults.value))}>
             Find a bad run
           </Button>
         )}

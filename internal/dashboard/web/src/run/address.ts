@@ -2,10 +2,8 @@
 import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { coalesce } from "../api/patience";
-import { param, setParams } from "../state/route";
+import { param, setParams, WRITE_GAP_MS } from "../state/route";
 import { type Place, Run } from "./run";
-
-const WRITE_GAP_MS = 120; // browsers refuse a page that changes its address much more often
 
 /** The parameters that leave a run's place out of the address. */
 export const NO_PLACE = { start: undefined, do: undefined, at: undefined };

@@ -1,22 +1,20 @@
 // Says, under the board, what is happening on it.
 import type { ComponentChildren } from "preact";
 import { isSquare } from "../chess/placement";
+import type { Refusal } from "../gen/boardd/v1/debugger_pb";
 import { narrate, sentence } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import { MessageName } from "../ui/MessageLine";
 
-/** Its children are shown between operations, and while it is quiet. */
-export function Caption({
-  player,
-  quiet,
-  children,
-}: {
+interface Props {
   player: Player;
-  quiet?: boolean;
+  refusal?: Refusal;
+  /** Shown between operations. */
   children?: ComponentChildren;
-}) {
-  const beat = quiet ? undefined : player.beat.value;
-  const refusal = quiet ? undefined : player.current.value?.operation.refusal;
+}
+
+export function Caption({ player, refusal, children }: Props) {
+  const beat = player.beat.value;
   // A viewer who has just been refused wants the reason at once; one who steps through wants each message.
   if (refusal && (!beat || player.mode.value === "live")) {
     const who = isSquare(refusal.refusedBy) ? refusal.refusedBy : `The ${refusal.refusedBy}`;

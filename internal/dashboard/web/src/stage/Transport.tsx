@@ -1,29 +1,35 @@
 // The controls of the playback. They change what the viewer sees, and never the game.
 import { effect, untracked } from "@preact/signals";
 import { useEffect } from "preact/hooks";
+import { notify } from "../state/notice";
 import { SPEEDS, speed } from "../state/preferences";
 import { param, setParams } from "../state/route";
-import type { Player } from "../trace/player";
+import { END, NO_OPERATION, type Player } from "../trace/player";
 import { Select } from "../ui/fields";
 import { IconButton } from "../ui/Icon";
 
 /** Keeps the message on show in the URL, both ways. */
 function useAddress(player: Player) {
-  const wanted = `${param("op")}.${param("at")}`;
+  const wanted = `${param("op")}.${param("at")}.${param("ply")}`;
   const loaded = player.recording.value.operations.length > 0;
   useEffect(() => {
     // Read afresh: an effect runs a frame late, and the viewer may have gone on from the place that set it off.
     const [op, at] = [param("op"), param("at")];
     const known = player.recording.value.operations.some(({ operation }) => String(operation.id) === op);
-    if (known) player.seek(BigInt(op), at === "end" ? Number.POSITIVE_INFINITY : Number(at) || 0);
+    if (known) player.seek(BigInt(op), at === "end" ? END : Number(at) || 0);
+    else if (op && loaded) notify("The message that this link names is no longer remembered.");
+    if (!known && param("ply")) player.seek(NO_OPERATION, END);
   }, [wanted, loaded]);
   useEffect(() => {
-    if (!loaded) return;
     return effect(() => {
       const { operation, at } = player.cursor.value;
-      const still = player.mode.value === "still";
+      const mode = player.mode.value;
+      const named = mode === "still" && operation !== NO_OPERATION;
       const place = { op: String(operation), at: Number.isFinite(at) ? String(at) : "end" };
-      untracked(() => setParams(still ? place : { op: undefined, at: undefined }));
+      untracked(() => {
+        if (mode === "live") setParams({ ply: undefined });
+        if (loaded) setParams(named ? place : { op: undefined, at: undefined });
+      });
     });
   }, [loaded]);
 }

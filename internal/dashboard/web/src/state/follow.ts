@@ -1,23 +1,31 @@
 // Holds a session's one stream open: the debugger's where the token allows, or else the game's.
-import { timestampMs } from "@bufbuild/protobuf/wkt";
 import { Code } from "@connectrpc/connect";
 import { batch } from "@preact/signals";
 import { api } from "../api/client";
 import { failureOf, isDenied } from "../api/errors";
 import { sleep } from "../api/patience";
-import { EMPTY, record } from "../trace/recording";
+import { resume } from "../trace/recording";
+import { notify, report } from "./notice";
 import type { Session } from "./session";
+import { keepSeat, seatToken } from "./tokens";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+
+/** A pause and breakpoints end with the stream that had them. */
+function restoreDebugging({ gameId, debuggerId, debug }: Session, pausedNow = false) {
+  const { paused, breakpoints = [] } = debug.value ?? {};
+  if (paused && !pausedNow) notify("The connection was lost, and with it the pause: the game has resumed.");
+  if (breakpoints.length > 0) api.debug.setBreakpoints({ gameId, debuggerId, breakpoints }).catch(report);
+}
 
 async function attach(session: Session, signal: AbortSignal) {
   let first = true;
   for await (const news of api.debug.attach({ gameId: session.gameId }, { signal })) {
     batch(() => {
       session.debuggerId = news.debuggerId || session.debuggerId;
-      // The first batch is the recent past, whose ids may be those of a server that has since restarted.
-      if (first) session.player.load(record(EMPTY, news));
+      if (first) restoreDebugging(session, news.state?.paused);
+      if (first) session.player.load(resume(session.player.recording.value, news));
       else session.player.add(news, news.state?.paused && session.paused.value);
       if (news.state) session.debug.value = news.state;
       session.see(news.state?.game);
@@ -41,7 +49,7 @@ async function watch(session: Session, signal: AbortSignal) {
 
 async function stream(session: Session, signal: AbortSignal) {
   const { game, seat } = await session.api.games.getGame({ gameId: session.gameId }, { signal });
-  if (game?.clocks?.running && game.clocks.asOf) session.skewMs = timestampMs(game.clocks.asOf) - Date.now();
+  session.time.restart();
   batch(() => {
     session.barred.value = undefined;
     session.seat.value = seat;
@@ -65,6 +73,11 @@ async function keepStreaming(session: Session, signal: AbortSignal) {
     if (signal.aborted) return;
     retryMs = session.link.value === "live" ? FIRST_RETRY_MS : Math.min(2 * retryMs, LAST_RETRY_MS);
     session.link.value = "lost";
+    session.time.stop();
+    if (failure && isDenied(failure) && seatToken(session.gameId)) {
+      notify("That link is no seat at this game. It may have been cut short, or replaced.");
+      return keepSeat(session.gameId, ""); // and the page opens the game afresh
+    }
     if (failure && (isDenied(failure) || [Code.NotFound, Code.InvalidArgument, Code.DataLoss].includes(failure.code))) {
       session.barred.value = failure;
       if (failure.code !== Code.NotFound) return; // only a missing game may mend by itself

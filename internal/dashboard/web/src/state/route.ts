@@ -8,6 +8,8 @@ export interface Route {
   params: URLSearchParams;
 }
 
+export const WRITE_GAP_MS = 120; // browsers refuse a page that changes its history much more often
+
 type Changes = Record<string, string | undefined>;
 
 function write({ page, gameId, params }: Route): string {

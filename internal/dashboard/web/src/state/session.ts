@@ -5,12 +5,15 @@ import { computed, signal } from "@preact/signals";
 import { type Clients, connect } from "../api/client";
 import { type Failure, failureOf } from "../api/errors";
 import { coalesce, insist } from "../api/patience";
+import { answerTo } from "../chess/offers";
 import { type DebugState, OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { Color, type Game, type Move, Status } from "../gen/boardd/v1/game_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
-import { Player } from "../trace/player";
+import { END, NO_OPERATION, Player } from "../trace/player";
 import { notify, report } from "./notice";
 import { beatMs } from "./preferences";
+import { param } from "./route";
+import { ServerTime } from "./time";
 import { seatToken, token } from "./tokens";
 
 const MAX_PAGES = 6; // of 1,000 half-moves
@@ -38,20 +41,29 @@ export class Session {
   readonly paused = computed(() => this.debug.value?.paused ?? false);
   readonly attached = computed(() => this.debug.value !== undefined);
   readonly player = new Player(beatMs);
+  /** On a lab board, the piece that a touch puts down. "" blanks the square. */
+  readonly brush = signal<string | undefined>(undefined);
+  /** That of the operation on show. A player is not told of the other side's attempts, unless they look them up. */
+  readonly refusal = computed(() => {
+    const operation = this.player.current.value?.operation;
+    const theirs = this.seat.value && this.player.mode.value === "live" && operation?.detail !== this.tried.value;
+    return theirs ? undefined : operation?.refusal;
+  });
+  readonly time = new ServerTime();
   /** Calls as the holder of this game's seat, if the tab has one. */
   readonly api: Clients;
 
   debuggerId = "";
-  /** The server's time less the browser's. */
-  skewMs = 0;
 
   private readonly closing = new AbortController();
   readonly closed = this.closing.signal;
+  private readonly tried = signal("");
   private waiting = 0;
   private ownOperations = 0n;
 
   constructor(readonly gameId: string) {
     this.api = connect(() => seatToken(gameId) || token.peek());
+    if (param("ply")) this.player.seek(NO_OPERATION, END);
   }
 
   close() {
@@ -62,6 +74,9 @@ export class Session {
   /** Takes news of the game. It comes by stream and by answer, so it may be stale. */
   see(game: Game | undefined, afresh = false) {
     if (!game || (!afresh && game.version <= (this.game.value?.version ?? 0n))) return;
+    const news = this.game.value && answerTo(this.game.value, game);
+    if (news) notify(news);
+    this.time.hear(game.clocks);
     this.game.value = game;
     this.legal.value = [];
     this.readLegalMoves();
@@ -100,7 +115,7 @@ export class Session {
     this.waiting++;
     this.player.goLive();
     try {
-      const options = { timeoutMs: CALL_TIMEOUT_MS, signal: this.closed };
+      const options = { timeoutMs: this.game.value?.clocks ? undefined : CALL_TIMEOUT_MS, signal: this.closed };
       return await insist((requestId) => send({ gameId: this.gameId, requestId }, options));
     } finally {
       this.waiting--;
@@ -116,6 +131,7 @@ export class Session {
     const placement = this.game.value?.fen ?? "";
     // Without the debugger's stream, a player still gets the messages of their own move.
     const trace = !this.attached.value;
+    this.tried.value = move;
     try {
       const answer = await this.call((ids, options) => this.api.games.makeMove({ ...ids, move, trace }, options));
       if (trace) this.recordOwn(answer.game?.lastMove?.san ?? move, placement, answer.messages);

@@ -35,8 +35,13 @@ export const isReply = ({ name }: Message) =>
 
 export const capital = (text: string) => text.charAt(0).toUpperCase() + text.slice(1);
 
+/** The server names a bad field as the API spells it: "time_control.base: …". */
+const fieldInWords = (text: string) =>
+  text.replace(/^[a-z0-9_.]+(?=: )/, (field) => (field === "fen" ? "FEN" : field.replace(/[_.]/g, " ")));
+
 /** A sentence from the server, which may begin with a square's name. */
-export const sentence = (text: string) => (/^[a-h][1-8]\b/.test(text) ? text : capital(text)).replace(/\.?$/, ".");
+export const sentence = (text: string) =>
+  (/^[a-h][1-8]\b/.test(text) ? text : capital(fieldInWords(text))).replace(/\.?$/, ".");
 
 function meaning(message: Message): string {
   const { sender, receiver, name, detail } = message;
@@ -87,13 +92,18 @@ function meaning(message: Message): string {
     case "deadline":
       return "An answer is overdue. The coordinator rolls back and tries again.";
     case "fault":
-      return `A fault strikes ${receiver}.`;
+      return `A fault strikes ${receiver}${detail && `: it ${detail}`}.`;
     default:
       return `${receiver} is sent a message that it does not know.`;
   }
 }
 
-export function narrate({ message, burst, start, end }: Beat): string {
+/** An operation begins with its call, so a later one is the same again. */
+const isHandedAgain = ({ message, start }: Beat) => message.name === "call" && start > 0;
+
+export function narrate(beat: Beat): string {
+  const { message, burst, start, end } = beat;
+  if (isHandedAgain(beat)) return "The server hands the coordinator the same call again. The client has not retried.";
   if (!burst) return meaning(message) + (message.fate ? ` Fault: ${message.fate}.` : "");
   return message.name === "what_am_i"
     ? `The coordinator asks every square what it holds: ${end - start} messages.`
@@ -101,7 +111,9 @@ export function narrate({ message, burst, start, end }: Beat): string {
 }
 
 /** A beat as one arrow. A burst goes to "squares". */
-export function arrowOf({ message, burst, start, end }: Beat): Message {
+export function arrowOf(beat: Beat): Message {
+  const { message, burst, start, end } = beat;
+  if (isHandedAgain(beat)) return { ...message, sender: "supervisor", detail: "the same, handed over again" };
   if (!burst) return message;
   return { ...message, sender: "coordinator", receiver: "squares", detail: `and answers, ${end - start} in all` };
 }

@@ -1,12 +1,14 @@
 // Plays a recording at a human pace. The server never waits for it.
 import { batch, computed, signal } from "@preact/signals";
 import { calm } from "../state/preferences";
-import { type Batch, beatsOf, EMPTY, placementAfter, type Recording, record } from "./recording";
+import { type Batch, beatsOf, EMPTY, isSameOperation, placementAfter, type Recording, record } from "./recording";
 
 const MAX_BACKLOG = 2; // operations; a player that is further behind skips ahead
 const BURST_BEATS = 4;
 const MIN_BEAT_MS = 60;
-const END = Number.POSITIVE_INFINITY;
+export const END = Number.POSITIVE_INFINITY;
+/** Where the cursor is for a position whose messages are not remembered. */
+export const NO_OPERATION = 0n;
 
 /** "live" follows the game, "replay" runs to the end of one operation, and "still" shows one message. */
 export type Mode = "live" | "replay" | "still";
@@ -20,7 +22,7 @@ interface Cursor {
 export class Player {
   readonly recording = signal(EMPTY);
   readonly mode = signal<Mode>("live");
-  readonly cursor = signal<Cursor>({ operation: 0n, at: END });
+  readonly cursor = signal<Cursor>({ operation: NO_OPERATION, at: END });
   /** How far the present beat has flown, from 0 to 1. */
   readonly progress = signal(0);
 
@@ -52,8 +54,11 @@ export class Player {
   /** Starts again from a whole recording. A viewer who is looking back keeps their place, if it is still there. */
   load(recording: Recording) {
     batch(() => {
+      const shown = this.current.value;
+      const kept = shown && recording.operations.find((other) => isSameOperation(other, shown));
       this.recording.value = recording;
-      if (this.mode.value === "live" || !this.current.value) this.goLive();
+      if (this.mode.value === "live" || (shown && !kept)) this.goLive();
+      else if (kept) this.cursor.value = { ...this.cursor.value, operation: kept.operation.id };
     });
   }
 
@@ -77,7 +82,7 @@ export class Player {
   goLive() {
     this.backlog = [];
     const last = this.recording.value.operations.findLast(({ messages }) => messages.length > 0);
-    this.show("live", { operation: last?.operation.id ?? 0n, at: END });
+    this.show("live", { operation: last?.operation.id ?? NO_OPERATION, at: END });
   }
 
   seek(operation: bigint, at: number) {
@@ -91,6 +96,7 @@ export class Player {
   /** Goes a beat on or back, into the neighbouring operation if need be. */
   step(by: 1 | -1) {
     const index = this.index.value + by;
+    if (!this.current.value) return;
     if (index >= 0 && index <= this.beats.value.length) return this.seekBeat(index);
     const { operations } = this.recording.value;
     const next = operations[operations.findIndex(({ operation }) => operation.id === this.cursor.value.operation) + by];

@@ -43,6 +43,25 @@ export function record(recording: Recording, batch: Batch, pinned?: bigint): Rec
   return { operations: [...byId.values()].filter(isKept), missed };
 }
 
+/** Ids do not tell, since a server may begin them again. */
+export const isSameOperation = ({ operation: a }: Recorded, { operation: b }: Recorded) =>
+  a.name === b.name && a.time?.seconds === b.time?.seconds && a.time?.nanos === b.time?.nanos;
+
+const SPARE_IDS = 1n << 40n; // higher than a server's ever get
+
+/** Joins what the page remembers to the recent past with which a new stream begins. */
+export function resume(remembered: Recording, batch: Batch): Recording {
+  const recent = record(EMPTY, batch);
+  const lowest = recent.operations[0]?.operation.id ?? 0n;
+  const earlier = remembered.operations.filter((old) => !recent.operations.some((now) => isSameOperation(old, now)));
+  const clash = earlier.some(({ operation: { id } }) => id >= lowest && id < SPARE_IDS);
+  const moved = earlier.map(({ operation, messages }) => {
+    const id = operation.id + (clash ? SPARE_IDS : 0n);
+    return { operation: { ...operation, id }, messages: messages.map((message) => ({ ...message, operation: id })) };
+  });
+  return { operations: [...moved, ...recent.operations].slice(-MAX_OPERATIONS), missed: recent.missed };
+}
+
 /** What is shown at one time: a message, or a burst of them, from start up to end. */
 export interface Beat {
   start: number;

@@ -7,7 +7,7 @@ import { MessageSchema } from "../gen/boardd/v1/trace_pb";
 import { quantileMicros, rate } from "./figures";
 import { toMermaid, traceFromJson, traceToJson } from "./files";
 import { Player } from "./player";
-import { beatsOf, EMPTY, MAX_MESSAGES, MAX_OPERATIONS, record } from "./recording";
+import { beatsOf, EMPTY, MAX_MESSAGES, MAX_OPERATIONS, record, resume } from "./recording";
 
 /** An operation whose messages are each "sender receiver name detail". */
 function batchOf(id: number, lines: string[]) {
@@ -85,4 +85,20 @@ test("figures come from two readings, and survive a restart", () => {
     [0.5, 0.99].map((quantile) => quantileMicros([0n, 0n, 9n, 0n, 1n], quantile)),
     [4, 16],
   );
+});
+
+test("a new stream adds to what is remembered, though its ids begin again", () => {
+  const batchOf = (...operations: [id: number, second: number][]) => ({
+    operations: operations.map(([id, second]) =>
+      create(OperationSchema, { id: BigInt(id), detail: `${second}`, time: { seconds: BigInt(second) } }),
+    ),
+    messages: [],
+  });
+  let recording = record(EMPTY, batchOf([1, 10], [2, 11]));
+  recording = resume(recording, batchOf([2, 11], [3, 12]));
+  assert.equal(recording.operations[0]?.operation.id, 1n);
+  recording = resume(resume(recording, batchOf([1, 20])), batchOf([1, 30], [2, 31]));
+  const operations = recording.operations.map(({ operation }) => operation);
+  assert.equal(operations.map(({ detail }) => detail).join(), "10,11,12,20,30,31");
+  assert.equal(new Set(operations.map(({ id }) => id)).size, 6);
 });

@@ -1,13 +1,21 @@
+import { Code } from "@connectrpc/connect";
 import { useSignal } from "@preact/signals";
+import { connect } from "../api/client";
+import { failureOf } from "../api/errors";
 import { notify } from "../state/notice";
 import { token } from "../state/tokens";
 import { Button, Form } from "./fields";
 
 export function TokenForm() {
   const typed = useSignal("");
-  const use = () => {
-    if (/^[ -~]*$/.test(typed.value.trim())) token.value = typed.value.trim();
-    else notify("A token has only ASCII characters.");
+  const use = async () => {
+    const text = typed.value.trim();
+    if (!/^[ -~]*$/.test(text)) return notify("A token has only ASCII characters.");
+    const failure = await connect(() => text)
+      .games.listGames({ pageSize: 1 })
+      .then(() => undefined, failureOf);
+    if (failure?.code === Code.Unauthenticated) notify("The server does not know that token.");
+    else token.value = text;
   };
   return (
     <Form onSubmit={use}>

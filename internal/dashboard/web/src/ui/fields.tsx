@@ -1,5 +1,6 @@
 // Form controls, each bound to a signal.
 import type { ComponentChildren } from "preact";
+import { useRef } from "preact/hooks";
 import { notify } from "../state/notice";
 import { IconButton } from "./Icon";
 
@@ -90,27 +91,30 @@ export function Form({
   look = "row",
   children,
 }: {
-  onSubmit(): void;
+  /** Until its promise settles, the form cannot be sent again. */
+  onSubmit(): unknown;
   look?: string;
   children: ComponentChildren;
 }) {
+  const sending = useRef(false);
   return (
     <form
       class={look}
-      onSubmit={(event) => {
+      onSubmit={async (event) => {
         event.preventDefault();
-        onSubmit();
+        if (sending.current) return;
+        sending.current = true;
+        try {
+          await onSubmit();
+        } finally {
+          sending.current = false;
+        }
       }}
     >
       {children}
     </form>
   );
 }
-
-/** Ignores a double click's second click, which would land on whatever the first has put in its place. */
-export const once = (act: () => void) => (event: MouseEvent) => {
-  if (event.detail <= 1) act();
-};
 
 export function Button(props: {
   onClick(event: MouseEvent): void;

@@ -1,6 +1,7 @@
+import { type Signal, useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
-import { sleep } from "../api/patience";
-import { param, setParams } from "../state/route";
+import { coalesce, sleep } from "../api/patience";
+import { param, setParams, WRITE_GAP_MS } from "../state/route";
 
 /** Runs a job now, and then at intervals while the tab is visible, until the keys change. */
 export function usePolling(job: (signal: AbortSignal) => Promise<void>, intervalMs: number, keys: unknown[]) {
@@ -28,6 +29,19 @@ export function useFollowCurrent<T extends HTMLElement>(key: unknown) {
     }
   }, [key]);
   return list;
+}
+
+/** A signal that is kept with this entry of the browser's history, and so is there again after Back. */
+export function useRemembered<T>(): Signal<T | undefined> {
+  const value = useSignal<T | undefined>(history.state ?? undefined);
+  useEffect(() => {
+    const here = location.href;
+    const keep = async () => {
+      if (location.href === here) history.replaceState(value.peek(), "");
+    };
+    return value.subscribe(coalesce(keep, WRITE_GAP_MS));
+  }, []);
+  return value;
 }
 
 /** A parameter of the URL, for a form control to be bound to. Setting it clears the one that depends on it. */

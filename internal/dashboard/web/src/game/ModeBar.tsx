@@ -1,0 +1,31 @@
+// Says what a touch on the board will do, and offers the way to the other modes.
+import { pieceName } from "../chess/placement";
+import { param } from "../state/route";
+import type { Session } from "../state/session";
+import { Button } from "../ui/fields";
+import { inspect, type Mode, modeOf, play } from "./mode";
+
+function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
+  if (mode === "inspecting") return ["Inspecting", "a touch looks inside a square"];
+  if (mode === "past") return ["The past", "a touch returns to the present"];
+  if (mode === "placing")
+    return ["Placing", brush ? `a touch puts down a ${pieceName(brush)}` : "a touch blanks a square"];
+  return ["Playing", "a touch moves a piece"];
+}
+
+export function ModeBar({ session }: { session: Session }) {
+  const mode = modeOf(session);
+  const [name, touch] = wordsFor(mode, session.brush.value);
+  return (
+    <div class={`mode row small ${mode === "playing" ? "answer" : "order"}`} data-mode={mode}>
+      <p role="status">
+        <b>{name}:</b> {touch}
+      </p>
+      {mode === "playing" ? (
+        <Button onClick={() => inspect(param("actor") || "coordinator")}>Inspect</Button>
+      ) : (
+        <Button onClick={() => play(session)}>Back to play</Button>
+      )}
+    </div>
+  );
+}

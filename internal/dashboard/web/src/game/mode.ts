@@ -1,0 +1,50 @@
+// What a touch on the board means. It means one thing at a time, and this is the only place that says which.
+
+import { readPlacement, samePlacement } from "../chess/placement";
+import { param, setParams } from "../state/route";
+import type { Session } from "../state/session";
+import { END, NO_OPERATION } from "../trace/player";
+import { placementAfter, type Recorded } from "../trace/recording";
+
+export type Mode = "playing" | "past" | "inspecting" | "placing";
+
+export function modeOf(session: Session): Mode {
+  if (param("tab") === "actor") return "inspecting";
+  if (session.player.mode.value !== "live") return "past";
+  return session.brush.value === undefined ? "playing" : "placing";
+}
+
+/** Returns to the present: to play, or with a piece to place it. */
+export function play(session: Session, brush?: string) {
+  session.brush.value = brush;
+  session.player.goLive();
+  if (param("tab") === "actor") setParams({ tab: undefined });
+}
+
+export const inspect = (actor: string) => setParams(actor === "supervisor" ? { tab: "tree" } : { actor, tab: "actor" });
+
+/** The latest remembered operation that leads from the position before a ply to the one after it. */
+function operationOf(session: Session, ply: number): Recorded | undefined {
+  const [before, after] = [ply - 1, ply].map((n) => session.score.value.fens[n]);
+  if (!before || !after) return undefined;
+  return session.player.recording.value.operations.findLast(
+    (recorded) =>
+      samePlacement(readPlacement(recorded.operation.placement), readPlacement(before)) &&
+      samePlacement(placementAfter(recorded, recorded.messages.length), readPlacement(after)),
+  );
+}
+
+/** Shows the position after a ply, and its messages if they are remembered. */
+export function viewPly(session: Session, ply: number) {
+  if (ply >= session.score.value.moves.length) return session.player.goLive();
+  session.player.seek(operationOf(session, ply)?.operation.id ?? NO_OPERATION, END);
+  setParams({ ply: String(ply) });
+}
+
+/** The earlier ply on show, unless the viewer has gone on to other messages than its own. */
+export function viewedPly(session: Session): number | undefined {
+  const { mode, current } = session.player;
+  const ply = Number.parseInt(param("ply"), 10);
+  if (mode.value === "live" || !(ply >= 0 && ply < session.score.value.moves.length)) return undefined;
+  return !current.value || current.value === operationOf(session, ply) ? ply : undefined;
+}

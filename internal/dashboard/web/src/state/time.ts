@@ -1,0 +1,28 @@
+// The server's time, which the device's clock may be far from.
+import { timestampMs } from "@bufbuild/protobuf/wkt";
+import type { Clocks } from "../gen/boardd/v1/game_pb";
+
+export class ServerTime {
+  private skewMs?: number;
+  private stoppedAt?: number;
+
+  /** News takes time to come, so the server's time is at least what the freshest has said. */
+  hear(clocks?: Clocks) {
+    if (!clocks?.running || !clocks.asOf) return;
+    const skewMs = timestampMs(clocks.asOf) - Date.now();
+    this.skewMs = Math.max(skewMs, this.skewMs ?? skewMs);
+  }
+
+  /** A game's clocks stand still while its server is away. */
+  stop() {
+    this.stoppedAt = this.now();
+  }
+
+  restart() {
+    this.skewMs = this.stoppedAt = undefined;
+  }
+
+  now(): number {
+    return this.stoppedAt ?? Date.now() + (this.skewMs ?? 0);
+  }
+}

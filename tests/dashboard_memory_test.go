@@ -1,0 +1,162 @@
+package tests
+
+import (
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/page"
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// restartInPlace starts a killed server again, at the address that its pages know.
+func (s *server) restartInPlace() {
+	s.flags = []string{"--http", strings.Trim(strings.TrimPrefix(s.url, "http://"), "/")}
+	s.start()
+}
+
+func (p *tab) back() { await[bool](p, `(history.back(), true)`) }
+
+func TestDashboardKeepsItsMemoryThroughARestart(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	p, id := s.openGame("")
+	p.drag("e2", "e5")
+	p.sees(".why-not", "")
+	p.click("Debugger")
+	p.fill("Break on message", "append")
+	p.click("Add", "Pause game")
+	p.sees(".caption", "The game is paused")
+	s.kill()
+	p.sees(".banner", "Reconnecting")
+	s.restartInPlace()
+	p.sees(".notice", "the game has resumed")
+	p.sees("button", "append at any actor")
+
+	p.clickMove("d2", "d4")
+	p.sees("[data-held]", "coordinator → journal")
+	if version := s.versionOf(id); version != 1 {
+		t.Errorf("before its commit point the move has made version %d", version)
+	}
+	p.click("Drop")
+	p.lacks("[data-held]")
+	p.click("append at any actor")
+	p.lacks("[title=Remove]")
+	p.click("Fire deadline", "Resume")
+	p.holds("d4", "white pawn")
+	p.click("Sequence")
+	p.sees(".exchange", "handed over again")
+	p.sees("[aria-label=Operation]", "e2e5 · refused")
+	s.audit(id)
+
+	p.click("Debugger")
+	p.fill("Victim", "a3")
+	p.click("Hang", "Log")
+	p.sees(".log", "hangs its receiver")
+}
+
+func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	white := openTab(t, s.url+"/#/new")
+	white.fill("Minutes each", "10")
+	white.click("Seated: each side gets a private link", "Create")
+	whiteLink, blackLink := white.value("White's link"), white.value("Black's link")
+	await[bool](white, `history.state !== null`)
+	white.click("Just watch")
+	white.live()
+	white.back()
+	if again := white.value("Black's link"); again != blackLink {
+		t.Errorf("after Back the link is %q", again)
+	}
+	white.visit(whiteLink[:len(whiteLink)-3])
+	white.sees(".notice", "cut short")
+	white.sees(".scoresheet", "you are watching")
+	white.visit(whiteLink)
+	white.sees(".side", "you")
+	white.live()
+
+	black := openTab(t, s.url)
+	black.do(chromedp.EmulateViewport(390, 664))
+	await[bool](black, `((now) => (Date.now = () => now() + 300_000, true))(Date.now)`)
+	black.visit(blackLink)
+	black.live()
+	white.drag("f1", "c4")
+	white.sees(".why-not", "blocked")
+	black.sees(".exchange", "testmove c4")
+	black.lacks(".why-not")
+	white.clickMove("e2", "e4")
+	black.holds("e4", "white pawn")
+	black.clickMove("e7", "e5")
+	black.sees(".clock.running", "9:")
+	white.holds("e5", "black pawn")
+	white.clickMove("g1", "f3")
+
+	white.click("Offer draw")
+	black.sees(".offer", "Accept")
+	await[bool](black, `(scrollTo(0, 0), true)`)
+	black.showsWhole(".stage, .clock, .offer, .scoresheet h1")
+	black.click("Decline")
+	white.sees(".notice", "The draw was declined")
+	black.click("Debugger")
+	black.spot("Crash")
+	black.showsWhole(".stage")
+}
+
+func (p *tab) showsWhole(selector string) {
+	p.t.Helper()
+	await[bool](p, `[...document.querySelectorAll(%s)].map((e) => e.getBoundingClientRect())
+		.every(({top, bottom, left, right}) => top > -1 && left > -1 && bottom < innerHeight + 1 && right < innerWidth + 1)`, selector)
+}
+
+func TestDashboardClockStandsWhileTheServerIsAway(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	id := s.create(&boarddv1.CreateGameRequest{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(10 * time.Minute)}})
+	s.makeMoves(id, "e4", "e5")
+	p := openTab(t, s.url+"/#/game/"+id)
+	p.live()
+	s.kill()
+	p.sees(".banner", "Reconnecting")
+	await[bool](p, `((now) => (Date.now = () => now() + 300_000, true))(Date.now)`)
+	p.click("Flip the board") // which draws the clocks afresh
+	p.sees(".side:first-child", "White")
+	p.sees(".clock.running", "9:")
+}
+
+func TestDashboardRefusesAWrongToken(t *testing.T) {
+	t.Parallel()
+	p := openTab(t, serve(t, "--token", "the-players-secret").url+"/#/import")
+	p.click("Set a token")
+	p.fill("Token", "a-guess")
+	p.click("Use token")
+	p.sees(".notice", "does not know that token")
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.lacks(".popover")
+}
+
+// Each tab has a stream and a call that waits, and a browser allows six connections to a host.
+func TestDashboardInTenPausedTabs(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	first := openTab(t, s.url+"/#/import")
+	var tabs []*tab
+	for range 10 {
+		p := first.another(s.url + "/#/game/" + s.create(&boarddv1.CreateGameRequest{}) + "?tab=debugger")
+		p.live()
+		p.click("Pause game")
+		p.sees(".paused", "")
+		p.drag("e2", "e4")
+		p.sees("[data-held]", "call")
+		tabs = append(tabs, p)
+	}
+	for _, p := range tabs {
+		must(chromedp.Call(p.ctx, page.BringToFront, chromedp.Void{}))(t)
+		p.click("Resume")
+		p.sees(".moves", "e4")
+	}
+}
