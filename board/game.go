@@ -25,7 +25,7 @@ type Game interface {
 	// Undone returns the number of half-moves that can be redone.
 	Undone() int
 
-	sealed()
+	under(rules Rules) Game
 }
 
 // Unfinished is a game that takes a move: a [New] or an [InPlay].
@@ -36,6 +36,8 @@ type Unfinished interface {
 	// PlayText reads a move as [Position.ParseMoveWith] does, and plays it.
 	// The chooser may be nil.
 	PlayText(text string, choose Chooser) (Begun, Effect, error)
+	// Pass makes a null move, as a score does for a move that is not known.
+	Pass() (Begun, error)
 	// Redo plays again half-moves that were undone.
 	Redo(plies int) (Begun, error)
 	// Claims returns the draws that can be claimed now.
@@ -87,7 +89,7 @@ func NewGame() New { return New{unfinished{line{now: root(StartPosition(), Rules
 // GameFrom returns a game that starts in any position. It is a [New], or a
 // [Finished] if that position is already mate or a draw.
 func GameFrom(start Position, rules Rules) Game {
-	l := line{now: root(start, rules)}
+	l := line{now: root(start, rules), rules: rules}
 	if l.now.ending != 0 {
 		return l.begun()
 	}
@@ -95,15 +97,24 @@ func GameFrom(start Position, rules Rules) Game {
 }
 
 func root(start Position, rules Rules) *node {
-	n := &node{position: start, playOn: rules.PlayOn}
-	n.assess()
+	n := &node{position: start}
+	n.assess(rules)
 	return n
 }
+
+// WithRules returns a game in the same state whose new moves are played under
+// other rules. Those already made keep theirs, also when they are redone.
+func WithRules(game Game, rules Rules) Game { return game.under(rules) }
+
+func (g New) under(rules Rules) Game      { g.rules = rules; return g }
+func (g InPlay) under(rules Rules) Game   { g.rules = rules; return g }
+func (g Finished) under(rules Rules) Game { g.rules = rules; return g }
 
 // line is what every state has: the present, and the future that was undone.
 type line struct {
 	now    *node
 	future *future
+	rules  Rules
 }
 
 type future struct {
@@ -111,8 +122,6 @@ type future struct {
 	later *future
 	plies int
 }
-
-func (line) sealed() {}
 
 // Position returns the present position.
 func (l line) Position() Position { return l.now.position }
@@ -159,7 +168,7 @@ func (l line) undo(plies int) (Unfinished, error) {
 		return nil, fmt.Errorf("cannot undo %s: the game has %s", countPlies(plies), countPlies(l.Ply()))
 	}
 	for range plies {
-		l = line{l.now.earlier, &future{l.now, l.future, l.Undone() + 1}}
+		l.now, l.future = l.now.earlier, &future{l.now, l.future, l.Undone() + 1}
 	}
 	if l.now.ply == 0 {
 		return New{unfinished{l}}, nil
@@ -183,6 +192,11 @@ func (g Finished) Undo(plies int) (Unfinished, error) { return g.undo(plies) }
 // Outcome returns how the game ended.
 func (g Finished) Outcome() Outcome { return g.outcome }
 
+// Overrule gives the game an arbiter's result in place of its own: a win for one side, or without won a draw.
+func (g Finished) Overrule(winner piece.Color, won bool) Finished {
+	return g.end(Outcome{Adjudication, winner, won})
+}
+
 // unfinished has the methods that New and InPlay share.
 type unfinished struct{ line }
 
@@ -194,8 +208,16 @@ func (g unfinished) Play(m Move) (Begun, Effect, error) {
 		}
 		return nil, EffectOrdinary, illegal(NoPiece, bit(m.From()), "the move %v belongs to another position", m)
 	}
-	next := g.now.after(m)
-	return line{now: next}.begun(), next.effect(), nil
+	next := g.now.after(m, g.rules)
+	return line{now: next, rules: g.rules}.begun(), next.effect(), nil
+}
+
+// Pass makes a null move, as a score does for a move that is not known.
+func (g unfinished) Pass() (Begun, error) {
+	if p := &g.now.position; !p.CanPass() {
+		return nil, illegal(KingInCheck, p.Checkers(), "a null move cannot answer a check")
+	}
+	return line{now: g.now.after(Move{}, g.rules), rules: g.rules}.begun(), nil
 }
 
 // PlayText reads a move as [Position.ParseMoveWith] does, and plays it. The
@@ -215,7 +237,7 @@ func (g unfinished) Redo(plies int) (Begun, error) {
 	}
 	l := g.line
 	for range plies {
-		l = line{l.future.next, l.future.later}
+		l.now, l.future = l.future.next, l.future.later
 	}
 	return l.begun(), nil
 }
@@ -256,4 +278,6 @@ func (g unfinished) Adjudicate(winner piece.Color, won bool) Finished {
 // Abort calls the game off.
 func (g unfinished) Abort() Finished { return g.end(Outcome{Ending: Aborted}) }
 
-func (g unfinished) end(outcome Outcome) Finished { return Finished{line{now: g.now}, outcome} }
+func (l line) end(outcome Outcome) Finished {
+	return Finished{line{now: l.now, rules: l.rules}, outcome}
+}

@@ -159,3 +159,30 @@ func TestMisuseDoesNotCompile(t *testing.T) {
 		t.Errorf("want errors on lines %v, got:\n%s", want, output)
 	}
 }
+
+func TestNewRulesHoldForNewMovesOnly(t *testing.T) {
+	game := GameFrom(mustFEN(t, "k7/8/8/8/8/8/1r6/K7 w"), Rules{PlayOn: true})
+	bare, _, _ := game.(New).PlayText("Kxb2", nil)
+	undone, _ := WithRules(bare, Rules{}).(InPlay).Undo(1)
+	if redone, _ := undone.Redo(1); redone.Position() != bare.Position() {
+		t.Fatalf("redone to %v", redone.Position())
+	} else if _, goesOn := redone.(InPlay); !goesOn {
+		t.Error("the move that was redone has ended the game")
+	}
+	if again, effect, _ := undone.PlayText("Kxb2", nil); effect != EffectDraw || again.(Finished).Outcome().Result() != "1/2-1/2" {
+		t.Errorf("the new move has the effect %v", effect)
+	}
+}
+
+func TestPass(t *testing.T) {
+	passed, err := GameFrom(mustFEN(t, "4k3/8/8/3pP3/8/8/8/R3K3 w Q d6 0 9"), Rules{}).(New).Pass()
+	if err != nil || passed.Position().FEN() != "4k3/8/8/3pP3/8/8/8/R3K3 b Q - 1 9" || passed.Moves()[0] != (Move{}) {
+		t.Fatalf("got %v, %v", passed, err)
+	}
+	if _, err := GameFrom(mustFEN(t, "4k3/8/8/8/8/8/8/r3K3 w"), Rules{}).(New).Pass(); err == nil {
+		t.Error("a pass answered a check")
+	}
+	if _, _, err := NewGame().Play(Move{}); err == nil {
+		t.Error("the null move is legal")
+	}
+}

@@ -26,7 +26,8 @@ type Chooser func(from, to piece.Square) piece.Kind
 // It takes moves as people type them: "0-0", "e8Q", "exd6 e.p.", "e2-e4",
 // "e1h1", "nf3", figurines, a needless file or rank, and a missing or surplus
 // "x" or "+". It never guesses: an ambiguous move is refused with the choices
-// named. The error is a [*NotationError] or an [*IllegalMoveError].
+// named, and so is a capital that may be another language's piece ("Cc3",
+// "Pf3"). The error is a [*NotationError] or an [*IllegalMoveError].
 func (p Position) ParseMove(text string) (Move, error) {
 	return p.ParseMoveWith(text, nil)
 }

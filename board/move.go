@@ -3,7 +3,10 @@ package board
 import "github.com/boardd/boardd/piece"
 
 // Move is a legal move of some [Position]. It carries all it needs to give its
-// own [Move.Delta]. Moves compare with ==, and the zero Move is no move.
+// own [Move.Delta]. Moves compare with ==.
+//
+// The zero Move is the null move, by which a score passes the turn. It is never
+// legal, but [Position.Make] and [Position.After] take it where [Position.CanPass].
 type Move struct{ bits uint32 }
 
 // The layout of a Move, from the lowest bit: from (6), target (6), the moving
@@ -103,6 +106,9 @@ func (m Move) Delta() Quad {
 func (m Move) String() string { return m.coordinates(m.To()) }
 
 func (m Move) coordinates(to piece.Square) string {
+	if m == (Move{}) {
+		return "0000"
+	}
 	text := m.From().String() + to.String()
 	if k := m.Promotion(); k != piece.None {
 		text += string(piece.Of(piece.Black, k).Letter())

@@ -2,6 +2,7 @@ package board
 
 import (
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -15,8 +16,15 @@ const maxMoveBytes = 64
 type NotationError struct{ Text string }
 
 func (e *NotationError) Error() string {
-	return fmt.Sprintf("cannot read %.20q as a move: write SAN (e4, Nf3, O-O, e8=Q) or UCI (e2e4, e7e8q)", e.Text)
+	advice := "write SAN (e4, Nf3, O-O, e8=Q) or UCI (e2e4, e7e8q)"
+	if foreignMove.MatchString(trimDecoration(strings.Map(moveRune, e.Text))) {
+		advice = "piece letters are English (K, Q, R, B, N), and a pawn has none"
+	}
+	return fmt.Sprintf("cannot read %.20q as a move: %s", e.Text, advice)
 }
+
+// foreignMove is a move with any letter for the piece that moves, or that a pawn becomes.
+var foreignMove = regexp.MustCompile(`^\p{Lu}\p{Ll}?[a-h]?[1-8]?[x:-]?[a-hA-H][1-8]$|[a-h][18][=(/]?\p{Lu}\)?$`)
 
 // notation is what a written move says, before any position is consulted.
 type notation struct {
@@ -65,6 +73,9 @@ func parseNotation(text string) (n notation, ok bool) {
 	if last := len(text) - 1; last >= 0 && strings.IndexByte("xX:-", text[last]) >= 0 {
 		text, n.capture = text[:last], text[last] != '-'
 	}
+	if hasForeignLetter(text, to, allCapitals) {
+		return n, false
+	}
 	text, n.kind = cutKind(text, to, allCapitals)
 	n.from, ok = parseOrigin(text)
 	return n, ok
@@ -82,10 +93,14 @@ func moveRune(r rune) rune {
 	case r == '…':
 		return '.'
 	}
-	if p, ok := piece.FromRune(r); ok {
+	switch p, ok := piece.FromRune(r); {
+	case !ok:
+		return r
+	case p.Kind() == piece.Pawn:
+		return 'p' // in no doubt, as the capital is
+	default:
 		return rune(p.Kind().Letter())
 	}
-	return r
 }
 
 // trimDecoration removes a move number before the move, and the marks for
@@ -123,6 +138,22 @@ func cutPromotion(text string) (string, piece.Kind) {
 		return strings.TrimSuffix(text, "="), piece.None
 	}
 	return strings.TrimRight(bare[:len(bare)-1], "=(/"), p.Kind()
+}
+
+// hasForeignLetter looks at what stands before the target for a capital that
+// would pass for a pawn's move, but is a piece in other languages: Cc3, Dxe5 or
+// the Dutch knight's Pf3.
+func hasForeignLetter(text string, to piece.Square, allCapitals bool) bool {
+	switch {
+	case text == "":
+		return false
+	case text[0] == 'P':
+		return len(text) < len("Pe2") // with its square named, the piece is checked
+	case text[0] == 'B' || text[0]-'A' >= 8:
+		return false
+	default: // in E2E4 and EXD5 the files are capitals too, but no pawn's move is written CC3
+		return !allCapitals || len(text) == 1 && int(text[0]-'A') == to.File()
+	}
 }
 
 // cutKind removes the piece's letter from the front. Only b is in doubt, being

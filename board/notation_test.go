@@ -18,7 +18,7 @@ const (
 // typedMoves has, for a position, each move's SAN and other ways to type it.
 var typedMoves = map[string]map[string][]string{
 	"": {
-		"e4":  {"e2e4", "e2-e4", "E2E4", "E4", " e2 e4 ", "Pe4", "e2–e4", "1. e4", "1.e4!?", "e4+", "♙e4", "ee4"},
+		"e4":  {"e2e4", "e2-e4", "E2E4", "E4", " e2 e4 ", "Pe2e4", "Pe2-e4", "e2–e4", "1. e4", "1.e4!?", "e4+", "♙e4", "ee4"},
 		"b4":  {"B4", "b2b4", "B2B4", "b2-b4"},
 		"Nc3": {"b1c3", "nc3", "Nbc3", "N1c3", "Nb1c3", "Nb1-c3", "♘c3", "♞\ufe0ec3", "NC3"},
 	},
@@ -32,7 +32,7 @@ var typedMoves = map[string]map[string][]string{
 		"axb8=B":  {"ab8B", "a7b8b", "axb8=b"},
 		"axb8=R+": {"xb8R"},
 	},
-	passant:                     {"exd6": {"ed6", "exd6 e.p.", "exd6ep", "exd6e.p.+", "exd6+ e.p.", "exd6 (ep)", "e5d6"}},
+	passant:                     {"exd6": {"ed6", "exd6 e.p.", "exd6ep", "exd6e.p.+", "exd6+ e.p.", "exd6 (ep)", "e5d6", "EXD6", "♙xd6"}},
 	bFile:                       {"bxc3": {"bc3", "b2c3"}, "Bxc3": {"Bc3", "B2c3", "bdc3"}, "Be3": {"be3"}},
 	queens:                      {"Qh4e1": {"h4e1"}, "Q1e1": {"Qh1e1"}, "Qee1": {"e4e1"}},
 	"4k3/8/8/8/8/8/8/RK5R w HA": {"O-O": {"b1h1", "b1g1"}, "O-O-O": {"b1a1"}, "Kc1": {"b1c1"}},
@@ -57,6 +57,19 @@ func TestUnreadableMoves(t *testing.T) {
 		_, err := StartPosition().ParseMove(text)
 		if unreadable := new(NotationError); !errors.As(err, &unreadable) {
 			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}
+
+func TestForeignPieceLettersAreRefusedByName(t *testing.T) {
+	// Nearly each would be legal, as a pawn's move or that of the piece on the square that it seems to name.
+	p := mustFEN(t, "4k3/P7/8/4p3/3P4/8/2P2P2/2B1K3 w")
+	for _, text := range []string{
+		"Cc3", "Ff4", "Dxe5", "De5", "D:e5+", "C1d2", "CC3", "Pf3", "Pdxe5", "1. Cc3!", "Sf3", "Lg5", "Td1", "Фd4", "Крe2", "a8=D", "a8T",
+	} {
+		_, err := p.ParseMove(text)
+		if unreadable := new(NotationError); !errors.As(err, &unreadable) || !strings.Contains(err.Error(), "piece letters are English") {
+			t.Errorf("%s: got %v", text, err)
 		}
 	}
 }

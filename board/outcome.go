@@ -37,6 +37,18 @@ type Outcome struct {
 // Winner returns the side that won, or false for a draw or an aborted game.
 func (o Outcome) Winner() (piece.Color, bool) { return o.winner, o.won }
 
+// Result returns the outcome as PGN writes it: "1-0", "0-1", "1/2-1/2", or "*" for an aborted game.
+func (o Outcome) Result() string {
+	switch {
+	case o.won:
+		return [2]string{"1-0", "0-1"}[o.winner&1]
+	case o.Ending == 0 || o.Ending == Aborted:
+		return "*"
+	default:
+		return "1/2-1/2"
+	}
+}
+
 // String returns a sentence such as "White wins by checkmate".
 func (o Outcome) String() string {
 	if winner, ok := o.Winner(); ok {
@@ -84,29 +96,28 @@ type node struct {
 	ply         int32
 	occurrences int32  // of this position so far, this one included
 	ending      Ending // 0 while the game goes on
-	playOn      bool
 }
 
-func (n *node) after(m Move) *node {
-	next := &node{position: n.position.After(m), earlier: n, move: m, ply: n.ply + 1, playOn: n.playOn}
-	next.assess()
+func (n *node) after(m Move, rules Rules) *node {
+	next := &node{position: n.position.After(m), earlier: n, move: m, ply: n.ply + 1}
+	next.assess(rules)
 	return next
 }
 
 // assess counts repetitions and applies the rules that end a game by themselves, mate first.
-func (n *node) assess() {
+func (n *node) assess(rules Rules) {
 	p := &n.position
 	n.countOccurrences()
 	switch stuck := p.CountMoves() == 0; {
 	case stuck && p.InCheck():
 		n.ending = Checkmate
-	case !n.playOn && p.InsufficientMaterial():
+	case !rules.PlayOn && p.InsufficientMaterial():
 		n.ending = InsufficientMaterial
 	case stuck:
 		n.ending = Stalemate
-	case !n.playOn && p.halfmove >= 150:
+	case !rules.PlayOn && p.halfmove >= 150:
 		n.ending = SeventyFiveMoves
-	case !n.playOn && n.occurrences >= 5:
+	case !rules.PlayOn && n.occurrences >= 5:
 		n.ending = FivefoldRepetition
 	}
 }

@@ -84,6 +84,17 @@ func (p Position) CouldMate(c piece.Color) bool {
 	}
 }
 
+// Key is what makes two positions the same one under the repetition rules: the
+// pieces, the side to move, the castling rights and a possible capture en
+// passant. It is no hash, so keys never collide. Compare them with ==, or index a map.
+type Key struct{ position Position }
+
+// Key returns the position without its move counters, and without regard to how it writes castling.
+func (p Position) Key() Key {
+	p.halfmove, p.fullmove, p.chess960 = 0, 0, false
+	return Key{p}
+}
+
 // repeats reports whether two positions are the same one under the repetition rules.
 func (p *Position) repeats(other *Position) bool {
 	return p.quad == other.quad && p.turn == other.turn &&
@@ -100,7 +111,7 @@ type Undo struct {
 // moves: unlike [InPlay.Play], Make does not check.
 func (p *Position) Make(m Move) Undo {
 	undo := Undo{m, p.state}
-	p.apply(m)
+	p.applyOrPass(m)
 	return undo
 }
 
@@ -112,8 +123,21 @@ func (p *Position) Unmake(undo Undo) {
 
 // After returns the position that a legal move leads to.
 func (p Position) After(m Move) Position {
-	p.apply(m)
+	p.applyOrPass(m)
 	return p
+}
+
+// CanPass reports whether a null move leads to a valid position, as it does unless the side to move is in check.
+func (p Position) CanPass() bool { return !p.InCheck() }
+
+func (p *Position) applyOrPass(m Move) {
+	if m != (Move{}) {
+		p.apply(m)
+		return
+	}
+	p.halfmove++
+	p.fullmove += uint32(p.turn)
+	p.turn, p.enPassant = p.turn.Other(), 0
 }
 
 func (p *Position) apply(m Move) {

@@ -55,9 +55,7 @@ var hashSeed = maphash.MakeSeed()
 
 // with returns the index with one more node, and the latest that had the same hash, if any.
 func (x *index) with(n *node) (longer *index, twin *node) {
-	bare := n.position
-	bare.halfmove, bare.fullmove = 0, 0
-	hash := maphash.Comparable(hashSeed, bare)
+	hash := maphash.Comparable(hashSeed, n.position.Key())
 
 	forks := make([]*index, 0, 64)
 	for x != nil {

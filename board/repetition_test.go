@@ -28,7 +28,7 @@ func TestRepetitionsAreCountedHoweverFarBack(t *testing.T) {
 				now = now.earlier
 				continue
 			}
-			now = now.after(moves[random.IntN(len(moves))])
+			now = now.after(moves[random.IntN(len(moves))], Rules{PlayOn: true})
 			if want := count(now.position, 1); now.occurrences != want {
 				t.Fatalf("from %q, ply %d is occurrence %d, not %d", fen, now.ply, want, now.occurrences)
 			}

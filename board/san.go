@@ -12,9 +12,12 @@ func (p Position) UCI(m Move) string {
 }
 
 // SAN writes a legal move in standard algebraic notation: "Nbd2", "exd8=Q+", "O-O".
+// The null move is "--".
 func (p Position) SAN(m Move) string {
 	text := make([]byte, 0, 8)
 	switch {
+	case m == Move{}:
+		return "--"
 	case m.IsCastling() && m.target() > m.From():
 		text = append(text, "O-O"...)
 	case m.IsCastling():

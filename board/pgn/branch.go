@@ -73,10 +73,12 @@ func (b *branch) markedMove(text string) error {
 	case "":
 		return nil
 	case "--", "Z0", "0000", "@@@@":
-		next, err := pass(b.position, b.depth)
+		if err := checkPass(b.position, b.depth); err != nil {
+			return fmt.Errorf("%s %s: %w", moveNumber(&b.position), text, err)
+		}
 		b.add(board.Move{})
-		b.position = next
-		return err
+		b.position.Make(board.Move{})
+		return nil
 	case "ep", "e.p", "e.p.", "e.p.+", "e.p.#", "(ep)", "(e.p.)":
 		if len(b.plies) > 0 && b.last().Move.IsEnPassant() {
 			return nil

@@ -3,8 +3,9 @@
 //
 // A [Reader] takes files as people have them: compressed or not, in the usual
 // encodings, and far from the standard's layout. It checks every move. A bad
-// game is an [*Error], and costs no other game. [Write] gives the standard's
-// export format, which reads back to the same text.
+// game is an [*Error], and costs no other game. [Write] gives strict PGN,
+// which reads back to the same text. [FromBoard] and [Game.Board] convert between
+// a record and a game of package board.
 //
 // Reading is a pipeline, and only its last stage needs the position:
 //

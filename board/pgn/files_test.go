@@ -96,7 +96,7 @@ func TestPGNExtractReadsOurExports(t *testing.T) {
 		if err := os.WriteFile(path, export.Bytes(), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		command := exec.CommandContext(t.Context(), program, "-s", "--quiet", path)
+		command := exec.CommandContext(t.Context(), program, "-s", "--quiet", "--allownullmoves", path)
 		command.Stderr = &complaints
 		output, err := command.Output()
 		if err != nil || complaints.Len() > 0 {

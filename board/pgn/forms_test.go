@@ -15,6 +15,7 @@ const (
 	event    = "[Event \"E\"]\n"
 	nextGame = "\n\n[Event \"Next\"]\n\n1. d4 *\n"
 	castles  = "[FEN \"r3k2r/P7/8/8/8/8/8/R3K2R w KQkq - 0 1\"]\n"
+	fromZero = "[FEN \"rnbqkbnr/pppppppp/8/8/8/8/PPPPPPPP/RNBQKBNR w KQkq - 0 0\"]\n"
 	shuffled = "[FEN \"nbbqrkrn/pppppppp/8/8/8/8/PPPPPPPP/NBBQRKRN w KQkq - 0 1\"]\n"
 )
 
@@ -49,6 +50,10 @@ var forms = map[string]struct{ text, want string }{
 	"comment quoting tags":   {"1. e4 {see\n" + event + "1. d4} e5", `1. e4 {see [Event "E"] 1. d4} 1... e5 *`},
 	"variations":             {"1. e4 ({a} 1. d4 1-0) {b} () ({c}) e5", "1. e4 {b} {c} ({a} 1. d4 {1-0}) 1... e5 *"},
 	"null moves":             {"1. e4 e5 (1... Z0 2. d4 0000 3. -- a6)", "1. e4 e5 (1... -- 2. d4 -- 3. -- a6) *"},
+	"a null move played":     {"1. d4 d5 2. c4 Z0 3. Nc3", "1. d4 d5 2. c4 -- 3. Nc3 *"},
+	"numbered from 0":        {fromZero + "0. e4 e5\n1. Nf3 Nc6\n1. d4", "1. e4 e5 2. Nf3 Nc6 *\n1. d4 *"},
+	"0 left out":             {fromZero + "e4 e5 1. Nf3", "1. e4 e5 2. Nf3 *"},
+	"Black's move 0":         {"[FEN \"k7/p7/8/8/8/8/P7/K7 b - - 0 0\"] 0... a6\n\n1. a3", "1... a6 2. a3 *"},
 	"unnamed Chess960":       {shuffled + "1. O-O", "1. O-O *"},
 	"empty FEN":              {"[FEN \"\"][Variant \"Standard\"] 1. e4", "1. e4 *"},
 	"play with bare kings":   {"[fen \"k7/8/8/8/8/8/8/K7 b - - 150 90\"] 1... Kb8 2. Kb1", "90... Kb8 91. Kb1 *"},
@@ -80,8 +85,14 @@ var faults = map[string]string{
 	"1. e4 $256 *":                          `line 1, game 1: 1... $256: cannot read`,
 	"1. e4 e.p. *":                          `line 1, game 1: 1... e.p.: cannot read`,
 	"Moves: 1. e4 e5 2. d4 d5 3. c4 c5 *":   `line 1, game 1: 1. Moves:: cannot read`,
-	"1. e4 --":                              "line 1, game 1: a null move may stand only in a variation",
-	"1. e4 f5 2. Qh5+ g6 (2... --)":         "line 1, game 1: a null move cannot answer a check",
+	"1. e4 f5 2. Qh5+ --":                   "line 1, game 1: 2... --: a null move cannot answer a check",
+	"[FEN \"k7/8/1Q6/8/8/8/8/K7 b\"] Z0":    "line 1, game 1: 1... Z0: a null move cannot follow a stalemate",
+	"1. e4 e5 2. Cc3 Cc6 *":                 `line 1, game 1: 2. Cc3: cannot read "Cc3" as a move: piece letters are English`,
+	"1. Sf3 Sf6 2. g3 g6 *":                 `line 1, game 1: 1. Sf3: cannot read "Sf3" as a move: piece letters are English`,
+	"1.Кf3 Кf6\n2.g3 g6":                    `line 1, game 1: 1. Кf3: cannot read "Кf3" as a move: piece letters are English`,
+	"1. P-K4 P-K4\n2. Kt-KB3 1-0":           `line 1, game 1: 1. P-K4: cannot read`,
+	"[Result \"1/2-0\"] 1. e4 1/2-1/2":      "line 1, game 1: the Result tag says 1/2-0, but the moves end in 1/2-1/2",
+	"1. e4 f5 2. Qh5+ g6 (2... --)":         "line 1, game 1: 2... --: a null move cannot answer a check",
 	"1. e4\n{open\n2. d4 *":                 `line 2, game 1: the comment that starts here has no "}"`,
 	"1. e4\n(1. d4\nd5 *":                   `line 2, game 1: the variation that starts here has no ")"`,
 	"1. e4 {a\ne5 2. Nf3 {b} Nc6 3. Bb5":    `line 1, game 1: the comment that starts here has no "}"`,

@@ -16,7 +16,7 @@ type Game struct {
 	Start    board.Position // the zero Position stands for the standard start
 	Comments []string       // before the first move
 	Moves    []Ply          // the main line
-	Result   string         // "1-0", "0-1", "1/2-1/2" or "*"; empty stands for "*"
+	Result   string         // as recorded, and as [ParseResult] spells it; empty stands for "*"
 
 	// Where the game was read: its place among the file's games, and its first
 	// line. Both count from 1.
@@ -25,7 +25,7 @@ type Game struct {
 
 // Ply is one side's move with its annotations.
 type Ply struct {
-	Move          board.Move // the zero Move is a null move, which only a variation may hold
+	Move          board.Move // the zero Move is a null move
 	NAGs          []uint8    // numeric annotation glyphs: 1 is "!", 2 is "?"
 	Before, After []string   // comments, without their braces
 	Variations    [][]Ply    // lines to play instead of this move

@@ -2,6 +2,7 @@ package pgn
 
 import (
 	"errors"
+	"regexp"
 	"strings"
 
 	"github.com/boardd/boardd/board"
@@ -49,9 +50,13 @@ func noteSize(line string) int {
 	return len(line) - len(rest)
 }
 
+// otherNotation is a move with another language's piece letter, or in descriptive notation.
+var otherNotation = regexp.MustCompile(`^(\p{Lu}\p{Ll}?[a-h]?[1-8]?[x×:-]?[a-h][1-8]|[KQ]?(Kt|[PNBRQK])-[KQ]?(Kt|[NBRQK])[1-8])[+#]*$`)
+
+// looksLikeMove also takes moves that will be refused, so that their game is not skipped.
 func looksLikeMove(word string) bool {
 	move, _ := cutGlyphs(word)
 	_, err := standardStart.ReadIntent(move)
 	var unreadable *board.NotationError
-	return !errors.As(err, &unreadable)
+	return !errors.As(err, &unreadable) || otherNotation.MatchString(move)
 }

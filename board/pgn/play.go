@@ -59,6 +59,10 @@ func (p *player) playGame(plies int) (err error) {
 		return err
 	}
 	main := branch{position: game.Start, plies: make([]Ply, 0, plies)}
+	tagged, _ := cutResult(strings.TrimSpace(game.Tags.Get("Result")))
+	if tagged == bothLose {
+		markDoubleForfeit(p.tokens)
+	}
 	if err := p.playBranch(&main); err != nil {
 		return err
 	}
@@ -66,12 +70,28 @@ func (p *player) playGame(plies int) (err error) {
 	if len(game.Moves) > 0 {
 		game.Comments, game.Moves[0].Before = game.Moves[0].Before, nil
 	}
-	tagged, _ := cutResult(strings.TrimSpace(game.Tags.Get("Result")))
 	if tagged != "" && game.Result != "" && tagged != game.Result {
 		return fmt.Errorf("the Result tag says %s, but the moves end in %s", tagged, game.Result)
 	}
 	game.Result = cmp.Or(game.Result, tagged, unfinished)
 	return nil
+}
+
+// markDoubleForfeit makes a last "0-0" the result, unless a move number shows it to be castling.
+func markDoubleForfeit(tokens []token) {
+	skipComments := func(i int) int {
+		for i >= 0 && tokens[i].kind == commentToken {
+			i--
+		}
+		return i
+	}
+	last := skipComments(len(tokens) - 1)
+	if before := skipComments(last - 1); last < 0 || before >= 0 && tokens[before].kind == numberToken {
+		return
+	}
+	if result, _ := cutResult(tokens[last].text); result == bothLose {
+		tokens[last].kind = resultToken
+	}
 }
 
 // playBranch plays to the end of the main line or of a variation.

@@ -3,6 +3,8 @@ package pgn
 import (
 	"fmt"
 	"io"
+
+	"golang.org/x/text/encoding/htmlindex"
 )
 
 // Error is a game that cannot be loaded. The games after it still can.
@@ -30,6 +32,23 @@ type Reader struct {
 func NewReader(input io.Reader) *Reader {
 	return &Reader{scanner: scanner{source: source{input: input}, line: 1, breaks: 1}}
 }
+
+// SetEncoding names the input's encoding, by a label of the WHATWG Encoding
+// Standard such as "windows-1251" or "koi8-r". Call it before reading. A byte
+// order mark overrides it, and an empty name changes nothing.
+func (r *Reader) SetEncoding(name string) (err error) {
+	if name == "" {
+		return nil
+	}
+	if r.scanner.source.encoding, err = htmlindex.Get(name); err != nil {
+		return fmt.Errorf("the encoding %.40q is not known: name one such as windows-1250, windows-1251, iso-8859-2 or koi8-r", name)
+	}
+	return nil
+}
+
+// AssumedWindows1252 reports whether text so far was not UTF-8, and was read as
+// Windows-1252 since no encoding was named. Its letters may then be wrong.
+func (r *Reader) AssumedWindows1252() bool { return r.scanner.source.fellBack }
 
 // Next returns the next game, which is the caller's to keep. The error is an
 // [*Error] for a bad game, after which reading can go on. Any other error is

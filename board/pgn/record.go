@@ -37,6 +37,8 @@ type recorder struct {
 	part  part
 	depth int   // of variations
 	start int64 // the offset of the game's text
+
+	lastNumber string // of the main line, without its dots
 }
 
 // next returns the next record, and false if there is none. It takes room for
@@ -189,6 +191,9 @@ func (r *recorder) move() bool {
 			}
 			r.fail(r.line, errors.New("the moves start again from 1 in the middle of a line"))
 		}
+		if digits := countDigits(text); r.depth == 0 && digits > 0 {
+			r.lastNumber = text[:digits]
+		}
 		if r.depth == 0 && strings.HasPrefix(r.rest[size:], ")") { // "1) e4"
 			size++
 		}
@@ -218,5 +223,10 @@ func (r *recorder) move() bool {
 // restarts reports whether a move number is that of another game's first move.
 // Nothing else parts two games that have neither tags nor results.
 func (r *recorder) restarts(number string) bool {
-	return (number == "1." || number == "1") && r.depth == 0 && (r.words > 1 || r.words == 1 && r.breaks > 1)
+	return (number == "1." || number == "1") && r.depth == 0 && (r.words > 1 || r.words == 1 && r.breaks > 1) && !r.inMoveZero()
+}
+
+// inMoveZero is true of engine matches that number the moves from a FEN whose move number is 0.
+func (r *recorder) inMoveZero() bool {
+	return r.lastNumber == "0" || r.lastNumber == "" && strings.HasSuffix(fenOf(r.tags), " 0")
 }

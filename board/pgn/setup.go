@@ -74,24 +74,16 @@ func needsChess960(fen string) bool {
 	return rooks != plain.CastlingRooks() && rooks.Count() == len(fields[2])
 }
 
-// pass returns the position after a null move. Chess has no such move and
-// package board offers none, so this goes by way of FEN.
-func pass(p board.Position, depth int) (board.Position, error) {
+// checkPass says why a null move cannot stand in a position, if it cannot.
+func checkPass(p board.Position, depth int) error {
 	switch {
-	case depth == 0:
-		return p, errors.New("a null move may stand only in a variation")
-	case p.InCheck():
-		return p, errors.New("a null move cannot answer a check")
+	case !p.CanPass():
+		return errors.New("a null move cannot answer a check")
+	case depth == 0 && p.CountMoves() == 0:
+		return errors.New("a null move cannot follow a stalemate")
+	default:
+		return nil
 	}
-	fields := strings.Fields(p.FEN())
-	fields[1], fields[3], fields[4] = "b", "-", strconv.Itoa(p.HalfmoveClock()+1)
-	if p.Turn() == piece.Black {
-		fields[1], fields[5] = "w", strconv.Itoa(p.MoveNumber()+1)
-	}
-	if p.IsChess960() {
-		return board.ParseChess960FEN(strings.Join(fields, " "))
-	}
-	return board.ParseFEN(strings.Join(fields, " "))
 }
 
 // moveNumber returns "12." for White's move and "12..." for Black's.

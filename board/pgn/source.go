@@ -11,18 +11,22 @@ import (
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 const chunkBytes = 64 << 10
 
 // source turns a file's bytes into valid UTF-8 whose lines end in "\n".
 type source struct {
-	input   io.Reader
-	buffer  []byte // read and not yet given out; nil until the input is unwrapped
-	afterCR bool   // the last chunk ended in what may be half of a line end
-	err     error  // why nothing more can be read; io.EOF at a proper end
+	input    io.Reader
+	encoding encoding.Encoding // nil unless the caller has named one
+	fellBack bool              // some line was read as Windows-1252
+	buffer   []byte            // read and not yet given out; nil until the input is unwrapped
+	afterCR  bool              // the last chunk ended in what may be half of a line end
+	err      error             // why nothing more can be read; io.EOF at a proper end
 }
 
 // chunk returns the next piece of text: whole lines, unless one is very long.
@@ -30,7 +34,7 @@ type source struct {
 func (s *source) chunk() (string, bool) {
 	if s.buffer == nil {
 		s.buffer = make([]byte, 0, chunkBytes)
-		s.input, s.err = unwrap(s.input)
+		s.input, s.err = unwrap(s.input, s.encoding)
 	}
 	end := 0
 	for s.err == nil && end == 0 {
@@ -49,7 +53,10 @@ func (s *source) chunk() (string, bool) {
 	}
 	text := string(s.buffer[:end])
 	s.buffer = append(s.buffer[:0], s.buffer[end:]...)
-	return toUTF8(s.unifyLineEnds(text)), end > 0
+	if text = s.unifyLineEnds(text); !utf8.ValidString(text) {
+		text, s.fellBack = toUTF8(text), true
+	}
+	return text, end > 0
 }
 
 func lastRuneStart(text []byte) int {
@@ -73,9 +80,6 @@ func (s *source) unifyLineEnds(text string) string {
 // Latin-1's letters. It goes by the line because databases are joined from
 // files of both kinds.
 func toUTF8(text string) string {
-	if utf8.ValidString(text) {
-		return text
-	}
 	var decoded strings.Builder
 	for line := range strings.Lines(text) {
 		if utf8.ValidString(line) {
@@ -89,11 +93,14 @@ func toUTF8(text string) string {
 	return decoded.String()
 }
 
-// unwrap undoes compression and UTF-16, which it knows by the first bytes.
-func unwrap(input io.Reader) (io.Reader, error) {
+// unwrap undoes compression, and then the encoding that is named, or else UTF-16, which it knows by the first bytes.
+func unwrap(input io.Reader, named encoding.Encoding) (io.Reader, error) {
 	input, err := decompress(input)
 	if err != nil {
 		return nil, err
+	}
+	if named != nil {
+		return transform.NewReader(input, unicode.BOMOverride(named.NewDecoder())), nil
 	}
 	input, head, err := peek(input)
 	switch {

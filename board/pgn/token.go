@@ -1,7 +1,6 @@
 package pgn
 
 import (
-	"regexp"
 	"strings"
 	"unicode/utf8"
 )
@@ -68,7 +67,8 @@ func cutToken(text string) (tokenKind, int) {
 	if dots := dotsSize(text[digits:]); dots > 0 {
 		return numberToken, digits + dots
 	}
-	if _, size := cutResult(text); size > 0 {
+	// "0-0" is castling, unless the whole record shows that it is the result.
+	if result, size := cutResult(text); size > 0 && (result != bothLose || strings.Contains(text[:size], ":")) {
 		return resultToken, size
 	}
 	size := wordSize(text)
@@ -138,41 +138,6 @@ func bracketedMarkSize(text string) int {
 	}
 	return 0
 }
-
-const (
-	whiteWins  = "1-0"
-	blackWins  = "0-1"
-	drawn      = "1/2-1/2"
-	unfinished = "*"
-)
-
-var scorePattern = regexp.MustCompile(`^(1/2|½|1|0)(?: ?[\p{Pd}−:] ?(1/2|½|1|0))?`)
-
-// cutResult reads a finished game's result from the start of a text. The size
-// is zero if there is none.
-func cutResult(text string) (result string, size int) {
-	for _, result := range []string{whiteWins, blackWins, drawn} {
-		if strings.HasPrefix(text, result) && endsWord(text[len(result):]) {
-			return result, len(result)
-		}
-	}
-	match := scorePattern.FindStringSubmatch(text[:min(len(text), maxWordBytes)])
-	if match == nil || !endsWord(text[len(match[0]):]) {
-		return "", 0
-	}
-	switch white, black := match[1], match[2]; {
-	case white == "1" && black == "0":
-		return whiteWins, len(match[0])
-	case white == "0" && black == "1":
-		return blackWins, len(match[0])
-	case isHalf(white) && (black == "" || isHalf(black)):
-		return drawn, len(match[0])
-	default:
-		return "", 0
-	}
-}
-
-func isHalf(score string) bool { return score != "0" && score != "1" }
 
 func endsWord(rest string) bool {
 	r, _ := utf8.DecodeRuneInString(rest)

@@ -14,8 +14,8 @@ import (
 
 const maxColumns = 79
 
-// Write writes a game and a blank line in the standard's export format, in
-// UTF-8, with one call of w.Write.
+// Write writes a game and a blank line, in UTF-8, with one call of w.Write. The
+// layout is the standard's, but tags beyond the roster keep their order.
 //
 // Text stays in its place whatever it holds: line ends become spaces, braces
 // in a comment become round brackets, and what a tag's name may not hold becomes
@@ -23,8 +23,8 @@ const maxColumns = 79
 // size, is an error, and nothing is written.
 func Write(w io.Writer, game *Game) error {
 	result := cmp.Or(game.Result, unfinished)
-	if !slices.Contains([]string{whiteWins, blackWins, drawn, unfinished}, result) {
-		return fmt.Errorf("a result is 1-0, 0-1, 1/2-1/2 or *, not %.20q", result)
+	if known, err := ParseResult(result); known != result {
+		return cmp.Or(err, fmt.Errorf("the result %q is written %s", result, known))
 	}
 	var p page
 	p.tags(exportTags(game, result))
@@ -128,17 +128,15 @@ func (p *page) moves(position board.Position, plies []Ply, depth int) {
 func (p *page) move(position board.Position, move board.Move, depth int) board.Position {
 	switch {
 	case move == board.Move{}:
-		next, err := pass(position, depth)
-		p.fail(err)
-		p.word("--")
-		return next
+		p.fail(checkPass(position, depth))
 	case !position.IsLegal(move):
 		p.fail(fmt.Errorf("%s %v is not legal in %s", moveNumber(&position), move, position.FEN()))
-		return position
-	default:
-		p.word(position.SAN(move))
-		return position.After(move)
 	}
+	if p.err != nil {
+		return position
+	}
+	p.word(position.SAN(move))
+	return position.After(move)
 }
 
 func (p *page) closeVariation() {

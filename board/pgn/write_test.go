@@ -62,7 +62,7 @@ func TestWriteRefusesWhatCouldNotBeRead(t *testing.T) {
 	}
 	for want, game := range map[string]*Game{
 		"1. e7e5 is not legal": {Moves: plies(t, standardStart, "e4 e5")[1:]},
-		"a null move may":      {Moves: []Ply{{}}},
+		"a null move cannot":   {Moves: append(plies(t, standardStart, "e4 f5 Qh5+"), Ply{})},
 		"a result is":          {Result: "1-0\n[Event"},
 		errDeep.Error():        {Moves: deep},
 		errLongTag.Error():     {Tags: Tags{{"A", strings.Repeat(`"`, maxTagBytes/2)}}},

@@ -27,11 +27,14 @@ func Seeded(seed uint64, plies int) Script {
 	return script
 }
 
-// FromPGN returns a game's main line.
+// FromPGN returns a game's main line, up to any null move, which live play does not have.
 func FromPGN(game *pgn.Game) Script {
 	position := game.Start
 	script := Script{FEN: position.FEN(), Chess960: position.IsChess960()}
 	for _, ply := range game.Moves {
+		if ply.Move == (board.Move{}) {
+			break
+		}
 		script.Moves = append(script.Moves, position.SAN(ply.Move))
 		position.Make(ply.Move)
 	}
