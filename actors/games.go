@@ -102,7 +102,7 @@ func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesR
 	return public(gs.archive.Import(ctx, request, stream))
 }
 
-// ExportGame is [Call] for an export, which leaves a sleeping game asleep.
+// ExportGame is [Call] for an export, which reads a sleeping game from the journal, and leaves it asleep.
 func (gs *Games) ExportGame(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
 	return result(gs.archive.Export(ctx, request))
 }

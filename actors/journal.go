@@ -70,13 +70,20 @@ var (
 	ErrDamaged  = api.ErrDamaged  // damaged data
 )
 
-// innerJournal is a Journal in the types of the internal packages, which cannot import this one.
-type innerJournal struct{ Journal }
-
-func (j innerJournal) List(cursor uint64, limit int, keep api.Filter, done func([]*boarddv1.Game, uint64, error)) {
-	j.Journal.List(cursor, limit, Filter(keep), done)
+// Searcher is a [Journal] that keeps each game's summary where it is cheap to
+// read, which makes filtered lists fast. A summary is a few opaque bytes: those
+// of the last entry that has any, or what [Summarize] gives.
+type Searcher interface {
+	// Search is List, but passes over the games whose summary is not likely.
+	// The bytes are only lent. A game with no summary is always likely.
+	Search(cursor uint64, limit int, likely func(summary []byte) bool, keep Filter, done func(games []*boarddv1.Game, next uint64, err error))
 }
 
-func (j innerJournal) Delete(deletion api.Deletion, done func(bool, error)) {
-	j.Journal.Delete(Deletion(deletion), done)
+// Summarize returns a game's summary from its first and last entries, for a
+// [Searcher] that has lost it or never had it. It is nil if they hold no game.
+func Summarize(first, last *journalv1.Entry) []byte {
+	if first.GetEvent().GetGame() == nil || last.GetEvent().GetGame() == nil {
+		return nil
+	}
+	return api.Summarize(last.Event.Game, first.Tags)
 }

@@ -88,3 +88,56 @@ func (s *server) holds(fixture string) {
 	}
 	testkit.Golden(t, "testdata/"+fixture+".txt", text.String())
 }
+
+// Format 1's release and format 2 each imported results.pgn, and were sent the
+// same undos, redos and moves. Every game must stay as its own server scored it.
+var storedResults = map[string]string{
+	"v1-results": `undone 1 * ONGOING; resigned 3 * ONGOING; played on 3 * ONGOING; redone 2 * ONGOING; forfeited 2 * ONGOING; ` +
+		`flagged 1 0-1 ADJUDICATION; unscored 4 0-1 CHECKMATE; stalemated 1 1/2-1/2 STALEMATE; mated 4 0-1 CHECKMATE; `,
+	"v2-results": `passed 3 1/2-0 ADJUDICATION; undone 1 * ONGOING; resigned 2 0-1 RESIGNATION; played on 2 1/2-1/2 INSUFFICIENT_MATERIAL; ` +
+		`redone 2 0-1 ADJUDICATION; forfeited 2 0-0 ADJUDICATION; flagged 1 0-1 TIMEOUT; unscored 4 0-1 CHECKMATE; ` +
+		`stalemated 1 1-0 ADJUDICATION; mated 4 1-0 ADJUDICATION; `,
+}
+
+func TestStoredGamesKeepTheirResults(t *testing.T) {
+	for name := range storedResults {
+		(&server{t: t, data: copyOfFixture(t, "store-"+name)}).launch().holdsResults(name)
+	}
+}
+
+func (s *server) holdsResults(fixture string) {
+	t, got, ids := s.t, "", map[string]string{}
+	for _, game := range must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games {
+		if game.Event == "" {
+			continue // an example that this server has provided
+		}
+		got += fmt.Sprintf("%s %d %s %s; ", game.Event, game.Ply, game.Result, strings.TrimPrefix(game.Status.String(), "STATUS_"))
+		ids[game.Event] = game.Id
+		contains(t, must(s.ExportGame(t.Context(), &boarddv1.ExportGameRequest{GameId: game.Id}))(t).Pgn, `[Result "`+game.Result+`"]`, " "+game.Result+"\n\n")
+		found := must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{
+			Results: []string{game.Result}, Tags: []*boarddv1.Tag{{Name: "Event", Value: game.Event}, {Name: "Date", Value: game.Date}},
+		}))(t).Games
+		if awake := must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: game.Id}))(t).Game; len(found) != 1 || !proto.Equal(awake, game) {
+			t.Errorf("%s: %v is found as %v, and wakes as %v", fixture, game, found, awake)
+		}
+		s.audit(game.Id)
+	}
+	if got != storedResults[fixture] {
+		t.Errorf("%s holds %s", fixture, got)
+	}
+	steps := [][]string{
+		{"list --player richard_reti --color white --from 1924 --to 1924-03 --tag ECO=A04", ids["flagged"]},
+		{"redo undone", "draw by agreement"}, {"list --result 1/2 --status agreement", "undone"},
+		{"undo " + ids["redone"], "Black to move"}, {"redo " + ids["redone"], "0-1 (game"},
+		{"import testdata/results.pgn", "games: 0 imported, 7 already there"},
+	}
+	if fixture == "v1-results" {
+		steps[len(steps)-1][1] = "games: 1 imported, 6 already there" // it had read no result in the forfeit
+		steps = append(steps, []string{"move " + ids["played on"] + " Ka8", "draw by insufficient material"},
+			[]string{"export " + ids["mated"], "{The imported score gave the result 1-0.}"})
+	}
+	for _, step := range steps {
+		output, _ := s.cli(strings.Fields(step[0])...)
+		contains(t, output, step[1])
+	}
+}

@@ -31,7 +31,7 @@ func TestVersion(t *testing.T) {
 	if !strings.HasPrefix(short, "boardd ") || !strings.HasPrefix(long, short) {
 		t.Errorf("%q, %q", short, long)
 	}
-	contains(t, long, "format 1", "schema 1")
+	contains(t, long, "format 2", "schema 2")
 }
 
 func TestCompletionAsksTheServer(t *testing.T) {

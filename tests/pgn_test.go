@@ -2,6 +2,7 @@ package tests
 
 import (
 	"bufio"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"os/exec"
@@ -12,6 +13,7 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/boardd/boardd/internal/testkit"
@@ -91,6 +93,62 @@ func TestImportAndExport(t *testing.T) {
 	}
 	if output, err := exec.CommandContext(t.Context(), testkit.Program(t, "pgn-extract"), "-s", "-r", "--quiet", file).CombinedOutput(); err != nil || len(output) > 0 {
 		t.Errorf("pgn-extract: %v\n%.2000s", err, output)
+	}
+}
+
+func TestScoresGiveTheirOutcomesWhenCheckedImportedAndExported(t *testing.T) {
+	type outcomes struct{ Games, Results, White []string }
+	var cases []struct {
+		ID, PGN, Encoding string
+		Expect            outcomes
+	}
+	must(0, json.Unmarshal(testkit.Shared(t, "cases/scores.json"), &cases))(t)
+	read := func(args ...string) (got outcomes, ids []string) {
+		output, _ := command(t, append(args, "--json")...).Output() // a bad game has no FEN
+		for line := range strings.Lines(string(output)) {
+			var game struct {
+				ID, FEN, Result string
+				Tags            struct{ White string }
+			}
+			must(0, json.Unmarshal([]byte(line), &game))(t)
+			got = outcomes{append(got.Games, game.FEN), append(got.Results, game.Result), append(got.White, game.Tags.White)}
+			ids = append(ids, game.ID)
+		}
+		return got, ids
+	}
+	s := serve(t)
+	for _, c := range cases {
+		text := must(must(htmlindex.Get(cmp.Or(c.Encoding, "utf-8")))(t).NewEncoder().String(c.PGN))(t)
+		file := write(t, filepath.Join(t.TempDir(), "in.pgn"), text)
+		checked, _ := read("pgn", "check", file, "--encoding", c.Encoding)
+		imported, ids := read("import", file, "--encoding", c.Encoding, "--server", s.address)
+		var exported strings.Builder
+		for i, id := range ids {
+			if id == "" {
+				exported.WriteString("1. Ke2 *\n\n") // keeps a bad game's place
+				continue
+			}
+			exported.WriteString(must(s.ExportGame(t.Context(), &boarddv1.ExportGameRequest{GameId: id}))(t).Pgn)
+			imported.White[i] = must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: id}))(t).Game.White
+			contains(t, exported.String(), " "+imported.Results[i]+"\n")
+		}
+		again, _ := read("pgn", "check", write(t, file, exported.String()))
+		for stage, got := range map[string]outcomes{"checked": checked, "imported": imported, "exported": again} {
+			if want := c.Expect; !slices.Equal(got.Games, want.Games) ||
+				want.Results != nil && !slices.Equal(got.Results, want.Results) || want.White != nil && !slices.Equal(got.White, want.White) {
+				t.Errorf("%s, %s: got %q", c.ID, stage, got)
+			}
+		}
+	}
+}
+
+func TestExportFiltersTheGamesThatAreNamed(t *testing.T) {
+	s := serve(t)
+	s.create(&boarddv1.CreateGameRequest{GameId: "a", White: "Ada"})
+	s.create(&boarddv1.CreateGameRequest{GameId: "b", White: "Bo"})
+	output, ok := s.cli("export", "a", "b", "--player", "bo")
+	if contains(t, output, `[White "Bo"]`, "a: no such game passes the filters"); ok || strings.Contains(output, "Ada") {
+		t.Errorf("got %v with %s", ok, output)
 	}
 }
 

@@ -47,6 +47,21 @@ func TestASchema1DatabaseOpensWhole(t *testing.T) {
 	serveDatabase(t, url).holds("store-v1-hosted")
 }
 
+func TestStoredGamesKeepTheirResultsOnPostgres(t *testing.T) {
+	t.Parallel()
+	database := testkit.StartPostgres(t)
+	for name := range storedResults {
+		dumped, copied := database.NewDatabase(t), database.NewDatabase(t)
+		testkit.SQL(t, dumped, string(must(os.ReadFile("testdata/schema-"+name+".sql"))(t)))
+		output, _ := run(t, "migrate", "--data", copyOfFixture(t, "store-"+name), "--postgres", copied)
+		contains(t, output, "copied ")
+		for _, url := range []string{dumped, copied} {
+			serveDatabase(t, url).holdsResults(name)
+			testkit.SQL(t, url, `do $$ begin assert not exists(select from boardd.games where summary is null or summarized is distinct from version); end $$`)
+		}
+	}
+}
+
 func TestOneServerOnPostgres(t *testing.T) {
 	t.Parallel()
 	database := testkit.StartPostgres(t)

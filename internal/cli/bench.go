@@ -48,7 +48,7 @@ func (f benchFlags) scripts(stdin io.Reader) (scripts []bench.Script, err error)
 		return scripts, nil
 	}
 	enough := errors.New("enough")
-	err = eachGame(f.file, stdin, 1, func(game *pgn.Game, bad *pgn.Error) error {
+	err = (&gameFiles{stdin: stdin, stderr: io.Discard}).eachGame(f.file, 1, func(game *pgn.Game, bad *pgn.Error) error {
 		if bad == nil && len(game.Moves) > 0 {
 			scripts = append(scripts, bench.FromPGN(game))
 		}

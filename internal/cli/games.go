@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"hash/crc32"
 	"strings"
-	"text/tabwriter"
 	"time"
 
 	"github.com/spf13/pflag"
@@ -90,58 +89,5 @@ func (c *client) create(ctx context.Context, args []string) error {
 		if c.printGame(response.Game); f.seated {
 			c.printf("White plays with --token %s\nBlack plays with --token %s\n", response.WhiteToken, response.BlackToken)
 		}
-	})
-}
-
-// filter is the flags that choose games.
-type filter struct {
-	player       string
-	status, tags []string
-}
-
-func filterFlags(flags *pflag.FlagSet, c *client) {
-	flags.StringVar(&c.filter.player, "player", "", "only games in which a name contains this `text`")
-	flags.StringSliceVar(&c.filter.status, "status", nil, "only games in this `state`: ongoing, checkmate, timeout, ...")
-	flags.StringArrayVar(&c.filter.tags, "tag", nil, "only games with this tag, as `NAME=VALUE`")
-}
-
-// eachPage lists the games that the filter flags choose.
-func (c *client) eachPage(ctx context.Context, visit func(*boarddv1.ListGamesResponse) error) error {
-	tags, err := parseTags(c.filter.tags)
-	request := &boarddv1.ListGamesRequest{PageSize: 1000, Player: c.filter.player, Tags: tags}
-	for _, word := range c.filter.status {
-		status := boarddv1.Status_value["STATUS_"+strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(word))]
-		if request.Status = append(request.Status, boarddv1.Status(status)); status == 0 {
-			return fmt.Errorf("--status wants a state such as ongoing, checkmate or fifty-moves, not %q", word)
-		}
-	}
-	for err == nil {
-		var page *boarddv1.ListGamesResponse
-		if page, err = c.games.ListGames(ctx, request); err == nil {
-			err = visit(page)
-		}
-		if request.PageToken = page.GetNextPageToken(); request.PageToken == "" {
-			break
-		}
-	}
-	return err
-}
-
-func (c *client) list(ctx context.Context, _ []string) error {
-	table := tabwriter.NewWriter(c.out, 0, 0, 2, ' ', 0)
-	if !c.json {
-		fmt.Fprintln(table, "GAME\tCREATED\tPLIES\tSTATE\tPLAYERS")
-	}
-	return c.eachPage(ctx, func(page *boarddv1.ListGamesResponse) error {
-		err := c.print(page, nil, func() {
-			for _, game := range page.Games {
-				created := game.CreateTime.AsTime().Local().Format(time.DateTime)
-				if game.CreateTime == nil {
-					created = "?" // a damaged game
-				}
-				fmt.Fprintf(table, "%s\t%s\t%d\t%s\t%s\n", game.Id, created, game.Ply, state(game), players(game))
-			}
-		})
-		return errors.Join(err, table.Flush())
 	})
 }

@@ -26,17 +26,22 @@ func importCommand() *cobra.Command {
 			"Run it again after an interruption: games that are there already are not doubled.\n" +
 			"A bad game is reported and the others load; the exit code is then 1.",
 	}
+	im := &importer{}
 	clientCommand(cmd, func(ctx context.Context, c *client, files []string) error {
-		im := &importer{client: c, stdin: cmd.InOrStdin(), reported: time.Now()}
+		im.client, im.reported = c, time.Now()
+		if err := im.files.connect(cmd); err != nil {
+			return err
+		}
 		return im.run(ctx, files)
 	})
+	im.files.addFlags(cmd)
 	return cmd
 }
 
 // importer reads files here, where they may be of any size, and sends them in parts.
 type importer struct {
 	*client
-	stdin io.Reader
+	files gameFiles
 
 	file   string
 	sent   map[[16]byte]uint32 // how often each game of this file has been sent
@@ -54,6 +59,8 @@ type importedGame struct {
 	Line    int    `json:"line"`
 	ID      string `json:"id,omitempty"`
 	FEN     string `json:"fen,omitempty"`
+	Result  string `json:"result,omitempty"`
+	Warning string `json:"warning,omitempty"`
 	Existed bool   `json:"existed,omitempty"`
 	Error   string `json:"error,omitempty"`
 	content [16]byte
@@ -64,7 +71,7 @@ func (im *importer) run(ctx context.Context, files []string) error {
 	for _, im.file = range files {
 		im.sent = map[[16]byte]uint32{}
 		var sending error
-		reading := eachGame(im.file, im.stdin, 1, func(game *pgn.Game, bad *pgn.Error) error {
+		reading := im.files.eachGame(im.file, 1, func(game *pgn.Game, bad *pgn.Error) error {
 			if im.add(game, bad); im.part.Len() >= importPartBytes || len(im.places) >= 1000 {
 				sending = im.send(ctx)
 			}
@@ -101,6 +108,9 @@ func (im *importer) add(game *pgn.Game, bad *pgn.Error) {
 		return
 	}
 	place, start := importedGame{File: im.file, Game: game.Number, Line: game.Line}, im.part.Len()
+	outcome := game.Outcome()
+	place.Warning = outcome.Warning()
+	warnOf(im.stderr, im.file, game, outcome)
 	if err := pgn.Write(&im.part, game); err != nil {
 		place.Error = err.Error()
 	}
@@ -130,6 +140,7 @@ func (im *importer) send(ctx context.Context) (err error) {
 				return err
 			}
 			place.ID, place.FEN, place.Existed, place.Error = result.Game.GetId(), result.Game.GetFen(), result.Existed, result.Error
+			place.Result = result.Game.GetResult()
 		}
 		if err := im.report(place); err != nil {
 			return err

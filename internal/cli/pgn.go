@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"io/fs"
 	"math"
 	"os"
 	"runtime/debug"
@@ -41,12 +40,16 @@ func pgnCheckCommand() *cobra.Command {
 				// So little stays alive that the collector would run every few hundred games.
 				defer debug.SetGCPercent(debug.SetGCPercent(400))
 			}
-			check.stdin, check.stdout, check.stderr = cmd.InOrStdin(), bufio.NewWriter(cmd.OutOrStdout()), cmd.ErrOrStderr()
+			if err := check.files.connect(cmd); err != nil {
+				return err
+			}
+			check.stdout, check.stderr = bufio.NewWriter(cmd.OutOrStdout()), cmd.ErrOrStderr()
 			return check.run(cmd.Context(), files)
 		},
 	}
-	cmd.Flags().BoolVar(&check.json, "json", false, "print a line of JSON for each game, with its tags and its final FEN or error")
+	cmd.Flags().BoolVar(&check.json, "json", false, "print a line of JSON for each game, with its tags and its final FEN and result, or its error")
 	cmd.Flags().IntVar(&check.threads, "threads", 1, "how many threads play the games")
+	check.files.addFlags(cmd)
 	return cmd
 }
 
@@ -55,7 +58,7 @@ type pgnCheck struct {
 	json    bool
 	threads int
 
-	stdin  io.Reader
+	files  gameFiles
 	stdout *bufio.Writer
 	stderr io.Writer
 
@@ -84,7 +87,7 @@ func (c *pgnCheck) run(ctx context.Context, files []string) error {
 }
 
 func (c *pgnCheck) checkFile(ctx context.Context, name string) error {
-	return eachGame(name, c.stdin, c.threads, func(game *pgn.Game, bad *pgn.Error) error {
+	return c.files.eachGame(name, c.threads, func(game *pgn.Game, bad *pgn.Error) error {
 		if bad != nil {
 			return errors.Join(c.reportBad(name, bad), ctx.Err())
 		}
@@ -92,50 +95,26 @@ func (c *pgnCheck) checkFile(ctx context.Context, name string) error {
 	})
 }
 
-// eachGame visits the games of a file, or with "-" of standard input: each as a game, or as what is wrong with it.
-func eachGame(name string, input io.Reader, threads int, visit func(*pgn.Game, *pgn.Error) error) (err error) {
-	defer func() {
-		if pathError := new(fs.PathError); errors.As(err, &pathError) && pathError.Path == name {
-			err = pathError.Err // or the file would be named twice
-		}
-	}()
-	if name != "-" {
-		file, err := os.Open(name)
-		if err != nil {
-			return err
-		}
-		defer file.Close() //nolint:errcheck // only read
-		input = file
-	}
-	empty := errors.New("it holds no game")
-	for game, err := range pgn.NewReader(input).All(threads) {
-		if bad := (*pgn.Error)(nil); err == nil || errors.As(err, &bad) {
-			empty, err = nil, visit(game, bad)
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return empty
-}
-
 // checkedGame is a line of the output in JSON.
 type checkedGame struct {
-	File  string            `json:"file"`
-	Game  int               `json:"game"`
-	Line  int               `json:"line"`
-	Tags  map[string]string `json:"tags"`
-	FEN   string            `json:"fen,omitempty"`
-	Error string            `json:"error,omitempty"`
+	File    string            `json:"file"`
+	Game    int               `json:"game"`
+	Line    int               `json:"line"`
+	Tags    map[string]string `json:"tags"`
+	FEN     string            `json:"fen,omitempty"`
+	Result  string            `json:"result,omitempty"`
+	Warning string            `json:"warning,omitempty"`
+	Error   string            `json:"error,omitempty"`
 }
 
 func (c *pgnCheck) reportGood(file string, game *pgn.Game) error {
 	c.good++
 	c.plies += len(game.Moves)
-	if !c.json {
+	outcome := game.Outcome()
+	if warnOf(c.stderr, file, game, outcome); !c.json {
 		return nil
 	}
-	return c.printJSON(checkedGame{File: file, Game: game.Number, Line: game.Line, FEN: game.Final().FEN()}, game.Tags)
+	return c.printJSON(checkedGame{File: file, Game: game.Number, Line: game.Line, FEN: game.Final().FEN(), Result: outcome.Result, Warning: outcome.Warning()}, game.Tags)
 }
 
 func (c *pgnCheck) reportBad(file string, bad *pgn.Error) error {

@@ -41,6 +41,11 @@ func state(game *boarddv1.Game) string {
 		return "lab board"
 	case game.Status == boarddv1.Status_STATUS_ABORTED:
 		return "aborted"
+	case game.Status == boarddv1.Status_STATUS_ADJUDICATION && game.Result != "" && !adjudicated(game):
+		if game.Termination == "" || strings.EqualFold(game.Termination, "normal") {
+			return game.Result
+		}
+		return game.Result + " (" + printable(game.Termination) + ")"
 	case game.Winner != boarddv1.Color_COLOR_UNSPECIFIED:
 		return side(game.Winner) + " wins by " + words(game.Status)
 	case game.Status != boarddv1.Status_STATUS_ONGOING:
@@ -60,6 +65,12 @@ func state(game *boarddv1.Game) string {
 		text += "; " + side(game.TakebackOffer) + " asks for a takeback"
 	}
 	return text
+}
+
+// adjudicated is false of an imported result that does not say how it came
+// about, and of one such as 0-0, which is neither a win nor a draw.
+func adjudicated(game *boarddv1.Game) bool {
+	return strings.EqualFold(game.Termination, "adjudication") && (game.Winner != boarddv1.Color_COLOR_UNSPECIFIED || game.Result == "1/2-1/2")
 }
 
 // printable keeps a name from a file from driving the terminal.

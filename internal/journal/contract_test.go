@@ -93,6 +93,39 @@ func (c client) pages(limit int, keep actors.Filter) (text string) {
 	return strings.TrimSpace(text)
 }
 
+// store makes a game, given as its id and each entry's summary, or "-" for none.
+func (c client) store(t *testing.T, game []string) {
+	var epoch uint64
+	for version := 1; version < max(len(game), 2); version++ {
+		e := entry(game[0], uint64(version), "")
+		if version < len(game) && game[version] != "-" {
+			e.Summary = []byte(game[version])
+		}
+		if version == 1 {
+			must(await(func(done func(*journalv1.Entry, error)) { c.Create(e, done) }))(t)
+			epoch, _, _ = c.open(game[0])
+		} else {
+			must(await(func(done func(any, error)) { c.Append(epoch, e, func(err error) { done(nil, err) }) }))(t)
+		}
+	}
+}
+
+// search returns all pages of the likely games, such as "c b | a |".
+func (c client) search(limit int, likely func([]byte) bool) (text string) {
+	all := func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true }
+	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
+		cursor, _ = await(func(done func(uint64, error)) {
+			c.Journal.(actors.Searcher).Search(cursor, limit, likely, all, func(games []*boarddv1.Game, next uint64, err error) {
+				for _, game := range games {
+					text += game.Id + " "
+				}
+				done(next, err)
+			})
+		})
+	}
+	return strings.TrimSpace(text)
+}
+
 func newStore(t *testing.T, disk Disk) *Store {
 	t.Helper()
 	store, err := New(disk, Options{})
@@ -140,6 +173,15 @@ func TestContract(t *testing.T) {
 
 // Contract is what every journal must do. postgres_test.go runs it too.
 func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal) {
+	t.Run("a search goes by each game's last summary", func(t *testing.T) {
+		c := client{open(t, 0)}
+		for _, game := range []string{"a yes", "b no", "c", "d no yes", "e yes - -", "f yes no", "g no -"} {
+			c.store(t, strings.Fields(game))
+		}
+		if got := c.search(2, func(summary []byte) bool { return string(summary) == "yes" }); got != "e d | c a |" {
+			t.Errorf("got %s", got)
+		}
+	})
 	t.Run("an append names its epoch and version", func(t *testing.T) {
 		c := client{open(t, 0)}
 		is(t, c.append("a", 0, 2), actors.ErrNotFound)
@@ -298,9 +340,9 @@ func TestGamesShareASync(t *testing.T) {
 }
 
 func TestOtherFormatsAreRefused(t *testing.T) {
-	for key, want := range map[string]string{"#format": "the data has format 2, and this boardd reads only up to 1", "other": "not a boardd journal"} {
+	for key, want := range map[string]string{"#format": "the data has format 3, and this boardd reads only up to 2", "other": "not a boardd journal"} {
 		disk := &Memory{}
-		is(t, disk.Update(func(w Writer) error { return w.Set([]byte(key), []byte("2")) }), nil)
+		is(t, disk.Update(func(w Writer) error { return w.Set([]byte(key), []byte("3")) }), nil)
 		if _, err := New(disk, Options{}); err == nil || !strings.Contains(err.Error(), want) || len(disk.durable.records) != 1 {
 			t.Errorf("got %v, want %s", err, want)
 		}

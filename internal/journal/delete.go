@@ -61,7 +61,7 @@ func guessHead(r Reader, id string, damage error) (*journalv1.Head, error) {
 		return nil
 	})
 	whole, err := scanKind(r, 'l', func(key, listed []byte) error {
-		if string(listed) == id {
+		if listedID(listed) == id {
 			head.Serial = serialOf(key)
 			return errEnough
 		}

@@ -10,7 +10,10 @@ import (
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-var _ actors.Journal = (*Store)(nil)
+var (
+	_ actors.Journal  = (*Store)(nil)
+	_ actors.Searcher = (*Store)(nil)
+)
 
 func getHead(r Reader, id string) (*journalv1.Head, error) {
 	head := &journalv1.Head{}
@@ -121,6 +124,11 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 		head.Version++
 		if err := s.moveFlag(w, game.GetId(), head, entry.FlagNanos); err != nil {
 			return err
+		}
+		if len(entry.Summary) > 0 {
+			if err := w.Set(listKey(head.Serial), listValue(game.Id, entry.Summary)); err != nil {
+				return err
+			}
 		}
 		return errors.Join(w.Set(entryKey(game.Id, head.Version), value), put(w, headKey(game.Id), head))
 	}})

@@ -1,9 +1,11 @@
 package journal
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 
 	"google.golang.org/protobuf/proto"
@@ -11,8 +13,9 @@ import (
 	"github.com/boardd/boardd/actors"
 )
 
-// Format is the version of the layout below and of the records in it.
-const Format = 1
+// Format is the version of the layout below and of the records in it. Format 1
+// had no summaries, and no null moves, recorded endings or results in its entries.
+const Format = 2
 
 // The keys, with numbers as 8 bytes, big-endian:
 //
@@ -20,18 +23,20 @@ const Format = 1
 //	#totals                      Totals
 //	#secret                      32 random bytes, from which seat tokens are derived
 //	#uptime                      nanoseconds
+//	#migrating                   the l key from which a migration from format 1 goes on
 //	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
 //	h ID                         Head; empty for a game that was deleted from a damaged block
 //	e ID 0 VERSION               Entry
-//	l ^SERIAL                    the ID: the list of games, newest first
+//	l ^SERIAL                    ID, and 0 SUMMARY if it has one: the list of games, newest first
 //	t ID 0 REQUEST-ID            Entry: the creation or deletion of a deleted game
 //	x UNIX-NANOS t-KEY           nothing: when that t key was written
 var (
-	formatKey = []byte("#format")
-	totalsKey = []byte("#totals")
-	secretKey = []byte("#secret")
-	uptimeKey = []byte("#uptime")
-	lastKey   = []byte{0xff}
+	formatKey    = []byte("#format")
+	totalsKey    = []byte("#totals")
+	secretKey    = []byte("#secret")
+	uptimeKey    = []byte("#uptime")
+	migratingKey = []byte("#migrating")
+	lastKey      = []byte{0xff}
 )
 
 func headKey(id string) []byte { return append([]byte{'h'}, id...) }
@@ -42,6 +47,23 @@ func entryKey(id string, version uint64) []byte {
 }
 
 func listKey(serial uint64) []byte { return binary.BigEndian.AppendUint64([]byte{'l'}, ^serial) }
+
+func listValue(id string, summary []byte) []byte {
+	if len(summary) == 0 {
+		return []byte(id)
+	}
+	return slices.Concat([]byte(id), []byte{0}, summary)
+}
+
+func cutListValue(value []byte) (id, summary []byte) {
+	id, summary, _ = bytes.Cut(value, []byte{0})
+	return id, summary
+}
+
+func listedID(value []byte) string {
+	id, _ := cutListValue(value)
+	return string(id)
+}
 
 func serialOf(listKey []byte) uint64 { return ^binary.BigEndian.Uint64(listKey[1:]) }
 

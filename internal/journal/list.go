@@ -9,8 +9,11 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// maxListed bounds the games that one page looks at.
-const maxListed = 20_000
+// One page reads at most so many games, and passes over so many by their summaries.
+const (
+	maxListed  = 20_000
+	maxSkipped = 1_000_000
+)
 
 // incomplete marks the cursors of a listing from which damage hides games. It
 // goes on, and after its last games comes a page that fails.
@@ -18,10 +21,15 @@ const incomplete = 1 << 63
 
 // List implements [actors.Journal].
 func (s *Store) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	s.Search(cursor, limit, func([]byte) bool { return true }, keep, done)
+}
+
+// Search implements [actors.Searcher].
+func (s *Store) Search(cursor uint64, limit int, likely func([]byte) bool, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
 	var games []*boarddv1.Game
-	next, seen := cursor&incomplete, 0
+	next, seen, skipped := cursor&incomplete, 0, 0
 	visit := func(r Reader, p place) error {
-		if seen++; len(games) == limit || seen > maxListed {
+		if seen++; len(games) == limit || seen > maxListed || skipped == maxSkipped {
 			next |= p.serial
 			return errEnough
 		}
@@ -44,8 +52,13 @@ func (s *Store) List(cursor uint64, limit int, keep actors.Filter, done func([]*
 				return damagef("some games may be missing from the list; boardd backup makes it anew")
 			}
 			newest := cmp.Or(cursor&^incomplete, incomplete-1)
-			err := r.Scan(listKey(newest), listKey(0), noLimit, func(key, id []byte) error {
+			err := r.Scan(listKey(newest), listKey(0), noLimit, func(key, value []byte) error {
 				newest = serialOf(key) - 1
+				id, summary := cutListValue(value)
+				if len(summary) > 0 && skipped < maxSkipped && !likely(summary) {
+					skipped++
+					return nil
+				}
 				return visit(r, place{serialOf(key), string(id)})
 			})
 			if !isDamage(err) {
@@ -78,9 +91,9 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 		places = slices.Compact(places)
 		places = places[:min(len(places), maxListed+1)]
 	}
-	add := func(serial uint64, id []byte) {
+	add := func(serial uint64, id string) {
 		if serial <= newest && serial != 0 {
-			places = append(places, place{serial, string(id)})
+			places = append(places, place{serial, id})
 		}
 		if len(places) > 4*maxListed {
 			trim()
@@ -91,11 +104,11 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 		if err := decode(key, value, head); err != nil {
 			return err
 		}
-		add(head.Serial, key[1:])
+		add(head.Serial, string(key[1:]))
 		return nil
 	})
 	if err == nil && !whole {
-		_, err = scanKind(r, 'l', func(key, id []byte) error { add(serialOf(key), id); return nil })
+		_, err = scanKind(r, 'l', func(key, value []byte) error { add(serialOf(key), listedID(value)); return nil })
 	}
 	trim()
 	return places, whole, err

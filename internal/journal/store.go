@@ -14,7 +14,6 @@ import (
 	"math"
 	"runtime"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -98,8 +97,8 @@ func (w *watchedWriter) Delete(key []byte) error {
 	return w.Writer.Delete(key)
 }
 
-// New returns the journal on a disk, which it marks with its format if it is
-// empty. The store closes the disk, also if New fails.
+// New returns the journal on a disk, which it brings to the present
+// format. The store closes the disk, also if New fails.
 func New(disk Disk, options Options) (*Store, error) {
 	if options.Now == nil {
 		options.Now = time.Now
@@ -108,20 +107,27 @@ func New(disk Disk, options Options) (*Store, error) {
 		options.Go = dispatch.Go
 	}
 	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
-	if err := disk.Update(s.begin); err != nil {
+	var unmigrated []byte
+	err := disk.Update(func(w Writer) error {
+		empty, err := checkFormat(w)
+		if err == nil {
+			unmigrated, err = markFormat(w, empty)
+		}
+		if err != nil {
+			return err
+		}
+		return s.begin(w)
+	})
+	if err == nil {
+		err = migrate(disk, unmigrated)
+	}
+	if err != nil {
 		return nil, errors.Join(err, disk.Close())
 	}
 	return s, nil
 }
 
-func (s *Store) begin(w Writer) error {
-	empty, err := checkFormat(w)
-	if empty {
-		err = w.Set(formatKey, []byte(strconv.Itoa(Format)))
-	}
-	if err != nil {
-		return err
-	}
+func (s *Store) begin(w Writer) (err error) {
 	var stored bool
 	s.secret, stored, err = readSecret(w)
 	if err = errors.Join(err, s.uptime.resume(w, s.options.Now)); err != nil || stored {

@@ -84,7 +84,7 @@ func (s *survey) run() error {
 			}
 			return s.meet(string(key[1:]), 0)
 		}},
-		{'l', func(key, id []byte) error { listed++; return s.meet(string(id), serialOf(key)) }},
+		{'l', func(key, value []byte) error { listed++; return s.meet(listedID(value), serialOf(key)) }},
 		{'e', func(key, _ []byte) error {
 			if id, _, _ := bytes.Cut(key[1:], []byte{0}); string(id) != last {
 				last = string(id)
@@ -189,8 +189,12 @@ func (s *survey) copyGame(id string, head *journalv1.Head, entries []*journalv1.
 			return err
 		}
 	}
+	var summary []byte
+	if len(entries) > 0 {
+		summary = actors.Summarize(entries[0], entries[len(entries)-1])
+	}
 	s.totals.Games++
-	return cmp.Or(put(s, headKey(id), head), s.Set(listKey(head.Serial), []byte(id)))
+	return cmp.Or(put(s, headKey(id), head), s.Set(listKey(head.Serial), listValue(id, summary)))
 }
 
 // copyRest copies what belongs to no stored game.

@@ -95,13 +95,14 @@ func replayAll(ctx context.Context, r Reader, report *Report, set func(key, valu
 		return err
 	}
 	journal := &oneGame{Store: rest}
-	games := actors.New(actors.DefaultConfig(journal))
+	config := actors.DefaultConfig(journal)
+	config.MaxLiveGames = 16 // so that those checked soon sleep again
+	games := actors.New(config)
 	err = (&survey{Reader: r, report: report, set: set, replay: func(id string, entries []*journalv1.Entry) error {
 		journal.entries.Store(&entries)
-		// An export lets the game sleep again at once.
-		_, err := games.ExportGame(ctx, &boarddv1.ExportGameRequest{GameId: id})
+		_, err := actors.Call[*boarddv1.GetGameResponse](ctx, games, &boarddv1.GetGameRequest{GameId: id})
 		switch status.Code(err) {
-		case codes.OK, codes.FailedPrecondition: // it woke, whether or not PGN can hold it
+		case codes.OK:
 			return nil
 		case codes.DataLoss:
 			return damagef("it does not replay: %v", err)
@@ -122,7 +123,7 @@ func (j *oneGame) Open(_ string, done func(uint64, []*journalv1.Entry, error)) {
 	go done(1, *j.entries.Load(), nil)
 }
 
-// Append stores nothing. Even an export has a change to make if it finds a clock to restart or stop.
+// Append stores nothing. Even a query has a change to make if it finds a clock to restart or stop.
 func (*oneGame) Append(_ uint64, _ *journalv1.Entry, done func(error)) { go done(nil) }
 
 func (*oneGame) Uptime() time.Duration { return 0 }

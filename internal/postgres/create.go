@@ -65,15 +65,16 @@ func (db *DB) createAll(ctx context.Context, batch []*creating) error {
 		}
 		_, err = tx.Exec(ctx, `
 			with batch as (
-				select id, entry, nextval('boardd.counter') as serial from unnest($1::text[], $2::bytea[]) as batch (id, entry)
+				select *, nextval('boardd.counter') as serial from unnest($1::text[], $2::bytea[], $3::bytea[]) as batch (id, entry, summary)
 			), listed as (
-				insert into boardd.games (id, serial, version, epoch) select id, serial, 1, serial from batch
+				insert into boardd.games (id, serial, version, epoch, summary, summarized) select id, serial, 1, serial, summary, 1 from batch
 			), stored as (
 				insert into boardd.entries select serial, 1, entry from batch
 			)
 			update boardd.totals set games = games + cardinality($1)`,
 			column(fresh, func(c *creating) string { return c.id }),
-			column(fresh, func(c *creating) []byte { return c.entry }))
+			column(fresh, func(c *creating) []byte { return c.entry }),
+			column(fresh, func(c *creating) []byte { return c.first.Summary }))
 		return err
 	})
 }

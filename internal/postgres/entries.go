@@ -81,7 +81,7 @@ func (db *DB) readEntries(ctx context.Context, id string, from uint64, limit int
 type appending struct {
 	id                   string
 	epoch, version, flag int64
-	entry                []byte
+	entry, summary       []byte
 	refusal              error
 	done                 func(error)
 }
@@ -97,7 +97,7 @@ func (db *DB) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 	}
 	game := entry.GetEvent().GetGame()
 	db.appends.submit(db, &appending{
-		id: game.GetId(), epoch: int64(epoch), version: int64(game.GetVersion()), flag: entry.FlagNanos, entry: value, done: done,
+		id: game.GetId(), epoch: int64(epoch), version: int64(game.GetVersion()), flag: entry.FlagNanos, entry: value, summary: entry.Summary, done: done,
 	})
 }
 
@@ -106,10 +106,12 @@ func (db *DB) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
 	rows, _ := db.loops.Query(ctx, `
 		with batch as (
-			select * from unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bytea[])
-				with ordinality as batch (id, epoch, version, flag, entry, n)
+			select * from unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bytea[], $6::bytea[])
+				with ordinality as batch (id, epoch, version, flag, entry, summary, n)
 		), admitted as (
-			update boardd.games set version = batch.version, flag_nanos = nullif(batch.flag, 0)
+			update boardd.games set version = batch.version, flag_nanos = nullif(batch.flag, 0),
+				summary = coalesce(batch.summary, games.summary),
+				summarized = case when batch.summary is not null or summarized = games.version then batch.version end
 			from batch where games.id = batch.id and games.epoch = batch.epoch and games.version = batch.version - 1
 			returning games.serial, batch.version, batch.entry, batch.n
 		), stored as (
@@ -120,7 +122,8 @@ func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
 		column(batch, func(a *appending) int64 { return a.epoch }),
 		column(batch, func(a *appending) int64 { return a.version }),
 		column(batch, func(a *appending) int64 { return a.flag }),
-		column(batch, func(a *appending) []byte { return a.entry }))
+		column(batch, func(a *appending) []byte { return a.entry }),
+		column(batch, func(a *appending) []byte { return a.summary }))
 	var n int
 	var exists bool
 	_, err := pgx.ForEachRow(rows, []any{&n, &exists}, func() error {

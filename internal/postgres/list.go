@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 	"sync"
 	"time"
 
@@ -13,7 +14,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// A page ends short once it has looked at so many games, or for so long.
+// A page ends short once it has read so many games, or has looked for so long.
 const (
 	maxListed  = 20_000
 	listWithin = 5 * time.Second
@@ -33,45 +34,73 @@ func (l listed) game() *boarddv1.Game {
 
 // List implements [actors.Journal].
 func (db *DB) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
-	var games []*boarddv1.Game
-	var next uint64
+	db.Search(cursor, limit, func([]byte) bool { return true }, keep, done)
+}
+
+// Search implements [actors.Searcher].
+func (db *DB) Search(cursor uint64, limit int, likely func([]byte) bool, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	p := &page{limit: limit, keep: keep}
 	db.run(func(ctx context.Context) error {
-		from, seen, began := min(cmp.Or(cursor, math.MaxInt64), math.MaxInt64), 0, time.Now()
-		for size := limit + 1; ; size = maxBatch {
-			rows, _ := db.requests.Query(ctx, `
-				select id, serial, (select entry from boardd.entries where serial = games.serial and version = games.version)
-				from boardd.games where serial <= $1 order by serial desc limit $2`, from, size)
-			chunk, err := pgx.CollectRows(rows, pgx.RowToStructByPos[listed])
-			// The first entries are read only if the filter asks, and then all at once.
-			firsts := sync.OnceValue(func() (values [][]byte) {
-				err = db.requests.QueryRow(ctx, `
-					select array(select entry from unnest($1::bigint[]) with ordinality as chunk (serial, n)
-						left join boardd.entries on entries.serial = chunk.serial and version = 1 order by n)`,
-					column(chunk, func(l listed) uint64 { return l.Serial })).Scan(&values)
-				return values
-			})
-			for i, row := range chunk {
-				if seen++; len(games) == limit || seen > maxListed || (seen > 1 && time.Since(began) > listWithin) {
-					next = row.Serial
-					return err
+		p.began = time.Now()
+		from := min(cmp.Or(cursor, math.MaxInt64), math.MaxInt64)
+		for size := limit + 1; ; size = maxListed {
+			serials, next, err := db.likelyGames(ctx, from, size, likely)
+			for chunk := range slices.Chunk(serials, maxBatch) {
+				if err == nil && p.next == 0 {
+					err = db.fill(ctx, p, chunk)
 				}
-				tags := func() []*boarddv1.Tag {
-					if i >= len(firsts()) {
-						return nil
-					}
-					first, _ := decode(firsts()[i])
-					return first.GetTags()
-				}
-				if game := row.game(); keep(game, tags) {
-					games = append(games, game)
-				}
-				from = row.Serial - 1
 			}
-			if err != nil || len(chunk) < size {
+			if from = next; err != nil || p.next != 0 || next == 0 {
 				return err
 			}
+			if time.Since(p.began) > listWithin {
+				p.next = next
+				return nil
+			}
 		}
-	}, func(err error) { done(games, next, err) })
+	}, func(err error) { done(p.games, p.next, err) })
+}
+
+// page is one that is being filled. It is complete once it has a next cursor.
+type page struct {
+	limit, seen int
+	keep        actors.Filter
+	began       time.Time
+	games       []*boarddv1.Game
+	next        uint64
+}
+
+// fill offers a page some games.
+func (db *DB) fill(ctx context.Context, p *page, serials []uint64) error {
+	rows, _ := db.requests.Query(ctx, `
+		select id, serial, (select entry from boardd.entries where serial = games.serial and version = games.version)
+		from boardd.games where serial = any($1) order by serial desc`, serials)
+	chunk, err := pgx.CollectRows(rows, pgx.RowToStructByPos[listed])
+	// The first entries are read only if the filter asks, and then all at once.
+	firsts := sync.OnceValue(func() (values [][]byte) {
+		err = db.requests.QueryRow(ctx, `
+			select array(select entry from unnest($1::bigint[]) with ordinality as chunk (serial, n)
+				left join boardd.entries on entries.serial = chunk.serial and version = 1 order by n)`,
+			column(chunk, func(l listed) uint64 { return l.Serial })).Scan(&values)
+		return values
+	})
+	for i, row := range chunk {
+		if p.seen++; len(p.games) == p.limit || p.seen > maxListed || (p.seen > 1 && time.Since(p.began) > listWithin) {
+			p.next = row.Serial
+			break
+		}
+		tags := func() []*boarddv1.Tag {
+			if i >= len(firsts()) {
+				return nil
+			}
+			first, _ := decode(firsts()[i])
+			return first.GetTags()
+		}
+		if game := row.game(); p.keep(game, tags) {
+			p.games = append(p.games, game)
+		}
+	}
+	return err
 }
 
 // Count implements [actors.Journal].

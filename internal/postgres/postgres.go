@@ -68,7 +68,10 @@ type DB struct {
 	closed  bool
 }
 
-var _ actors.Journal = (*DB)(nil)
+var (
+	_ actors.Journal  = (*DB)(nil)
+	_ actors.Searcher = (*DB)(nil)
+)
 
 // Open connects, and brings the schema up to date.
 func Open(ctx context.Context, url string, options Options) (*DB, error) {

@@ -12,7 +12,7 @@ import (
 
 // Schema is the version of the tables. migrations/N.sql leads from N-1 to N,
 // and is never edited once released.
-const Schema = 1
+const Schema = 2
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -40,6 +40,9 @@ func migrate(ctx context.Context, tx pgx.Tx) error {
 		if err != nil {
 			return fmt.Errorf("migrating to version %d: %w", version, err)
 		}
+	}
+	if err := summarizeAll(ctx, tx); err != nil {
+		return fmt.Errorf("summarizing the games: %w", err)
 	}
 	secret := make([]byte, 32)
 	_, _ = rand.Read(secret) // never fails

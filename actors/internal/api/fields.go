@@ -1,6 +1,8 @@
 package api
 
 import (
+	"slices"
+
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -85,6 +87,30 @@ func ParsePiece(kind boarddv1.Kind, color boarddv1.Color) (piece.Piece, error) {
 	}
 	c, err := ParseColor(color)
 	return piece.Of(c, k), err
+}
+
+var statuses = [...]boarddv1.Status{
+	0:                          boarddv1.Status_STATUS_ONGOING,
+	board.Checkmate:            boarddv1.Status_STATUS_CHECKMATE,
+	board.Stalemate:            boarddv1.Status_STATUS_STALEMATE,
+	board.InsufficientMaterial: boarddv1.Status_STATUS_INSUFFICIENT_MATERIAL,
+	board.FivefoldRepetition:   boarddv1.Status_STATUS_FIVEFOLD_REPETITION,
+	board.SeventyFiveMoves:     boarddv1.Status_STATUS_SEVENTYFIVE_MOVES,
+	board.ThreefoldRepetition:  boarddv1.Status_STATUS_THREEFOLD_REPETITION,
+	board.FiftyMoves:           boarddv1.Status_STATUS_FIFTY_MOVES,
+	board.Resignation:          boarddv1.Status_STATUS_RESIGNATION,
+	board.Agreement:            boarddv1.Status_STATUS_AGREEMENT,
+	board.Timeout:              boarddv1.Status_STATUS_TIMEOUT,
+	board.Adjudication:         boarddv1.Status_STATUS_ADJUDICATION,
+	board.Aborted:              boarddv1.Status_STATUS_ABORTED,
+}
+
+// StatusOf puts an ending in the API's terms. With 0 the game goes on.
+func StatusOf(ending board.Ending) boarddv1.Status { return statuses[ending] }
+
+// EndingOf is the inverse of StatusOf.
+func EndingOf(status boarddv1.Status) board.Ending {
+	return board.Ending(max(slices.Index(statuses[:], status), 0))
 }
 
 // PageSize gives the size that a caller asked for, within bounds.

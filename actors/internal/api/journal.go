@@ -11,20 +11,18 @@ import (
 )
 
 // Journal has the methods of actors.Journal, where their contract is written for those who implement it.
+// Whatever their format, the games that it gives have every field.
 type Journal interface {
 	Create(first *journalv1.Entry, done func(*journalv1.Entry, error))
 	Open(gameID string, done func(epoch uint64, entries []*journalv1.Entry, err error))
 	Append(epoch uint64, entry *journalv1.Entry, done func(error))
 	Read(gameID string, from uint64, limit int, done func([]*journalv1.Entry, error))
-	List(cursor uint64, limit int, keep Filter, done func(games []*boarddv1.Game, next uint64, err error))
+	List(cursor uint64, limit int, search *Search, done func(games []*boarddv1.Game, next uint64, err error))
 	Count(done func(uint64, error))
 	Delete(deletion Deletion, done func(gone bool, err error))
 	Uptime() time.Duration
 	Flags(done func(fallen []string, next time.Duration, err error))
 }
-
-// Filter chooses games from a list. Asking for a game's tags costs a read.
-type Filter func(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
 
 // Deletion asks a [Journal] to remove a game.
 type Deletion struct {

@@ -2,7 +2,6 @@ package api
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -88,32 +87,4 @@ func findTag(tags []*boarddv1.Tag, name string) *boarddv1.Tag {
 		}
 	}
 	return nil
-}
-
-// PlayerName is the name given, or else the one in the tags.
-func PlayerName(given string, tags []*boarddv1.Tag, tag string) string {
-	if tagged := findTag(tags, tag).GetValue(); given == "" && tagged != "?" {
-		return strings.ToValidUTF8(tagged[:min(len(tagged), maxTagBytes)], "")
-	}
-	return given
-}
-
-// ListFilter returns the filter that a caller asks for.
-func ListFilter(caller Caller, request *boarddv1.ListGamesRequest) (Filter, error) {
-	if len(request.Tags) > maxTags || len(request.Status) > maxTags {
-		return nil, BadField("tags", "and statuses are at most %d each", maxTags)
-	}
-	player := strings.ToLower(request.Player)
-	return func(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
-		if (game.Lab && !caller.Admin) ||
-			(len(request.Status) > 0 && !slices.Contains(request.Status, game.Status)) ||
-			(!strings.Contains(strings.ToLower(game.White), player) && !strings.Contains(strings.ToLower(game.Black), player)) {
-			return false
-		}
-		if len(request.Tags) == 0 {
-			return true
-		}
-		tags := append([]*boarddv1.Tag{{Name: "White", Value: game.White}, {Name: "Black", Value: game.Black}}, readTags()...)
-		return !slices.ContainsFunc(request.Tags, func(want *boarddv1.Tag) bool { return findTag(tags, want.Name).GetValue() != want.Value })
-	}, nil
 }

@@ -53,12 +53,6 @@ func New(h *host.Host) *Archive {
 	return &Archive{host: h, playing: semaphore.NewWeighted(maxPlayingSize), unpacking: semaphore.NewWeighted(1)}
 }
 
-// Export answers an export, and leaves a sleeping game asleep.
-func (a *Archive) Export(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
-	defer a.host.Visit(request.GameId)()
-	return host.Call[*boarddv1.ExportGameResponse](ctx, a.host, request)
-}
-
 // Import plays each game of a PGN file through the squares, and reports on each in order.
 func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesRequest, stream api.Stream[*boarddv1.ImportGamesResponse]) error {
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
@@ -79,12 +73,21 @@ func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesReque
 		context.AfterFunc(ctx, func() { a.unpacking.Release(1) })
 	}
 	reader, copies := pgn.NewReader(&trickle{ctx.Err, request.Pgn}), map[api.Digest]uint32{}
+	if err := reader.SetEncoding(request.Encoding); err != nil {
+		return api.BadField("encoding", "%v", err)
+	}
+	warned := false
 	var underWay []<-chan imported
 	report := func(keep int) error {
 		for ; len(underWay) > keep; underWay = underWay[1:] {
 			result := <-underWay[0]
 			if result.err != nil {
 				return result.err
+			}
+			if !warned && reader.AssumedWindows1252() {
+				warned = true
+				result.response.Warnings = append(result.response.Warnings,
+					"the file is not UTF-8, and is read as Windows-1252; if names come out wrong, name its encoding")
 			}
 			if err := stream.Send(result.response); err != nil {
 				return err
@@ -143,6 +146,9 @@ func (t *trickle) Read(into []byte) (int, error) {
 // importGame submits the creation before it returns, so that games are listed in the file's order.
 func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api.Digest]uint32, earlier uint32, result chan<- imported) {
 	response := &boarddv1.ImportGamesResponse{Number: uint32(game.Number), Line: uint32(game.Line)}
+	if warning := game.Outcome().Warning(); warning != "" {
+		response.Warnings = []string{warning}
+	}
 	var score strings.Builder
 	if err := pgn.Write(&score, game); err != nil {
 		response.Error = err.Error()

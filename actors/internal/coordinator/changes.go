@@ -2,6 +2,7 @@ package coordinator
 
 import (
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -73,9 +74,11 @@ func (s *State) isSeries() bool {
 
 // nextPly starts the next ply of a series, or commits after the last.
 func (s *step) nextPly() error {
-	made := s.draft.Ply() - s.game.Ply()
 	score, imports := s.call.Request.(*actorv1.PlayScore)
+	made, err := s.passOver(score)
 	switch {
+	case err != nil:
+		return err
 	case made == s.change.Plies:
 		if imports {
 			s.draft.RecordResult(score.Result)
@@ -93,4 +96,20 @@ func (s *step) nextPly() error {
 	default:
 		return s.moveAs(s.draft.NextAction().Intent)
 	}
+}
+
+// passOver makes any null moves that come next, in which no square has a part.
+// It returns how many plies of the series are then made. A redo has no score.
+func (s *step) passOver(score *actorv1.PlayScore) (made uint32, err error) {
+	for made = s.draft.Ply() - s.game.Ply(); made < s.change.Plies && err == nil; made++ {
+		switch {
+		case score != nil && score.Moves[made] == state.NullMove:
+			err = s.draft.Pass()
+		case score == nil && s.draft.NextAction().Passes():
+			err = s.draft.Redo()
+		default:
+			return made, nil
+		}
+	}
+	return made, err
 }

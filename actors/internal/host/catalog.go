@@ -63,7 +63,7 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 }
 
 func (h *Host) list(c *call, request *boarddv1.ListGamesRequest) error {
-	keep, err := api.ListFilter(c.Caller, request)
+	search, err := api.NewSearch(c.Caller, request)
 	if err != nil {
 		return err
 	}
@@ -71,7 +71,7 @@ func (h *Host) list(c *call, request *boarddv1.ListGamesRequest) error {
 	if err != nil && request.PageToken != "" {
 		return api.BadField("page_token", "is not one that ListGames gave")
 	}
-	h.Journal.List(cursor, api.PageSize(request.PageSize, 100), keep, func(games []*boarddv1.Game, next uint64, err error) {
+	h.Journal.List(cursor, api.PageSize(request.PageSize, 100), search, func(games []*boarddv1.Game, next uint64, err error) {
 		if err != nil {
 			h.end(c, nil, api.ReadError("", err))
 			return

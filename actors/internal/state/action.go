@@ -7,14 +7,15 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Action is one ply's work for the squares: a legal move, or on a lab board
-// any move or a replace.
+// Action is one ply's work for the squares: a legal move, an imported game's
+// null move, or on a lab board any move or a replace.
 type Action struct {
 	board.Intent
 	legal    board.Move // zero on a lab board
 	moving   piece.Piece
 	captured piece.Piece
 	replaces bool // moving appears on To, from nowhere
+	passes   bool // of moving, only the colour counts
 	uci, san string
 	timing   *timing // nil without clocks
 }
@@ -27,6 +28,10 @@ func legalAction(position board.Position, m board.Move) Action {
 		Intent: m.Intent(), legal: m, moving: m.Piece(), captured: m.Captured(),
 		uci: position.UCI(m), san: position.SAN(m),
 	}
+}
+
+func passAction(side piece.Color) Action {
+	return Action{moving: piece.Of(side, piece.King), passes: true, uci: NullMove, san: "--"}
 }
 
 // LabAction takes it on trust that a move will work. If not, the square crashes before it matters.
@@ -60,6 +65,9 @@ func (g *Game) replacement(square string, kind boarddv1.Kind, color boarddv1.Col
 // Replaces reports whether the action is a lab board's replace, and so no move.
 func (a *Action) Replaces() bool { return a.replaces }
 
+// Passes reports whether the action is a null move, which concerns no square.
+func (a *Action) Passes() bool { return a.passes }
+
 // IsCastling reports whether a rook moves too. On a lab board none does.
 func (a *Action) IsCastling() bool { return a.legal.IsCastling() }
 
@@ -88,7 +96,7 @@ func (a *Action) victim() piece.Square {
 // Squares returns every square that the action writes.
 func (a *Action) Squares() board.Bitboard {
 	var squares board.Bitboard
-	if !a.legal.IsCastling() {
+	if !a.legal.IsCastling() && !a.passes {
 		squares.Set(a.victim())
 	}
 	for _, l := range a.Legs(make([]Leg, 0, 2)) {
@@ -100,7 +108,7 @@ func (a *Action) Squares() board.Bitboard {
 // Delta returns what the action does to the mirror, and what undoes it.
 func (a *Action) Delta() board.Quad {
 	switch {
-	case a.legal != board.Move{}:
+	case a.legal != board.Move{}, a.passes:
 		return a.legal.Delta()
 	case a.replaces:
 		return board.QuadOf(a.To, a.captured^a.moving)

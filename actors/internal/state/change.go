@@ -86,6 +86,9 @@ func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
 	if event.Game.Clocks = g.viewClocks(now); event.Game.Clocks != nil {
 		entry.TurnBeganNanos, entry.FlagNanos = int64(g.clocks.turnBegan), int64(g.flag())
 	}
+	if !api.SameSummary(g.View(), event.Game) {
+		entry.Summary = api.Summarize(event.Game, g.first.Tags)
+	}
 	return entry
 }
 

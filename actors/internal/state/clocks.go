@@ -48,7 +48,7 @@ func (g *Game) Timed() bool { return g.clocks.control != nil }
 
 // running returns the side whose clock runs. None does until both have moved.
 func (g *Game) running() (piece.Color, bool) {
-	if game, inPlay := g.referee.(board.InPlay); inPlay && g.Timed() && game.Ply() >= 2 {
+	if game, inPlay := g.referee.(board.InPlay); inPlay && !g.ended && g.Timed() && game.Ply() >= 2 {
 		return game.Position().Turn(), true
 	}
 	return 0, false
@@ -119,7 +119,7 @@ func (g *Game) FlagFell(uptime time.Duration) bool {
 // TimeOut ends the game on time, once FlagFell has said so.
 func (g *Game) TimeOut() Change {
 	game := g.referee.(board.InPlay) // or no clock would run
-	g.end(game.TimeOut(game.Position().Turn()), g.leftAt(g.flag()))
+	g.end(endingOf(game.TimeOut(game.Position().Turn()).Outcome(), g.leftAt(g.flag())))
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_FLAG_FELL}
 }
 

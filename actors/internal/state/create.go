@@ -1,6 +1,8 @@
 package state
 
 import (
+	"cmp"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -17,10 +19,11 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	}
 	start := &boarddv1.Game{
 		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn, Seated: request.Seated,
-		White: api.PlayerName(request.White, request.Tags, "White"), Black: api.PlayerName(request.Black, request.Tags, "Black"),
+		White: cmp.Or(request.White, api.ShortTag(request.Tags, "White")), Black: cmp.Or(request.Black, api.ShortTag(request.Tags, "Black")),
 		Clocks:   &boarddv1.Clocks{Control: api.CopyControl(request.TimeControl)},
 		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(now.Wall),
 	}
+	api.SetEventAndDate(start, request.Tags)
 	g, err := begin(start)
 	if err != nil {
 		return nil, api.Invalid("INVALID_FEN", "%v", err)
@@ -29,7 +32,7 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	view.Clocks = g.viewClocks(now)
 	return &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
-		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),
+		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags), Summary: api.Summarize(view, request.Tags),
 	}, nil
 }
 
@@ -54,7 +57,7 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 
 // begin returns a game that starts as described.
 func begin(start *boarddv1.Game) (g Game, err error) {
-	if start.GetLab() {
+	if g.playOn = start.GetPlayOn(); start.GetLab() {
 		g.mirror, err = board.ParsePlacement(start.GetFen())
 		return g, err
 	}
@@ -66,7 +69,7 @@ func begin(start *boarddv1.Game) (g Game, err error) {
 	if err != nil {
 		return g, err
 	}
-	g.referee, g.mirror = board.GameFrom(position, board.Rules{PlayOn: start.GetPlayOn()}), position.Quad()
+	g.referee, g.mirror = board.GameFrom(position, board.Rules{PlayOn: g.playOn}), position.Quad()
 	g.clocks = newClocks(start.GetClocks().GetControl())
 	return g, nil
 }

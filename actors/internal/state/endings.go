@@ -2,18 +2,73 @@ package state
 
 import (
 	"cmp"
+	"strings"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/board/pgn"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // What is decided off the board. No piece moves, so no square is asked.
 
+// ending is how a game ended, in the terms that callers see. A recorded one
+// stands as it is, whatever the referee would say.
+type ending struct {
+	status              boarddv1.Status
+	result, termination string
+	left                timeLeft
+}
+
+func endingOf(outcome board.Outcome, left timeLeft) ending {
+	return ending{api.StatusOf(outcome.Ending), outcome.Result(), pgn.Termination(outcome.Ending), left}
+}
+
+func storedEnding(view *boarddv1.Game) ending {
+	return ending{view.Status, view.Result, view.Termination, readClocks(view.Clocks)}
+}
+
+func (e ending) winner() boarddv1.Color {
+	switch e.result {
+	case "1-0":
+		return boarddv1.Color_COLOR_WHITE
+	case "0-1":
+		return boarddv1.Color_COLOR_BLACK
+	default:
+		return api.Nobody
+	}
+}
+
+func (e ending) String() string {
+	switch how := api.EndingOf(e.status); {
+	case how == board.Aborted:
+		return how.String()
+	case how == board.Adjudication && !strings.EqualFold(e.termination, pgn.Termination(how)):
+		return e.result
+	case e.winner() != api.Nobody:
+		return api.SideName(e.winner()) + " wins by " + how.String()
+	case e.result == "1/2-1/2":
+		return "draw by " + how.String()
+	default:
+		return e.result + " by " + how.String()
+	}
+}
+
+// ending returns how the game has ended, if it has.
+func (g *Game) ending() (_ ending, over bool) {
+	if g.ended {
+		return *g.declared, true
+	}
+	if game, ok := g.referee.(board.Finished); ok {
+		return endingOf(game.Outcome(), g.clocks.left), true
+	}
+	return ending{}, false
+}
+
 // end finishes the game by a declaration, and stops the clocks.
-func (g *Game) end(over board.Finished, left timeLeft) {
-	g.referee, g.future, g.clocks.left, g.drawOffer, g.takebackOffer = over, nil, left, api.Nobody, api.Nobody
+func (g *Game) end(e ending) {
+	g.declared, g.ended, g.future, g.clocks.left, g.drawOffer, g.takebackOffer = &e, true, nil, e.left, api.Nobody, api.Nobody
 }
 
 // declare gives an unfinished game the ending that decide chooses, as of a call's arrival.
@@ -26,7 +81,7 @@ func (g *Game) declare(call *api.Call, kind boarddv1.EventKind, decide func(boar
 	if err != nil {
 		return Change{}, err
 	}
-	g.end(over, g.leftAt(call.Arrived))
+	g.end(endingOf(over.Outcome(), g.leftAt(call.Arrived)))
 	return Change{Kind: kind}, nil
 }
 
@@ -89,13 +144,15 @@ func (g *Game) adjudicate(call *api.Call, named boarddv1.Color) (Change, error) 
 	})
 }
 
-// RecordResult gives an imported game its result, as PGN writes it, unless its moves have ended it.
+// RecordResult follows an imported game's last move with its result, as PGN writes it.
 func (g *Game) RecordResult(result string) {
-	if game, open := g.referee.(board.Unfinished); open && result != "*" {
-		winner := piece.White
-		if result == "0-1" {
-			winner = piece.Black
-		}
-		g.end(game.Adjudicate(winner, result != "1/2-1/2"), g.clocks.left)
+	termination := api.ShortTag(g.first.Tags, "Termination")
+	record := pgn.Game{Start: g.referee.Position(), Result: result, Tags: pgn.Tags{{Name: "Termination", Value: termination}}}
+	outcome := record.Outcome()
+	if outcome.Overruled != 0 {
+		termination = cmp.Or(termination, pgn.Termination(board.Adjudication))
+	}
+	if g.setPlayOn(false); outcome.Ending != 0 {
+		g.end(ending{status: api.StatusOf(outcome.Ending), result: outcome.Result, termination: termination})
 	}
 }

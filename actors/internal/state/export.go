@@ -1,28 +1,36 @@
 package state
 
 import (
-	"cmp"
 	"fmt"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/board/pgn"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-func (g *Game) export() (*boarddv1.ExportGameResponse, error) {
+// StoredScore returns an imported game's PGN as it was stored, if that is still
+// its export, given its first and last entries. It needs no replay.
+func StoredScore(first, last *journalv1.Entry) (_ string, current bool) {
+	game := last.GetEvent().GetGame()
+	// The writer made the score, so the tag has this form, and no other line does.
+	return first.Score, last.GetEvent().GetKind() == boarddv1.EventKind_EVENT_KIND_IMPORTED &&
+		strings.Contains(first.Score, "\n[Result \""+game.GetResult()+"\"]\n") &&
+		(game.GetTermination() == "" || api.ShortTag(first.Tags, "Termination") != "")
+}
+
+// Export writes the game as PGN.
+func (g *Game) Export() (*boarddv1.ExportGameResponse, error) {
 	if g.IsLab() {
 		return nil, api.NotNow("NO_REFEREE", "a lab board's moves are not chess, so PGN cannot hold them")
 	}
-	if g.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED {
-		return &boarddv1.ExportGameResponse{Pgn: g.first.Score}, nil
+	if score, current := StoredScore(g.first, g.last); current {
+		return &boarddv1.ExportGameResponse{Pgn: score}, nil
 	}
-	record, err := g.heading()
+	record, err := g.record()
 	var text strings.Builder
 	if err == nil {
-		g.writeMoves(record)
 		err = pgn.Write(&text, record)
 	}
 	if err != nil {
@@ -31,27 +39,20 @@ func (g *Game) export() (*boarddv1.ExportGameResponse, error) {
 	return &boarddv1.ExportGameResponse{Pgn: text.String()}, nil
 }
 
-// heading returns the record to fill: an imported game's own, or a new one.
-func (g *Game) heading() (*pgn.Game, error) {
-	if g.first.Score != "" {
-		return pgn.NewReader(strings.NewReader(g.first.Score)).Next()
+// record keeps an imported game's annotations as far as its moves are still the game's.
+func (g *Game) record() (record *pgn.Game, err error) {
+	if record = (&pgn.Game{Start: g.referee.Start()}); g.first.Score != "" {
+		if record, err = pgn.NewReader(strings.NewReader(g.first.Score)).Next(); err != nil {
+			return nil, err
+		}
 	}
 	game := g.View()
-	record := &pgn.Game{Start: g.referee.Start(), Tags: pgn.Tags{{Name: "Date", Value: game.CreateTime.AsTime().Format("2006.01.02")}}}
-	for _, tag := range g.first.Tags {
-		record.Tags.Set(tag.Name, tag.Value)
+	if g.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED && record.Result != "*" && record.Result != game.Result {
+		// Format 1 let a mate or a stalemate overrule the file. That result stands, and the file's is not lost.
+		record.Comments = append(record.Comments, "The imported score gave the result "+record.Result+".")
 	}
-	record.Tags.Set("White", cmp.Or(game.White, "?"))
-	record.Tags.Set("Black", cmp.Or(game.Black, "?"))
-	if control := g.clocks.control; control != nil {
-		seconds := func(d time.Duration) string { return strconv.FormatFloat(d.Seconds(), 'f', -1, 64) }
-		record.Tags.Set("TimeControl", seconds(control.Base.AsDuration())+"+"+seconds(control.GetIncrement().AsDuration()))
-	}
-	return record, nil
-}
+	record.Tags, record.Result = api.ExportTags(game, g.first.Tags), game.Result
 
-// writeMoves keeps a record's annotations as far as its moves are still the game's.
-func (g *Game) writeMoves(record *pgn.Game) {
 	plies, kept := g.plies(), 0
 	for kept < min(len(plies), len(record.Moves)) && record.Moves[kept].Move == plies[kept].legal {
 		kept++
@@ -65,19 +66,5 @@ func (g *Game) writeMoves(record *pgn.Game) {
 		}
 		record.Moves = append(record.Moves, written)
 	}
-
-	game, termination := g.View(), "normal"
-	record.Result = [...]string{api.Nobody: "1/2-1/2", boarddv1.Color_COLOR_WHITE: "1-0", boarddv1.Color_COLOR_BLACK: "0-1"}[game.Winner]
-	switch game.Status {
-	case boarddv1.Status_STATUS_ONGOING:
-		record.Result, termination = "*", "unterminated"
-	case boarddv1.Status_STATUS_ABORTED:
-		record.Result, termination = "*", "abandoned"
-	case boarddv1.Status_STATUS_TIMEOUT:
-		termination = "time forfeit"
-	case boarddv1.Status_STATUS_ADJUDICATION:
-		termination = "adjudication"
-	default:
-	}
-	record.Tags.Set("Termination", termination)
+	return record, nil
 }

@@ -28,6 +28,9 @@ type Game struct {
 	future                   *ply // the next to redo first
 	clocks                   clocks
 	drawOffer, takebackOffer boarddv1.Color
+	declared                 *ending // what ended the game after the last ply of past and future, or nil
+	ended                    bool    // that ending stands, and has not been undone
+	playOn                   bool    // the automatic draws do not hold for new moves
 
 	// These are as committed, in a draft too.
 	first, last *journalv1.Entry
@@ -83,14 +86,21 @@ func (g *Game) VersionOf(key string) uint64 {
 
 // unfinished returns the game as the one type that takes moves.
 func (g *Game) unfinished() (board.Unfinished, error) {
-	switch game := g.referee.(type) {
-	case board.Unfinished:
-		return game, nil
-	case board.Finished:
-		return nil, api.NotNow("GAME_OVER", "the game is over: %v", game.Outcome())
-	default:
+	if end, over := g.ending(); over {
+		return nil, api.NotNow("GAME_OVER", "the game is over: %v", end)
+	}
+	if g.IsLab() {
 		return nil, api.NotNow("NO_REFEREE", "a lab board has no players and no result")
 	}
+	return g.referee.(board.Unfinished), nil
+}
+
+// setPlayOn says whether new moves may go on past the automatic draws.
+func (g *Game) setPlayOn(playOn bool) {
+	if playOn != g.playOn && !g.IsLab() {
+		g.referee = board.WithRules(g.referee, board.Rules{PlayOn: playOn})
+	}
+	g.playOn = playOn
 }
 
 // play records an action that has been judged.
@@ -101,8 +111,27 @@ func (g *Game) play(a *Action) (effect board.Effect, err error) {
 		}
 	}
 	g.advance(a)
-	g.future = nil
+	g.future, g.declared = nil, nil
 	return effect, nil
+}
+
+// NullMove is how an import's list of moves has a pass.
+const NullMove = "0000"
+
+// Pass records an imported game's null move. No piece moves, so there is nothing to ask a square.
+func (g *Game) Pass() error {
+	game, err := g.unfinished()
+	if err != nil {
+		return err
+	}
+	passed, err := game.Pass()
+	if err != nil {
+		return refuseMove(err)
+	}
+	g.referee = passed
+	g.advance(new(passAction(game.Position().Turn())))
+	g.future, g.declared = nil, nil
+	return nil
 }
 
 // CheckRedo refuses to redo more plies than were undone.
@@ -113,8 +142,16 @@ func (g *Game) CheckRedo(plies uint32) error {
 	return nil
 }
 
-// Redo records the next undone action again, once CheckRedo has passed.
-func (g *Game) Redo() (err error) {
+// Redo records the next undone action again, once CheckRedo has passed. The last brings back the ending.
+func (g *Game) Redo() error {
+	err := g.redoPly()
+	if err == nil && g.future == nil && g.declared != nil {
+		g.end(*g.declared)
+	}
+	return err
+}
+
+func (g *Game) redoPly() (err error) {
 	if game, ok := g.referee.(board.Unfinished); ok {
 		if g.referee, err = game.Redo(1); err != nil {
 			return err
@@ -184,13 +221,13 @@ func (g *Game) undo(plies uint32) (change Change, err error) {
 			return change, err
 		}
 	}
-	change = Change{Kind: boarddv1.EventKind_EVENT_KIND_UNDONE, Plies: plies}
+	change, g.ended = Change{Kind: boarddv1.EventKind_EVENT_KIND_UNDONE, Plies: plies}, false
 	for range plies {
 		change.Squares |= g.past.Squares()
 		g.retreat()
 	}
 	if g.View().GetSeated() {
-		g.future = nil // the players agreed to take it back, and neither may redo it
+		g.future, g.declared = nil, nil // the players agreed to take it back, and neither may redo it
 	}
 	return change, nil
 }

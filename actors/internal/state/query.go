@@ -15,13 +15,13 @@ import (
 func (g *Game) Query(call *api.Call, now Instant) (proto.Message, error) {
 	switch request := call.Request.(type) {
 	case *boarddv1.GetGameRequest:
-		return &boarddv1.GetGameResponse{Game: g.ViewAt(now), Tags: g.first.Tags, Seat: call.Caller.SideIn(g.View())}, nil
+		return &boarddv1.GetGameResponse{Game: g.ViewAt(now), Tags: api.CurrentTags(g.View(), g.first.Tags), Seat: call.Caller.SideIn(g.View())}, nil
 	case *boarddv1.ListLegalMovesRequest:
 		return g.legalMoves(request)
 	case *boarddv1.ListMovesRequest:
 		return g.playedMoves(request)
 	case *boarddv1.ExportGameRequest:
-		return g.export()
+		return g.Export()
 	default:
 		return nil, api.UnknownRequest(request)
 	}
@@ -39,7 +39,7 @@ func (g *Game) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.Li
 	response := &boarddv1.ListLegalMovesResponse{}
 	if g.IsLab() {
 		response.Moves = g.labMoves(origins)
-	} else if game, ok := g.referee.(board.Unfinished); ok {
+	} else if game, err := g.unfinished(); err == nil {
 		for _, m := range game.Position().Moves() {
 			if origins.Test(m.From()) {
 				a := legalAction(game.Position(), m)

@@ -3,7 +3,6 @@ package state
 import (
 	"errors"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -65,6 +64,13 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 	if r.game.FEN() != view.Fen {
 		return nil, nil, damage(view.Version, fmt.Errorf("the moves lead to %s, not to %s", r.game.FEN(), view.Fen))
 	}
+	// The entry says whether a redo restored the ending. In format 1 none did.
+	if r.game.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_REDONE && view.Status != boarddv1.Status_STATUS_ONGOING {
+		r.game.end(storedEnding(view))
+	}
+	if api.IsImported(view) && view.Version > 1 {
+		r.game.setPlayOn(false)
+	}
 	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
 	r.game.clocks.turnBegan = time.Duration(r.game.last.TurnBeganNanos)
 	return new(r.game), nil, nil
@@ -81,23 +87,24 @@ func (g *Game) repeat(entry *journalv1.Entry) error {
 	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
 		return g.repeatPly(event)
 	case boarddv1.EventKind_EVENT_KIND_UNDONE:
-		if _, over := g.referee.(board.Finished); over {
-			_, err := g.undo(1) // the ending goes with it, even if the ply is redone
+		if _, over := g.ending(); over {
+			_, err := g.undo(1) // the ending goes with it, until an entry says that it is back
 			return err
 		}
 		return nil
 	case boarddv1.EventKind_EVENT_KIND_REDONE:
 		return nil
-	case boarddv1.EventKind_EVENT_KIND_IMPORTED:
-		return g.repeatEnding(event.Game)
 	default:
 		if event.Game.Status == boarddv1.Status_STATUS_ONGOING {
 			return nil // an offer, or a change to the clocks, of which only the last counts
 		}
-		if err := g.seek(); err != nil {
-			return err
+		if event.Kind != boarddv1.EventKind_EVENT_KIND_IMPORTED { // whose moves have just been made
+			if err := g.seek(); err != nil {
+				return err
+			}
 		}
-		return g.repeatEnding(event.Game)
+		g.end(storedEnding(event.Game))
+		return nil
 	}
 }
 
@@ -109,7 +116,7 @@ func (g *Game) seek() (err error) {
 		return err
 	}
 	for err = g.CheckRedo(target - g.Ply()); err == nil && g.Ply() < target; {
-		err = g.Redo()
+		err = g.redoPly()
 	}
 	return err
 }
@@ -125,11 +132,15 @@ func (g *Game) repeatPly(event *boarddv1.GameEvent) error {
 	if g.Timed() {
 		a.timing = &timing{g.clocks.left, readClocks(event.Game.Clocks)}
 	}
+	g.setPlayOn(event.Game.PlayOn) // the rules by which it was played
 	_, err = g.play(&a)
 	return err
 }
 
 func (g *Game) playText(text string) error {
+	if text == NullMove {
+		return g.Pass()
+	}
 	intent, err := g.Read(text)
 	if err != nil {
 		return err
@@ -137,34 +148,6 @@ func (g *Game) playText(text string) error {
 	a, err := g.storedAction(intent)
 	if err == nil {
 		_, err = g.play(&a)
-	}
-	return err
-}
-
-// repeatEnding declares the ending that a stored game has, if its moves have not brought it.
-func (g *Game) repeatEnding(stored *boarddv1.Game) (err error) {
-	game, open := g.referee.(board.Unfinished)
-	if !open || stored.Status == boarddv1.Status_STATUS_ONGOING {
-		return nil
-	}
-	winner, noWinner := api.ParseColor(stored.Winner)
-	var over board.Finished
-	switch ending := board.Ending(slices.Index(statuses[:], stored.Status)); ending {
-	case board.Resignation:
-		over, err = game.Resign(winner.Other()), noWinner
-	case board.Agreement:
-		over = game.AgreeDraw()
-	case board.Timeout:
-		over = game.TimeOut(game.Position().Turn())
-	case board.Adjudication:
-		over = game.Adjudicate(winner, noWinner == nil)
-	case board.Aborted:
-		over = game.Abort()
-	default:
-		over, err = game.ClaimDraw(ending)
-	}
-	if err == nil {
-		g.end(over, readClocks(stored.Clocks))
 	}
 	return err
 }

@@ -11,20 +11,6 @@ import (
 )
 
 var (
-	statuses = [...]boarddv1.Status{
-		board.Checkmate:            boarddv1.Status_STATUS_CHECKMATE,
-		board.Stalemate:            boarddv1.Status_STATUS_STALEMATE,
-		board.InsufficientMaterial: boarddv1.Status_STATUS_INSUFFICIENT_MATERIAL,
-		board.FivefoldRepetition:   boarddv1.Status_STATUS_FIVEFOLD_REPETITION,
-		board.SeventyFiveMoves:     boarddv1.Status_STATUS_SEVENTYFIVE_MOVES,
-		board.ThreefoldRepetition:  boarddv1.Status_STATUS_THREEFOLD_REPETITION,
-		board.FiftyMoves:           boarddv1.Status_STATUS_FIFTY_MOVES,
-		board.Resignation:          boarddv1.Status_STATUS_RESIGNATION,
-		board.Agreement:            boarddv1.Status_STATUS_AGREEMENT,
-		board.Timeout:              boarddv1.Status_STATUS_TIMEOUT,
-		board.Adjudication:         boarddv1.Status_STATUS_ADJUDICATION,
-		board.Aborted:              boarddv1.Status_STATUS_ABORTED,
-	}
 	claims = [...]boarddv1.Claim{
 		board.ThreefoldRepetition: boarddv1.Claim_CLAIM_THREEFOLD_REPETITION,
 		board.FiftyMoves:          boarddv1.Claim_CLAIM_FIFTY_MOVES,
@@ -71,6 +57,9 @@ func ViewHistory(h *actorv1.History) (steps []*boarddv1.Step) {
 }
 
 func (a *Action) view() *boarddv1.Move {
+	if a.passes {
+		return &boarddv1.Move{Uci: a.uci, San: a.san, Color: viewColor(a.moving.Color())}
+	}
 	move := &boarddv1.Move{
 		Uci: a.uci, San: a.san, ToSquare: a.To.String(),
 		Captured: viewKind(a.captured.Kind()), Promotion: viewKind(a.Promotion),
@@ -96,8 +85,8 @@ func labFEN(quad board.Quad) string { return quad.Placement() + " w - - 0 1" }
 // nextView describes the game as the version that follows another.
 func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
 	view := &boarddv1.Game{
-		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: previous.PlayOn,
-		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING,
+		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: g.playOn,
+		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
 		Ply: g.past.len(), Redoable: g.future.len(),
 		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: g.drawOffer, TakebackOffer: g.takebackOffer,
 	}
@@ -108,15 +97,11 @@ func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
 		position := g.referee.Position()
 		view.Turn, view.Check, view.Chess960 = viewColor(position.Turn()), position.InCheck(), position.IsChess960()
 	}
-	switch game := g.referee.(type) {
-	case board.Unfinished:
+	if end, over := g.ending(); over {
+		view.Status, view.Winner, view.Result, view.Termination = end.status, end.winner(), end.result, end.termination
+	} else if game, ok := g.referee.(board.Unfinished); ok {
 		for _, claim := range game.Claims() {
 			view.Claimable = append(view.Claimable, claims[claim])
-		}
-	case board.Finished:
-		view.Status = statuses[game.Outcome().Ending]
-		if winner, won := game.Outcome().Winner(); won {
-			view.Winner = viewColor(winner)
 		}
 	}
 	return view

@@ -257,7 +257,8 @@ const (
 	Status_STATUS_TIMEOUT Status = 11
 	// Called off, with no result.
 	Status_STATUS_ABORTED Status = 12
-	// Decided by the admin, or by the result in an imported score.
+	// Decided by the admin, or by the result in an imported score that does not
+	// say how it came about. Game.termination tells the two apart.
 	Status_STATUS_ADJUDICATION Status = 13
 )
 
@@ -465,7 +466,7 @@ type Game struct {
 	Redoable uint32 `protobuf:"varint,11,opt,name=redoable,proto3" json:"redoable,omitempty"`
 	Chess960 bool   `protobuf:"varint,12,opt,name=chess960,proto3" json:"chess960,omitempty"`
 	Lab      bool   `protobuf:"varint,13,opt,name=lab,proto3" json:"lab,omitempty"`
-	// See CreateGameRequest.
+	// See CreateGameRequest. An import has it for its own moves, and not for later ones.
 	PlayOn     bool                   `protobuf:"varint,14,opt,name=play_on,json=playOn,proto3" json:"play_on,omitempty"`
 	CreateTime *timestamppb.Timestamp `protobuf:"bytes,15,opt,name=create_time,json=createTime,proto3" json:"create_time,omitempty"`
 	// Only the holder of a side's token acts for that side.
@@ -479,6 +480,17 @@ type Game struct {
 	// moves, a takeback offer when either does.
 	DrawOffer     Color `protobuf:"varint,20,opt,name=draw_offer,json=drawOffer,proto3,enum=boardd.v1.Color" json:"draw_offer,omitempty"`
 	TakebackOffer Color `protobuf:"varint,21,opt,name=takeback_offer,json=takebackOffer,proto3,enum=boardd.v1.Color" json:"takeback_offer,omitempty"`
+	// As in PGN: "1-0", "0-1", "1/2-1/2", or "*" while the game goes on and if it
+	// is aborted. An imported game may have an arbiter's "0-0", "1/2-0" or
+	// "0-1/2", which has no winner and is no draw.
+	Result string `protobuf:"bytes,22,opt,name=result,proto3" json:"result,omitempty"`
+	// PGN's Termination tag, once the game is over. An imported game has its
+	// file's, which may be any text or none.
+	Termination string `protobuf:"bytes,23,opt,name=termination,proto3" json:"termination,omitempty"`
+	// PGN's Event and Date tags, cut to 255 bytes; empty if unknown. A game
+	// played here has the day of its creation, in UTC, unless it was given a date.
+	Event         string `protobuf:"bytes,24,opt,name=event,proto3" json:"event,omitempty"`
+	Date          string `protobuf:"bytes,25,opt,name=date,proto3" json:"date,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -658,6 +670,34 @@ func (x *Game) GetTakebackOffer() Color {
 		return x.TakebackOffer
 	}
 	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *Game) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+func (x *Game) GetTermination() string {
+	if x != nil {
+		return x.Termination
+	}
+	return ""
+}
+
+func (x *Game) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *Game) GetDate() string {
+	if x != nil {
+		return x.Date
+	}
+	return ""
 }
 
 type TimeControl struct {
@@ -847,6 +887,7 @@ func (x *Tag) GetValue() string {
 }
 
 // A move. On a lab board it may be a replace, written "B@c1", which has no from_square.
+// In an imported game it may be a null move, "0000" and "--", which has no squares and no kind.
 type Move struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// Chess960 writes castling as the king onto its rook.
@@ -1062,7 +1103,7 @@ var File_boardd_v1_game_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xbc\x05\n" +
+	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x06\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03fen\x18\x02 \x01(\tR\x03fen\x12\x18\n" +
@@ -1087,7 +1128,11 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x06clocks\x18\x13 \x01(\v2\x11.boardd.v1.ClocksR\x06clocks\x12/\n" +
 	"\n" +
 	"draw_offer\x18\x14 \x01(\x0e2\x10.boardd.v1.ColorR\tdrawOffer\x127\n" +
-	"\x0etakeback_offer\x18\x15 \x01(\x0e2\x10.boardd.v1.ColorR\rtakebackOffer\"u\n" +
+	"\x0etakeback_offer\x18\x15 \x01(\x0e2\x10.boardd.v1.ColorR\rtakebackOffer\x12\x16\n" +
+	"\x06result\x18\x16 \x01(\tR\x06result\x12 \n" +
+	"\vtermination\x18\x17 \x01(\tR\vtermination\x12\x14\n" +
+	"\x05event\x18\x18 \x01(\tR\x05event\x12\x12\n" +
+	"\x04date\x18\x19 \x01(\tR\x04date\"u\n" +
 	"\vTimeControl\x12-\n" +
 	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
 	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\"\xf9\x01\n" +

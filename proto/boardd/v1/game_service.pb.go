@@ -341,10 +341,20 @@ type ListGamesRequest struct {
 	PageToken string `protobuf:"bytes,2,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Only games in one of these states.
 	Status []Status `protobuf:"varint,3,rep,packed,name=status,proto3,enum=boardd.v1.Status" json:"status,omitempty"`
-	// Only games in which either name contains this, in any case.
+	// Only games in which one name contains this, or has words that begin with
+	// each of its words. Case, accents and punctuation do not count. Up to 255 bytes.
 	Player string `protobuf:"bytes,4,opt,name=player,proto3" json:"player,omitempty"`
-	// Only games that have all these tags with these values.
-	Tags          []*Tag `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Only games that have all these tags with these values, as in their exports.
+	Tags []*Tag `protobuf:"bytes,5,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Only games with one of these results; see Game.result.
+	Results []string `protobuf:"bytes,6,rep,name=results,proto3" json:"results,omitempty"`
+	// Only games in which the player had this side.
+	Color Color `protobuf:"varint,7,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	// Only games from this date on, and up to that one: "1858", "1858.11" or
+	// "1858.11.02", also with '-' or '/'. A game whose date is partly unknown
+	// passes if it could be in the range, and one with no year never does.
+	DateFrom      string `protobuf:"bytes,8,opt,name=date_from,json=dateFrom,proto3" json:"date_from,omitempty"`
+	DateTo        string `protobuf:"bytes,9,opt,name=date_to,json=dateTo,proto3" json:"date_to,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -412,6 +422,34 @@ func (x *ListGamesRequest) GetTags() []*Tag {
 		return x.Tags
 	}
 	return nil
+}
+
+func (x *ListGamesRequest) GetResults() []string {
+	if x != nil {
+		return x.Results
+	}
+	return nil
+}
+
+func (x *ListGamesRequest) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *ListGamesRequest) GetDateFrom() string {
+	if x != nil {
+		return x.DateFrom
+	}
+	return ""
+}
+
+func (x *ListGamesRequest) GetDateTo() string {
+	if x != nil {
+		return x.DateTo
+	}
+	return ""
 }
 
 type ListGamesResponse struct {
@@ -2019,10 +2057,13 @@ func (x *AnswerTakebackResponse) GetGame() *Game {
 
 type ImportGamesRequest struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
-	// A PGN file as it is, in any encoding, compressed or not.
+	// A PGN file as it is, compressed or not.
 	Pgn []byte `protobuf:"bytes,1,opt,name=pgn,proto3" json:"pgn,omitempty"`
 	// For a file sent in parts: for each game, how many just like it were in earlier parts.
 	EarlierCopies []uint32 `protobuf:"varint,2,rep,packed,name=earlier_copies,json=earlierCopies,proto3" json:"earlier_copies,omitempty"`
+	// The file's encoding, such as "windows-1251". Unset: UTF-8 or UTF-16, and
+	// Windows-1252 for a line that is neither, which draws a warning.
+	Encoding      string `protobuf:"bytes,3,opt,name=encoding,proto3" json:"encoding,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2071,6 +2112,13 @@ func (x *ImportGamesRequest) GetEarlierCopies() []uint32 {
 	return nil
 }
 
+func (x *ImportGamesRequest) GetEncoding() string {
+	if x != nil {
+		return x.Encoding
+	}
+	return ""
+}
+
 type ImportGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The game's place in the file, from 1, and the line on which it or its fault is.
@@ -2079,8 +2127,10 @@ type ImportGamesResponse struct {
 	// Unset if there is an error.
 	Game *Game `protobuf:"bytes,3,opt,name=game,proto3" json:"game,omitempty"`
 	// The game had been imported whole before.
-	Existed       bool   `protobuf:"varint,4,opt,name=existed,proto3" json:"existed,omitempty"`
-	Error         string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	Existed bool   `protobuf:"varint,4,opt,name=existed,proto3" json:"existed,omitempty"`
+	Error   string `protobuf:"bytes,5,opt,name=error,proto3" json:"error,omitempty"`
+	// What did not stop the import, but may be wrong in the file.
+	Warnings      []string `protobuf:"bytes,6,rep,name=warnings,proto3" json:"warnings,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -2148,6 +2198,13 @@ func (x *ImportGamesResponse) GetError() string {
 		return x.Error
 	}
 	return ""
+}
+
+func (x *ImportGamesResponse) GetWarnings() []string {
+	if x != nil {
+		return x.Warnings
+	}
+	return nil
 }
 
 type ExportGameRequest struct {
@@ -2270,14 +2327,18 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x0fGetGameResponse\x12#\n" +
 	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\"\n" +
 	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12$\n" +
-	"\x04seat\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x04seat\"\xb5\x01\n" +
+	"\x04seat\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x04seat\"\xad\x02\n" +
 	"\x10ListGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x02 \x01(\tR\tpageToken\x12)\n" +
 	"\x06status\x18\x03 \x03(\x0e2\x11.boardd.v1.StatusR\x06status\x12\x16\n" +
 	"\x06player\x18\x04 \x01(\tR\x06player\x12\"\n" +
-	"\x04tags\x18\x05 \x03(\v2\x0e.boardd.v1.TagR\x04tags\"b\n" +
+	"\x04tags\x18\x05 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x18\n" +
+	"\aresults\x18\x06 \x03(\tR\aresults\x12&\n" +
+	"\x05color\x18\a \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12\x1b\n" +
+	"\tdate_from\x18\b \x01(\tR\bdateFrom\x12\x17\n" +
+	"\adate_to\x18\t \x01(\tR\x06dateTo\"b\n" +
 	"\x11ListGamesResponse\x12%\n" +
 	"\x05games\x18\x01 \x03(\v2\x0f.boardd.v1.GameR\x05games\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x90\x01\n" +
@@ -2403,16 +2464,18 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x06accept\x18\x04 \x01(\bR\x06acceptB\x13\n" +
 	"\x11_expected_version\"=\n" +
 	"\x16AnswerTakebackResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"M\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"i\n" +
 	"\x12ImportGamesRequest\x12\x10\n" +
 	"\x03pgn\x18\x01 \x01(\fR\x03pgn\x12%\n" +
-	"\x0eearlier_copies\x18\x02 \x03(\rR\rearlierCopies\"\x96\x01\n" +
+	"\x0eearlier_copies\x18\x02 \x03(\rR\rearlierCopies\x12\x1a\n" +
+	"\bencoding\x18\x03 \x01(\tR\bencoding\"\xb2\x01\n" +
 	"\x13ImportGamesResponse\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\rR\x04line\x12#\n" +
 	"\x04game\x18\x03 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\x18\n" +
 	"\aexisted\x18\x04 \x01(\bR\aexisted\x12\x14\n" +
-	"\x05error\x18\x05 \x01(\tR\x05error\",\n" +
+	"\x05error\x18\x05 \x01(\tR\x05error\x12\x1a\n" +
+	"\bwarnings\x18\x06 \x03(\tR\bwarnings\",\n" +
 	"\x11ExportGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"&\n" +
 	"\x12ExportGameResponse\x12\x10\n" +
@@ -2513,73 +2576,74 @@ var file_boardd_v1_game_service_proto_depIdxs = []int32{
 	39, // 5: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
 	40, // 6: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
 	37, // 7: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
-	38, // 8: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
-	38, // 9: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
-	41, // 10: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
-	42, // 11: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
-	43, // 12: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
-	43, // 13: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
-	38, // 14: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
-	42, // 15: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
-	38, // 16: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
-	42, // 17: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
-	44, // 18: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
-	38, // 19: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
-	39, // 20: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
-	38, // 21: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
-	45, // 22: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
-	38, // 23: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
-	43, // 24: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
-	41, // 25: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
-	46, // 26: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
-	39, // 27: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
-	38, // 28: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
-	38, // 29: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
-	39, // 30: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
-	38, // 31: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
-	38, // 32: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
-	38, // 33: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
-	0,  // 34: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
-	2,  // 35: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
-	4,  // 36: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
-	6,  // 37: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
-	8,  // 38: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
-	10, // 39: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
-	12, // 40: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
-	14, // 41: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
-	16, // 42: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
-	18, // 43: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
-	20, // 44: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
-	24, // 45: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
-	26, // 46: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
-	28, // 47: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
-	30, // 48: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
-	32, // 49: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
-	34, // 50: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
-	22, // 51: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
-	1,  // 52: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
-	3,  // 53: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
-	5,  // 54: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
-	7,  // 55: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
-	9,  // 56: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
-	11, // 57: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
-	13, // 58: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
-	15, // 59: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
-	17, // 60: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
-	19, // 61: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
-	21, // 62: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
-	25, // 63: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
-	27, // 64: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
-	29, // 65: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
-	31, // 66: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
-	33, // 67: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
-	35, // 68: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
-	23, // 69: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
-	52, // [52:70] is the sub-list for method output_type
-	34, // [34:52] is the sub-list for method input_type
-	34, // [34:34] is the sub-list for extension type_name
-	34, // [34:34] is the sub-list for extension extendee
-	0,  // [0:34] is the sub-list for field type_name
+	39, // 8: boardd.v1.ListGamesRequest.color:type_name -> boardd.v1.Color
+	38, // 9: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
+	38, // 10: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
+	41, // 11: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
+	42, // 12: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
+	43, // 13: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
+	43, // 14: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
+	38, // 15: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
+	42, // 16: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
+	38, // 17: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
+	42, // 18: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
+	44, // 19: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
+	38, // 20: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
+	39, // 21: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
+	38, // 22: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
+	45, // 23: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
+	38, // 24: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
+	43, // 25: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
+	41, // 26: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
+	46, // 27: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
+	39, // 28: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
+	38, // 29: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
+	38, // 30: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
+	39, // 31: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
+	38, // 32: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
+	38, // 33: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
+	38, // 34: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
+	0,  // 35: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
+	2,  // 36: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
+	4,  // 37: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
+	6,  // 38: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
+	8,  // 39: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
+	10, // 40: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
+	12, // 41: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
+	14, // 42: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
+	16, // 43: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
+	18, // 44: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
+	20, // 45: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
+	24, // 46: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
+	26, // 47: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
+	28, // 48: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
+	30, // 49: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
+	32, // 50: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
+	34, // 51: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
+	22, // 52: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
+	1,  // 53: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
+	3,  // 54: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
+	5,  // 55: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
+	7,  // 56: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
+	9,  // 57: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
+	11, // 58: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
+	13, // 59: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
+	15, // 60: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
+	17, // 61: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
+	19, // 62: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
+	21, // 63: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
+	25, // 64: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
+	27, // 65: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
+	29, // 66: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
+	31, // 67: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
+	33, // 68: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
+	35, // 69: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
+	23, // 70: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
+	53, // [53:71] is the sub-list for method output_type
+	35, // [35:53] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_service_proto_init() }

@@ -64,7 +64,8 @@ type GameServiceClient interface {
 	ListMoves(ctx context.Context, in *ListMovesRequest, opts ...grpc.CallOption) (*ListMovesResponse, error)
 	// Takes back half-moves, and with them whatever ended the game.
 	Undo(ctx context.Context, in *UndoRequest, opts ...grpc.CallOption) (*UndoResponse, error)
-	// Plays again half-moves that were undone. Any other change forgets them.
+	// Plays again half-moves that were undone, and with the last of them
+	// restores whatever had ended the game. A new move or ending forgets them.
 	Redo(ctx context.Context, in *RedoRequest, opts ...grpc.CallOption) (*RedoResponse, error)
 	// Ends the game by threefold repetition or the fifty-move rule.
 	ClaimDraw(ctx context.Context, in *ClaimDrawRequest, opts ...grpc.CallOption) (*ClaimDrawResponse, error)
@@ -81,7 +82,7 @@ type GameServiceClient interface {
 	// Plays each game of a PGN file through the squares, and reports on each in
 	// order. A game that is already there is not doubled.
 	ImportGames(ctx context.Context, in *ImportGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[ImportGamesResponse], error)
-	// Returns a game in PGN's export format.
+	// Returns a game as PGN.
 	ExportGame(ctx context.Context, in *ExportGameRequest, opts ...grpc.CallOption) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(ctx context.Context, in *WatchGameRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGameResponse], error)
@@ -318,7 +319,8 @@ type GameServiceServer interface {
 	ListMoves(context.Context, *ListMovesRequest) (*ListMovesResponse, error)
 	// Takes back half-moves, and with them whatever ended the game.
 	Undo(context.Context, *UndoRequest) (*UndoResponse, error)
-	// Plays again half-moves that were undone. Any other change forgets them.
+	// Plays again half-moves that were undone, and with the last of them
+	// restores whatever had ended the game. A new move or ending forgets them.
 	Redo(context.Context, *RedoRequest) (*RedoResponse, error)
 	// Ends the game by threefold repetition or the fifty-move rule.
 	ClaimDraw(context.Context, *ClaimDrawRequest) (*ClaimDrawResponse, error)
@@ -335,7 +337,7 @@ type GameServiceServer interface {
 	// Plays each game of a PGN file through the squares, and reports on each in
 	// order. A game that is already there is not doubled.
 	ImportGames(*ImportGamesRequest, grpc.ServerStreamingServer[ImportGamesResponse]) error
-	// Returns a game in PGN's export format.
+	// Returns a game as PGN.
 	ExportGame(context.Context, *ExportGameRequest) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error

@@ -37,15 +37,18 @@ type Entry struct {
 	// Of a creation: the tags, and for an import the whole game in PGN.
 	Tags  []*v1.Tag `protobuf:"bytes,4,rep,name=tags,proto3" json:"tags,omitempty"`
 	Score string    `protobuf:"bytes,5,opt,name=score,proto3" json:"score,omitempty"`
-	// Of an import: its moves, in UCI.
+	// Of an import: its moves, in UCI, with "0000" for a null move.
 	Moves []string `protobuf:"bytes,6,rep,name=moves,proto3" json:"moves,omitempty"`
 	// Of a game with clocks, in the journal's uptime: when the present turn
 	// began, and when the game must next be called. That is when its flag falls,
 	// or when a stopped clock is to restart, and otherwise 0.
 	TurnBeganNanos int64 `protobuf:"varint,7,opt,name=turn_began_nanos,json=turnBeganNanos,proto3" json:"turn_began_nanos,omitempty"`
 	FlagNanos      int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
-	unknownFields  protoimpl.UnknownFields
-	sizeCache      protoimpl.SizeCache
+	// What searches know the game by from this entry on; see actors.Searcher.
+	// Empty where that is as it was.
+	Summary       []byte `protobuf:"bytes,9,opt,name=summary,proto3" json:"summary,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
@@ -132,6 +135,13 @@ func (x *Entry) GetFlagNanos() int64 {
 		return x.FlagNanos
 	}
 	return 0
+}
+
+func (x *Entry) GetSummary() []byte {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
 }
 
 // Where a game's entries end, and who may add to them.
@@ -263,7 +273,7 @@ var File_boardd_journal_v1_journal_proto protoreflect.FileDescriptor
 
 const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\x8d\x02\n" +
+	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\xa7\x02\n" +
 	"\x05Entry\x12*\n" +
 	"\x05event\x18\x01 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\x1d\n" +
 	"\n" +
@@ -274,7 +284,8 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\x05moves\x18\x06 \x03(\tR\x05moves\x12(\n" +
 	"\x10turn_began_nanos\x18\a \x01(\x03R\x0eturnBeganNanos\x12\x1d\n" +
 	"\n" +
-	"flag_nanos\x18\b \x01(\x03R\tflagNanos\"m\n" +
+	"flag_nanos\x18\b \x01(\x03R\tflagNanos\x12\x18\n" +
+	"\asummary\x18\t \x01(\fR\asummary\"m\n" +
 	"\x04Head\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
