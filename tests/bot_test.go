@@ -7,6 +7,8 @@ import (
 	"net"
 	"os"
 	"path/filepath"
+	"regexp"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -90,4 +92,73 @@ func TestAnEngineThatFailsIsNamedWithItsFault(t *testing.T) {
 			t.Errorf("%+v exits with 0", c)
 		}
 	}
+}
+
+// scriptedEngine returns the flags for an engine that mates at one command, and the file in which it logs them all.
+func scriptedEngine(t *testing.T, answersAt string) (flags []string, log string) {
+	const script = `while read line; do echo "$line" >>"$1"; case $line in
+		uci) printf 'option\tname  UCI_Chess960 type check\roption name Skill  Level\ttype spin\r\n uciok \n';;
+		isready) echo readyok;;
+		$2*) printf 'bestmove\ta1a8  ponder a8a1\n';;
+	esac; done`
+	log = filepath.Join(t.TempDir(), "log")
+	return []string{
+		"--engine", testkit.Program(t, "sh"), "--engine-arg", "-c", "--engine-arg", script, "--engine-arg", "sh", "--engine-arg", log, "--engine-arg", answersAt,
+	}, log
+}
+
+const mateInOne = "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1"
+
+func TestWhatAnEngineIsTold(t *testing.T) {
+	s := serve(t)
+	const greeting = "uci; setoption name Skill Level value 3; ucinewgame; isready; setoption name UCI_Chess960 value "
+	for i, c := range []struct{ game, moves, flag, answersAt, want string }{
+		{"--ascii", "", "--ascii", "go", "false; position fen " + mateInOne + "; go movetime 1000; quit"},
+		{"--chess960", "Kh1 Kh8", "--move-time=5s", "go", "true; position fen " + mateInOne + " moves g1h1 g8h8; go movetime 5000; quit"},
+		{"--time=5+3", "", "--ascii", "go", "false; position fen " + mateInOne + "; go wtime 300000 btime 300000 winc 3000 binc 3000; quit"},
+		{"--time=5+3", "", "--move-time=1ms", "stop", "false; position fen " + mateInOne + "; go movetime 1; stop; quit"},
+	} {
+		id := fmt.Sprint("g", i)
+		s.cli("new", id, "--fen", mateInOne, c.game)
+		s.cli("move", id, c.moves)
+		flags, log := scriptedEngine(t, c.answersAt)
+		output, _ := s.cli(append([]string{"bot", id, "--side", "white", "--engine-option", "Skill Level=3", c.flag}, flags...)...)
+		contains(t, output, "White wins by checkmate")
+		if got := strings.ReplaceAll(strings.TrimSpace(string(must(os.ReadFile(log))(t))), "\n", "; "); got != greeting+c.want {
+			t.Errorf("%+v: got %s", c, got)
+		}
+	}
+}
+
+func TestAnEngineStopsThinkingWhenItsGameEnds(t *testing.T) {
+	s := serve(t)
+	s.cli("new", "g", "--fen", mateInOne, "--time", "600+0")
+	flags, log := scriptedEngine(t, "never")
+	var bot sync.WaitGroup
+	bot.Go(func() {
+		output, _ := s.cli(append([]string{"bot", "g", "--side", "white"}, flags...)...)
+		contains(t, output, "White wins by resignation")
+	})
+	told := func() string { text, _ := os.ReadFile(log); return string(text) }
+	eventually(t, "the engine thinks", func() bool { return strings.Contains(told(), "go wtime") })
+	s.cli("resign", "g", "black")
+	if bot.Wait(); !regexp.MustCompile(`go .*\nstop\nquit\n$`).MatchString(told()) {
+		t.Errorf("it was told\n%s", told())
+	}
+}
+
+func TestTheBotClaimsTheDrawThatItsMoveBrings(t *testing.T) {
+	s := serve(t)
+	s.create(&boarddv1.CreateGameRequest{GameId: "g", Fen: "k7/8/8/8/8/8/8/1R5K w - - 99 90"})
+	output, _ := s.cli("bot", "g", "--side", "white", "--move-time", "1ms")
+	contains(t, output, "draw by fifty moves")
+}
+
+func TestAnEngineGoesOnFromANullMove(t *testing.T) {
+	s := serve(t)
+	file := write(t, filepath.Join(t.TempDir(), "in.pgn"), `[FEN "`+mateInOne+`"] 1. -- Kh8 *`)
+	output, _ := s.cli("import", "--json", file)
+	flags, log := scriptedEngine(t, "go")
+	output, _ = s.cli(append([]string{"bot", regexp.MustCompile(`pgn-\w+`).FindString(output), "--side", "white"}, flags...)...)
+	contains(t, output+string(must(os.ReadFile(log))(t)), "White wins by checkmate", "position fen 6k1/5ppp/8/8/8/8/8/R5K1 b - - 1 1 moves g8h8\n")
 }

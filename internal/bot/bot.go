@@ -3,6 +3,7 @@
 package bot
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -19,9 +20,17 @@ import (
 
 // Player chooses moves.
 type Player interface {
-	// Choose returns a legal move in an unfinished game, in about the time given.
-	Choose(ctx context.Context, game board.Game, think time.Duration) (board.Move, error)
+	// Choose returns a legal move in an unfinished game, within a budget.
+	Choose(ctx context.Context, game board.Game, budget Budget) (board.Move, error)
 }
+
+// Budget is the time for one move.
+type Budget struct {
+	Think  time.Duration
+	Clocks *boarddv1.Clocks // if not nil, a player that can manage its own time may go by these instead
+}
+
+const defaultMoveTime = time.Second
 
 // Bot plays one side of one game.
 type Bot struct {
@@ -29,7 +38,7 @@ type Bot struct {
 	GameID   string
 	Side     boarddv1.Color // unspecified: the token's seat
 	Player   Player
-	MoveTime time.Duration // the most to think, whatever the clock allows
+	MoveTime time.Duration // the most to think, whatever the clock allows; 0 leaves that to the player
 	Moved    func(*boarddv1.Game)
 	Lost     func(cause error) // is told once of each run of failures that the bot waits out
 
@@ -97,8 +106,8 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	version, id := &game.Version, rand.Text()
 	theirs := func(offer boarddv1.Color) bool { return offer != boarddv1.Color_COLOR_UNSPECIFIED && offer != b.Side }
 	switch {
-	case game.Turn == b.Side && len(game.Claimable) > 0:
-		_, err = b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
+	case len(game.Claimable) > 0: // on either side's turn
+		err = b.claim(ctx, game)
 	case game.Turn == b.Side: // moving declines any offer, and leaves no opening for another
 		err = b.move(ctx, game, id)
 	case theirs(game.DrawOffer):
@@ -106,20 +115,48 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	case theirs(game.TakebackOffer):
 		_, err = b.Games.AnswerTakeback(ctx, &boarddv1.AnswerTakebackRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
 	default:
-		err = b.await(ctx, version)
+		err = b.await(ctx, game, func(*boarddv1.Game) bool { return true })
 	}
 	return err
 }
 
-// await returns at the game's next change.
-func (b *Bot) await(ctx context.Context, version *uint64) error {
+func (b *Bot) claim(ctx context.Context, game *boarddv1.Game) error {
+	_, err := b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: &game.Version, RequestId: rand.Text()})
+	return err
+}
+
+// await returns at the first change to a game that is wanted.
+func (b *Bot) await(ctx context.Context, game *boarddv1.Game, wanted func(*boarddv1.Game) bool) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	watch, err := b.Games.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: b.GameID, AfterVersion: version})
-	if err == nil {
-		_, err = watch.Recv()
+	watch, err := b.Games.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: b.GameID, AfterVersion: &game.Version})
+	for err == nil {
+		var change *boarddv1.WatchGameResponse
+		if change, err = watch.Recv(); err == nil && wanted(change.Game) {
+			break
+		}
 	}
 	return err
+}
+
+// think asks the player for a move, and gives up with none if the game ends or its position changes meanwhile.
+func (b *Bot) think(ctx context.Context, game *boarddv1.Game, local board.Game) (board.Move, error) {
+	budget := b.budget(game.Clocks)
+	thinking, stop := context.WithCancel(ctx)
+	defer stop()
+	if budget.Clocks != nil { // or else it is soon over anyway
+		go func() {
+			moot := func(now *boarddv1.Game) bool { return now.Fen != game.Fen || now.Status != game.Status }
+			if b.await(thinking, game, moot) == nil {
+				stop()
+			}
+		}()
+	}
+	m, err := b.Player.Choose(thinking, local, budget)
+	if thinking.Err() != nil {
+		return board.Move{}, ctx.Err()
+	}
+	return m, err
 }
 
 func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) error {
@@ -128,17 +165,20 @@ func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) e
 		if err != nil || local.Position().FEN() != game.Fen { // it has changed since, so look again
 			return err
 		}
-		m, err := b.Player.Choose(ctx, local, b.thinkingTime(game.Clocks))
-		if err != nil {
+		m, err := b.think(ctx, game, local)
+		if err != nil || m == (board.Move{}) {
 			return err
 		}
 		b.chosen, b.chosenIn = local.Position().UCI(m), game.Fen
 	}
 	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: b.GameID, Move: b.chosen, ExpectedVersion: &game.Version, RequestId: requestID})
-	if err == nil {
-		b.Moved(moved.Game)
+	if err != nil {
+		return err
 	}
-	return err
+	if b.Moved(moved.Game); len(moved.Game.Claimable) > 0 {
+		return b.claim(ctx, moved.Game) // at once, before the reply can take the draw away
+	}
+	return nil
 }
 
 // replay fetches the whole game, since a player needs the past to see repetitions.
@@ -164,7 +204,12 @@ func (b *Bot) replay(ctx context.Context, game *boarddv1.Game) (local board.Game
 			if !ok {
 				return nil, fmt.Errorf("the server lists %s after the end of the game", m.San)
 			}
-			if local, _, err = open.PlayText(m.Uci, nil); err != nil {
+			if m.FromSquare == "" {
+				local, err = open.Pass() // in an imported game
+			} else {
+				local, _, err = open.PlayText(m.Uci, nil)
+			}
+			if err != nil {
 				return nil, err
 			}
 		}
@@ -172,15 +217,23 @@ func (b *Bot) replay(ctx context.Context, game *boarddv1.Game) (local board.Game
 	return local, nil
 }
 
-// thinkingTime spreads the clock over some thirty more moves.
-func (b *Bot) thinkingTime(clocks *boarddv1.Clocks) time.Duration {
+// budget spreads the clock over some thirty more moves.
+func (b *Bot) budget(clocks *boarddv1.Clocks) Budget {
+	budget := Budget{Think: cmp.Or(b.MoveTime, defaultMoveTime)}
 	if clocks == nil {
-		return b.MoveTime
+		return budget
 	}
-	left := clocks.White.AsDuration()
-	if b.Side == boarddv1.Color_COLOR_BLACK {
-		left = clocks.Black.AsDuration()
-	}
+	left := timeLeft(clocks, b.Side == boarddv1.Color_COLOR_WHITE)
 	share := left/30 + clocks.Control.GetIncrement().AsDuration()/2
-	return max(min(share, left/4, b.MoveTime), time.Millisecond)
+	if budget.Think = max(min(share, left/4, budget.Think), time.Millisecond); b.MoveTime == 0 {
+		budget.Clocks = clocks
+	}
+	return budget
+}
+
+func timeLeft(clocks *boarddv1.Clocks, white bool) time.Duration {
+	if white {
+		return clocks.White.AsDuration()
+	}
+	return clocks.Black.AsDuration()
 }

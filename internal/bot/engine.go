@@ -1,54 +1,42 @@
 package bot
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io"
-	"os/exec"
+	"slices"
+	"strconv"
 	"strings"
 	"time"
 	"unicode"
 
 	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
 )
 
-const maxEngineLine = 64 << 10
+const (
+	maxOptions = 1000
+	grace      = time.Second // for an engine to end its search, or itself, before it is made to
+)
 
 // Engine is a running UCI engine.
 type Engine struct {
-	name     string
-	patience time.Duration
-	process  *exec.Cmd
-	stop     context.CancelFunc
-	input    io.WriteCloser
-	lines    chan string // closed when the engine's output ends
-	exit     error       // set before that
-	options  map[string]bool
+	*process
+	name      string
+	patience  time.Duration
+	options   map[string]bool // those that it has, in lower case
+	chess960  string          // what UCI_Chess960 was last set to for a game
+	searching bool            // it owes a bestmove
 }
 
-// StartEngine runs a program and sets its options, each "Name=Value". The
-// engine is given up on if an answer is later than patience.
-func StartEngine(ctx context.Context, program string, options []string, patience time.Duration) (*Engine, error) {
-	path, err := exec.LookPath(program)
-	if err != nil { // Debian puts engines in a folder that is not on every PATH
-		if path, _ = exec.LookPath("/usr/games/" + program); path == "" {
-			return nil, fmt.Errorf("cannot find the engine %q: %w", program, errors.Unwrap(err))
-		}
+// StartEngine runs a program with some arguments and sets its options, each
+// "Name=Value". The engine is given up on if an answer is later than patience.
+func StartEngine(ctx context.Context, program string, args, options []string, patience time.Duration) (*Engine, error) {
+	p, err := startProcess(program, args)
+	if err != nil {
+		return nil, err
 	}
-	life, stop := context.WithCancel(ctx)
-	e := &Engine{name: program, patience: patience, process: exec.CommandContext(life, path), stop: stop, lines: make(chan string), options: map[string]bool{}}
-	output, outputErr := e.process.StdoutPipe()
-	e.input, err = e.process.StdinPipe()
-	if err := cmp.Or(outputErr, err, e.process.Start()); err != nil {
-		stop()
-		return nil, fmt.Errorf("cannot start the engine %s: %w", program, err)
-	}
-	// A child of the engine may keep the pipe open after the engine is killed.
-	context.AfterFunc(life, func() { _ = output.Close() })
-	go e.read(output)
+	e := &Engine{process: p, name: program, patience: patience, options: map[string]bool{}}
 	if err := e.greet(ctx, options); err != nil {
 		e.Close()
 		return nil, err
@@ -56,27 +44,18 @@ func StartEngine(ctx context.Context, program string, options []string, patience
 	return e, nil
 }
 
-func (e *Engine) read(output io.Reader) {
-	lines := bufio.NewScanner(output)
-	for lines.Buffer(nil, maxEngineLine); lines.Scan(); {
-		e.lines <- lines.Text()
-	}
-	if lines.Err() != nil {
-		e.stop()
-	}
-	e.exit = cmp.Or(lines.Err(), e.process.Wait(), errors.New("exit status 0"))
-	close(e.lines)
-}
-
-// Close ends the engine's process.
+// Close tells the engine to quit, and kills it if it does not.
 func (e *Engine) Close() {
-	e.stop()
-	for range e.lines { // drained, so that its reader can end
+	if e.searching {
+		e.send("stop")
 	}
+	e.send("quit")
+	e.end(grace)
 }
 
 func (e *Engine) greet(ctx context.Context, options []string) error {
-	if _, err := e.ask(ctx, "uci", "uciok", 0); err != nil {
+	e.send("uci")
+	if _, err := e.await(ctx, "uciok", 0); err != nil {
 		return err
 	}
 	var commands strings.Builder
@@ -85,34 +64,32 @@ func (e *Engine) greet(ctx context.Context, options []string) error {
 		if !ok || strings.ContainsFunc(option, unicode.IsControl) {
 			return fmt.Errorf("an engine option is NAME=VALUE on one line, not %q", option)
 		}
-		if !e.options[strings.ToLower(name)] {
+		if name = strings.Join(strings.Fields(name), " "); !e.options[strings.ToLower(name)] {
 			return fmt.Errorf("the engine %s has no option %q", e.name, name)
 		}
 		fmt.Fprintf(&commands, "setoption name %s value %s\n", name, value)
 	}
-	_, err := e.ask(ctx, commands.String()+"ucinewgame\nisready", "readyok", 0)
+	e.send(commands.String() + "ucinewgame\nisready")
+	_, err := e.await(ctx, "readyok", 0)
 	return err
 }
 
-// ask sends commands, and returns the rest of the first line that begins with a word.
-func (e *Engine) ask(ctx context.Context, commands, word string, think time.Duration) ([]string, error) {
-	// An engine that does not read must not block us. If it has ended, its output says so.
-	go func() { _, _ = io.WriteString(e.input, commands+"\n") }()
-	for overdue := time.After(think + e.patience); ; {
+// await returns the rest of the first line that begins with a word, which is due after some time.
+func (e *Engine) await(ctx context.Context, word string, due time.Duration) ([]string, error) {
+	for overdue := time.After(due + e.patience); ; {
 		select {
 		case line, open := <-e.lines:
-			if !open {
+			switch words := strings.Fields(line); {
+			case !open:
 				return nil, cmp.Or(ctx.Err(), fmt.Errorf("the engine %s ended before it said %s: %w", e.name, word, e.exit))
-			}
-			if words := strings.Fields(line); len(words) > 0 && words[0] == word {
+			case len(words) > 0 && words[0] == word:
 				return words[1:], nil
-			}
-			if rest, isOption := strings.CutPrefix(line, "option name "); isOption && len(e.options) < 1000 {
-				name, _, _ := strings.Cut(rest, " type ")
-				e.options[strings.ToLower(name)] = true
+			case len(words) > 2 && words[0] == "option" && words[1] == "name" && len(e.options) < maxOptions:
+				end := slices.Index(append(words, "type"), "type")
+				e.options[strings.ToLower(strings.Join(words[2:end], " "))] = true
 			}
 		case <-overdue:
-			return nil, fmt.Errorf("the engine %s has stalled: it did not say %s within %v", e.name, word, think+e.patience)
+			return nil, fmt.Errorf("the engine %s has stalled: it did not say %s within %v", e.name, word, due+e.patience)
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
@@ -120,22 +97,21 @@ func (e *Engine) ask(ctx context.Context, commands, word string, think time.Dura
 }
 
 // Choose implements [Player].
-func (e *Engine) Choose(ctx context.Context, game board.Game, think time.Duration) (board.Move, error) {
-	var commands strings.Builder
-	position := game.Start()
-	if position.IsChess960() {
-		if !e.options["uci_chess960"] {
-			return board.Move{}, fmt.Errorf("the engine %s does not play Chess960", e.name)
-		}
-		commands.WriteString("setoption name UCI_Chess960 value true\n")
+func (e *Engine) Choose(ctx context.Context, game board.Game, budget Budget) (board.Move, error) {
+	position := game.Position()
+	if err := e.prepare(ctx, position.IsChess960()); err != nil {
+		return board.Move{}, err
 	}
-	commands.WriteString("position fen " + position.FEN() + " moves")
-	for _, m := range game.Moves() {
-		commands.WriteString(" " + position.UCI(m))
-		position.Make(m)
+	command, due, stopAt := fmt.Sprint("go movetime ", milliseconds(budget.Think)), budget.Think, budget.Think+min(e.patience/2, grace)
+	if clocks := budget.Clocks; clocks != nil {
+		increment := clocks.Control.GetIncrement().AsDuration().Milliseconds()
+		command = fmt.Sprintf("go wtime %d btime %d winc %d binc %d",
+			milliseconds(clocks.White.AsDuration()), milliseconds(clocks.Black.AsDuration()), increment, increment)
+		due = timeLeft(clocks, position.Turn() == piece.White) / 2 // which leaves time to move when told to stop
+		stopAt = due
 	}
-	fmt.Fprintf(&commands, "\ngo movetime %d", max(think.Milliseconds(), 1))
-	answer, err := e.ask(ctx, commands.String(), "bestmove", think)
+	e.send(positionCommand(game) + "\n" + command)
+	answer, err := e.awaitMove(ctx, due, stopAt)
 	if err != nil {
 		return board.Move{}, err
 	}
@@ -145,4 +121,49 @@ func (e *Engine) Choose(ctx context.Context, game board.Game, think time.Duratio
 		return m, fmt.Errorf("the engine %s played the illegal move %.20q in %v: %w", e.name, text, position, err)
 	}
 	return m, nil
+}
+
+func milliseconds(d time.Duration) int64 { return max(d.Milliseconds(), 1) }
+
+// awaitMove tells the engine to stop after some time, and so before it counts as stalled.
+func (e *Engine) awaitMove(ctx context.Context, due, stopAt time.Duration) ([]string, error) {
+	sent := make(chan struct{})
+	stop := time.AfterFunc(stopAt, func() { e.send("stop"); close(sent) })
+	answer, err := e.await(ctx, "bestmove", due)
+	if e.searching = err != nil; !stop.Stop() {
+		<-sent // or it might stop the next search
+	}
+	return answer, err
+}
+
+// prepare ends any search that was given up, and sets the rules.
+func (e *Engine) prepare(ctx context.Context, chess960 bool) error {
+	if e.searching {
+		if _, err := e.awaitMove(ctx, 0, 0); err != nil {
+			return err
+		}
+	}
+	switch value, has := strconv.FormatBool(chess960), e.options["uci_chess960"]; {
+	case chess960 && !has:
+		return fmt.Errorf("the engine %s does not play Chess960", e.name)
+	case has && value != e.chess960:
+		e.send("setoption name UCI_Chess960 value " + value)
+		e.chess960 = value
+	}
+	return nil
+}
+
+// positionCommand begins after a game's last null move, since engines do not take those.
+func positionCommand(game board.Game) string {
+	start, position, moves := game.Start(), game.Start(), []string{"moves"}
+	for _, m := range game.Moves() {
+		moves = append(moves, position.UCI(m))
+		if position.Make(m); m == (board.Move{}) {
+			start, moves = position, moves[:1]
+		}
+	}
+	if len(moves) == 1 {
+		moves = nil
+	}
+	return strings.Join(append([]string{"position fen", start.FEN()}, moves...), " ")
 }

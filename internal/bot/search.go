@@ -3,7 +3,6 @@ package bot
 import (
 	"context"
 	"slices"
-	"time"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -37,8 +36,8 @@ type arrangement struct {
 }
 
 // Choose implements [Player].
-func (s Search) Choose(ctx context.Context, game board.Game, think time.Duration) (board.Move, error) {
-	timed, cancel := context.WithTimeout(ctx, think)
+func (s Search) Choose(ctx context.Context, game board.Game, budget Budget) (board.Move, error) {
+	timed, cancel := context.WithTimeout(ctx, budget.Think)
 	defer cancel()
 	search, position := &searcher{timeIsUp: timed.Err, seen: map[arrangement]bool{}}, game.Start()
 	for _, m := range game.Moves() {

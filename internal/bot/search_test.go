@@ -15,7 +15,7 @@ func TestSearch(t *testing.T) {
 		"7k/8/8/8/8/8/6q1/7K w":                                     "Kxg2", // the only move
 	} {
 		position, _ := board.ParseFEN(fen)
-		m, err := Search{MaxDepth: 4}.Choose(t.Context(), board.GameFrom(position, board.Rules{}), time.Hour)
+		m, err := Search{MaxDepth: 4}.Choose(t.Context(), board.GameFrom(position, board.Rules{}), Budget{Think: time.Hour})
 		if err != nil || position.SAN(m) != want {
 			t.Errorf("%s: got %s, %v; want %s", fen, position.SAN(m), err, want)
 		}
@@ -23,7 +23,7 @@ func TestSearch(t *testing.T) {
 }
 
 func TestSearchHasAMoveWithNoTimeAtAll(t *testing.T) {
-	if m, err := (Search{}).Choose(t.Context(), board.NewGame(), 0); err != nil || !board.StartPosition().IsLegal(m) {
+	if m, err := (Search{}).Choose(t.Context(), board.NewGame(), Budget{}); err != nil || !board.StartPosition().IsLegal(m) {
 		t.Errorf("got %v, %v", m, err)
 	}
 }

@@ -14,9 +14,9 @@ import (
 
 func botCommand() *cobra.Command {
 	var (
-		side, program      string
-		options            []string
-		moveTime, patience time.Duration
+		side, program       string
+		engineArgs, options []string
+		moveTime, patience  time.Duration
 	)
 	cmd, _ := clientCommand(&cobra.Command{
 		Use: "bot GAME", Short: "Play one side of a game, with the built-in search or a UCI engine", Args: arguments(1, 1),
@@ -25,13 +25,16 @@ func botCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		if program == "" && len(engineArgs) > 0 {
+			return errors.New("--engine-arg needs --engine")
+		}
 		ctx, stop := untilSignal(ctx)
 		defer stop()
 		b := &bot.Bot{Games: c.games, GameID: args[0], Side: color, Player: bot.Search{}, MoveTime: moveTime, Lost: c.interrupted, Moved: func(game *boarddv1.Game) {
 			_ = c.print(game, nil, func() { c.printf("played %s\n", game.LastMove.San) }) // the game matters more than its log
 		}}
 		if program != "" {
-			engine, err := bot.StartEngine(ctx, program, options, patience)
+			engine, err := bot.StartEngine(ctx, program, engineArgs, options, patience)
 			if err != nil {
 				return err
 			}
@@ -47,8 +50,9 @@ func botCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.StringVar(&side, "side", "", "white or black; in a seated game --token says which")
 	flags.StringVar(&program, "engine", "", "the UCI `program` to play with, such as stockfish")
+	flags.StringArrayVar(&engineArgs, "engine-arg", nil, "an `argument` for that program; repeat it for more")
 	flags.StringArrayVar(&options, "engine-option", nil, "an option of the engine, as `NAME=VALUE`")
-	flags.DurationVar(&moveTime, "move-time", time.Second, "the most to think about a move; less when the clock is short")
+	flags.DurationVar(&moveTime, "move-time", 0, "the most to think about a move (unset: an engine manages its own clock, and otherwise 1s)")
 	flags.DurationVar(&patience, "engine-timeout", 10*time.Second, "give up on an engine whose answer is this late")
 	return cmd
 }
