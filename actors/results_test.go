@@ -15,6 +15,7 @@ import (
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/board/pgn"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -210,6 +211,24 @@ func TestOnlyImportedMovesPlayOn(t *testing.T) {
 				r.Errorf("step %d: %v", i, game)
 			}
 		}
+	})
+}
+
+// During an upgrade, a node of format 1 lets any imported game play on, whatever play_on says.
+func TestMovesThatAnOlderNodeLetThroughStand(t *testing.T) {
+	bubble(t, func(r *rig) {
+		id := r.importOne(`[FEN "k7/8/8/8/8/8/1r6/K7 w"] *`).Game.Id
+		r.must(&boarddv1.MakeMoveRequest{GameId: id, Move: "Kxb2"})
+		r.restartAfter(0, false)
+		if game := r.change(&boarddv1.MakeMoveRequest{GameId: id, Move: "Kb8"}); game.Ply != 2 || game.Result != "1/2-1/2" {
+			r.Errorf("got %v", game)
+		}
+	}, func(c *actors.Config) {
+		c.Journal = spy{Journal: c.Journal, onAppend: func(entry *journalv1.Entry) {
+			if game := entry.Event.Game; game.Ply == 1 {
+				game.Status, game.Result, game.Termination, entry.Summary = boarddv1.Status_STATUS_ONGOING, "", "", nil
+			}
+		}}
 	})
 }
 

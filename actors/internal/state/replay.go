@@ -132,7 +132,8 @@ func (g *Game) repeatPly(event *boarddv1.GameEvent) error {
 	if g.Timed() {
 		a.timing = &timing{g.clocks.left, readClocks(event.Game.Clocks)}
 	}
-	g.setPlayOn(event.Game.PlayOn) // the rules by which it was played
+	// The rules by which it was played. Sharing a database, a node of format 1 plays on in any import.
+	g.setPlayOn(event.Game.PlayOn || api.IsImported(event.Game) && event.Game.Status == boarddv1.Status_STATUS_ONGOING)
 	_, err = g.play(&a)
 	return err
 }
