@@ -48,9 +48,6 @@ func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entr
 		if err != nil {
 			return err
 		}
-		if err := summarizeAll(ctx, tx); err != nil {
-			return err
-		}
 		_, err = copyRows(ctx, tx, "tombstones", []string{"game_id", "request_id", "entry"}, from.Tombstones(), func(t journal.Tombstone) []any {
 			return []any{t.GameID, []byte(t.RequestID), t.Entry}
 		})

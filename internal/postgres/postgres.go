@@ -115,6 +115,9 @@ func (db *DB) prepare(ctx context.Context) error {
 	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return migrate(ctx, tx) }); err != nil {
 		return err
 	}
+	if err := db.summarizeStale(ctx); err != nil {
+		return fmt.Errorf("summarizing the games: %w", err)
+	}
 	var syncs bool
 	err := db.requests.QueryRow(ctx, `select secret, current_setting('fsync')::boolean from boardd.secret`).Scan(&db.secret, &syncs)
 	if err == nil && !syncs {

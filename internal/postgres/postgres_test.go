@@ -89,7 +89,8 @@ func TestPostgres(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"servers that start together migrate once": startTogether,
 		"a newer schema is refused":                newerSchema,
-		"an older node's append voids a summary":   staleSummary,
+		"an older node's writes are found":         olderNode,
+		"a migration gives way to a dump":          migrationDuringDump,
 		"games share a commit":                     sharedCommit,
 		"a stale owner answers nothing":            staleOwner,
 		"a watch hears of another owner's moves":   strayMoves,
@@ -138,19 +139,6 @@ func newerSchema(t *testing.T, url string) {
 	testkit.SQL(t, url, "update boardd.schema set version = version + 1")
 	if _, err := Open(t.Context(), url, quiet); err == nil || !strings.Contains(err.Error(), "use a newer boardd") {
 		t.Error(err)
-	}
-}
-
-func staleSummary(t *testing.T, url string) {
-	db := open(t, url)
-	testkit.SQL(t, url, "insert into boardd.games values ('kept', 1, 2, 7, null, 'x', 2), ('void', 2, 2, 7, null, 'x', 1)")
-	outcomes := make(chan error)
-	for _, id := range []string{"kept", "void"} {
-		db.Append(7, &journalv1.Entry{Event: &boarddv1.GameEvent{Game: &boarddv1.Game{Id: id, Version: 3}}}, func(err error) { outcomes <- err })
-		must(0, <-outcomes)(t)
-	}
-	if serials, _, err := db.likelyGames(t.Context(), 9, 9, func([]byte) bool { return false }); err != nil || len(serials) != 1 || serials[0] != 2 {
-		t.Errorf("the likely games are %v, %v", serials, err)
 	}
 }
 

@@ -8,10 +8,12 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 )
 
 // Schema is the version of the tables. migrations/N.sql leads from N-1 to N,
-// and is never edited once released.
+// and is never edited once released. Older nodes go on serving meanwhile, so a
+// migration is brief, and keeps their statements working.
 const Schema = 2
 
 //go:embed migrations/*.sql
@@ -32,17 +34,22 @@ func migrate(ctx context.Context, tx pgx.Tx) error {
 	case version > Schema:
 		return fmt.Errorf("its tables have version %d, and this boardd reads only up to %d: use a newer boardd", version, Schema)
 	}
+	// While a migration waits for a table, so does every node that is serving.
+	if _, err := tx.Exec(ctx, `set local lock_timeout = '1500ms'`); err != nil {
+		return err
+	}
 	for version++; version <= Schema; version++ {
 		script, err := migrations.ReadFile(fmt.Sprintf("migrations/%d.sql", version))
 		if err == nil {
 			_, err = tx.Exec(ctx, string(script))
 		}
+		const lockNotAvailable = "55P03"
+		if refused := new(pgconn.PgError); errors.As(err, &refused) && refused.Code == lockNotAvailable {
+			err = errors.New("a long transaction, such as a dump, is using the tables: start again when it has ended")
+		}
 		if err != nil {
 			return fmt.Errorf("migrating to version %d: %w", version, err)
 		}
-	}
-	if err := summarizeAll(ctx, tx); err != nil {
-		return fmt.Errorf("summarizing the games: %w", err)
 	}
 	secret := make([]byte, 32)
 	_, _ = rand.Read(secret) // never fails

@@ -9,29 +9,38 @@ import (
 	"github.com/boardd/boardd/actors"
 )
 
-// summarizeAll gives every game its summary, after a migration or a copy.
-func summarizeAll(ctx context.Context, tx pgx.Tx) error {
+// summarizeStale gives a summary to the games that were copied in, or last
+// written by an older node. Other nodes may be serving, so it holds no lock
+// beyond a batch and waits for none: a game that it misses is only slower to search.
+func (db *DB) summarizeStale(ctx context.Context) error {
 	for after := int64(-1); ; {
-		rows, _ := tx.Query(ctx, `
-			select serial, (select entry from boardd.entries where serial = games.serial and version = 1),
+		rows, _ := db.requests.Query(ctx, `
+			select serial, version, (select entry from boardd.entries where serial = games.serial and version = 1),
 				(select entry from boardd.entries where serial = games.serial and version = games.version)
-			from boardd.games where serial > $1 order by serial limit $2`, after, maxBatch)
-		var serials []int64
+			from boardd.games where serial > $1 and summarized is distinct from version order by serial limit $2`, after, maxBatch)
+		var serials, versions []int64
 		var summaries [][]byte
+		var version int64
 		var first, last []byte
-		_, err := pgx.ForEachRow(rows, []any{&after, &first, &last}, func() error {
+		_, err := pgx.ForEachRow(rows, []any{&after, &version, &first, &last}, func() error {
 			created, _ := decode(first) // a damaged game gets no summary
 			latest, _ := decode(last)
-			serials, summaries = append(serials, after), append(summaries, actors.Summarize(created, latest))
+			serials, versions = append(serials, after), append(versions, version)
+			summaries = append(summaries, actors.Summarize(created, latest))
 			return nil
 		})
 		if err != nil || len(serials) == 0 {
 			return err
 		}
-		_, err = tx.Exec(ctx, `
-			update boardd.games set summary = batch.summary, summarized = version
-			from unnest($1::bigint[], $2::bytea[]) as batch (serial, summary)
-			where games.serial = batch.serial and games.serial between $3 and $4`, serials, summaries, serials[0], after)
+		_, err = db.requests.Exec(ctx, `
+			with unchanged as (
+				select serial, batch.summary from boardd.games
+				join unnest($1::bigint[], $2::bigint[], $3::bytea[]) as batch (serial, version, summary) using (serial, version)
+				where serial between $4 and $5 for update of games skip locked
+			)
+			update boardd.games set summary = unchanged.summary, summarized = version
+			from unchanged where games.serial = unchanged.serial and games.serial between $4 and $5`,
+			serials, versions, summaries, serials[0], after)
 		if err != nil {
 			return err
 		}
