@@ -17,10 +17,17 @@ const ENDINGS: Partial<Record<Status, string>> = {
   [Status.ADJUDICATION]: "by adjudication",
 };
 
+/** False of an imported result that does not say how it came about, and of one such as 0-0, which is no win or draw. */
+const adjudicated = (game: Game) =>
+  game.termination.toLowerCase() === "adjudication" && (game.winner !== Color.UNSPECIFIED || game.result === "1/2-1/2");
+
 export function statusText(game: Game): string {
   if (game.lab) return "Lab board, no referee";
   if (game.status === Status.ONGOING) return `${sideName(game.turn)} to move${game.check ? ", in check" : ""}`;
   if (game.status === Status.ABORTED) return "Aborted";
+  if (game.status === Status.ADJUDICATION && !adjudicated(game)) {
+    return /^(normal)?$/i.test(game.termination) ? game.result : `${game.result} (${game.termination})`;
+  }
   return `${game.winner ? `${sideName(game.winner)} wins` : "Drawn"} ${ENDINGS[game.status] ?? ""}`;
 }
 

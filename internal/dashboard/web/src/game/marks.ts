@@ -5,7 +5,7 @@ import type { Game, Move } from "../gen/boardd/v1/game_pb";
 import type { Mark } from "../stage/Board";
 
 export function moveMarks(move: Move | undefined): Mark[] {
-  return move ? [move.fromSquare, move.toSquare].map((square) => ({ square, kind: "last" })) : [];
+  return move?.toSquare ? [move.fromSquare, move.toSquare].map((square) => ({ square, kind: "last" })) : [];
 }
 
 export function checkMarks(game: Game, placement: Placement): Mark[] {

@@ -5,7 +5,7 @@ import { type Failure, failureOf, isDenied } from "../api/errors";
 import { readPlacement } from "../chess/placement";
 import { pliesText, statusText, titleOf } from "../chess/status";
 import type { ListNodesResponse } from "../gen/boardd/v1/cluster_service_pb";
-import { type Game, Status, StatusSchema } from "../gen/boardd/v1/game_pb";
+import { Color, type Game, Status, StatusSchema } from "../gen/boardd/v1/game_pb";
 import type { ListGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { MiniBoard } from "../stage/Board";
 import { hostOf, useCluster } from "../state/cluster";
@@ -24,6 +24,13 @@ const FILTERS: Record<string, Status[]> = {
   finished: StatusSchema.values.map(({ number }) => number).filter((status) => status > Status.ONGOING),
 };
 
+const SIDES: Record<string, Color> = { "either side": Color.UNSPECIFIED, white: Color.WHITE, black: Color.BLACK };
+const ANY_RESULT = "any result";
+const RESULTS = [ANY_RESULT, "1-0", "0-1", "1/2-1/2", "*", "0-0", "1/2-0", "0-1/2"];
+
+/** A date counts once it has its year, so that typing one draws no refusal. */
+const typedDate = (text: string) => (text.trim().length < 4 ? "" : text.trim().replace(/[./-]$/, ""));
+
 function Entry({ game, cluster }: { game: Game; cluster?: ListNodesResponse }) {
   const host = hostOf(cluster, game.id);
   const traits = [pliesText(game.ply), game.chess960 && "Chess960", game.clocks && "timed", game.seated && "seated"];
@@ -33,6 +40,7 @@ function Entry({ game, cluster }: { game: Game; cluster?: ListNodesResponse }) {
       <span>
         <b>{titleOf(game)}</b>
         <span>{statusText(game)}</span>
+        <small>{[game.event, game.date].filter(Boolean).join(" · ")}</small>
         <small>{traits.filter(Boolean).join(" · ")}</small>
         {cluster && host && (
           <small>
@@ -50,13 +58,28 @@ export function GameList() {
     bindParam("status", "all", "page"),
     param("page"),
   ];
+  const [side, result, from, to] = [
+    bindParam("side", "either side", "page"),
+    bindParam("result", ANY_RESULT, "page"),
+    bindParam("from", "", "page"),
+    bindParam("to", "", "page"),
+  ];
   const page = useSignal<ListGamesResponse | undefined>(undefined);
   const failure = useSignal<Failure | undefined>(undefined);
   usePolling(
     async (signal) => {
       if (failure.value && isDenied(failure.value)) return;
       try {
-        const request = { pageSize: PAGE_SIZE, pageToken, player: player.value, status: FILTERS[status.value] };
+        const request = {
+          pageSize: PAGE_SIZE,
+          pageToken,
+          player: player.value,
+          status: FILTERS[status.value],
+          color: player.value.trim() ? SIDES[side.value] : undefined,
+          results: result.value === ANY_RESULT ? [] : [result.value],
+          dateFrom: typedDate(from.value),
+          dateTo: typedDate(to.value),
+        };
         page.value = await api.games.listGames(request, { signal });
         failure.value = undefined;
       } catch (error) {
@@ -64,7 +87,7 @@ export function GameList() {
       }
     },
     2000,
-    [player.value, status.value, pageToken],
+    [player.value, status.value, side.value, result.value, from.value, to.value, pageToken],
   );
   const cluster = useCluster(page.value?.games.map(({ id }) => id) ?? []).value;
   if (failure.value && isDenied(failure.value)) {
@@ -82,6 +105,10 @@ export function GameList() {
       <div class="row list-head">
         <h2>Games</h2>
         <Input label="Player" bare value={player} placeholder="Find a player" />
+        <Select label="Side" bare value={side} options={Object.keys(SIDES)} />
+        <Select label="Result" bare value={result} options={RESULTS} />
+        <Input label="From date" bare value={from} placeholder="From 1858-11" />
+        <Input label="To date" bare value={to} placeholder="To 2024" />
         <Select label="Status" bare value={status} options={Object.keys(FILTERS)} />
       </div>
       {failure.value && <p class="warning">{sentence(failure.value.message)} Trying again…</p>}

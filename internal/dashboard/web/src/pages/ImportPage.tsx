@@ -7,21 +7,35 @@ import { pliesText, statusText, titleOf } from "../chess/status";
 import type { ImportGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { gameLink } from "../state/route";
 import { sentence } from "../trace/narrate";
-import { Form } from "../ui/fields";
+import { Form, Select } from "../ui/fields";
 import { DropZone } from "../ui/files";
 
-const MAX_ROWS = 100; // of games, and as many of errors
+const MAX_ROWS = 100; // of games, and as many of errors and of warnings
 const MAX_BYTES = 4_000_000; // the server takes no larger request
+const ENCODINGS: [string, string][] = [
+  ["", "Unicode, or Western (Windows-1252)"],
+  ["windows-1250", "Central European (Windows-1250)"],
+  ["iso-8859-2", "Central European (ISO 8859-2)"],
+  ["windows-1251", "Cyrillic (Windows-1251)"],
+  ["koi8-r", "Cyrillic (KOI8-R)"],
+  ["windows-1252", "Western (Windows-1252)"],
+  ["windows-1253", "Greek (Windows-1253)"],
+  ["windows-1254", "Turkish (Windows-1254)"],
+  ["windows-1257", "Baltic (Windows-1257)"],
+];
 const NOTHING = {
   imported: 0,
   existed: 0,
   failed: 0,
   games: [] as ImportGamesResponse[],
   errors: [] as ImportGamesResponse[],
+  warnings: [] as string[],
 };
 
 /** Keeps the first errors, so that they are not pushed out by the games that follow. */
-function count(tally: typeof NOTHING, result: ImportGamesResponse): typeof NOTHING {
+function count(before: typeof NOTHING, result: ImportGamesResponse): typeof NOTHING {
+  const warnings = result.warnings.map((warning) => `Game ${result.number}: ${warning}`);
+  const tally = { ...before, warnings: [...before.warnings, ...warnings].slice(0, MAX_ROWS) };
   if (result.error) return { ...tally, failed: tally.failed + 1, errors: [...tally.errors, result].slice(0, MAX_ROWS) };
   const games = [...tally.games, result].slice(-MAX_ROWS);
   return result.existed
@@ -31,13 +45,14 @@ function count(tally: typeof NOTHING, result: ImportGamesResponse): typeof NOTHI
 
 export function ImportPage() {
   const pasted = useSignal("");
+  const fileEncoding = useSignal("");
   const tally = useSignal<typeof NOTHING | undefined>(undefined);
   const busy = useSignal(false);
   const problem = useSignal("");
   const leaving = useMemo(() => new AbortController(), []);
   useEffect(() => () => leaving.abort(), []);
 
-  const run = async (files: Blob[]) => {
+  const run = async (files: Blob[], encoding: string) => {
     if (busy.value) return;
     busy.value = true;
     problem.value = "";
@@ -48,7 +63,7 @@ export function ImportPage() {
           throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
         // As bytes, since the server knows the encodings and compressions of PGN files.
         const pgn = new Uint8Array(await file.arrayBuffer());
-        for await (const result of api.games.importGames({ pgn }, { signal: leaving.signal }))
+        for await (const result of api.games.importGames({ pgn, encoding }, { signal: leaving.signal }))
           tally.value = count(tally.value, result);
       }
     } catch (error) {
@@ -64,10 +79,11 @@ export function ImportPage() {
       <p class="muted">
         Each game is played through the squares, move by move. Importing a file again doubles nothing.
       </p>
-      <DropZone onFiles={run}>
+      <Select label="Encoding of the file" value={fileEncoding} options={ENCODINGS} />
+      <DropZone onFiles={(files) => run(files, fileEncoding.value)}>
         <b>Drop a PGN file here</b> or choose one. It may be gzip or zstd.
       </DropZone>
-      <Form look="stack" onSubmit={() => run([new Blob([pasted.value])])}>
+      <Form look="stack" onSubmit={() => run([new Blob([pasted.value])], "")}>
         <label class="field">
           <span>Or paste PGN</span>
           <textarea
@@ -102,6 +118,11 @@ export function ImportPage() {
           {done.errors.map(({ number, line, error }) => (
             <p key={`${number} ${error}`} class="warning">
               Game {number}, line {line}: {error}
+            </p>
+          ))}
+          {done.warnings.map((warning) => (
+            <p key={warning} class="warning">
+              {warning}
             </p>
           ))}
           <ol class="results">
