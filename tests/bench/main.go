@@ -40,7 +40,8 @@ var parts = []struct {
 	run  func()
 }{
 	{"memory", measureMemory}, {"perft", measurePerft}, {"pgn", measurePGN}, {"dispatch", measureDispatchers},
-	{"length", measureLength}, {"grpc", measureGRPC}, {"cluster", measureCluster}, {"crowd", measureCrowd},
+	{"length", measureLength}, {"grpc", measureGRPC}, {"cluster", measureCluster}, {"archive", measureArchive},
+	{"crowd", measureCrowd},
 }
 
 func main() {

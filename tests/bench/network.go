@@ -30,11 +30,12 @@ const callers = 64
 type server struct {
 	*grpc.ClientConn
 	url     string
+	binary  string
 	process *exec.Cmd
 }
 
 func start(name string, args ...string) *server {
-	s := &server{process: exec.Command(name, args...)}
+	s := &server{binary: name, process: exec.Command(name, args...)}
 	s.process.Stderr = os.Stderr
 	lines := bufio.NewReader(must(s.process.StdoutPipe()))
 	check(s.process.Start())
