@@ -112,6 +112,7 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	})(%s, new DataTransfer())`, good)
 	p.sees("h2", "0 imported, 1 already here, 0 failed")
 
+	await[bool](p, `history.state?.existed === 1`)
 	p.click("Légal – Saint Brie")
 	p.live()
 	p.holds("e2", "white pawn")
@@ -124,6 +125,8 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	p.holds("d6", "black pawn")
 	_, pgn := p.download("Export PGN")
 	contains(t, pgn, `[White "Légal"]`, "a comment", "d6 1-0")
+	p.back()
+	p.sees("h2", "0 imported, 1 already here, 0 failed")
 }
 
 func TestDashboardEndsGames(t *testing.T) {

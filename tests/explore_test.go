@@ -29,9 +29,9 @@ func TestExplorePrintsARunThatCanBeReplayed(t *testing.T) {
 func TestExploreSucceedsOnlyIfAllHolds(t *testing.T) {
 	t.Parallel()
 	for args, want := range map[string]string{
-		"transfer --json":                `{"holds":true,"complete":true,`,
-		"transfer --break --faults 0":    "Every check holds",
-		"--move e5 --move e4 --faults 0": `"e5" is refused`,
+		"transfer --json":             `{"holds":true,"complete":true,`,
+		"transfer --break --faults 0": "Every check holds",
+		"--move e5 --move e4 --retry": `"e5" is refused`,
 	} {
 		output, ok := run(t, strings.Fields("explore "+args)...)
 		if contains(t, output, want); !ok {
@@ -47,6 +47,7 @@ func TestExploreSucceedsOnlyIfAllHolds(t *testing.T) {
 		"ask --move e4":             "its own position",
 		"ask --faults -1":           "faults",
 		"--move e4 --break":         "only a scene",
+		"--move e4 --move e4":       `"e4" is refused`,
 		"--move e5":                 `"e5" is refused`,
 		"--move e4 --fen 8/8":       "FEN",
 	} {

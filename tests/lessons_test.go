@@ -47,7 +47,7 @@ func TestLessonsExercisesFailUntilSolved(t *testing.T) {
 			3: {"delete(s.pending, m.token)", ""},
 			5: {"m.stamp <= p.stamp", "m.stamp < p.stamp"},
 			6: {"w.seat(leg.square)", `if leg.square != "f1" { w.seat(leg.square) }`},
-			9: {"m.number > a.credited[payer]", "m.number != a.credited[payer]"},
+			9: {"m.number\n\t\t}\n", "m.number\n} else {\nreturn\n}\n"},
 		} {
 			exercise := filepath.Join(folder, "exercises", fmt.Sprintf("lesson%d.go", n))
 			slipped[exercise] = write(t, filepath.Join(t.TempDir(), "slip.go"), strings.Replace(readText(t, solved[exercise]), slip[0], slip[1], 1))

@@ -49,8 +49,8 @@ func (b *Bench) Spawn(name string, producer actor.Producer, options ...actor.Pro
 // PID returns the address of an actor, which need not have been spawned yet.
 func (b *Bench) PID(name string) *actor.PID { return b.system.NewLocalPID(name) }
 
-// Actor returns the present instance of an actor, for a check to look at, or
-// nil if there is none. A child is called parent/name, or parent/1 if it is the first without one.
+// Actor returns the latest instance of an actor, even a stopped one, for a check to look at,
+// or nil if there has been none. A child is called parent/name, or parent/1 if it is the first without one.
 func (b *Bench) Actor(name string) actor.Actor {
 	if c := b.named[name]; c != nil {
 		return c.context.Actor()

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"fmt"
+	"reflect"
 	"runtime"
 	"slices"
 	"time"
@@ -27,6 +28,7 @@ type cell struct {
 	open     int     // of them not yet done
 	children int
 	stashed  bool
+	wrapped  bool // in middleware, whose state cannot be seen
 
 	injected Fault // into the message in hand
 	inHand   int   // its place in Bench.seen
@@ -48,6 +50,9 @@ type standing struct {
 // adopt returns props for the same actor, on the workbench.
 func (b *Bench) adopt(props *actor.Props) *actor.Props {
 	c := &cell{bench: b}
+	for _, name := range []string{"receiverMiddleware", "senderMiddleware", "contextDecorator"} {
+		c.wrapped = c.wrapped || reflect.ValueOf(props).Elem().FieldByName(name).Len() > 0
+	}
 	return props.Clone(
 		actor.WithMailbox(func() actor.Mailbox { return c }),
 		actor.WithContextDecorator(func(next actor.ContextDecoratorFunc) actor.ContextDecoratorFunc {

@@ -3,6 +3,7 @@ package workbench
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -39,6 +40,9 @@ func (b *Bench) post(l *letter) {
 		return
 	case *actor.DeadLetterResponse:
 		l.from = deadLetter
+	}
+	if strings.HasPrefix(sender.GetId(), "future$") {
+		b.fail(fmt.Errorf("%s asks by a future that runs on the real clock: use an actor's own ctx.RequestFuture", from.name))
 	}
 	if len(b.letters) == maxInFlight {
 		b.fail(fmt.Errorf("more than %d messages are in flight", maxInFlight))
@@ -111,16 +115,21 @@ func (l *letter) follows(earlier *letter) bool {
 	return earlier.to == l.to && !earlier.copied && earlier.system == l.system && (l.system || earlier.from == l.from)
 }
 
-// receivable reports whether a letter's receiver would take it now. System messages go first.
-func (b *Bench) receivable(l *letter) bool {
-	if l.future != nil {
-		return true
-	}
-	return l.to.takes(l.system) &&
-		(l.system || !slices.ContainsFunc(b.letters, func(other *letter) bool { return other.system && other.to == l.to }))
+// receivable reports whether a letter's receiver would take it now. A system message
+// goes before the user messages that were sent after it. It may have come too late for the others.
+func (b *Bench) receivable(i int) bool {
+	l := b.letters[i]
+	return l.future != nil || (l.to.takes(l.system) && (l.system || b.systemLettersBefore(i) == 0))
 }
 
-func (b *Bench) deliverable(i int) bool { return b.receivable(b.letters[i]) && !b.behind(i) }
+func (b *Bench) systemLettersBefore(i int) (n uint64) {
+	for _, earlier := range b.letters[:i] {
+		n += value.Bit(earlier.system && earlier.to == b.letters[i].to)
+	}
+	return n
+}
+
+func (b *Bench) deliverable(i int) bool { return b.receivable(i) && !b.behind(i) }
 
 func (b *Bench) oldestDeliverable() int {
 	for i := range b.letters {

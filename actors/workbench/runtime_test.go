@@ -177,6 +177,9 @@ func TestAProgramThatCannotBeRunGetsAnError(t *testing.T) {
 				<-sent
 			}))), "hi")
 		}),
+		"a asks by a future that runs on the real clock": driving(func(ctx actor.Context, echo, _ *actor.PID) {
+			ctx.ActorSystem().Root.RequestFuture(echo, "hi", -1)
+		}),
 		"more than 1000 messages are in flight": driving(func(ctx actor.Context, _, deaf *actor.PID) {
 			for range 1001 {
 				ctx.Send(deaf, "hi")

@@ -31,7 +31,8 @@ type Result struct {
 	// Complete says that every run was tried. It is false after a bound, and after a bad run.
 	Complete bool `json:"complete"`
 	States   int  `json:"states"`
-	// Broken is a check that Run breaks at its last step. No shorter run breaks any.
+	// Broken is a check that Run breaks at its last step, and no shorter run breaks any.
+	// Or else it says that from there the actors go round for ever.
 	Broken *Verdict   `json:"broken,omitempty"`
 	Run    []Decision `json:"run,omitzero"`
 	Trace  *Trace     `json:"-"`
@@ -41,7 +42,11 @@ type Result struct {
 func (r Result) String() string {
 	switch {
 	case r.Broken != nil:
-		return fmt.Sprintf("%v\nStep %d breaks %q: %s.\nNo shorter run breaks a check (%d states searched).", r.Trace, len(r.Run), r.Broken.Name, r.Broken.Detail, r.States)
+		text := fmt.Sprintf("%v\nStep %d breaks %q: %s.", r.Trace, len(r.Run), r.Broken.Name, r.Broken.Detail)
+		if r.Trace != nil && r.Trace.Broken() != nil {
+			text += fmt.Sprintf("\nNo shorter run breaks a check (%d states searched).", r.States)
+		}
+		return text
 	case r.Holds:
 		return fmt.Sprintf("Every check holds. The search was complete, with %d states.", r.States)
 	default:
@@ -57,11 +62,15 @@ func Search(ctx context.Context, program Program, options Options) (Result, erro
 		return Result{}, errors.New("a search's faults and states cannot be negative")
 	}
 	options.States = cmp.Or(options.States, DefaultStates)
-	s := &search{program: program, Options: options, seen: map[uint64]struct{}{}}
+	s := &search{program: program, Options: options}
 	stuck, err := watch(func(w *watchdog) error {
 		s.watchdog = w
 		defer s.closeBench()
-		return s.run(ctx)
+		s.latest = &node{hash: s.reopen().hash()}
+		if err := s.run(ctx); err != nil || !s.complete {
+			return err
+		}
+		return s.findTrap(ctx)
 	})
 	result := Result{States: s.states, Broken: cmp.Or(stuck, s.broken)}
 	switch {
@@ -69,8 +78,6 @@ func Search(ctx context.Context, program Program, options Options) (Result, erro
 		return result, err
 	case result.Broken != nil:
 		return s.explain(result)
-	case s.complete && s.awaitsRest:
-		return result, errors.New("no run comes to rest, so the checks at rest were never made")
 	}
 	result.Holds, result.Complete = s.complete, s.complete
 	return result, nil
@@ -82,15 +89,18 @@ type search struct {
 	watchdog *watchdog
 	bench    *Bench
 
-	seen   map[uint64]struct{}
+	seen   map[uint64]uint64 // for each state, the one that its first move without a fault leads to
+	turns  []*node           // the states from which that move leads no further from the opening
 	states int
 	next   []*entry          // the level being found
 	merged map[uint64]*entry // the same, by hash
 
-	latest     *node // being reached or checked
-	broken     *Verdict
-	complete   bool
-	awaitsRest bool
+	latest   *node // being reached or checked
+	broken   *Verdict
+	trapped  bool // what is broken is that there is no way on
+	complete bool
+	enough   func(*Bench) bool // ends a search for a way on
+	ended    bool
 }
 
 // entry is a state whose moves are yet to be tried.
@@ -107,11 +117,10 @@ type tried struct {
 	footprint uint64
 }
 
+// run searches from the latest state, which the bench is in.
 func (s *search) run(ctx context.Context) error {
-	s.bench, s.merged = open(s.program, s.watchdog, false), map[uint64]*entry{}
-	s.awaitsRest = slices.ContainsFunc(s.bench.checks, func(c check) bool { return c.atRest })
-	s.latest = &node{hash: s.bench.hash()}
-	if err := s.arrive(nil); err != nil || s.broken != nil {
+	s.seen, s.merged = map[uint64]uint64{}, map[uint64]*entry{}
+	if err := s.arrive(nil); err != nil || s.ended {
 		return err
 	}
 	for steps, expanded := 0, 0; len(s.next) > 0; steps++ {
@@ -124,7 +133,7 @@ func (s *search) run(ctx context.Context) error {
 			if s.states >= s.States || steps == MaxSteps || ctx.Err() != nil {
 				return nil
 			}
-			if err := s.expand(e); err != nil || s.broken != nil {
+			if err := s.expand(e); err != nil || s.ended {
 				return err
 			}
 			level[i] = nil
@@ -140,8 +149,9 @@ func (s *search) expand(e *entry) error {
 		return err
 	}
 	asleep, moved := e.asleep, false
-	for _, o := range s.bench.options(s.bench.faults < s.Faults) {
-		if slices.ContainsFunc(e.asleep, func(t tried) bool { return t.move == o.move }) {
+	for i, o := range s.bench.options(s.bench.faults < s.Faults) {
+		isFirst := i == 0 && !o.fault // findTrap needs to know where that leads
+		if !isFirst && slices.ContainsFunc(e.asleep, func(t tried) bool { return t.move == o.move }) {
 			continue
 		}
 		if moved {
@@ -153,8 +163,13 @@ func (s *search) expand(e *entry) error {
 		s.bench.step(o)
 		s.latest.hash = s.bench.hash()
 		footprint := s.bench.touched
-		if err := s.arrive(commuting(asleep, footprint)); err != nil || s.broken != nil {
+		if err := s.arrive(commuting(asleep, footprint)); err != nil || s.ended {
 			return err
+		}
+		if isFirst {
+			if s.seen[e.hash] = s.latest.hash; s.merged[s.latest.hash] == nil {
+				s.turns = append(s.turns, e.node)
+			}
 		}
 		if !s.Unreduced && footprint != everything {
 			asleep = append(asleep, tried{o.move, footprint})
@@ -187,10 +202,10 @@ func (s *search) arrive(asleep []tried) error {
 		return nil
 	}
 	e := &entry{s.latest, b.snapshot(), asleep}
-	s.seen[hash], s.merged[hash], s.next = struct{}{}, e, append(s.next, e)
+	s.seen[hash], s.merged[hash], s.next = 0, e, append(s.next, e)
 	s.states++
-	s.awaitsRest = s.awaitsRest && !b.atRest()
 	s.broken = firstBroken(b.verdicts())
+	s.ended = s.broken != nil || (s.enough != nil && s.enough(b))
 	return nil
 }
 
@@ -234,7 +249,7 @@ func (s *search) explain(result Result) (Result, error) {
 		}
 	}
 	trace, err := Replay(s.program, decisions...)
-	if err == nil && trace.Broken() == nil {
+	if err == nil && trace.Broken() == nil && !s.trapped {
 		err = fmt.Errorf("%q broke at step %d, but not when the run was replayed: a check may depend only on the actors", result.Broken.Name, len(decisions))
 	}
 	if err != nil {

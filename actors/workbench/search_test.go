@@ -303,12 +303,105 @@ type spinner struct{ word string }
 
 func (s spinner) Receive(ctx actor.Context) { ctx.Send(ctx.Self(), s.word) }
 
-func TestChecksAtRestDoNotHoldByNeverBeingMade(t *testing.T) {
-	_, err := workbench.Search(t.Context(), func(b *workbench.Bench) {
-		b.Spawn("a", func() actor.Actor { return spinner{} })
-		b.AtRest("Never", func() error { return errors.New("false") })
+// nag asks until it hears.
+type nag struct{ whom *actor.PID }
+
+func (n *nag) Receive(ctx actor.Context) {
+	switch ctx.Message().(type) {
+	case *actor.Started, *actor.ReceiveTimeout:
+		ctx.Request(n.whom, "well?")
+		ctx.SetReceiveTimeout(time.Second)
+	case string:
+		ctx.CancelReceiveTimeout()
+	}
+}
+
+type grudging struct{ Answers int }
+
+func (g *grudging) Receive(ctx actor.Context) {
+	if _, asked := ctx.Message().(string); asked && g.Answers > 0 {
+		g.Answers--
+		ctx.Respond("yes")
+	}
+}
+
+func TestARunThatCanNeverRestIsABadOne(t *testing.T) {
+	answering := func(times int) workbench.Program {
+		return func(b *workbench.Bench) {
+			whom := b.Spawn("b", func() actor.Actor { return &grudging{times} })
+			b.Spawn("a", func() actor.Actor { return &nag{whom} })
+			b.Admit(workbench.Drop)
+			b.AtRest("Anything", func() error { return nil })
+		}
+	}
+	contains(t, search(t, answering(0), workbench.Options{}), "go round for ever")
+	contains(t, search(t, answering(1), workbench.Options{Faults: 1}), "yes [dropped]", "go round for ever")
+	workbench.Check(t, answering(2), workbench.Options{Faults: 1})
+}
+
+// poller keeps busy until it is told anything else.
+type poller struct{ Done bool }
+
+func (p *poller) Receive(ctx actor.Context) {
+	if p.Done = p.Done || ctx.Message() == "enough"; !p.Done && ctx.Message() == "again" {
+		ctx.Send(ctx.Self(), "again")
+	}
+}
+
+func TestACycleWithAWayOutIsNoTrap(t *testing.T) {
+	workbench.Check(t, func(b *workbench.Bench) {
+		pid := b.Spawn("a", func() actor.Actor { return &poller{} })
+		b.Send(pid, "again")
+		b.Send(b.Spawn("b", on(func(ctx actor.Context, message string) { ctx.Send(pid, message) })), "enough")
+		b.AtRest("Anything", func() error { return nil })
 	}, workbench.Options{})
-	contains(t, err, "no run comes to rest")
+}
+
+func TestABusyActorHidesNoHang(t *testing.T) {
+	for whom, want := range map[string]string{"deaf": "hang: a waits for deaf", "echo": "Every check holds"} {
+		contains(t, search(t, func(b *workbench.Bench) {
+			b.Spawn("busy", func() actor.Actor { return spinner{} })
+			driving(func(ctx actor.Context, _, _ *actor.PID) { _ = ctx.RequestFuture(b.PID(whom), "hi", -1).Wait() })(b)
+		}, workbench.Options{}), want)
+	}
+}
+
+// A real receiver may be quick enough to take a message before the Stop that follows it arrives.
+func TestASystemMessageMayComeTooLateToOvertake(t *testing.T) {
+	for order, want := range map[string]string{"job stop": " job", "stop job": ""} {
+		got, _ := ends(t, func(b *workbench.Bench) {
+			worker := b.Spawn("worker", newListener)
+			b.Send(b.Spawn("boss", on(func(ctx actor.Context, _ string) {
+				for word := range strings.FieldsSeq(order) {
+					if word == "stop" {
+						ctx.Stop(worker)
+					} else {
+						ctx.Send(worker, word)
+					}
+				}
+			})), "go")
+		}, workbench.Options{}, func(b *workbench.Bench) string { return b.Actor("worker").(*listener).Heard })
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s: the worker has done one of %q", order, got)
+		}
+	}
+}
+
+func TestMiddlewareMayRememberToo(t *testing.T) {
+	var last any
+	got, _ := ends(t, func(b *workbench.Bench) {
+		pid := b.Spawn("a", func() actor.Actor { return &grudging{} }, actor.WithReceiverMiddleware(func(next actor.ReceiverFunc) actor.ReceiverFunc {
+			return func(ctx actor.ReceiverContext, envelope *actor.MessageEnvelope) {
+				last = envelope.Message
+				next(ctx, envelope)
+			}
+		}))
+		b.Send(pid, "a")
+		b.Send(b.Spawn("relay", on(func(ctx actor.Context, message string) { ctx.Send(pid, message) })), "b")
+	}, workbench.Options{}, func(*workbench.Bench) string { return fmt.Sprint(last) })
+	if !slices.Equal(got, []string{"a", "b"}) {
+		t.Errorf("the last that it sees is one of %q", got)
+	}
 }
 
 type fakeT struct {

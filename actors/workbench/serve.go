@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/boardd/boardd/internal/dashboard"
@@ -16,6 +17,7 @@ import (
 const (
 	maxRequestBytes  = 128 << 10
 	maxServedFaults  = 2
+	maxRunFaults     = 32 // each may leave messages in flight, and every step lists them all
 	maxServedStates  = 200_000
 	maxSearchTime    = 20 * time.Second
 	maxKnownSearches = 256
@@ -52,7 +54,7 @@ func Serve(address string, program Program, decisions ...Decision) error {
 // Handler serves the dashboard, and plays and searches runs for it. Find is given
 // a run's start. It keeps nothing for anyone, and uses at most half of one core.
 func Handler(find func(start string) (Scene, error)) http.Handler {
-	s := &server{find: find, core: newQueue(), searching: newQueue(), known: map[searchKey]*searchResponse{}}
+	s := &server{find: find, core: newQueue(), searching: newQueue()}
 	mux := http.NewServeMux()
 	mux.Handle("POST /workbench/run", s.route(s.run))
 	mux.Handle("POST /workbench/search", s.route(s.search))
@@ -62,8 +64,9 @@ func Handler(find func(start string) (Scene, error)) http.Handler {
 type server struct {
 	find      func(string) (Scene, error)
 	core      *queue
-	searching *queue // guards known
-	known     map[searchKey]*searchResponse
+	searching *queue // guards searches
+	searches  int
+	known     sync.Map // of responses, by searchKey
 }
 
 type request struct {
@@ -129,7 +132,15 @@ func (s *server) run(ctx context.Context, scene Scene, asked request) (any, erro
 		}
 	}
 	return &response, s.core.work(ctx, func() (err error) {
-		if response.Trace, err = playTwice(scene.Program, following(asked.Decisions, InOrder)); err != nil && len(response.Steps) > 0 {
+		choose := following(asked.Decisions, InOrder)
+		response.Trace, err = playTwice(scene.Program, func(t *Trace) Decision {
+			if s.core.share(); t.Last().Faults > maxRunFaults || ctx.Err() != nil {
+				response.Error = fmt.Sprintf("a run here has at most %d faults", maxRunFaults)
+				return ""
+			}
+			return choose(t)
+		})
+		if err != nil && len(response.Steps) > 0 {
 			response.Error, err = err.Error(), nil
 		}
 		return err
@@ -148,12 +159,15 @@ type searchResponse struct {
 
 // search does one search at a time, and remembers it, since a class all ask for the same.
 func (s *server) search(ctx context.Context, scene Scene, asked request) (any, error) {
+	key := searchKey{asked.Start, asked.Faults}
+	if known, ok := s.known.Load(key); ok {
+		return known, nil
+	}
 	if err := s.searching.enter(ctx); err != nil {
 		return nil, err
 	}
 	defer s.searching.leave()
-	key := searchKey{asked.Start, asked.Faults}
-	if known := s.known[key]; known != nil {
+	if known, ok := s.known.Load(key); ok { // the one that it has waited behind
 		return known, nil
 	}
 	bounded, cancel := context.WithTimeout(ctx, maxSearchTime)
@@ -166,10 +180,10 @@ func (s *server) search(ctx context.Context, scene Scene, asked request) (any, e
 		return err
 	})
 	if response.Trace, response.Seconds = nil, time.Since(began).Seconds(); err == nil && ctx.Err() == nil {
-		if len(s.known) == maxKnownSearches {
-			clear(s.known)
+		if s.searches++; s.searches%maxKnownSearches == 0 {
+			s.known.Clear()
 		}
-		s.known[key] = response
+		s.known.Store(key, response)
 	}
 	return response, err
 }

@@ -33,6 +33,7 @@ func TestHandler(t *testing.T) {
 		{"run", `[`, "Bad Request: that is no run"},
 		{"run", `{"start":"` + strings.Repeat("x", 128<<10) + `"}`, "Bad Request", "too large"},
 		{"run", `{"decisions":[` + strings.Repeat(`"",`, workbench.MaxSteps) + `""]}`, "Bad Request", "at most 1000 steps"},
+		{"run", `{"decisions":[` + strings.Repeat(`"repeat a>counter",`, 99) + `"repeat a>counter"]}`, "OK", "at most 32 faults"},
 		{"search", `{}`, `OK: {"holds":false`, "the counter is 1", `"run":["deliver a>counter read"`},
 		{"search", `{"faults":3}`, "Bad Request", "0 to 2 faults"},
 	} {

@@ -54,7 +54,7 @@ func (c *cell) rehash() {
 	}
 	state := c.state()
 	hash, ok := c.hashState(state)
-	if !ok || c.open > 0 || c.stashed { // closures and stacks hold some of its state
+	if !ok || c.open > 0 || c.stashed || c.wrapped { // closures and stacks hold some of its state
 		hash = value.Mix(hash, c.history)
 	}
 	flags := value.Bit(c.suspended) | value.Bit(c.hung)<<1 | value.Bit(c.stopped)<<2
@@ -92,10 +92,7 @@ func (b *Bench) hash() uint64 {
 		sum += c.hash
 	}
 	for i, l := range b.letters {
-		place := uint64(b.nthLetter(i))<<1 | value.Bit(l.copied)
-		for _, earlier := range b.letters[:i] {
-			place += value.Bit(l.system && l.follows(earlier)) << 32
-		}
+		place := b.systemLettersBefore(i)<<32 | uint64(b.nthLetter(i))<<1 | value.Bit(l.copied)
 		sum += value.Mix(l.hash, place)
 	}
 	for i, t := range b.timers {

@@ -25,7 +25,7 @@ var faultVerbs = []struct {
 func (b *Bench) options(withFaults bool) (options []option) {
 	var faulty []option
 	for i, l := range b.letters {
-		if !b.receivable(l) {
+		if !b.receivable(i) {
 			continue
 		}
 		o, faults := option{move: move{deliver, l.from, l.to.name, b.nthLetter(i)}, index: i}, Fault(0)
@@ -93,7 +93,7 @@ func (b *Bench) fits(o option) bool {
 	case o.from == "":
 		return o.index < len(b.cells)
 	default:
-		return o.index < len(b.letters) && b.letters[o.index].to.name == o.to && b.receivable(b.letters[o.index])
+		return o.index < len(b.letters) && b.letters[o.index].to.name == o.to && b.receivable(o.index)
 	}
 }
 

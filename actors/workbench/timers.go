@@ -20,7 +20,7 @@ func SendAfter(ctx actor.Context, d time.Duration, to *actor.PID, message any) (
 		return scheduler.NewTimerScheduler(ctx.ActorSystem().Root).SendOnce(d, to, message)
 	}
 	content, ok := value.Hash([]any{to, message})
-	if !ok {
+	if c.history = value.Mix(c.history, uint64(d)); !ok {
 		content = c.history
 	}
 	id := c.bench.arm(timer{kind: sendTimer, owner: c, left: max(d, 0), to: to, message: message, content: content})

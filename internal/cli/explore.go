@@ -105,7 +105,7 @@ func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) 
 			}
 		}
 	}
-	if len(refusals) == len(e.moves) {
+	if len(refusals) == len(e.moves) || (len(refusals) > 0 && !e.retry) { // a refusal that is sent again is worth a search
 		return errors.New(refusals[0])
 	}
 	for _, refusal := range refusals {

@@ -70,10 +70,19 @@ func (r *Run) tell(p *performance) {
 			call.Method = strings.TrimSuffix(string(proto.MessageName(call.Request).Name()), "Request")
 			r.Steps, made = append(r.Steps, call), made+1
 		}
+		if i == 1 && r.actors != nil {
+			standing.Action = "call"
+			r.Steps = append(r.Steps, standing)
+		}
 		if i > 0 && i == p.delayedAt {
 			wait := standing
 			wait.Action, wait.Message = delay, wire(p.late)
 			r.Steps = append(r.Steps, wait)
+		}
+		for n, pending := range taken.InFlight {
+			if pending.Message == p.late && i >= p.delayedAt {
+				taken.InFlight[n].Fate = "delayed"
+			}
 		}
 		if standing = standingAfter(taken, stuck); i == 0 {
 			continue

@@ -68,7 +68,10 @@ type DB struct {
 	closed  bool
 }
 
-var _ actors.Journal = (*DB)(nil)
+var (
+	_ actors.Journal  = (*DB)(nil)
+	_ actors.Searcher = (*DB)(nil)
+)
 
 // Open connects, and brings the schema up to date.
 func Open(ctx context.Context, url string, options Options) (*DB, error) {
@@ -111,6 +114,9 @@ func (db *DB) reconnect(silent int) {
 func (db *DB) prepare(ctx context.Context) error {
 	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return migrate(ctx, tx) }); err != nil {
 		return err
+	}
+	if err := db.summarizeStale(ctx); err != nil {
+		return fmt.Errorf("summarizing the games: %w", err)
 	}
 	var syncs bool
 	err := db.requests.QueryRow(ctx, `select secret, current_setting('fsync')::boolean from boardd.secret`).Scan(&db.secret, &syncs)

@@ -89,6 +89,8 @@ func TestPostgres(t *testing.T) {
 	for name, test := range map[string]func(*testing.T, string){
 		"servers that start together migrate once": startTogether,
 		"a newer schema is refused":                newerSchema,
+		"an older node's writes are found":         olderNode,
+		"a migration gives way to a dump":          migrationDuringDump,
 		"games share a commit":                     sharedCommit,
 		"a stale owner answers nothing":            staleOwner,
 		"a watch hears of another owner's moves":   strayMoves,

@@ -7,6 +7,7 @@ import (
 	"log/slog"
 	"math"
 	"reflect"
+	"strings"
 	"sync"
 	"time"
 
@@ -48,7 +49,7 @@ func Hash(v any) (hash uint64, ok bool) {
 	return h.hash, !h.opaque
 }
 
-// HashData is Hash for a value whose owner vouches that such parts do not matter.
+// HashData is Hash for a value whose owner vouches that its times are exact, and that the other such parts do not matter.
 func HashData(v any) (hash uint64, ok bool) {
 	h := hasher{lenient: true}
 	h.walk(reflect.ValueOf(&v).Elem(), 0)
@@ -89,7 +90,7 @@ func (h *hasher) walk(v reflect.Value, depth int) {
 	case kind == reflect.Struct:
 		h.walkStruct(v, depth)
 	case kind == reflect.Slice || kind == reflect.Array:
-		h.add(uint64(v.Len()))
+		h.add(uint64(v.Len())<<1 | Bit(kind == reflect.Slice && v.IsNil()))
 		for i := range v.Len() {
 			h.walk(v.Index(i), depth+1)
 		}
@@ -125,7 +126,7 @@ func (h *hasher) revisits(pointer reflect.Value) bool {
 
 func (h *hasher) walkStruct(v reflect.Value, depth int) {
 	plan := planOf(v.Type())
-	h.opaque = plan.opaque && !h.lenient
+	h.opaque = plan.opaque && (!h.lenient || v.Type() == reflect.TypeFor[sync.Map]())
 	for _, i := range plan.fields {
 		h.walk(v.Field(i), depth+1)
 	}
@@ -133,7 +134,7 @@ func (h *hasher) walkStruct(v reflect.Value, depth int) {
 
 // walkMap sums the entries, since their order is random.
 func (h *hasher) walkMap(v reflect.Value, depth int) {
-	var sum uint64
+	sum := uint64(1) // an empty map is not a nil one
 	for entries := v.MapRange(); !h.opaque && entries.Next(); {
 		entry := hasher{parts: h.parts, lenient: h.lenient}
 		entry.walk(entries.Key(), depth+1)
@@ -160,6 +161,10 @@ type plan struct {
 
 var plans sync.Map
 
+func isRuntime(t reflect.Type) bool {
+	return t.PkgPath() == reflect.TypeFor[actor.PID]().PkgPath() || strings.HasSuffix(t.PkgPath(), "/actors/workbench")
+}
+
 func planOf(t reflect.Type) *plan {
 	if known, ok := plans.Load(t); ok {
 		return known.(*plan)
@@ -167,9 +172,11 @@ func planOf(t reflect.Type) *plan {
 	p := &plan{hash: Text(t.PkgPath() + t.String())}
 	switch pointer := reflect.PointerTo(t); {
 	case t.Kind() != reflect.Struct:
-	case t == reflect.TypeFor[time.Time](), t == reflect.TypeFor[actor.Future](), t.PkgPath() == "sync":
+	case t == reflect.TypeFor[time.Time]():
+		p.opaque, p.fields = true, []int{0, 1} // the instant, without its zone
+	case t == reflect.TypeFor[actor.Future](), t.PkgPath() == "sync":
 		p.opaque = true
-	case t == reflect.TypeFor[actor.ActorSystem](), t == reflect.TypeFor[slog.Logger](), pointer.Implements(reflect.TypeFor[actor.SenderContext]()):
+	case t == reflect.TypeFor[actor.ActorSystem](), t == reflect.TypeFor[slog.Logger](), isRuntime(t) && pointer.Implements(reflect.TypeFor[actor.SenderContext]()):
 		// The runtime is no part of an actor's state.
 	default:
 		generated := pointer.Implements(reflect.TypeFor[proto.Message]()) && t.NumField() > 0 && t.Field(0).Name == "state"

@@ -44,10 +44,14 @@ func TestMixHasNoEasyCollisions(t *testing.T) {
 
 func TestValuesHashAlikeOnlyIfTheyAreEqual(t *testing.T) {
 	type other order
+	type keeper struct {
+		actor.Context
+		n int
+	}
 	values := func() []any {
 		return []any{
 			nil, 0, 1, uint(1), 1.0, "", "1", true, order{}, other{}, &order{}, order{count: 1}, order{next: &order{}}, ring("a"), ring("b"),
-			[]int{}, []int{0}, []int{1, 2}, []int{2, 1}, [][]int{{1}, {2}}, [][]int{{1, 2}, {}},
+			keeper{n: 1}, keeper{n: 2}, map[int]int(nil), map[int]int{}, []int(nil), []int{}, []int{0}, []int{1, 2}, []int{2, 1}, [][]int{{1}, {2}}, [][]int{{1, 2}, {}},
 			map[int]int{1: 2, 3: 4}, map[int]int{1: 4, 3: 2}, actor.NewPID("here", "a"), actor.NewPID("here", "b"), durationpb.New(1),
 		}
 	}
@@ -72,6 +76,16 @@ func TestHashGivesUpAtWhatItCannotSee(t *testing.T) {
 		if _, ok := HashData(v); !ok {
 			t.Errorf("it does not take its owner's word for a %T", v)
 		}
+	}
+}
+
+func TestHashDataTellsTimesApart(t *testing.T) {
+	early, _ := HashData(time.Unix(1, 0))
+	if late, _ := HashData(time.Unix(2, 0)); early == late {
+		t.Error("two times hash alike")
+	}
+	if _, ok := HashData(&sync.Map{}); ok {
+		t.Error("it passes over what a sync.Map holds")
 	}
 }
 

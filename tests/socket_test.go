@@ -1,0 +1,40 @@
+package tests
+
+import (
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/coder/websocket"
+)
+
+func TestASocketIsNoWayAroundTheGuards(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--token", "the-players-secret")
+	// exchange returns all that comes back, and why it ended.
+	exchange := func(origin, request string) (answer string) {
+		conn, _, err := websocket.Dial(t.Context(), s.url+"/socket", &websocket.DialOptions{HTTPHeader: http.Header{"Origin": {origin}}}) //nolint:bodyclose // Dial has closed it
+		if err != nil {
+			return err.Error()
+		}
+		defer func() { _ = conn.CloseNow() }()
+		_ = conn.Write(t.Context(), websocket.MessageBinary, []byte(request)) // the server may hang up on one that is too long
+		for {
+			_, piece, err := conn.Read(t.Context())
+			if answer += string(piece); err != nil {
+				return answer + err.Error()
+			}
+		}
+	}
+	call := func(token string) string {
+		return "POST /boardd.v1.GameService/ListGames HTTP/1.1\r\nContent-Type: application/json\r\nConnect-Protocol-Version: 1\r\n" +
+			"Authorization: Bearer " + token + "\r\nContent-Length: 2\r\n\r\n{}"
+	}
+	contains(t, exchange(s.url, call("the-players-secret")), `"status":200`, `"demo"`, "NormalClosure")
+	contains(t, exchange(s.url, call("a-guess")), `"status":401`)
+	contains(t, exchange("https://elsewhere.example", call("the-players-secret")), "403")
+	contains(t, exchange(s.url, "hello"), "must be an HTTP request")
+	if answer := exchange(s.url, call("the-players-secret")+strings.Repeat(" ", 64<<10)); strings.Contains(answer, "demo") {
+		t.Errorf("a request of over 64 KiB is served: %s", answer)
+	}
+}
