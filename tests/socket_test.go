@@ -30,11 +30,11 @@ func TestASocketIsNoWayAroundTheGuards(t *testing.T) {
 		return "POST /boardd.v1.GameService/ListGames HTTP/1.1\r\nContent-Type: application/json\r\nConnect-Protocol-Version: 1\r\n" +
 			"Authorization: Bearer " + token + "\r\nContent-Length: 2\r\n\r\n{}"
 	}
-	contains(t, exchange(s.url, call("the-players-secret")), `"status":200`, `"demo"`, "NormalClosure")
+	contains(t, exchange(s.url, call("the-players-secret")), `"status":200`, `"games":[`, "NormalClosure")
 	contains(t, exchange(s.url, call("a-guess")), `"status":401`)
 	contains(t, exchange("https://elsewhere.example", call("the-players-secret")), "403")
 	contains(t, exchange(s.url, "hello"), "must be an HTTP request")
-	if answer := exchange(s.url, call("the-players-secret")+strings.Repeat(" ", 64<<10)); strings.Contains(answer, "demo") {
+	if answer := exchange(s.url, call("the-players-secret")+strings.Repeat(" ", 64<<10)); strings.Contains(answer, "games") {
 		t.Errorf("a request of over 64 KiB is served: %s", answer)
 	}
 }

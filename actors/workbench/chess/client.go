@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
@@ -52,7 +54,8 @@ func (a *clientActor) Receive(ctx actor.Context) {
 			h.twice = m.Call.ID
 			return
 		}
-		got := answer{unknown: api.IsUnavailable(m.Err)}
+		// A refusal for want of room passes, and a late copy of the call may then find some.
+		got := answer{unknown: api.IsUnavailable(m.Err) || (a.Retry && status.Code(m.Err) == codes.ResourceExhausted)}
 		if changed, ok := m.Response.(interface{ GetGame() *boarddv1.Game }); ok && m.Call.Fingerprint != nil {
 			got.version = changed.GetGame().GetVersion()
 		}

@@ -1,0 +1,67 @@
+package tests
+
+import (
+	"testing"
+
+	"github.com/chromedp/chromedp"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// audit lists the texts outside drawings that are too faint, and the controls whose labels are cut off.
+const audit = `(() => {
+	const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
+	const brightness = (layers) => {
+		for (const [color, opacity] of layers) {
+			[pen.fillStyle, pen.globalAlpha] = [color, opacity];
+			pen.fillRect(0, 0, 1, 1);
+		}
+		const [r, g, b] = [...pen.getImageData(0, 0, 1, 1).data].map((c) => c / 255).map((c) => c <= 0.04045 ? c / 12.92 : ((c + 0.055) / 1.055) ** 2.4);
+		return 0.2126 * r + 0.7152 * g + 0.0722 * b + 0.05;
+	};
+	const faults = new Set();
+	for (const e of document.querySelectorAll("body :not(svg *, option, :disabled, :disabled *)")) {
+		const text = e.matches("select") ? e.selectedOptions[0]?.text : [...e.childNodes].find((n) => n.nodeType === 3 && n.data.trim())?.data;
+		if (!text || !e.checkVisibility()) continue;
+		let [layers, opacity] = [[], 1];
+		for (let at = e; at; at = at.parentElement) {
+			layers.unshift([getComputedStyle(at).backgroundColor, 1]);
+			opacity *= getComputedStyle(at).opacity;
+		}
+		const style = getComputedStyle(e);
+		const ratio = brightness(layers) / brightness([[style.color, opacity]]);
+		const name = e.tagName + "." + e.className + " in ." + e.parentElement.className;
+		if (Math.max(ratio, 1 / ratio) < 4.5) faults.add(name + " has a contrast of " + Math.max(ratio, 1 / ratio).toFixed(1));
+		pen.font = style.fontWeight + " " + style.fontSize + " " + style.fontFamily;
+		const needs = e.matches("select") ? pen.measureText(text).width + 36 : e.scrollWidth;
+		if (e.matches("button, a, select, .heads *") && e.clientWidth > 0 && needs > e.clientWidth + 1) faults.add(name + " cuts off " + text);
+	}
+	if (document.documentElement.scrollWidth > innerWidth) faults.add("the page scrolls sideways");
+	return [...faults];
+})()`
+
+func TestDashboardCanBeRead(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	id, lab := s.create(&boarddv1.CreateGameRequest{White: "Vera Menchik"}), s.create(&boarddv1.CreateGameRequest{Lab: true})
+	p := openTab(t, s.url+"/#/game/"+id)
+	p.live()
+	s.makeMoves(id, "e4", "e5")
+	p.sees(".moves", "e5")
+	views := [][2]string{
+		{"game/" + id + "?ply=1", "[data-mode=past]"}, {"game/" + id + "?tab=log", ".log li"}, {"game/" + id + "?tab=actor&actor=e4", ".closures"},
+		{"game/" + id + "?tab=debugger", ".checks"}, {"game/" + id + "?tab=tree", "[aria-current=page]"}, {"game/" + id + "?tab=traffic", ".heat"},
+		{"game/" + id + "?tab=mirror", ".planes"}, {"game/" + lab, ".palette"}, {"", ".entry"}, {"new", "form"}, {"import", ".drop"},
+		{"lesson/5?scene=late&break=1&at=99", ".verdict"}, {"run?start=scene%3Dtransfer&tab=debugger&at=2", ".checks"},
+	}
+	for _, view := range views {
+		p.visit("#/" + view[0])
+		p.sees(view[1], "")
+		for width, theme := range map[int64]string{1280: "light", 1440: "dark"} {
+			p.do(chromedp.EmulateViewport(width, 720))
+			for _, fault := range await[[]string](p, `(document.documentElement.dataset.theme = %s, `+audit+`)`, theme) {
+				t.Errorf("#/%s at %d, %s: %s", view[0], width, theme, fault)
+			}
+		}
+	}
+}
