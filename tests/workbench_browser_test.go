@@ -34,7 +34,7 @@ func (s *server) playRun(start string) *workbench.Trace {
 	if err != nil {
 		s.t.Fatal(err)
 	}
-	defer response.Body.Close()
+	defer func() { _ = response.Body.Close() }()
 	var run workbench.Trace
 	if err := json.NewDecoder(response.Body).Decode(&run); err != nil {
 		s.t.Fatalf("%s: %s: %v", start, response.Status, err)

@@ -37,14 +37,14 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 		if err != nil {
 			return
 		}
-		defer conn.Close(websocket.StatusNormalClosure, "")
+		defer func() { _ = conn.Close(websocket.StatusNormalClosure, "") }() // the client may be gone
 		conn.SetReadLimit(maxSocketRequestBytes)
 		opening, cancel := context.WithTimeout(r.Context(), handshake.Timeout)
 		defer cancel()
 		_, text, _ := conn.Read(opening) // if that fails, so does the next
 		request, err := http.ReadRequest(bufio.NewReader(bytes.NewReader(text)))
 		if err != nil {
-			_ = conn.Close(websocket.StatusPolicyViolation, "the first message must be an HTTP request") // the client may be gone
+			_ = conn.Close(websocket.StatusPolicyViolation, "the first message must be an HTTP request")
 			return
 		}
 		request = request.WithContext(conn.CloseRead(r.Context()))

@@ -193,11 +193,12 @@ func (a *journalActor) Receive(ctx actor.Context) {
 		rest := s.Entries[min(int(m.From)-1, len(s.Entries)):]
 		ctx.Respond(&coordinator.Entries{Exchange: m.Exchange, Entries: rest[:min(len(rest), m.Limit)], Err: err})
 	case *coordinator.Append:
-		if m.Epoch != s.Epoch || m.Entry.Event.Game.Version != uint64(len(s.Entries)+1) {
+		switch {
+		case m.Epoch != s.Epoch || m.Entry.Event.Game.Version != uint64(len(s.Entries)+1):
 			err = api.ErrFenced
-		} else if fault == workbench.Fail {
+		case fault == workbench.Fail:
 			err = api.ErrFull // a sure refusal. An append that is dropped leaves the doubt.
-		} else {
+		default:
 			s.Entries = append(slices.Clip(s.Entries), m.Entry)
 		}
 		ctx.Respond(&coordinator.Appended{Exchange: m.Exchange, Err: err})
