@@ -28,7 +28,7 @@ func TestFindingGames(t *testing.T) {
 			}
 			for request, want := range map[*find]string{
 				{Player: "Paul Morphy"}: "ba", {Player: "Morphy "}: "ba", {Player: "morphy, p."}: "ba", {Player: "orph"}: "ba",
-				{Player: "paul"}: "cba", {Player: "hy, Pa"}: "a", {Player: "Morphy Anderssen"}: "", {Player: "Morphy, R"}: "",
+				{Player: "paul"}: "cba", {Player: "hy, Pa"}: "a", {Player: "Morphy Anderssen"}: "", {Player: "Morphy, R"}: "", {Player: "M. Morphy"}: "",
 				{Player: "reti"}: "c", {Player: "RE\u0301TI"}: "c", {Player: "alberic okelly"}: "a", {Player: "O’Kelly"}: "a",
 				{Player: "adolf anderssen"}: "b", {Player: "weiss lasker"}: "d", {Player: "stahlberg"}: "d", {Player: "(?"}: "d",
 				{Player: "михаил таль"}: "e", {Player: "anna"}: "",

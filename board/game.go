@@ -38,7 +38,7 @@ type Unfinished interface {
 	PlayText(text string, choose Chooser) (Begun, Effect, error)
 	// Pass makes a null move, as a score does for a move that is not known.
 	Pass() (Begun, error)
-	// Redo plays again half-moves that were undone.
+	// Redo plays again half-moves that were undone. An ending that no move brought about does not come back.
 	Redo(plies int) (Begun, error)
 	// Claims returns the draws that can be claimed now.
 	Claims() []Ending

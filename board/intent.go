@@ -26,8 +26,8 @@ type Chooser func(from, to piece.Square) piece.Kind
 // It takes moves as people type them: "0-0", "e8Q", "exd6 e.p.", "e2-e4",
 // "e1h1", "nf3", figurines, a needless file or rank, and a missing or surplus
 // "x" or "+". It never guesses: an ambiguous move is refused with the choices
-// named, and so is a capital that may be another language's piece ("Cc3",
-// "Pf3"). The error is a [*NotationError] or an [*IllegalMoveError].
+// named, and so is a letter that may be another language's piece ("Cc3",
+// or "Pf3" where a knight could go there). The error is a [*NotationError] or an [*IllegalMoveError].
 func (p Position) ParseMove(text string) (Move, error) {
 	return p.ParseMoveWith(text, nil)
 }
@@ -63,7 +63,7 @@ func (p Position) ReadIntent(text string) (Intent, error) {
 func (p *Position) readIntent(text string) (Intent, error) {
 	n, ok := parseNotation(text)
 	switch {
-	case !ok:
+	case !ok || n.isInDoubt(p):
 		return Intent{}, &NotationError{text}
 	case n.castle != 0:
 		to := piece.At(6, p.turn.HomeRank())

@@ -109,6 +109,9 @@ func (m *Move) UnmarshalText(text []byte) error {
 	target, _ := piece.ParseSquare(parts[4])
 	moving, met := pieceOfLetter(parts[1]), pieceOfLetter(parts[3])
 	if moving == piece.Blank {
+		if files, ranks := target.File()-from.File(), target.Rank()-from.Rank(); files*files+ranks*ranks > 4 || ranks == 0 {
+			return fmt.Errorf("%q names no piece, and is no pawn's move", text)
+		}
 		if moving = piece.Of(piece.White, piece.Pawn); target < from {
 			moving = piece.Of(piece.Black, piece.Pawn)
 		}

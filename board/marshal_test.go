@@ -60,6 +60,12 @@ func TestJSONReadsBack(t *testing.T) {
 	}
 }
 
+func TestAKnightsMoveIsNoPawns(t *testing.T) {
+	if m := new(Move); m.UnmarshalText([]byte("g1f3")) == nil {
+		t.Errorf("it reads %v", m)
+	}
+}
+
 func TestAKeyIgnoresOnlyTheCounters(t *testing.T) {
 	key := mustFEN(t, "4k3/8/8/3pP3/8/8/8/4K2R w K d6 0 9").Key()
 	for fen, same := range map[string]bool{

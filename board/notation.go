@@ -24,7 +24,7 @@ func (e *NotationError) Error() string {
 }
 
 // foreignMove is a move with any letter for the piece that moves, or that a pawn becomes.
-var foreignMove = regexp.MustCompile(`^\p{Lu}\p{Ll}?[a-h]?[1-8]?[x:-]?[a-hA-H][1-8]$|[a-h][18][=(/]?\p{Lu}\)?$`)
+var foreignMove = regexp.MustCompile(`^\p{L}\p{Ll}?[a-h]?[1-8]?[x:-]?[a-hA-H][1-8]$|[a-h][18][=(/]?\p{Lu}\)?$`)
 
 // notation is what a written move says, before any position is consulted.
 type notation struct {
@@ -34,6 +34,23 @@ type notation struct {
 	to        piece.Square
 	capture   bool
 	promotion piece.Kind
+
+	// A pawn's move may be another piece's in another language: Pf3 is the Dutch
+	// knight's, and cc3 may be any piece's. It is read only where none of those could be meant.
+	mayBeKnights, mayBeAnyones bool
+}
+
+// isInDoubt reports whether a piece could make the move, if its first letter stood for that piece.
+func (n notation) isInDoubt(p *Position) bool {
+	if !n.mayBeKnights && !n.mayBeAnyones {
+		return false
+	}
+	for from := range p.quad.Attackers(n.to, p.turn).Squares() {
+		if kind := p.quad.At(from).Kind(); kind == piece.Knight || n.mayBeAnyones && kind != piece.Pawn {
+			return true
+		}
+	}
+	return false
 }
 
 // exact reports whether the text gave the whole square of origin.
@@ -55,6 +72,7 @@ func parseNotation(text string) (n notation, ok bool) {
 	if len(text) > maxMoveBytes {
 		return n, false
 	}
+	figurine := strings.ContainsAny(text, "♙♟")
 	text = trimDecoration(strings.Map(moveRune, text))
 	if n.castle = countCastlingLetters(text); n.castle != 0 {
 		return n, true
@@ -76,6 +94,8 @@ func parseNotation(text string) (n notation, ok bool) {
 	if hasForeignLetter(text, to, allCapitals) {
 		return n, false
 	}
+	n.mayBeKnights = !figurine && text != "" && text[0]|0x20 == 'p' && len(text) < len("Pe2")
+	n.mayBeAnyones = len(text) == 1 && text != "b" && int(text[0]-'a') == to.File()
 	text, n.kind = cutKind(text, to, allCapitals)
 	n.from, ok = parseOrigin(text)
 	return n, ok
@@ -97,7 +117,7 @@ func moveRune(r rune) rune {
 	case !ok:
 		return r
 	case p.Kind() == piece.Pawn:
-		return 'p' // in no doubt, as the capital is
+		return 'p'
 	default:
 		return rune(p.Kind().Letter())
 	}
@@ -141,14 +161,11 @@ func cutPromotion(text string) (string, piece.Kind) {
 }
 
 // hasForeignLetter looks at what stands before the target for a capital that
-// would pass for a pawn's move, but is a piece in other languages: Cc3, Dxe5 or
-// the Dutch knight's Pf3.
+// would pass for a pawn's move, but is a piece in other languages: Cc3 or Dxe5.
 func hasForeignLetter(text string, to piece.Square, allCapitals bool) bool {
 	switch {
 	case text == "":
 		return false
-	case text[0] == 'P':
-		return len(text) < len("Pe2") // with its square named, the piece is checked
 	case text[0] == 'B' || text[0]-'A' >= 8:
 		return false
 	default: // in E2E4 and EXD5 the files are capitals too, but no pawn's move is written CC3

@@ -18,7 +18,8 @@ const (
 // typedMoves has, for a position, each move's SAN and other ways to type it.
 var typedMoves = map[string]map[string][]string{
 	"": {
-		"e4":  {"e2e4", "e2-e4", "E2E4", "E4", " e2 e4 ", "Pe2e4", "Pe2-e4", "e2–e4", "1. e4", "1.e4!?", "e4+", "♙e4", "ee4"},
+		"e4":  {"e2e4", "e2-e4", "E2E4", "E4", " e2 e4 ", "Pe4", "Pe2e4", "Pe2-e4", "e2–e4", "1. e4", "1.e4!?", "e4+", "♙e4", "ee4"},
+		"f3":  {"♙f3", "Pf2f3"},
 		"b4":  {"B4", "b2b4", "B2B4", "b2-b4"},
 		"Nc3": {"b1c3", "nc3", "Nbc3", "N1c3", "Nb1c3", "Nb1-c3", "♘c3", "♞\ufe0ec3", "NC3"},
 	},
@@ -63,9 +64,9 @@ func TestUnreadableMoves(t *testing.T) {
 
 func TestForeignPieceLettersAreRefusedByName(t *testing.T) {
 	// Nearly each would be legal, as a pawn's move or that of the piece on the square that it seems to name.
-	p := mustFEN(t, "4k3/P7/8/4p3/3P4/8/2P2P2/2B1K3 w")
+	p := mustFEN(t, "4k3/P7/8/4p3/3P2N1/8/2P2P2/1NB1K1N1 w")
 	for _, text := range []string{
-		"Cc3", "Ff4", "Dxe5", "De5", "D:e5+", "C1d2", "CC3", "Pf3", "Pdxe5", "1. Cc3!", "Sf3", "Lg5", "Td1", "Фd4", "Крe2", "a8=D", "a8T",
+		"Cc3", "Ff4", "Dxe5", "De5", "D:e5+", "C1d2", "CC3", "cc3", "pf3", "Pf3", "Pdxe5", "1. Cc3!", "Sf3", "Lg5", "Td1", "Фd4", "Крe2", "a8=D", "a8T",
 	} {
 		_, err := p.ParseMove(text)
 		if unreadable := new(NotationError); !errors.As(err, &unreadable) || !strings.Contains(err.Error(), "piece letters are English") {

@@ -134,6 +134,7 @@ func (s *server) holdsResults(fixture string) {
 	if fixture == "v1-results" {
 		steps[len(steps)-1][1] = "games: 1 imported, 6 already there" // it had read no result in the forfeit
 		steps = append(steps, []string{"move " + ids["played on"] + " Ka8", "draw by insufficient material"},
+			[]string{"undo " + ids["mated"], "to move"}, []string{"redo " + ids["mated"], "checkmate"},
 			[]string{"export " + ids["mated"], "{The imported score gave the result 1-0.}"})
 	}
 	for _, step := range steps {

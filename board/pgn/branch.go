@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
 )
 
 // branch is a line being played: the main line, or a variation.
@@ -15,6 +16,7 @@ type branch struct {
 	position, previous board.Position // after and before the last ply
 	depth              int
 
+	number   string   // written since the last ply
 	attached bool     // a comment now would be about the last ply
 	comments []string // waiting for the next ply
 	glyphs   []uint8  // likewise
@@ -53,6 +55,9 @@ func (b *branch) word(text string) error {
 		return b.move(text)
 	}
 	move, glyphs := cutGlyphs(text)
+	if text == "N" && b.number != "" { // no novelty, but a knight whose square has strayed
+		move = text
+	}
 	if err := b.markedMove(move); err != nil {
 		return err
 	}
@@ -73,6 +78,9 @@ func (b *branch) markedMove(text string) error {
 	case "":
 		return nil
 	case "--", "Z0", "0000", "@@@@":
+		if b.position.Turn() == piece.Black && b.number != "" && b.number[countDigits(b.number):] == "." {
+			return fmt.Errorf("%s %s stands for White's move, but it is Black's", b.number, text)
+		}
 		if err := checkPass(b.position, b.depth); err != nil {
 			return fmt.Errorf("%s %s: %w", moveNumber(&b.position), text, err)
 		}
@@ -105,7 +113,7 @@ func (b *branch) add(move board.Move) {
 	// The room is zeroed already, and most plies need no pointer written.
 	b.plies = slices.Grow(b.plies, 1)[:len(b.plies)+1]
 	ply := b.last()
-	ply.Move, b.previous, b.attached = move, b.position, true
+	ply.Move, b.previous, b.attached, b.number = move, b.position, true, ""
 	if b.glyphs != nil || b.comments != nil {
 		ply.NAGs, ply.Before, b.glyphs, b.comments = b.glyphs, b.comments, nil, nil
 	}

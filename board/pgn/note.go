@@ -34,7 +34,7 @@ func noteSize(line string) int {
 		switch {
 		case kind == numberToken && moves+words == 0:
 			numbered = true
-		case kind == wordToken && looksLikeMove(rest[:size]):
+		case kind == wordToken && (looksLikeMove(rest[:size]) || numbered && inAnyCase.MatchString(rest[:size])):
 			moves++
 		case kind == wordToken:
 			words++
@@ -52,6 +52,8 @@ func noteSize(line string) int {
 
 // otherNotation is a move with another language's piece letter, or in descriptive notation.
 var otherNotation = regexp.MustCompile(`^(\p{Lu}\p{Ll}?[a-h]?[1-8]?[x×:-]?[a-h][1-8]|[KQ]?(Kt|[PNBRQK])-[KQ]?(Kt|[NBRQK])[1-8])[+#]*$`)
+
+var inAnyCase = regexp.MustCompile(`(?i)^\p{L}[a-h]?x?[a-h][1-8][+#]?$`)
 
 // looksLikeMove also takes moves that will be refused, so that their game is not skipped.
 func looksLikeMove(word string) bool {

@@ -104,7 +104,7 @@ func (p *player) playBranch(b *branch) (err error) {
 		case wordToken:
 			err = b.word(t.text)
 		case numberToken:
-			if b.attached = false; len(b.plies) == 0 || p.innerBrace != 0 {
+			if b.attached, b.number = false, t.text; len(b.plies) == 0 || p.innerBrace != 0 {
 				err = p.checkNumber(b, t.text)
 			}
 		case commentToken:

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"io"
 
+	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	"golang.org/x/text/encoding/unicode"
 )
 
 // Error is a game that cannot be loaded. The games after it still can.
@@ -36,12 +38,16 @@ func NewReader(input io.Reader) *Reader {
 // SetEncoding names the input's encoding, by a label of the WHATWG Encoding
 // Standard such as "windows-1251" or "koi8-r". Call it before reading. A byte
 // order mark overrides it, and an empty name changes nothing.
-func (r *Reader) SetEncoding(name string) (err error) {
+func (r *Reader) SetEncoding(name string) error {
 	if name == "" {
 		return nil
 	}
-	if r.scanner.source.encoding, err = htmlindex.Get(name); err != nil {
+	named, err := htmlindex.Get(name)
+	if err != nil || named == encoding.Replacement {
 		return fmt.Errorf("the encoding %.40q is not known: name one such as windows-1250, windows-1251, iso-8859-2 or koi8-r", name)
+	}
+	if named != unicode.UTF8 { // which is read anyway, and with a word if the file is not in it
+		r.scanner.source.encoding = named
 	}
 	return nil
 }

@@ -33,6 +33,27 @@ func TestArbitersResults(t *testing.T) {
 	}
 }
 
+func TestWhatMightBeMisreadIsABadGame(t *testing.T) {
+	for text, want := range map[string]string{
+		"1. d4 {best} 1. -- d5 *": "stands for White's move",
+		"1. e4 e5 2. N f3 N c6 *": `cannot read "N"`,
+		"1. e4 e5 2. cc3 cc6 *":   "piece letters are English",
+		"1. SF3 SF6 2. G3 G6 *":   "piece letters are English",
+		"1. sf3 sf6 2. g3 g6 *":   "piece letters are English",
+		"1. Pf3 Pf6 2. g3 g6 *":   "piece letters are English",
+	} {
+		if _, err := NewReader(strings.NewReader(text + nextGame)).Next(); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+	if got := summary(t, strings.NewReader("1. e4 1... -- 2. -- e5 3. Pd4 N *")); strings.Count(got, "--")+strings.Count(got, "Z0") != 2 || !strings.Contains(got, "d4 $146") {
+		t.Errorf("got %s", got)
+	}
+	if err := NewReader(strings.NewReader("")).SetEncoding("iso-2022-kr"); err == nil {
+		t.Error("it takes an encoding that reads nothing")
+	}
+}
+
 func TestOutcomesAndTheirGamesOnABoard(t *testing.T) {
 	const (
 		mate      = "1. f3 e5 2. g4 Qh4# "

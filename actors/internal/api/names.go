@@ -52,12 +52,19 @@ func newNameQuery(text string) nameQuery {
 
 // matches reports whether a folded name contains the query, or has a word that begins with each of its words.
 func (q *nameQuery) matches(name []byte) bool {
-	return bytes.Contains(name, q.text) || beginsWord(name, q.joined) ||
-		len(q.words) > 1 && !slices.ContainsFunc(q.words, func(word []byte) bool { return !beginsWord(name, word) })
+	return bytes.Contains(name, q.text) || countBegun(name, q.joined) > 0 || len(q.words) > 1 && !slices.ContainsFunc(q.words, func(word []byte) bool {
+		needed := 0 // "P Polgar" takes two words in P
+		for _, other := range q.words {
+			if bytes.HasPrefix(other, word) {
+				needed++
+			}
+		}
+		return countBegun(name, word) < needed
+	})
 }
 
-// beginsWord lets a prefix run on into later words, so that "okelly" finds O'Kelly.
-func beginsWord(name, prefix []byte) bool {
+// countBegun counts the words that begin with a prefix. It may run on into later words, so that "okelly" finds O'Kelly.
+func countBegun(name, prefix []byte) (count int) {
 	for start := 1; start < len(name); start++ {
 		if name[start] != prefix[0] || name[start-1] != ' ' {
 			continue
@@ -66,10 +73,11 @@ func beginsWord(name, prefix []byte) bool {
 		for i := start; i < len(name) && (name[i] == rest[0] || name[i] == ' '); i++ {
 			if name[i] != ' ' {
 				if rest = rest[1:]; len(rest) == 0 {
-					return true
+					count++
+					break
 				}
 			}
 		}
 	}
-	return false
+	return count
 }

@@ -47,16 +47,16 @@ func (g *Game) record() (record *pgn.Game, err error) {
 		}
 	}
 	game := g.View()
-	if g.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED && record.Result != "*" && record.Result != game.Result {
-		// Format 1 let a mate or a stalemate overrule the file. That result stands, and the file's is not lost.
-		record.Comments = append(record.Comments, "The imported score gave the result "+record.Result+".")
-	}
-	record.Tags, record.Result = api.ExportTags(game, g.first.Tags), game.Result
-
 	plies, kept := g.plies(), 0
 	for kept < min(len(plies), len(record.Moves)) && record.Moves[kept].Move == plies[kept].legal {
 		kept++
 	}
+	overruled := game.Status == boarddv1.Status_STATUS_CHECKMATE || game.Status == boarddv1.Status_STATUS_STALEMATE
+	if overruled && g.first.Score != "" && kept == len(plies) && kept == len(record.Moves) && record.Result != "*" && record.Result != game.Result {
+		// Format 1 let a mate or a stalemate overrule the file. That result stands, and the file's is not lost.
+		record.Comments = append(record.Comments, "The imported score gave the result "+record.Result+".")
+	}
+	record.Tags, record.Result = api.ExportTags(game, g.first.Tags), game.Result
 	record.Moves = record.Moves[:kept]
 	for _, p := range plies[kept:] {
 		written := pgn.Ply{Move: p.legal}
