@@ -41,7 +41,7 @@ const audit = `(() => {
 })()`
 
 func TestDashboardCanBeRead(t *testing.T) {
-	t.Parallel()
+	ofThePageAlone(t)
 	s := serve(t)
 	id, lab := s.create(&boarddv1.CreateGameRequest{White: "Vera Menchik"}), s.create(&boarddv1.CreateGameRequest{Lab: true})
 	p := openTab(t, s.url+"/#/game/"+id)

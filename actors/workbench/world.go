@@ -59,14 +59,23 @@ type pooledSystem struct {
 }
 
 var (
-	systems = sync.Pool{New: func() any { return newSystem() }}
-	benches sync.Map // by the actor system that each is using
+	spareSystems = make(chan *pooledSystem, 8)
+	benches      sync.Map // by the actor system that each is using
 )
 
 func benchOf(system *actor.ActorSystem) *Bench {
 	b, _ := benches.Load(system)
 	bench, _ := b.(*Bench)
 	return bench
+}
+
+func takeSystem() *pooledSystem {
+	select {
+	case system := <-spareSystems:
+		return system
+	default:
+		return newSystem()
+	}
 }
 
 func newSystem() *pooledSystem {
@@ -95,7 +104,7 @@ func newSystem() *pooledSystem {
 // open runs a program's setup, and the actors' Started.
 func open(program Program, w *watchdog, recording bool) *Bench {
 	b := &Bench{admitted: map[string]Fault{}}
-	b.system, b.watchdog, b.recording, b.named = systems.Get().(*pooledSystem), w, recording, map[string]*cell{}
+	b.system, b.watchdog, b.recording, b.named = takeSystem(), w, recording, map[string]*cell{}
 	benches.Store(b.system.ActorSystem, b)
 	atomic.StoreUint64(&b.system.ProcessRegistry.SequenceID, 0)
 	b.restorable = true
@@ -127,7 +136,10 @@ func (b *Bench) close() {
 	}
 	benches.Delete(b.system.ActorSystem)
 	if b.system.EventStream.Length() == b.system.subscribers && !b.system.IsStopped() {
-		systems.Put(b.system)
+		select {
+		case spareSystems <- b.system:
+		default:
+		}
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/actors/workbench/chess"
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -47,6 +48,9 @@ func TestEveryKindOfMoveHolds(t *testing.T) {
 			}
 			if trace, err := workbench.Play(program, workbench.InOrder); err != nil || trace.Last().Picture != c.end {
 				t.Fatalf("%v\n%v", err, trace)
+			}
+			if testkit.Race && c.name != "swap" {
+				return // a search runs one actor at a time, so one will do for the detector
 			}
 			workbench.Check(t, program, workbench.Options{Faults: *faults, States: 20_000_000})
 		})
