@@ -9,10 +9,12 @@ import (
 
 // Caller is who a call comes from. A context without one stands for an admin with no seat.
 type Caller struct {
-	Admin bool // may use lab boards, and delete, abort and adjudicate games
+	Admin bool // may use lab boards, delete games, and act as their arbiter
 	// Guest is a caller that nothing but its Seat has let in. It may call that one game.
 	Guest bool
-	Seat  Seat // the zero Seat for none
+	// Spectator is a caller that may change nothing.
+	Spectator bool
+	Seat      Seat // the zero Seat for none
 }
 
 // Seat is one side of one game.
@@ -24,11 +26,11 @@ type Seat struct {
 
 // WithCaller marks a context with who is calling.
 func WithCaller(ctx context.Context, caller Caller) context.Context {
-	return api.WithCaller(ctx, api.Caller{Admin: caller.Admin, Guest: caller.Guest, Seat: api.Seat(caller.Seat)})
+	return api.WithCaller(ctx, api.Caller{Admin: caller.Admin, Guest: caller.Guest, Spectator: caller.Spectator, Seat: api.Seat(caller.Seat)})
 }
 
 // CallerOf returns who a context says is calling.
 func CallerOf(ctx context.Context) Caller {
 	caller := api.CallerOf(ctx)
-	return Caller{Admin: caller.Admin, Guest: caller.Guest, Seat: Seat(caller.Seat)}
+	return Caller{Admin: caller.Admin, Guest: caller.Guest, Spectator: caller.Spectator, Seat: Seat(caller.Seat)}
 }

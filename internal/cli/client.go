@@ -74,7 +74,7 @@ func clientCommand(cmd *cobra.Command, run func(context.Context, *client, []stri
 }
 
 func (c *client) connect() (*grpc.ClientConn, error) {
-	token, err := c.token.read()
+	tokens, err := c.token.read()
 	if err != nil {
 		return nil, err
 	}
@@ -92,7 +92,7 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 2*time.Second
 	connection, err := grpc.NewClient(c.address,
 		grpc.WithTransportCredentials(transport),
-		grpc.WithPerRPCCredentials(bearer(token)),
+		grpc.WithPerRPCCredentials(bearer(cmp.Or(tokens...))),
 		grpc.WithDisableServiceConfig(),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second}),

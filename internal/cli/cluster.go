@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"crypto/x509"
 	"errors"
 	"fmt"
@@ -44,22 +45,29 @@ func (f *clusterFlags) config(postgresURL string) (cluster.Config, error) {
 		return c, errors.New("the flags that begin with --cluster- need --cluster")
 	case c.Lease < time.Second || c.Lease > time.Minute:
 		return c, fmt.Errorf("--lease must be from 1s to 1m, not %v", c.Lease)
-	case cmp.Or(f.certificate, f.key, f.authority) == "":
+	default:
 		return c, nil
+	}
+}
+
+func (f *clusterFlags) loadTLS() (*tls.Config, error) {
+	if f.Listen == "" || cmp.Or(f.certificate, f.key, f.authority) == "" {
+		return nil, nil
 	}
 	own, err := loadKeyPair("--cluster", f.certificate, f.key)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
 	file := cmp.Or(f.authority, f.certificate)
 	authorities, err := loadAuthorities("--cluster-ca", file)
 	if err != nil {
-		return c, err
+		return nil, err
 	}
-	if c.TLS, err = cluster.MutualTLS(own, authorities); err != nil {
-		return c, fmt.Errorf("no node would trust --cluster-cert %s, checked against %s: %w", f.certificate, file, err)
+	config, err := cluster.MutualTLS(own, authorities)
+	if err != nil {
+		return nil, fmt.Errorf("no node would trust --cluster-cert %s, checked against %s: %w", f.certificate, file, err)
 	}
-	return c, nil
+	return config, nil
 }
 
 func loadAuthorities(flag, file string) (*x509.CertPool, error) {

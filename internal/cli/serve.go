@@ -8,8 +8,11 @@ import (
 	"log/slog"
 	"math"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"runtime"
+	"sync/atomic"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -26,11 +29,12 @@ const defaultAddress = "127.0.0.1:7064"
 // serveFlags are the flags of a server, as given.
 type serveFlags struct {
 	server.Config
-	cluster             clusterFlags
-	token, adminToken   secret
-	certificate, key    string
-	dispatcher          string
-	logLevel, logFormat string
+	cluster                       clusterFlags
+	token, adminToken, watchToken secret
+	keys                          atomic.Pointer[keys]
+	certificate, key              string
+	dispatcher                    string
+	logLevel, logFormat           string
 }
 
 func serveCommand() *cobra.Command {
@@ -45,10 +49,14 @@ func serveCommand() *cobra.Command {
 			heap.Pace()
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
+			hangUps := make(chan os.Signal, 1)
+			signal.Notify(hangUps, syscall.SIGHUP)
+			defer signal.Stop(hangUps)
 			s, err := server.Start(ctx, config)
 			if err != nil {
 				return err
 			}
+			go f.reloadOn(ctx, hangUps, s, config.Games.Logger)
 			welcome(ctx, cmd.OutOrStdout(), s, config)
 			return s.Run(ctx)
 		},
@@ -65,8 +73,10 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.StringVar(&f.Data, "data", "", "keep the games in this `folder` (default: boardd in the user's data folder)")
 	flags.StringVar(&f.Postgres, "postgres", "", "keep the games in this PostgreSQL database instead, given as a `URL`")
 	f.cluster.add(flags)
-	f.token.addFlags(flags, "token", "every call needs this `token`")
-	f.adminToken.addFlags(flags, "admin-token", "the `token` for debugging, lab boards, deleting and backups")
+	f.token.addFlags(flags, "token", "playing needs this `token`")
+	f.adminToken.addFlags(flags, "admin-token", "the `token` for the arbiter, debugging, lab boards, deleting and backups")
+	f.watchToken.addFlags(flags, "watch-token", "a spectator's `token`, which reads, lists, watches and exports, and changes nothing")
+	flags.BoolVar(&f.Tokens.PublicWatch, "public-watch", false, "let anyone be a spectator, with no token")
 	flags.BoolVar(&f.Insecure, "insecure", false, "serve other machines without a token")
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve TLS with the certificate chain in this PEM `file`")
 	flags.StringVar(&f.key, "tls-key", "", "the certificate's key, in this PEM `file`")
@@ -94,16 +104,19 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 }
 
 func (f *serveFlags) config(flags *pflag.FlagSet, logTo io.Writer) (server.Config, error) {
-	c, errs := f.Config, make([]error, 6)
-	c.Tokens.Player, errs[0] = f.token.read()
-	c.Tokens.Admin, errs[1] = f.adminToken.read()
-	c.TLS, errs[2] = loadCertificate(f.certificate, f.key)
-	c.Games.Logger, errs[3] = newLogger(logTo, f.logLevel, f.logFormat)
-	c.Cluster, errs[4] = f.cluster.config(c.Postgres)
+	c, errs := f.Config, make([]error, 4)
+	var first *keys
+	first, errs[0] = f.readKeys()
+	f.keys.Store(first)
+	c.Games.Logger, errs[1] = newLogger(logTo, f.logLevel, f.logFormat)
+	c.Cluster, errs[2] = f.cluster.config(c.Postgres)
+	c.Version, c.Tokens = version(), first.tokens
+	c.TLS = following(&f.keys, func(k *keys) *tls.Config { return k.public })
+	c.Cluster.TLS = following(&f.keys, func(k *keys) *tls.Config { return k.peers })
 	if c.Data == "" && c.Postgres == "" {
-		c.Data, errs[5] = defaultDataFolder()
+		c.Data, errs[3] = defaultDataFolder()
 	} else if c.Data != "" && c.Postgres != "" {
-		errs[5] = errors.New(`give --data or --postgres, not both; "boardd migrate" copies the one into the other`)
+		errs[3] = errors.New(`give --data or --postgres, not both; "boardd migrate" copies the one into the other`)
 	}
 	if c.HTTP == "off" {
 		c.HTTP = ""

@@ -162,7 +162,8 @@ func newCall(ctx context.Context, method string, request gameRequest, ticket *cl
 	c := actors.CallerOf(ctx)
 	encoded, err := proto.Marshal(request)
 	call := &clusterv1.Call{Method: method, Request: encoded, Ticket: ticket, Caller: &clusterv1.Caller{
-		Admin: c.Admin, Guest: c.Guest, SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color,
+		Admin: c.Admin, Guest: c.Guest, Spectator: c.Spectator,
+		SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color,
 	}}
 	if deadline, set := ctx.Deadline(); set {
 		call.Timeout = durationpb.New(time.Until(deadline))

@@ -14,6 +14,7 @@ import (
 
 // Config is all that a server is told.
 type Config struct {
+	Version  string // for the log
 	GRPC     string
 	HTTP     string // empty for no HTTP port
 	Data     string
@@ -36,7 +37,7 @@ func (c *Config) listen(flag, address string) (*net.TCPListener, error) {
 	if err != nil || address == "" {
 		return nil, errors.Join(fmt.Errorf("%s wants HOST:PORT, such as 127.0.0.1:7064, not %q", flag, address), err)
 	}
-	if !resolved.IP.IsLoopback() && c.Tokens.Player == "" && !c.Insecure {
+	if !resolved.IP.IsLoopback() && !c.Tokens.Closed() && !c.Insecure {
 		return nil, fmt.Errorf("%s %s can be reached from other machines: set --token, or --insecure to let anyone in", flag, address)
 	}
 	listener, err := net.ListenTCP("tcp", resolved)

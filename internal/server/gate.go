@@ -32,10 +32,9 @@ const (
 
 // gate decides on both ports, before a request is read, whether it will be and how much of it.
 type gate struct {
-	tokens  shim.Tokens
-	secret  []byte
+	access  *shim.Access
 	timeout time.Duration // for a client to send its request, or to take a response
-	refused func(method string, err error)
+	refused func(method, client string, err error)
 	backlog backlog
 
 	mu    sync.Mutex
@@ -46,7 +45,7 @@ type gate struct {
 // admission is one call's share of the server's memory.
 type admission struct {
 	gate     *gate
-	outsider string // a seat's token or a stranger's host; empty for a caller with the server's token
+	outsider string // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
 	limit    int    // of its request, in bytes
 	weight   int    // how often each byte of a large request counts; 0 where none is allowed
 	held     int
@@ -54,17 +53,18 @@ type admission struct {
 
 // admit lets a call in. It must then leave.
 func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
-	standing, err := g.tokens.Standing(g.secret, authorization, method)
+	standing, err := g.access.Standing(authorization, method)
 	a := &admission{gate: g, limit: maxRequestBytes, weight: decodedWeight}
 	switch {
 	case err != nil:
-		g.refused(method, err)
+		g.refused(method, remoteAddress, err)
 		return nil, err
 	case standing.Stranger:
-		host, _, _ := net.SplitHostPort(remoteAddress)
-		a.outsider = "host " + host
-	case standing.Guest:
+		a.outsider = "host " + hostOf(remoteAddress)
+	case standing.Guest || (standing.Spectator && standing.Seat != actors.Seat{}):
 		a.outsider = fmt.Sprint("seat ", standing.Seat)
+	case standing.Spectator:
+		a.outsider = "spectators at " + hostOf(remoteAddress)
 	case method == boarddv1.GameService_ImportGames_FullMethodName:
 		a.limit, a.weight = maxImportBytes, 1
 	}
@@ -77,10 +77,15 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.calls[a.outsider] >= maxOutsiderCalls {
-		return nil, exhausted("TOO_MANY_CALLS", "one seat, or one host without a token, may have %d calls under way", maxOutsiderCalls)
+		return nil, exhausted("TOO_MANY_CALLS", "one seat, or one host without a player's token, may have %d calls under way", maxOutsiderCalls)
 	}
 	g.calls[a.outsider]++
 	return a, nil
+}
+
+func hostOf(address string) string {
+	host, _, _ := net.SplitHostPort(address)
+	return host
 }
 
 // mayBeEndless reports whether a call can last for as long as its client likes.

@@ -45,7 +45,7 @@ func (c *Config) guard(next http.Handler) http.Handler {
 				header.Set("Access-Control-Allow-Methods", "GET, POST")
 				header.Set("Access-Control-Allow-Headers",
 					"Authorization, Content-Type, Content-Encoding, Connect-Protocol-Version, Connect-Timeout-Ms, Connect-Content-Encoding, "+
-						"Grpc-Timeout, Grpc-Encoding, X-Grpc-Web, X-User-Agent")
+						"Grpc-Timeout, Grpc-Encoding, Last-Event-ID, X-Grpc-Web, X-User-Agent")
 				header.Set("Access-Control-Max-Age", "7200")
 				w.WriteHeader(http.StatusNoContent)
 				return
@@ -59,6 +59,6 @@ func (c *Config) guard(next http.Handler) http.Handler {
 // passes for the same origin. Such a site has no token, and no certificate of ours.
 func (c *Config) answersTo(r *http.Request) bool {
 	name := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
-	return c.Tokens.Player != "" || r.TLS != nil || name == "localhost" || net.ParseIP(name) != nil ||
+	return c.Tokens.Closed() || r.TLS != nil || name == "localhost" || net.ParseIP(name) != nil ||
 		slices.ContainsFunc(c.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
 }

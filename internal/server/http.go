@@ -6,6 +6,9 @@ import (
 	"net/http"
 	"time"
 
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+
 	"connectrpc.com/connect"
 	"connectrpc.com/vanguard"
 	"connectrpc.com/vanguard/vanguardgrpc"
@@ -24,9 +27,10 @@ func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 	scrape := promhttp.HandlerFor(metrics.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 16})
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /metrics", func(w http.ResponseWriter, r *http.Request) {
-		if !s.config.Tokens.Admits(r.Header.Get("Authorization")) {
-			w.Header().Set("WWW-Authenticate", "Bearer")
-			http.Error(w, `this server needs a token, sent as "Authorization: Bearer TOKEN"`, http.StatusUnauthorized)
+		if !s.Access.Admits(r.Header.Get("Authorization")) {
+			refusal := status.Error(codes.Unauthenticated, `this needs a player's or an admin's token, sent as "Authorization: Bearer TOKEN"`)
+			gate.refused(r.URL.Path, r.RemoteAddr, refusal)
+			refusePlainly(w, refusal)
 			return
 		}
 		scrape.ServeHTTP(w, r)
@@ -49,6 +53,7 @@ func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 			routes.HandleFunc("/"+name+"/"+method.Name, func(w http.ResponseWriter, r *http.Request) { gate.serveHTTP(api, w, r) })
 		}
 	}
+	s.web.addRoutes(routes)
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	return &http.Server{
 		Handler: s.carry(s.config.guard(routes)), TLSConfig: s.config.TLS.Clone(), MaxHeaderBytes: maxHeaderBytes,

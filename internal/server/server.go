@@ -12,6 +12,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/boardd/boardd/internal/shim"
+
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
@@ -36,7 +38,8 @@ const (
 
 // Server is a running boardd.
 type Server struct {
-	Games *actors.Games
+	Games  *actors.Games
+	Access *shim.Access
 
 	config             Config
 	log                *slog.Logger
@@ -45,6 +48,7 @@ type Server struct {
 	health             *health
 	grpc, bridge       *grpc.Server
 	http               *http.Server
+	web                *web
 	hangUp             context.CancelFunc // on the gRPC connections that are still new
 	grpcPort, httpPort *net.TCPListener
 	serving            sync.WaitGroup
@@ -54,9 +58,6 @@ type Server struct {
 // Start opens the storage and the ports, and serves until [Server.Run] ends.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
-	if config.Tokens.On() && config.Tokens.Player == config.Tokens.Admin {
-		return nil, errors.New("--admin-token must differ from --token")
-	}
 	if s.config.Origins, err = parseOrigins(config.Origins); err != nil {
 		return nil, err
 	}
@@ -68,6 +69,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 			s.abandon(ctx)
 		}
 	}()
+	if s.Access, err = shim.NewAccess(config.Tokens, s.storage); err != nil {
+		return nil, err
+	}
 	if s.grpcPort, err = config.listen("--grpc", config.GRPC); err != nil {
 		return nil, err
 	}
@@ -86,14 +90,15 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	metrics := newMetrics(s.Games)
+	metrics, audit := newMetrics(s.Games), &audit{log: s.log}
 	gate := &gate{
-		tokens: config.Tokens, secret: s.storage.Secret(), timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
-		refused: func(method string, err error) { metrics.observe(method, 0, err) },
+		access: s.Access, timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
+		refused: func(method, client string, err error) {
+			metrics.observe(method, 0, err)
+			audit.refused(method, client, err)
+		},
 	}
-	checks := slices.Concat(
-		[]grpc.ServerOption{grpc.ChainUnaryInterceptor(metrics.measure)},
-		config.Tokens.ServerOptions(s.storage.Secret()), routing)
+	checks := slices.Concat([]grpc.ServerOption{grpc.ChainUnaryInterceptor(metrics.measure)}, s.Access.ServerOptions(), audit.serverOptions(), routing)
 	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), []grpc.ServerOption{grpc.StreamInterceptor(gate.interceptStream)}, checks)...)
 	// A server of its own, since grpc-go cannot drain calls that came through net/http.
 	s.bridge = grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(maxImportBytes))...)
@@ -102,6 +107,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
 	healthv1.RegisterHealthServer(gatedServer{s.grpc, gate}, s.health.grpc)
 	reflection.Register(s.grpc)
+	s.web = s.newWeb(gate)
 	s.http = s.newHTTP(gate, metrics)
 	if s.IsOpen() {
 		s.provideExamples()
@@ -208,7 +214,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		s.grpc.Stop()
 	}
 	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it
-	err = errors.Join(err, s.http.Close())
+	err = errors.Join(err, s.http.Close(), s.web.connection.Close())
 	s.bridge.Stop()
 	s.serving.Wait()
 	return errors.Join(err, s.storage.Close())

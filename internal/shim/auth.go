@@ -3,42 +3,50 @@ package shim
 import (
 	"context"
 	"crypto/sha256"
-	"crypto/subtle"
+	"errors"
 	"strings"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/metadata"
 
 	"github.com/boardd/boardd/actors"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Tokens decide who may call what. With neither set, anyone may do anything.
+// Tokens decide who may call what. With none set, anyone may do anything.
 type Tokens struct {
-	Player string // if set, every call needs this or Admin
-	Admin  string
+	Admin, Player, Watch []string
+	PublicWatch          bool // watching needs no token
 }
 
-// On reports whether any token is set.
-func (t Tokens) On() bool { return t != Tokens{} }
+// On reports whether anybody is refused anything.
+func (t Tokens) On() bool { return t.Closed() || len(t.Admin) > 0 }
+
+// Closed reports whether playing needs a token.
+func (t Tokens) Closed() bool { return len(t.Player)+len(t.Watch) > 0 || t.PublicWatch }
 
 type role int
 
 const (
 	stranger role = iota
+	spectator
 	player
 	admin
 )
 
 // needs gives the role that a method needs. A service that is not named here is the admin's.
 func needs(method string) role {
-	service, _, _ := strings.Cut(strings.TrimPrefix(method, "/"), "/")
-	switch {
+	switch method {
+	case boarddv1.GameService_GetGame_FullMethodName, boarddv1.GameService_ListGames_FullMethodName,
+		boarddv1.GameService_ListMoves_FullMethodName, boarddv1.GameService_ListLegalMoves_FullMethodName,
+		boarddv1.GameService_WatchGame_FullMethodName, boarddv1.GameService_ExportGame_FullMethodName,
+		boarddv1.SquareService_WhatAmI_FullMethodName, boarddv1.SquareService_TestMove_FullMethodName, boarddv1.SquareService_TestCapture_FullMethodName:
+		return spectator
+	case boarddv1.GameService_DeleteGame_FullMethodName:
+		return admin
+	}
+	switch service, _, _ := strings.Cut(strings.TrimPrefix(method, "/"), "/"); {
 	case strings.HasPrefix(service, "grpc.health.") || strings.HasPrefix(service, "grpc.reflection."):
 		return stranger
-	case method == boarddv1.GameService_DeleteGame_FullMethodName:
-		return admin
 	case service == boarddv1.GameService_ServiceDesc.ServiceName || service == boarddv1.SquareService_ServiceDesc.ServiceName:
 		return player
 	default:
@@ -46,10 +54,27 @@ func needs(method string) role {
 	}
 }
 
-// matches takes the same time wherever the two differ.
-func matches(token, secret string) bool {
-	a, b := sha256.Sum256([]byte(token)), sha256.Sum256([]byte(secret))
-	return secret != "" && subtle.ConstantTimeCompare(a[:], b[:]) == 1
+// keyring is the tokens that hold from one reload to the next.
+type keyring struct {
+	Tokens
+	roles    map[[sha256.Size]byte]role // by hash, so that the time of a lookup betrays no token
+	replaced context.Context            //nolint:containedctx // ends at the next reload
+	replace  context.CancelFunc
+}
+
+func newKeyring(tokens Tokens) (*keyring, error) {
+	k := &keyring{Tokens: tokens, roles: map[[sha256.Size]byte]role{}}
+	for r, given := range [...][]string{spectator: tokens.Watch, player: tokens.Player, admin: tokens.Admin} {
+		for _, token := range given {
+			hash := sha256.Sum256([]byte(token))
+			if other, taken := k.roles[hash]; taken && other != role(r) {
+				return nil, errors.New("--admin-token, --token and --watch-token must differ")
+			}
+			k.roles[hash] = role(r)
+		}
+	}
+	k.replaced, k.replace = context.WithCancel(context.Background())
+	return k, nil
 }
 
 func bearer(authorization string) string {
@@ -59,19 +84,22 @@ func bearer(authorization string) string {
 	return ""
 }
 
-func (t Tokens) role(token string) role {
-	switch {
-	case !t.On() || matches(token, t.Admin):
-		return admin
-	case t.Player == "" || matches(token, t.Player):
-		return player
+// role also reports whether the token is one of the keyring's.
+func (k *keyring) role(token string) (_ role, listed bool) {
+	if !k.On() {
+		return admin, false
+	}
+	switch has, listed := k.roles[sha256.Sum256([]byte(token))]; {
+	case listed:
+		return has, true
+	case !k.Closed():
+		return player, false
+	case k.PublicWatch && token == "":
+		return spectator, false
 	default:
-		return stranger
+		return stranger, false
 	}
 }
-
-// Admits reports whether an Authorization header lets its sender reach the server at all.
-func (t Tokens) Admits(authorization string) bool { return t.role(bearer(authorization)) >= player }
 
 // Standing is what a call's token makes of its sender.
 type Standing struct {
@@ -79,70 +107,37 @@ type Standing struct {
 	Stranger bool // has no valid token, and calls what is open to anyone
 }
 
-// Standing refuses a call whose Authorization header does not allow its method.
-func (t Tokens) Standing(secret []byte, authorization, method string) (Standing, error) {
-	token := bearer(authorization)
-	has, caller := t.role(token), actors.Caller{}
-	if strings.HasPrefix(token, seatPrefix) && !matches(token, t.Player) && !matches(token, t.Admin) {
+func (k *keyring) standing(seats seats, authorization, method string) (Standing, error) {
+	token, needed := bearer(authorization), needs(method)
+	has, listed := k.role(token)
+	caller := actors.Caller{Spectator: has == spectator}
+	if strings.HasPrefix(token, seatPrefix) && !listed {
 		// Whoever shows a seat's token acts as that seat, and never as the admin.
-		seat, valid := seats{secret}.read(token)
-		if caller, has = (actors.Caller{Seat: seat, Guest: has == stranger}), player; !valid {
-			has = stranger
+		seat, valid := seats.read(token)
+		onlyWatches := k.PublicWatch && needed == spectator // which is open to all, so in any game
+		if caller, has = (actors.Caller{Seat: seat, Guest: has == stranger && !onlyWatches, Spectator: onlyWatches}), player; !valid {
+			caller, has = actors.Caller{}, stranger
 		}
+	}
+	refuse := func(code codes.Code, reason, message string) (Standing, error) {
+		return Standing{}, &actors.Error{Code: code, Reason: reason, Message: message}
 	}
 	switch {
 	case has == admin:
 		return Standing{Caller: actors.Caller{Admin: true}}, nil
-	case has >= needs(method):
+	case has >= needed:
 		return Standing{caller, has == stranger}, nil
+	case has == spectator && !listed:
+		return refuse(codes.Unauthenticated, "TOKEN_MISSING", `anyone may watch here, but this needs a token, sent as "authorization: Bearer TOKEN"`)
 	case has == stranger && authorization == "":
-		return Standing{}, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_MISSING", Message: "this server needs a token, sent as \"authorization: Bearer TOKEN\""}
+		return refuse(codes.Unauthenticated, "TOKEN_MISSING", `this server needs a token, sent as "authorization: Bearer TOKEN"`)
 	case has == stranger:
-		return Standing{}, &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
-	case t.Admin == "" && t.On():
-		return Standing{}, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token, and the server was started without --admin-token"}
+		return refuse(codes.Unauthenticated, "TOKEN_WRONG", "the token is not one of this server's")
+	case needed == player:
+		return refuse(codes.PermissionDenied, "WATCH_ONLY", "this is a spectator's token, which changes nothing")
+	case len(k.Admin) == 0 && k.On():
+		return refuse(codes.PermissionDenied, "ADMIN_ONLY", "this needs the admin token, and the server was started without --admin-token")
 	default:
-		return Standing{}, &actors.Error{Code: codes.PermissionDenied, Reason: "ADMIN_ONLY", Message: "this needs the admin token"}
+		return refuse(codes.PermissionDenied, "ADMIN_ONLY", "this needs the admin token")
 	}
 }
-
-func (t Tokens) check(ctx context.Context, secret []byte, method string) (context.Context, error) {
-	standing, err := t.Standing(secret, Authorization(ctx), method)
-	return actors.WithCaller(ctx, standing.Caller), err
-}
-
-// Authorization gives that header of a gRPC call, or nothing.
-func Authorization(ctx context.Context) string {
-	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
-		return values[0]
-	}
-	return ""
-}
-
-// ServerOptions returns the interceptors that enforce these tokens, and the
-// seat tokens that come from a store's secret.
-func (t Tokens) ServerOptions(secret []byte) []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			ctx, err := t.check(ctx, secret, info.FullMethod)
-			if err != nil {
-				return nil, err
-			}
-			return handle(ctx, request)
-		}),
-		grpc.ChainStreamInterceptor(func(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-			ctx, err := t.check(s.Context(), secret, info.FullMethod)
-			if err != nil {
-				return err
-			}
-			return handle(service, checkedStream{s, ctx})
-		}),
-	}
-}
-
-type checkedStream struct {
-	grpc.ServerStream
-	ctx context.Context //nolint:containedctx // a stream carries its context
-}
-
-func (s checkedStream) Context() context.Context { return s.ctx }

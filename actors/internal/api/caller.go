@@ -10,10 +10,12 @@ import (
 
 // Caller is who a call comes from. A context without one stands for an admin with no seat.
 type Caller struct {
-	Admin bool // may use lab boards, and delete, abort and adjudicate games
+	Admin bool // may use lab boards, delete games, and act as their arbiter
 	// Guest is a caller that nothing but its Seat has let in. It may call that one game.
 	Guest bool
-	Seat  Seat // the zero Seat for none
+	// Spectator is a caller that may change nothing.
+	Spectator bool
+	Seat      Seat // the zero Seat for none
 }
 
 // Seat is one side of one game.
@@ -49,11 +51,11 @@ func (c Caller) SideIn(game *boarddv1.Game) boarddv1.Color {
 	return Nobody
 }
 
-// Party is the callers that share one part of a limit: a seat, the admins, or
-// with the zero Party all others, who are the onlookers.
+// Party is the callers that share one part of a limit: a seat, the admins, the
+// spectators, or with the zero Party all others.
 type Party struct {
-	Seat  Seat
-	Admin bool
+	Seat             Seat
+	Admin, Spectator bool
 }
 
 // PartyIn returns the caller's party in a game.
@@ -61,7 +63,7 @@ func (c Caller) PartyIn(gameID string) Party {
 	if c.Seat.Color != Nobody && c.Seat.GameID == gameID {
 		return Party{Seat: c.Seat}
 	}
-	return Party{Admin: c.Admin}
+	return Party{Admin: c.Admin, Spectator: c.Spectator}
 }
 
 // Key returns the idempotency key for a request id. Each side has keys of its
@@ -75,12 +77,16 @@ func (c Caller) Key(requestID string) string {
 
 // MayReach is the check of a caller that needs no game, and so wakes none.
 func (c Caller) MayReach(request proto.Message) error {
-	senders := KindOf(request).Senders
+	kind := KindOf(request)
+	senders := kind.Senders
+	_, imports := request.(*boarddv1.ImportGamesRequest)
 	named, namesGame := request.(interface{ GetGameId() string })
 	creation, _ := request.(*boarddv1.CreateGameRequest)
 	switch {
 	case c.Guest && (senders == NoGuest || !namesGame || named.GetGameId() != c.Seat.GameID):
 		return Denied("WRONG_GAME", "this token admits only to the game %q", c.Seat.GameID)
+	case c.Spectator && (kind.Changes() || imports):
+		return Denied("WATCH_ONLY", "a spectator changes nothing")
 	case !c.Admin && (senders == Admin || creation.GetLab()):
 		return Denied("ADMIN_ONLY", "this needs the admin token")
 	default:

@@ -10,8 +10,8 @@ import (
 const perSeat = 32
 
 // Quota bounds the open watches, of events and of messages, of all games
-// together. Seats, admins and onlookers each have Limit places, so that none of
-// them can keep the others out.
+// together. Seats, admins, spectators and all others each have Limit places, so
+// that none of them can keep the others out.
 type Quota struct {
 	Limit int
 
@@ -61,5 +61,5 @@ func (q *Quota) count(party api.Party, n int) {
 func (q *Quota) Open() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return int64(q.seated + q.taken[api.Party{}] + q.taken[api.Party{Admin: true}])
+	return int64(q.seated + q.taken[api.Party{}] + q.taken[api.Party{Admin: true}] + q.taken[api.Party{Spectator: true}])
 }

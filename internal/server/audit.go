@@ -1,0 +1,81 @@
+package server
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path"
+	"strings"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/peer"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// maxRefusalsLogged is how many refused tokens are logged in a second, so that nobody can fill the disk with them.
+const maxRefusalsLogged = 10
+
+// audit logs what admins do, and the tokens that are refused. It never logs a token.
+type audit struct {
+	log *slog.Logger
+
+	mu              sync.Mutex
+	second          int64
+	logged, skipped int
+}
+
+func (a *audit) refused(method, client string, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if now := time.Now().Unix(); now != a.second {
+		a.second, a.logged = now, 0
+	}
+	if a.logged++; a.logged > maxRefusalsLogged {
+		a.skipped++
+		return
+	}
+	a.log.Warn("refused a token", "method", path.Base(method), "client", client, "cause", status.Convert(err).Message(), "unlogged_before", a.skipped)
+	a.skipped = 0
+}
+
+// isAdminAction leaves out the admin's calls that only look, and the steps of a paused game.
+func isAdminAction(method string) bool {
+	switch method {
+	case boarddv1.GameService_DeleteGame_FullMethodName, boarddv1.DebugService_InjectFault_FullMethodName,
+		boarddv1.DebugService_Pause_FullMethodName, boarddv1.DebugService_SetBreakpoints_FullMethodName:
+		return true
+	}
+	return strings.HasPrefix(method, "/"+boarddv1.AdminService_ServiceDesc.ServiceName+"/")
+}
+
+// serverOptions must come after the checks of tokens, and before a call is sent to another node.
+func (a *audit) serverOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+			response, err := handle(ctx, request)
+			if actors.CallerOf(ctx).Admin && isAdminAction(info.FullMethod) {
+				a.action(ctx, info.FullMethod, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
+			}
+			return response, err
+		}),
+		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+			err := handle(service, stream)
+			if isAdminAction(info.FullMethod) {
+				a.action(stream.Context(), info.FullMethod, err)
+			}
+			return err
+		}),
+	}
+}
+
+func (a *audit) action(ctx context.Context, method string, err error, details ...any) {
+	client, _ := peer.FromContext(ctx)
+	a.log.Info("admin action", append([]any{"method", path.Base(method), "client", client.Addr.String(), "code", status.Code(err).String()}, details...)...)
+}

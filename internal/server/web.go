@@ -1,0 +1,148 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"io"
+	"net"
+	"net/http"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/test/bufconn"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// web is the routes for plain GETs. It is a client of the bridge, so its calls
+// are checked and sent to their game's node like any others.
+type web struct {
+	gate       *gate
+	connection *grpc.ClientConn
+	games      boarddv1.GameServiceClient
+}
+
+// webWindow is how many bytes of a stream wait for a slow client.
+const webWindow = 64 << 10
+
+func (s *Server) newWeb(gate *gate) *web {
+	pipe := bufconn.Listen(webWindow)
+	s.serving.Go(func() { _ = s.bridge.Serve(pipe) }) // it ends only when the bridge is stopped
+	connection, err := grpc.NewClient("passthrough:///bridge",
+		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(webWindow),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxBufferBytes)))
+	if err != nil {
+		panic(err) // the options are compiled in
+	}
+	return &web{gate, connection, boarddv1.NewGameServiceClient(connection)}
+}
+
+func (b *web) addRoutes(routes *http.ServeMux) {
+	routes.Handle("GET /games/{file}", b.route(boarddv1.GameService_ExportGame_FullMethodName, b.pgn))
+	routes.Handle("GET /games/{id}/events", b.route(boarddv1.GameService_WatchGame_FullMethodName, b.gameEvents))
+}
+
+// route admits a request as the method that it stands for. The token may be in
+// the address, since neither a link nor an EventSource can send a header.
+func (b *web) route(method string, serve func(context.Context, http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		authorization := r.Header.Get("Authorization")
+		if token := r.URL.Query().Get("token"); token != "" {
+			authorization = "Bearer " + token
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		a, err := b.gate.admit(method, authorization, r.RemoteAddr)
+		if err == nil {
+			defer a.leave()
+			err = checkAddress(r, authorization)
+		}
+		if err == nil {
+			ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(r.Context(), "authorization", authorization))
+			defer cancel()
+			err = serve(ctx, w, r)
+		}
+		if err != nil {
+			refusePlainly(w, err)
+		}
+	}
+}
+
+// checkAddress refuses what gRPC could not carry, and would report as the server's own fault.
+func checkAddress(r *http.Request, authorization string) error {
+	text, err := url.QueryUnescape(r.URL.RawQuery)
+	switch _, queryErr := url.ParseQuery(r.URL.RawQuery); {
+	case err != nil || queryErr != nil || !utf8.ValidString(r.URL.Path+text+r.Header.Get(lastEventID)):
+		return malformed("has an address that is not UTF-8 in percent-encoding")
+	case strings.ContainsFunc(authorization, func(r rune) bool { return r < ' ' || r > '~' }):
+		return malformed("has a token that is not printable ASCII")
+	default:
+		return nil
+	}
+}
+
+// checkQuery refuses unknown parameters: a misspelt filter must not pass in silence.
+func checkQuery(r *http.Request, known ...string) error {
+	known = append(known, "token")
+	for name := range r.URL.Query() {
+		if !slices.Contains(known, name) {
+			return malformed("has the parameter %.30q, and this route takes only %s", name, strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+var httpStatuses = map[codes.Code]int{
+	codes.InvalidArgument: http.StatusBadRequest, codes.OutOfRange: http.StatusBadRequest, codes.FailedPrecondition: http.StatusBadRequest,
+	codes.Unauthenticated: http.StatusUnauthorized, codes.PermissionDenied: http.StatusForbidden, codes.NotFound: http.StatusNotFound,
+	codes.ResourceExhausted: http.StatusTooManyRequests, codes.Unavailable: http.StatusServiceUnavailable,
+}
+
+func refusePlainly(w http.ResponseWriter, err error) {
+	refusal := status.Convert(err)
+	if refusal.Code() == codes.Unauthenticated {
+		w.Header().Set("WWW-Authenticate", "Bearer")
+	}
+	http.Error(w, refusal.Message(), cmp.Or(httpStatuses[refusal.Code()], http.StatusInternalServerError))
+}
+
+func (b *web) pgn(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+	id, isPGN := strings.CutSuffix(r.PathValue("file"), ".pgn")
+	if !isPGN {
+		return status.Error(codes.NotFound, "a game is at /games/ID.pgn, and its events are at /games/ID/events")
+	}
+	response, err := b.games.ExportGame(ctx, &boarddv1.ExportGameRequest{GameId: id})
+	if err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "application/x-chess-pgn; charset=utf-8")
+	_, _ = io.WriteString(w, response.Pgn) // the client may be gone
+	return nil
+}
+
+func (b *web) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+	if err := checkQuery(r, "after_version"); err != nil {
+		return err
+	}
+	request := &boarddv1.WatchGameRequest{GameId: r.PathValue("id")}
+	if last := cmp.Or(r.Header.Get(lastEventID), r.URL.Query().Get("after_version")); last != "" {
+		version, err := strconv.ParseUint(last, 10, 64)
+		if err != nil {
+			return malformed("resumes after %.30q, which is no version of a game", last)
+		}
+		request.AfterVersion = &version
+	}
+	stream, err := b.games.WatchGame(ctx, request)
+	if err != nil {
+		return err
+	}
+	return sendEvents(w, r, stream, func(e *boarddv1.WatchGameResponse) string { return strconv.FormatUint(e.Game.Version, 10) })
+}

@@ -1,0 +1,107 @@
+package shim
+
+import (
+	"context"
+	"errors"
+	"sync/atomic"
+
+	"google.golang.org/grpc/codes"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+
+	"github.com/boardd/boardd/actors"
+)
+
+// Access enforces a server's tokens, and the seat tokens that come from its store's secret.
+type Access struct {
+	seats seats
+	keys  atomic.Pointer[keyring]
+}
+
+// NewAccess refuses tokens that have two roles.
+func NewAccess(tokens Tokens, store Store) (*Access, error) {
+	a := &Access{seats: seats{store.Secret()}}
+	return a, a.Set(tokens)
+}
+
+// Set replaces the tokens, and ends the streams that the new ones would not have let in.
+func (a *Access) Set(tokens Tokens) error {
+	keys, err := newKeyring(tokens)
+	if err != nil {
+		return err
+	}
+	if old := a.keys.Swap(keys); old != nil {
+		old.replace()
+	}
+	return nil
+}
+
+// Admits reports whether an Authorization header is a player's or an admin's.
+func (a *Access) Admits(authorization string) bool {
+	has, _ := a.keys.Load().role(bearer(authorization))
+	return has >= player
+}
+
+// Standing refuses a call whose Authorization header does not allow its method.
+func (a *Access) Standing(authorization, method string) (Standing, error) {
+	return a.keys.Load().standing(a.seats, authorization, method)
+}
+
+// Authorization gives that header of a gRPC call, or nothing.
+func Authorization(ctx context.Context) string {
+	if values := metadata.ValueFromIncomingContext(ctx, "authorization"); len(values) > 0 {
+		return values[0]
+	}
+	return ""
+}
+
+// ServerOptions returns the interceptors that check tokens.
+func (a *Access) ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(a.checkCall), grpc.ChainStreamInterceptor(a.checkStream)}
+}
+
+func (a *Access) checkCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	standing, err := a.Standing(Authorization(ctx), info.FullMethod)
+	if err != nil {
+		return nil, err
+	}
+	return handle(actors.WithCaller(ctx, standing.Caller), request)
+}
+
+func (a *Access) checkStream(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	keys, authorization := a.keys.Load(), Authorization(s.Context())
+	standing, err := keys.standing(a.seats, authorization, info.FullMethod)
+	if err != nil {
+		return err
+	}
+	ctx, end := context.WithCancelCause(actors.WithCaller(s.Context(), standing.Caller))
+	defer end(nil)
+	a.afterReload(ctx, keys, func() {
+		if now, err := a.Standing(authorization, info.FullMethod); err != nil || (standing.Admin && !now.Admin) {
+			end(errWithdrawn)
+		}
+	})
+	if err = handle(service, checkedStream{s, ctx}); err != nil && errors.Is(context.Cause(ctx), errWithdrawn) {
+		return errWithdrawn
+	}
+	return err
+}
+
+var errWithdrawn = &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token has been withdrawn"}
+
+// afterReload calls check each time that the tokens are replaced, until ctx ends.
+func (a *Access) afterReload(ctx context.Context, keys *keyring, check func()) {
+	stop := context.AfterFunc(keys.replaced, func() {
+		a.afterReload(ctx, a.keys.Load(), check)
+		check()
+	})
+	context.AfterFunc(ctx, func() { stop() })
+}
+
+type checkedStream struct {
+	grpc.ServerStream
+	ctx context.Context //nolint:containedctx // a stream carries its context
+}
+
+func (s checkedStream) Context() context.Context { return s.ctx }
