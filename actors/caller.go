@@ -19,9 +19,10 @@ type Caller struct {
 
 // Seat is one side of one game.
 type Seat struct {
-	GameID  string
-	Created int64 // in Unix nanoseconds, to tell the game from a later one with its id
-	Color   boarddv1.Color
+	GameID   string
+	Created  int64 // in Unix nanoseconds, to tell the game from a later one with its id
+	Color    boarddv1.Color
+	Reissues uint32 // how many tokens the side had before this one
 }
 
 // WithCaller marks a context with who is calling.

@@ -23,6 +23,7 @@ func TestEveryMethodRefusesWithThePublicError(t *testing.T) {
 			"InspectActor":  second(r.InspectActor(ctx, &boarddv1.InspectActorRequest{GameId: "g"})),
 			"ListActors":    second(r.ListActors(ctx, &boarddv1.ListActorsRequest{GameId: "g"})),
 			"WatchGame":     r.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: "g"}, &stream[*boarddv1.WatchGameResponse]{}),
+			"WatchGames":    r.WatchGames(ctx, &boarddv1.WatchGamesRequest{Cursor: "x"}, &stream[*boarddv1.WatchGamesResponse]{}),
 			"WatchMessages": r.WatchMessages(ctx, &boarddv1.WatchMessagesRequest{GameId: "g"}, &stream[*boarddv1.WatchMessagesResponse]{}),
 		}
 		_ = r.config.Journal.(interface{ Close() error }).Close()

@@ -23,6 +23,7 @@ type Games struct {
 	host      *host.Host
 	feeds     watch.Feeds
 	watches   watch.Quota
+	hub       *watch.Hub
 	archive   *archive.Archive
 	inspector inspect.Inspector
 }
@@ -32,14 +33,18 @@ func New(config Config) *Games {
 	if config.System == nil {
 		config.System = NewSystem()
 	}
-	gs := &Games{}
+	gs := &Games{hub: watch.NewHub()}
 	gs.host = host.New(host.Config{
 		Journal: innerJournal{config.Journal}, Sharing: (*host.Sharing)(config.Sharing), Policy: config.Policy,
 		Rebuilds: config.Rebuilds, SetAside: config.SetAside, Idle: config.Idle,
 		MaxLiveGames: config.MaxLiveGames, MaxQueue: config.MaxQueue, MaxVersion: config.MaxVersion,
 		MaxLongBytes: cmp.Or(config.MaxLongBytes, defaultLongBytes),
 		Dispatcher:   config.Dispatcher, Overloaded: config.Overloaded, Clock: config.Clock, Logger: config.Logger, System: config.System,
-		OnPublish: gs.feeds.Publish, OnGone: gs.feeds.End,
+		OnGone: gs.feeds.End, OnCatalog: gs.hub.Nudge,
+		OnPublish: func(event *boarddv1.GameEvent) {
+			gs.feeds.Publish(event)
+			gs.hub.Nudge()
+		},
 		OnWake: func(g *host.Game) {
 			if config.OnWake != nil {
 				config.OnWake(g.ID, &g.Post)
@@ -65,8 +70,8 @@ func Call[R proto.Message](ctx context.Context, gs *Games, request proto.Message
 	return response.(R), nil
 }
 
-// Submit sends any unary request of GameService or SquareService, or one to
-// audit, abort or adjudicate. It does not block, and calls done once, with the
+// Submit sends any unary request of GameService or SquareService, or of
+// AdminService, or an audit. It does not block, and calls done once, with the
 // response or an [*Error]; done must not block either. A request whose ctx ends
 // before its turn is dropped, with ctx's error.
 func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
@@ -87,6 +92,15 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 		return public(err)
 	}
 	return gs.watch(ctx, request.GameId, func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
+}
+
+// WatchGames sends the games in play, and then the changes of all games, each
+// game's in order, until ctx ends. It wakes none. The journal must be a [Feeder].
+func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesRequest, stream Stream[*boarddv1.WatchGamesResponse]) error {
+	if err := api.CallerOf(ctx).MayReach(request); err != nil {
+		return public(err)
+	}
+	return gs.watch(ctx, api.CallerOf(ctx).Seat.GameID, func() error { return gs.hub.Watch(ctx, gs.host, request, stream) })
 }
 
 // watch runs a stream in one of its caller's places.

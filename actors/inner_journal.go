@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 
+	"google.golang.org/grpc/codes"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -72,4 +74,32 @@ func (j innerJournal) List(cursor uint64, limit int, search *api.Search, done fu
 
 func (j innerJournal) Delete(deletion api.Deletion, done func(bool, error)) {
 	j.Journal.Delete(Deletion(deletion), done)
+}
+
+var errNoFeed = api.Refuse(codes.Unimplemented, "NO_FEED", "this journal is no Feeder, and keeps no order of its changes")
+
+func (j innerJournal) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
+	feeder, ok := j.Journal.(Feeder)
+	if !ok {
+		done(nil, errNoFeed)
+		return
+	}
+	feeder.Changes(after, limit, func(page *journalv1.Changes, err error) {
+		upgradeChanges(page.GetChanges())
+		done(page, err)
+	})
+}
+
+// Latest is called only once Changes has succeeded.
+func (j innerJournal) Latest(ids []string, done func([]*journalv1.Change, error)) {
+	j.Journal.(Feeder).Latest(ids, func(changes []*journalv1.Change, err error) {
+		upgradeChanges(changes)
+		done(changes, err)
+	})
+}
+
+func upgradeChanges(changes []*journalv1.Change) {
+	for _, change := range changes {
+		change.Event.Game = api.Upgrade(change.Event.Game, change.Tags)
+	}
 }

@@ -68,6 +68,7 @@ var (
 	ErrFenced   = api.ErrFenced   // the game has another owner or version
 	ErrFull     = api.ErrFull     // no room
 	ErrDamaged  = api.ErrDamaged  // damaged data
+	ErrOldNode  = api.ErrOldNode  // an older process shares the journal, and could not read this
 )
 
 // Searcher is a [Journal] that keeps each game's summary where it is cheap to
@@ -87,3 +88,14 @@ func Summarize(first, last *journalv1.Entry) []byte {
 	}
 	return api.Summarize(last.Event.Game, first.Tags)
 }
+
+// Feeder is a [Journal] that remembers its latest changes in order, which [Games.WatchGames] needs.
+type Feeder interface {
+	// Changes gives up to limit of the changes after a position. Position 0 is always lost.
+	Changes(after uint64, limit int, done func(*journalv1.Changes, error))
+	// Latest gives the last change of each of these games that exists, without its position.
+	Latest(gameIDs []string, done func([]*journalv1.Change, error))
+}
+
+// NeedsFormat2 reports whether a server of format 1 could misread an entry.
+func NeedsFormat2(entry *journalv1.Entry) bool { return api.NeedsFormat2(entry) }

@@ -117,7 +117,7 @@ func TestEndingsSurviveARestartAndCanBeUndone(t *testing.T) {
 		"STATUS_FIFTY_MOVES COLOR_UNSPECIFIED":          &boarddv1.ClaimDrawRequest{GameId: "g", Claim: boarddv1.Claim_CLAIM_FIFTY_MOVES},
 	} {
 		bubble(t, func(r *rig) {
-			r.start("6k1/8/8/8/8/8/8/R5K1 w - - 95 90", "Rb1 Kh8 Ra1 Kg8")
+			r.start("6k1/7p/8/8/8/8/8/R5K1 w - - 95 90", "Rb1 Kh8 Ra1 Kg8")
 			r.refuses(&boarddv1.ClaimDrawRequest{GameId: "g"}, codes.FailedPrecondition, "NO_CLAIM")
 			r.play("Rb1 Kh8 Ra1 Kg8")
 			if game := r.change(end); fmt.Sprint(game.Status, game.Winner) != want || len(game.Claimable) != 0 {

@@ -15,6 +15,7 @@ type Stats struct {
 
 	// Since the start:
 	Moves       int64
+	Finished    int64 // games played to an end
 	Restarts    int64 // actors replaced
 	Timeouts    int64 // exchanges that met their deadline
 	Rollbacks   int64 // attempts dropped after they had written to squares

@@ -185,6 +185,12 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 		w.awaitPlay()
 		t.Logf("%s: the longest call took %v", f.name, time.Duration(w.longest.Swap(0)).Round(10*time.Millisecond))
 	}
+	w.settle()
+}
+
+// settle ends the play, and checks that nothing was lost or doubled.
+func (w *crowd) settle() {
+	t, c := w.t, w.cluster
 	w.stop()
 	w.workers.Wait()
 

@@ -31,6 +31,7 @@ type cluster struct {
 	t        *testing.T
 	database *testkit.Postgres
 	url      string
+	program  string // for the nodes that are added, if not the binary under test
 	flags    []string
 
 	mu    sync.Mutex
@@ -70,7 +71,7 @@ func startCluster(t *testing.T, size int, flags ...string) *cluster {
 func (c *cluster) add() {
 	n := &node{listen: testkit.FreeAddress(c.t)}
 	n.relay = testkit.StartRelay(c.t, n.listen)
-	n.server = serveDatabase(c.t, c.url, append([]string{"--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...)...)
+	n.server = (&server{t: c.t, program: c.program, flags: append([]string{"--postgres", c.url, "--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...)}).launch()
 	n.trust()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -15,7 +15,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// The fixtures were written by servers with format 1, which were then killed.
+// The fixtures were written by servers of their format, which were then killed.
 // Never rewrite one. Each has some requests that it must know, or refuse.
 var fixtures = map[string][][]string{
 	"store-v1": {
@@ -26,6 +26,13 @@ var fixtures = map[string][][]string{
 		{"move", "match", "e4", "--request-id", "first", "--token", "seat.match.dntv7pfo4e8c.white.ay_jF3eB5dRUJacIpx1PqO4t"},
 		{"move", "match", "Nc6"}, {"draw", "match", "accept", "--token", "seat.match.dntv7pfo4e8c.black.nf7eZL9ti5Wpw4hiz0q2mG0b"},
 		{"export", "pgn-t2xdg3yckarq0911nb"},
+	},
+	"store-v2-club": {
+		{"claim", "claimed", "Ng8", "--request-id", "claim"}, {"undo", "claimed"}, {"delete", "--player", "cy", "--dry-run"},
+		{"show", "staged", "--token", "seat.staged.dnvi2gfr4m0j.white.7XDnsNBATDLaJI33C-pfvQjE"},
+		{"show", "staged", "--token", "seat.staged.dnvi2gfr4m0j.white-1.mvHknlDsloMARwPf_iKsp0MD"},
+		{"move", "staged", "Nc6", "--token", "seat.staged.dnvi2gfr4m0j.black.sQzYUEDJ9nUtPZbqYDr7xdn1"},
+		{"clock", "staged", "restart"}, {"export", "absent"},
 	},
 }
 
@@ -39,7 +46,7 @@ func copyOfFixture(t *testing.T, name string) string {
 	return folder
 }
 
-func TestFormat1StoresOpenWhole(t *testing.T) {
+func TestStoresOpenWhole(t *testing.T) {
 	for name := range fixtures {
 		(&server{t: t, data: copyOfFixture(t, name)}).launch().holds(name)
 	}
@@ -50,7 +57,7 @@ func TestFormat1BackupsOpenWhole(t *testing.T) {
 	(&server{t: t, data: copyOfFixture(t, "store-v1-backup")}).launch().holds("store-v1")
 }
 
-func TestFormat1StoresVerifyAndSave(t *testing.T) {
+func TestStoresVerifyAndSave(t *testing.T) {
 	for name := range fixtures {
 		folder, saved := copyOfFixture(t, name), t.TempDir()
 		before := filesOf(t, folder)

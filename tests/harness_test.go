@@ -3,6 +3,7 @@ package tests
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -74,6 +75,7 @@ type server struct {
 
 	t                  *testing.T
 	data, address, url string
+	program            string // if not the binary under test
 	flags, environment []string
 	process            *exec.Cmd
 	listening          atomic.Pointer[string]
@@ -134,6 +136,7 @@ func (s *server) launch(options ...grpc.DialOption) *server {
 func (s *server) start() {
 	s.t.Helper()
 	s.process = command(s.t, append([]string{"serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data=" + s.data}, s.flags...)...)
+	s.process.Path = cmp.Or(s.program, binary)
 	s.process.Env, s.process.Stderr = append(s.process.Env, s.environment...), &s.log
 	stdout := must(s.process.StdoutPipe())(s.t)
 	if err := s.process.Start(); err != nil {

@@ -30,6 +30,14 @@ var changes = map[string]proto.Message{
 	"SquareService/Replace":       &boarddv1.ReplaceRequest{Square: "d8"},
 	"AdminService/AbortGame":      &boarddv1.AbortGameRequest{},
 	"AdminService/AdjudicateGame": &boarddv1.AdjudicateGameRequest{},
+	"AdminService/CorrectResult":  &boarddv1.CorrectResultRequest{Result: "1-0"},
+	"AdminService/AdjustClock":    &boarddv1.AdjustClockRequest{Color: boarddv1.Color_COLOR_WHITE},
+	"AdminService/StopClocks":     &boarddv1.StopClocksRequest{},
+	"AdminService/RestartClocks":  &boarddv1.RestartClocksRequest{},
+	"AdminService/EditGame":       &boarddv1.EditGameRequest{White: new("Ada")},
+	"AdminService/LockGame":       &boarddv1.LockGameRequest{},
+	"AdminService/UnlockGame":     &boarddv1.UnlockGameRequest{},
+	"AdminService/ReissueSeat":    &boarddv1.ReissueSeatRequest{Color: boarddv1.Color_COLOR_WHITE},
 }
 
 func TestTheTableHasEveryChangingMethod(t *testing.T) {
@@ -89,7 +97,7 @@ func TestNobodyGetsAroundASeat(t *testing.T) {
 					t.Errorf("after %s the game is %v", method, now)
 				}
 				token := map[bool]string{true: "admin", false: game.WhiteToken}[isAdmins]
-				nobodys := slices.Contains([]string{"Undo", "Redo", "Replace", "OfferTakeback"}, method[strings.Index(method, "/")+1:])
+				nobodys := slices.Contains(strings.Fields("Undo Redo Replace OfferTakeback CorrectResult AdjustClock StopClocks RestartClocks"), method[strings.Index(method, "/")+1:])
 				if got := s.firstAnswer(token, "/boardd.v1."+method, request); (got == "OK") == nobodys {
 					t.Errorf("%s from its rightful caller: %s", method, got)
 				}

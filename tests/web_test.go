@@ -72,7 +72,7 @@ func TestAGameOnThePlainWeb(t *testing.T) {
 	}
 	for path, want := range map[string]string{
 		"events.pgn":                     "1. e4 e5 2. Nf3 *",
-		"events":                         "404 a game is at /games/ID.pgn",
+		"other":                          "404 a game is at /games/ID.pgn",
 		"absent.pgn":                     `404 there is no game "absent"`,
 		"absent/events":                  `404 there is no game "absent"`,
 		"%ff.pgn":                        "400 the request has an address that is not UTF-8",
@@ -93,4 +93,30 @@ func TestAnEventSourceIsToldToComeBack(t *testing.T) {
 	s.listen("/games/demo/events").hears("PRESENT demo")
 	s.listen("/games/demo/events", "Accept", "text/event-stream").hears(`end {"code":"RESOURCE_EXHAUSTED"`)
 	contains(t, s.get(http.DefaultClient, "/games/demo/events", ""), "429 the server already has 1 watchers")
+}
+
+func TestAllGamesOnThePlainWeb(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--token", "player", "--public-watch")
+	s.says([2]string{"new a --tag Event=Club=Cup --token player", "game a"}, [2]string{"new b --token player", "game b"}, [2]string{"move a e4", "anyone may watch here"})
+	cursor := s.listen("/games/events?tag=Event=Club=Cup").hears("PRESENT a", "CAUGHT_UP")
+	s.says([2]string{"move b d4 --token player", "after d4"}, [2]string{"move a e4 --token player", "after e4"})
+	s.kill()
+	s.start()
+	s.listen("/games/events?tag=Event=Club=Cup", "Last-Event-ID", cursor).hears("MOVED a e4", "CAUGHT_UP")
+	s.listen("/games/events?game=b&cursor="+cursor).hears("MOVED b d4", "CAUGHT_UP")
+	contains(t, s.get(http.DefaultClient, "/games/events?tag=Club", ""), "400 the request has the tag")
+
+	watch := command(t, "watch", "--server", s.address)
+	lines := bufio.NewScanner(must(watch.StdoutPipe())(t))
+	must(0, watch.Start())(t)
+	t.Cleanup(func() { _ = watch.Wait() }) // it is killed as the test ends
+	for _, want := range []string{"b present * Black to move", "a present * Black to move", "a resigned 1-0 White wins by resignation"} {
+		if lines.Scan(); squeeze(lines.Text()) != want {
+			t.Errorf("got %q, want %q", lines.Text(), want)
+		}
+		if want[0] == 'a' {
+			s.cli("resign", "a", "--token", "player")
+		}
+	}
 }

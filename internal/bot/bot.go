@@ -8,7 +8,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
@@ -63,6 +66,9 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 			}
 			err = b.act(ctx, now.Game)
 		}
+		if isGameOver(err) {
+			err = nil // the flag fell first, as the next look will show
+		}
 		switch status.Code(err) {
 		case codes.OK, codes.Aborted:
 			err, lost = nil, false
@@ -75,6 +81,13 @@ func (b *Bot) Play(ctx context.Context) (*boarddv1.Game, error) {
 		}
 	}
 	return nil, err
+}
+
+func isGameOver(err error) bool {
+	return slices.ContainsFunc(status.Convert(err).Details(), func(detail any) bool {
+		info, _ := detail.(*errdetails.ErrorInfo)
+		return info.GetReason() == "GAME_OVER"
+	})
 }
 
 func pause(ctx context.Context) error {
@@ -106,6 +119,8 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	version, id := &game.Version, rand.Text()
 	theirs := func(offer boarddv1.Color) bool { return offer != boarddv1.Color_COLOR_UNSPECIFIED && offer != b.Side }
 	switch {
+	case game.ClocksStopped || game.Locked:
+		err = b.await(ctx, game, func(*boarddv1.Game) bool { return true })
 	case len(game.Claimable) > 0: // on either side's turn
 		err = b.claim(ctx, game)
 	case game.Turn == b.Side: // moving declines any offer, and leaves no opening for another
@@ -223,8 +238,9 @@ func (b *Bot) budget(clocks *boarddv1.Clocks) Budget {
 	if clocks == nil {
 		return budget
 	}
-	left := timeLeft(clocks, b.Side == boarddv1.Color_COLOR_WHITE)
-	share := left/30 + clocks.Control.GetIncrement().AsDuration()/2
+	white := b.Side == boarddv1.Color_COLOR_WHITE
+	left := timeLeft(clocks, white)
+	share := left/30 + earned(clocks, white)/2
 	if budget.Think = max(min(share, left/4, budget.Think), time.Millisecond); b.MoveTime == 0 {
 		budget.Clocks = clocks
 	}
@@ -236,4 +252,17 @@ func timeLeft(clocks *boarddv1.Clocks, white bool) time.Duration {
 		return clocks.White.AsDuration()
 	}
 	return clocks.Black.AsDuration()
+}
+
+// earned is the time that a side can count on for every move, in any stage.
+func earned(clocks *boarddv1.Clocks, white bool) time.Duration {
+	control := clocks.Control
+	if !white {
+		control = cmp.Or(control.GetBlack(), control)
+	}
+	least := control.GetIncrement().AsDuration()
+	for _, stage := range control.GetLaterStages() {
+		least = min(least, stage.Increment.AsDuration())
+	}
+	return least + control.GetDelay().AsDuration()
 }

@@ -104,9 +104,8 @@ func (e *Engine) Choose(ctx context.Context, game board.Game, budget Budget) (bo
 	}
 	command, due, stopAt := fmt.Sprint("go movetime ", milliseconds(budget.Think)), budget.Think, budget.Think+min(e.patience/2, grace)
 	if clocks := budget.Clocks; clocks != nil {
-		increment := clocks.Control.GetIncrement().AsDuration().Milliseconds()
 		command = fmt.Sprintf("go wtime %d btime %d winc %d binc %d",
-			milliseconds(clocks.White.AsDuration()), milliseconds(clocks.Black.AsDuration()), increment, increment)
+			milliseconds(clocks.White.AsDuration()), milliseconds(clocks.Black.AsDuration()), earned(clocks, true).Milliseconds(), earned(clocks, false).Milliseconds())
 		due = timeLeft(clocks, position.Turn() == piece.White) / 2 // which leaves time to move when told to stop
 		stopAt = due
 	}

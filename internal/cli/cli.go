@@ -56,6 +56,7 @@ func newRoot() *cobra.Command {
 	}
 	group("Serve", serveCommand(), backupCommand(), verifyCommand(), migrateCommand())
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
+	group("Arbitrate, as the admin", verbCommands(arbiterVerbs)...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)
 	group("Learn", sceneCommand(), exploreCommand(), ticTacToeCommand())
@@ -65,11 +66,14 @@ func newRoot() *cobra.Command {
 	return root
 }
 
+// typedOnly marks a flag that has no variable.
+const typedOnly = "typed only"
+
 // readEnvironment sets each flag that was not given from its variable.
 func readEnvironment(flags *pflag.FlagSet) (err error) {
 	flags.VisitAll(func(flag *pflag.Flag) {
 		name := "BOARDD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "version" && flag.Name != "help" {
+		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "version" && flag.Name != "help" && flag.Annotations[typedOnly] == nil {
 			if failure := flag.Value.Set(value); failure != nil {
 				err = errors.Join(err, fmt.Errorf("%s=%q is not a valid %s for --%s", name, value, flag.Value.Type(), flag.Name))
 			}

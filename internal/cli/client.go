@@ -39,6 +39,8 @@ type client struct {
 	version            uint64 // expected; 0 for any
 	creation           creation
 	filter             filter
+	edits              []string // as NAME=VALUE
+	dryRun             bool
 
 	out, stderr io.Writer
 	game        string

@@ -68,10 +68,12 @@ func (c *client) candidates(ctx context.Context, before []string) (next []string
 		return next
 	case after("draw", 1) || after("takeback", 1):
 		return []string{"accept", "decline"}
-	case after("resign", 1):
+	case after("resign", 1) || after("reissue", 1) || after("clock", 2):
 		return []string{"white", "black"}
-	case after("adjudicate", 1):
+	case after("adjudicate", 1) || after("correct", 1):
 		return []string{"white", "black", "draw"}
+	case after("clock", 1):
+		return []string{"add", "subtract", "set", "stop", "restart"}
 	case after("use", 1):
 		page, _ := c.games.ListGames(ctx, &boarddv1.ListGamesRequest{})
 		for _, game := range page.GetGames() {

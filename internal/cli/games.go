@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -18,9 +17,12 @@ import (
 
 // creation is the flags of a new game.
 type creation struct {
-	fen, white, black, time string
-	tags                    []string
-	chess960, lab, seated   bool
+	fen, white, black           string
+	time, control, blackControl string
+	firstMove                   time.Duration
+	forfeit                     bool
+	tags                        []string
+	chess960, lab, seated       bool
 }
 
 func creationFlags(flags *pflag.FlagSet, c *client) {
@@ -30,6 +32,10 @@ func creationFlags(flags *pflag.FlagSet, c *client) {
 	flags.BoolVar(&f.lab, "lab", false, "make a lab board, which has no referee")
 	flags.BoolVar(&f.seated, "seated", false, "give each side a token, without which nobody acts for it")
 	flags.StringVar(&f.time, "time", "", "the time `control`: minutes+seconds, as 5+3, or with units, as 30s+500ms")
+	flags.StringVar(&f.control, "time-control", "", "the time `control` as in PGN, in seconds: 300+3, 40/5400+30:1800+30, 300d5 (delay), 300b5 (Bronstein), 1/86400 (per move)")
+	flags.StringVar(&f.blackControl, "black-time-control", "", "Black's time `control`, if it is another")
+	flags.DurationVar(&f.firstMove, "first-move-timeout", 0, "abort the game if a side takes longer than this for its first move")
+	flags.BoolVar(&f.forfeit, "forfeit-no-show", false, "let that side lose instead")
 	flags.StringVar(&f.white, "white", "", "White's `name`")
 	flags.StringVar(&f.black, "black", "", "Black's `name`")
 	flags.StringArrayVar(&f.tags, "tag", nil, "a PGN tag, as `NAME=VALUE`")
@@ -46,36 +52,19 @@ func parseTags(given []string) (tags []*boarddv1.Tag, err error) {
 	return tags, nil
 }
 
-func parseTimeControl(text string) (*boarddv1.TimeControl, error) {
-	if text == "" {
-		return nil, nil
-	}
-	parse := func(part, usualUnit string) (*durationpb.Duration, error) {
-		if part = strings.TrimSpace(part); strings.Trim(part, "0123456789.") == "" {
-			part += usualUnit
-		}
-		d, err := time.ParseDuration(part)
-		return durationpb.New(d), err
-	}
-	first, second, _ := strings.Cut(strings.ReplaceAll(text, "|", "+"), "+")
-	base, baseErr := parse(first, "m")
-	increment, incrementErr := parse(cmp.Or(second, "0"), "s")
-	if baseErr != nil || incrementErr != nil {
-		return nil, fmt.Errorf("--time wants minutes+seconds, as 5+3, or units, as 30s+500ms, not %q", text)
-	}
-	return &boarddv1.TimeControl{Base: base, Increment: increment}, nil
-}
-
 func (c *client) create(ctx context.Context, args []string) error {
 	f := &c.creation
 	tags, tagsErr := parseTags(f.tags)
-	control, controlErr := parseTimeControl(f.time)
+	control, controlErr := f.timeControl()
 	if err := errors.Join(tagsErr, controlErr); err != nil {
 		return err
 	}
 	request := &boarddv1.CreateGameRequest{
 		GameId: optional(args), RequestId: c.newRequestID(), Fen: f.fen, Chess960: f.chess960, Lab: f.lab,
-		Seated: f.seated, TimeControl: control, White: f.white, Black: f.black, Tags: tags,
+		Seated: f.seated, TimeControl: control, White: f.white, Black: f.black, Tags: tags, ForfeitNoShow: f.forfeit,
+	}
+	if f.firstMove != 0 {
+		request.FirstMoveTimeout = durationpb.New(f.firstMove)
 	}
 	if request.Chess960 && request.Fen == "" {
 		// Drawn from the request id, so that a repeat asks for the same position.
@@ -86,7 +75,8 @@ func (c *client) create(ctx context.Context, args []string) error {
 		c.game = response.Game.Id
 	}
 	return c.print(response, err, func() {
-		if c.printGame(response.Game); f.seated {
+		c.printGame(response.Game)
+		if c.printControl(response.Game); f.seated {
 			c.printf("White plays with --token %s\nBlack plays with --token %s\n", response.WhiteToken, response.BlackToken)
 		}
 	})

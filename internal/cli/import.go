@@ -35,6 +35,7 @@ func importCommand() *cobra.Command {
 		return im.run(ctx, files)
 	})
 	im.files.addFlags(cmd)
+	cmd.Flags().BoolVar(&im.lock, "lock", false, "lock the games, so that only the arbiter can change them; needs the admin token")
 	return cmd
 }
 
@@ -42,6 +43,7 @@ func importCommand() *cobra.Command {
 type importer struct {
 	*client
 	files gameFiles
+	lock  bool
 
 	file   string
 	sent   map[[16]byte]uint32 // how often each game of this file has been sent
@@ -120,7 +122,7 @@ func (im *importer) add(game *pgn.Game, bad *pgn.Error) {
 }
 
 func (im *importer) send(ctx context.Context) (err error) {
-	request := &boarddv1.ImportGamesRequest{Pgn: im.part.Bytes()}
+	request := &boarddv1.ImportGamesRequest{Pgn: im.part.Bytes(), Lock: im.lock}
 	for _, place := range im.places {
 		if place.Error == "" {
 			request.EarlierCopies = append(request.EarlierCopies, im.sent[place.content])
@@ -140,7 +142,9 @@ func (im *importer) send(ctx context.Context) (err error) {
 				return err
 			}
 			place.ID, place.FEN, place.Existed, place.Error = result.Game.GetId(), result.Game.GetFen(), result.Existed, result.Error
-			place.Result = result.Game.GetResult()
+			if place.Result = result.Game.GetResult(); im.lock && result.Game != nil && !result.Game.Locked {
+				return errors.New("the server runs an older boardd, which cannot lock games")
+			}
 		}
 		if err := im.report(place); err != nil {
 			return err

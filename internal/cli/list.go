@@ -9,6 +9,8 @@ import (
 	"text/tabwriter"
 	"time"
 
+	"google.golang.org/protobuf/types/known/timestamppb"
+
 	"github.com/spf13/pflag"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -16,8 +18,8 @@ import (
 
 // filter is the flags that choose games.
 type filter struct {
-	player, color, from, to string
-	status, results, tags   []string
+	player, color, from, to, age string
+	status, results, tags        []string
 }
 
 func filterFlags(flags *pflag.FlagSet, c *client) {
@@ -28,17 +30,25 @@ func filterFlags(flags *pflag.FlagSet, c *client) {
 	flags.StringSliceVar(&f.results, "result", nil, "only games with this `result`: 1-0, 0-1, 1/2-1/2, *, ...")
 	flags.StringVar(&f.from, "from", "", "only games from this `date` on: 1858, 1858-11 or 1858-11-02")
 	flags.StringVar(&f.to, "to", "", "only games up to and including this `date`")
+	flags.StringVar(&f.age, "older-than", "", "only games created or imported longer ago than this `age`: 90d, 12h")
 	flags.StringArrayVar(&f.tags, "tag", nil, "only games with this tag, as `NAME=VALUE`")
 }
 
 func (f *filter) given() bool {
-	return f.player+f.color+f.from+f.to != "" || len(f.status)+len(f.results)+len(f.tags) > 0
+	return strings.TrimSpace(f.player+f.color+f.from+f.to+f.age) != "" || len(f.status)+len(f.results)+len(f.tags) > 0
 }
 
 func (f *filter) request() (*boarddv1.ListGamesRequest, error) {
 	tags, tagsErr := parseTags(f.tags)
 	color, colorErr := parseSide(strings.Fields(f.color))
 	request := &boarddv1.ListGamesRequest{PageSize: 1000, Player: f.player, Color: color, Results: f.results, DateFrom: f.from, DateTo: f.to, Tags: tags}
+	if f.age != "" {
+		age, err := parseSpan(f.age)
+		if err != nil || age < 0 {
+			return nil, fmt.Errorf("--older-than wants an age such as 90d or 12h, not %q", f.age)
+		}
+		request.CreatedBefore = timestamppb.New(time.Now().Add(-age))
+	}
 	for _, word := range f.status {
 		status := boarddv1.Status_value["STATUS_"+strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(word))]
 		if request.Status = append(request.Status, boarddv1.Status(status)); status == 0 {

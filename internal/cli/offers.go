@@ -48,19 +48,3 @@ func (c *client) takeback(ctx context.Context, args []string) error {
 		GameId: c.game, Color: color, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
 	}))
 }
-
-func (c *client) abort(ctx context.Context, _ []string) error {
-	return c.printChange(c.admin.AbortGame(ctx, &boarddv1.AbortGameRequest{
-		GameId: c.game, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
-	}))
-}
-
-func (c *client) adjudicate(ctx context.Context, args []string) error {
-	winner := parseColor(args[0])
-	if winner == boarddv1.Color_COLOR_UNSPECIFIED && args[0] != "draw" {
-		return fmt.Errorf("the result must be white, black or draw, not %q", args[0])
-	}
-	return c.printChange(c.admin.AdjudicateGame(ctx, &boarddv1.AdjudicateGameRequest{
-		GameId: c.game, Winner: winner, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
-	}))
-}

@@ -112,9 +112,9 @@ func (c *client) redo(ctx context.Context, args []string) error {
 	}))
 }
 
-func (c *client) claim(ctx context.Context, _ []string) error {
+func (c *client) claim(ctx context.Context, args []string) error {
 	return c.printChange(c.games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{
-		GameId: c.game, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
+		GameId: c.game, Move: optional(args), RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
 	}))
 }
 
@@ -138,11 +138,4 @@ func (c *client) resign(ctx context.Context, args []string) error {
 	return c.printChange(c.games.Resign(ctx, &boarddv1.ResignRequest{
 		GameId: c.game, Color: color, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
 	}))
-}
-
-func (c *client) delete(ctx context.Context, _ []string) error {
-	response, err := c.games.DeleteGame(ctx, &boarddv1.DeleteGameRequest{
-		GameId: c.game, RequestId: c.newRequestID(), ExpectedVersion: c.expectedVersion(),
-	})
-	return c.print(response, err, func() { c.printf("deleted %s\n", c.game) })
 }

@@ -34,6 +34,17 @@ func pieceName(kind boarddv1.Kind, color boarddv1.Color) string {
 
 // state says in a few words how a game stands.
 func state(game *boarddv1.Game) string {
+	text := standing(game)
+	if game.ClocksStopped {
+		text += "; clocks stopped"
+	}
+	if game.Locked {
+		text += "; locked"
+	}
+	return text
+}
+
+func standing(game *boarddv1.Game) string {
 	switch {
 	case game.Status == boarddv1.Status_STATUS_UNSPECIFIED:
 		return "damaged"

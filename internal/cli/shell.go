@@ -22,7 +22,7 @@ import (
 	"github.com/boardd/boardd/internal/textfile"
 )
 
-var shellVerbs = slices.Concat(playVerbs, debugVerbs)
+var shellVerbs = slices.Concat(playVerbs, arbiterVerbs, debugVerbs)
 
 func shellCommand() *cobra.Command {
 	cmd, _ := clientCommand(&cobra.Command{

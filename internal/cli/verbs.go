@@ -10,13 +10,14 @@ import (
 
 // verb is one thing to do with a server. Each is both a command and a word of the shell.
 type verb struct {
-	name, args  string
-	summary     string
-	more        string // for --help
-	least, most int    // arguments, besides the game
-	anyGame     bool   // it is about no one game
-	flags       []flagSet
-	run         func(c *client, ctx context.Context, args []string) error
+	name, args   string
+	summary      string
+	more         string // for --help
+	least, most  int    // arguments, besides the game
+	anyGame      bool   // it is about no one game
+	gameOptional bool   // filters can take the game's place
+	flags        []flagSet
+	run          func(c *client, ctx context.Context, args []string) error
 }
 
 type flagSet func(*pflag.FlagSet, *client)
@@ -48,13 +49,11 @@ var playVerbs = []verb{
 	{name: "legal", args: "[SQUARE]", most: 1, summary: "List the legal moves", run: (*client).legal},
 	{name: "undo", args: "[PLIES]", most: 1, summary: "Take back half-moves", run: (*client).undo, flags: moveFlags},
 	{name: "redo", args: "[PLIES]", most: 1, summary: "Play undone half-moves again", run: (*client).redo, flags: moveFlags},
-	{name: "claim", summary: "Claim a draw by repetition or fifty moves", run: (*client).claim, flags: changeFlags},
+	{name: "claim", args: "[MOVE]", most: 1, summary: "Claim a draw by repetition or fifty moves", more: "With a move, it is played and the draw claimed at once. If the claim is wrong, nothing changes.", run: (*client).claim, flags: changeFlags},
 	{name: "resign", args: "[white|black]", most: 1, summary: "Resign for a side, by default the one to move", run: (*client).resign, flags: changeFlags},
 	{name: "draw", args: "[accept|decline]", most: 1, summary: "Offer a draw, or answer the offer", more: offerHelp, run: (*client).draw, flags: changeFlags},
 	{name: "takeback", args: "[accept|decline]", most: 1, summary: "Ask for a takeback, or answer", more: offerHelp, run: (*client).takeback, flags: changeFlags},
-	{name: "abort", summary: "Call a game off, as the admin", run: (*client).abort, flags: changeFlags},
-	{name: "adjudicate", args: "white|black|draw", least: 1, most: 1, summary: "Decide a game, as the admin", run: (*client).adjudicate, flags: changeFlags},
-	{name: "delete", summary: "Delete a game for good", run: (*client).delete, flags: changeFlags},
+	{name: "delete", gameOptional: true, summary: "Delete a game for good, or all that pass the filters", more: deleteHelp, run: (*client).delete, flags: []flagSet{onceFlags, versionFlags, deleteFlags}},
 }
 
 var debugVerbs = []verb{
@@ -67,18 +66,20 @@ var debugVerbs = []verb{
 
 func verbCommands(verbs []verb) (commands []*cobra.Command) {
 	for _, v := range verbs {
-		use, games := v.name+" GAME "+v.args, 1
+		use, fewest, games := v.name+" GAME "+v.args, 1, 1
 		if v.anyGame {
-			use, games = v.name+" "+v.args, 0
+			use, fewest, games = v.name+" "+v.args, 0, 0
+		} else if v.gameOptional {
+			use, fewest = v.name+" [GAME]", 0
 		}
 		cmd, c := clientCommand(&cobra.Command{
 			Use: strings.TrimSpace(use), Short: v.summary, Long: strings.TrimSpace(v.summary + ".\n\n" + v.more),
-			Args: arguments(games+v.least, games+v.most),
+			Args: arguments(fewest+v.least, games+v.most),
 		}, func(ctx context.Context, c *client, args []string) error {
-			if !v.anyGame {
-				c.game = args[0]
+			if !v.anyGame && len(args) > 0 {
+				c.game, args = args[0], args[1:]
 			}
-			return v.run(c, ctx, args[games:])
+			return v.run(c, ctx, args)
 		})
 		for _, add := range v.flags {
 			add(cmd.Flags(), c)

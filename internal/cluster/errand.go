@@ -85,7 +85,7 @@ func (n *Node) serve(ctx context.Context, call *clusterv1.Call, e *errand) (resp
 	c := call.Caller
 	ctx = actors.WithCaller(ctx, actors.Caller{
 		Admin: c.GetAdmin(), Guest: c.GetGuest(), Spectator: c.GetSpectator(),
-		Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor()},
+		Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor(), Reissues: c.GetSeatReissues()},
 	})
 	ctx = actors.WithTicket(ctx, actors.Ticket{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})
 	response, err := m.serve(&localStream{ctx, call.Request, func(p part) error { return e.yield(ctx, p) }})

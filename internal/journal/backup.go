@@ -1,6 +1,7 @@
 package journal
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -21,7 +22,13 @@ func (s *Store) Dump(visit func(key, value []byte) error) error {
 	result := make(chan error, 1)
 	s.submit(&request{
 		read: func(r Reader) error {
-			damage := r.Scan(nil, lastKey, noLimit, visit)
+			// Without the ring of changes, so that no cursor from after the backup is taken for one of the copy's.
+			damage := r.Scan(nil, lastKey, noLimit, func(key, value []byte) error {
+				if key[0] == 'c' || bytes.Equal(key, positionKey) {
+					return nil
+				}
+				return visit(key, value)
+			})
 			if !isDamage(damage) {
 				return damage
 			}

@@ -37,7 +37,8 @@ func (s *Store) Create(first *journalv1.Entry, done func(*journalv1.Entry, error
 				totals.Games++
 				totals.Counter++
 				head := &journalv1.Head{Version: 1, Serial: totals.Counter, Epoch: totals.Counter}
-				return errors.Join(w.Set(listKey(head.Serial), listValue(id, first.Summary)), put(w, entryKey(id, 1), first), put(w, headKey(id), head))
+				return errors.Join(s.moveFlag(w, id, head, first.FlagNanos), s.note(w, &journalv1.Change{GameId: id, Serial: head.Serial, Version: 1}),
+					w.Set(listKey(head.Serial), listValue(id, first.Summary)), put(w, entryKey(id, 1), first), put(w, headKey(id), head))
 			})
 		},
 		done: func(err error) { done(stored, err) },

@@ -182,6 +182,30 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 			t.Errorf("got %s", got)
 		}
 	})
+	t.Run("changes come in order, and a deleted game's go with it", func(t *testing.T) {
+		c := client{open(t, 0)}
+		feeder := c.Journal.(actors.Feeder)
+		after := func(position uint64, limit int) *journalv1.Changes {
+			return must(await(func(done func(*journalv1.Changes, error)) { feeder.Changes(position, limit, done) }))(t)
+		}
+		start := after(0, 1)
+		c.store(t, []string{"a", "-", "-"})
+		c.store(t, []string{"b", "-", "-"})
+		is(t, errOf(c.delete("a", "", nil)), nil)
+		c.store(t, []string{"a", "-", "-"})
+		first := after(start.Last, 3)
+		rest, got := after(first.Next, 100), ""
+		latest := must(await(func(done func([]*journalv1.Change, error)) { feeder.Latest([]string{"b", "absent"}, done) }))(t)
+		for _, changes := range [][]*journalv1.Change{first.Changes, rest.Changes, latest} {
+			for _, change := range changes {
+				got += fmt.Sprintf("%s@%d ", change.Event.Game.Id, change.Event.Game.Version)
+			}
+			got += "| "
+		}
+		if got != "b@1 | b@2 a@3 a@1 a@2 | b@2 | " || rest.Next != first.Last || rest.Lost || !start.Lost || !after(rest.Last+1, 1).Lost {
+			t.Errorf("got %s, and at last %v", got, rest)
+		}
+	})
 	t.Run("an append names its epoch and version", func(t *testing.T) {
 		c := client{open(t, 0)}
 		is(t, c.append("a", 0, 2), actors.ErrNotFound)
@@ -310,8 +334,8 @@ func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {
 		is(t, errOf(c.delete("a", "A", nil)), nil)
 		time.Sleep(2 * time.Minute)
 		cycle("c", "")
-		if keys := len(disk.durable.records); keys != 3 {
-			t.Errorf("%d keys are left, and not just the format, the secret and the totals", keys)
+		if keys := len(disk.durable.records); keys != 4+6 {
+			t.Errorf("%d keys are left, and not just the format, the secret, the totals, the position and six changes", keys)
 		}
 	})
 }

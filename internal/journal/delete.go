@@ -82,6 +82,10 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 	if _, err := get(w, entryKey(d.GameID, 1), creation); err != nil && !errors.Is(err, actors.ErrDamaged) {
 		return err
 	}
+	last := &journalv1.Entry{}
+	if _, err := get(w, entryKey(d.GameID, head.Version), last); err != nil && !errors.Is(err, actors.ErrDamaged) {
+		return err
+	}
 	if d.RequestID != "" && d.RequestID == creation.RequestId {
 		return actors.ErrExists
 	}
@@ -103,7 +107,7 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 	for version := range head.Version {
 		doomed = append(doomed, entryKey(d.GameID, version+1))
 	}
-	err = deleteAll(w, doomed)
+	err = errors.Join(deleteAll(w, doomed), s.note(w, Deleted(d.GameID, creation, last, s.options.Now())))
 	// Pebble reads on past a deleted key, but not past an empty one.
 	if _, missing := getHead(w, d.GameID); isDamage(missing) {
 		err = errors.Join(err, w.Set(headKey(d.GameID), nil))

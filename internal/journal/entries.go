@@ -130,7 +130,8 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 				return err
 			}
 		}
-		return errors.Join(w.Set(entryKey(game.Id, head.Version), value), put(w, headKey(game.Id), head))
+		return errors.Join(w.Set(entryKey(game.Id, head.Version), value), put(w, headKey(game.Id), head),
+			s.note(w, &journalv1.Change{GameId: game.Id, Serial: head.Serial, Version: head.Version}))
 	}})
 }
 

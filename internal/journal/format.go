@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the version of the layout below and of the records in it. Format 1
-// had no summaries, and no null moves, recorded endings or results in its entries.
+// had no summaries or changes, and less in its entries; see actors.NeedsFormat2.
 const Format = 2
 
 // The keys, with numbers as 8 bytes, big-endian:
@@ -24,6 +24,8 @@ const Format = 2
 //	#secret                      32 random bytes, from which seat tokens are derived
 //	#uptime                      nanoseconds
 //	#migrating                   the l key from which a migration from format 1 goes on
+//	#position                    that of the latest change
+//	c POSITION%KeptChanges       Change
 //	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
 //	h ID                         Head; empty for a game that was deleted from a damaged block
 //	e ID 0 VERSION               Entry
@@ -36,8 +38,13 @@ var (
 	secretKey    = []byte("#secret")
 	uptimeKey    = []byte("#uptime")
 	migratingKey = []byte("#migrating")
+	positionKey  = []byte("#position")
 	lastKey      = []byte{0xff}
 )
+
+func changeKey(slot uint64) []byte {
+	return binary.BigEndian.AppendUint64([]byte{'c'}, slot)
+}
 
 func headKey(id string) []byte { return append([]byte{'h'}, id...) }
 

@@ -46,21 +46,24 @@ func unlessEnough(err error) error {
 // Options set up a [Store].
 type Options struct {
 	MaxGames int              // 0 for no limit
+	Changes  uint64           // to keep; 0 for KeptChanges
 	Now      func() time.Time // nil for the real time
 	Go       func(func())     // starts a goroutine; nil for a real one
 }
 
 // Store is an [actors.Journal] on a [Disk].
 type Store struct {
-	disk    Disk
-	options Options
-	secret  []byte
-	uptime  uptime
-	active  sync.WaitGroup // the draining goroutine and the readers
-	full    error          // what Room said before this batch
-	heads   map[string]*journalv1.Head
-	epochs  epochs
-	working bool // the last batch could take changes
+	disk     Disk
+	options  Options
+	secret   []byte
+	uptime   uptime
+	active   sync.WaitGroup // the draining goroutine and the readers
+	full     error          // what Room said before this batch
+	heads    map[string]*journalv1.Head
+	epochs   epochs
+	position uint64 // of the latest change; 0 until it has been read
+	isNew    bool
+	working  bool // the last batch could take changes
 	// longRead is held from the reading of a long game until its caller has
 	// taken or dropped the entries, so that many cannot be in memory uncounted.
 	longRead chan struct{}
@@ -106,11 +109,12 @@ func New(disk Disk, options Options) (*Store, error) {
 	if options.Go == nil {
 		options.Go = dispatch.Go
 	}
+	options.Changes = cmp.Or(options.Changes, KeptChanges)
 	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
 	var unmigrated []byte
 	err := disk.Update(func(w Writer) error {
 		empty, err := checkFormat(w)
-		if err == nil {
+		if s.isNew = empty; err == nil {
 			unmigrated, err = markFormat(w, empty)
 		}
 		if err != nil {
@@ -149,6 +153,9 @@ func readSecret(r Reader) (secret []byte, stored bool, err error) {
 
 // Secret returns random bytes that belong to the store, and last as long as it does.
 func (s *Store) Secret() []byte { return s.secret }
+
+// IsNew reports whether the disk was empty.
+func (s *Store) IsNew() bool { return s.isNew }
 
 func (s *Store) submit(r *request) {
 	s.mu.Lock()
@@ -204,7 +211,7 @@ func (s *Store) serve(batch []*request) {
 		s.uptime.allow(stalledAfter)
 	}
 	failure := s.disk.Update(func(w Writer) error {
-		watched := &watchedWriter{Writer: w}
+		watched, position := &watchedWriter{Writer: w}, s.position
 		for _, r := range batch {
 			if watched.written = false; r.write != nil {
 				r.err = r.write(watched)
@@ -214,11 +221,14 @@ func (s *Store) serve(batch []*request) {
 				return r.err
 			}
 		}
+		if s.position != position {
+			return s.storePosition(w)
+		}
 		return nil
 	})
 	if failure != nil {
 		s.forgetHeads() // they may be ahead of the disk
-		s.uptime.stored = -1
+		s.uptime.stored, s.position = -1, 0
 	}
 	if isRefusal(failure) {
 		failure = errors.New(failure.Error()) // it is one request's, and says nothing of the others

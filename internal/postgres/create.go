@@ -6,7 +6,6 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -24,7 +23,7 @@ func (c *creating) finish(failure error) { c.done(c.first, cmp.Or(failure, c.ref
 
 // Create implements [actors.Journal].
 func (db *DB) Create(first *journalv1.Entry, done func(*journalv1.Entry, error)) {
-	value, err := proto.Marshal(first)
+	value, err := db.encode(first)
 	if err != nil {
 		done(first, err)
 		return
@@ -63,19 +62,20 @@ func (db *DB) createAll(ctx context.Context, batch []*creating) error {
 		if len(fresh) == 0 {
 			return nil
 		}
-		_, err = tx.Exec(ctx, `
+		return tx.SendBatch(ctx, batchOf(markWriter(), statement(`
 			with batch as (
-				select *, nextval('boardd.counter') as serial from unnest($1::text[], $2::bytea[], $3::bytea[]) as batch (id, entry, summary)
+				select *, nextval('boardd.counter') as serial from unnest($1::text[], $2::bytea[], $3::bytea[], $4::bigint[]) as batch (id, entry, summary, flag)
 			), listed as (
-				insert into boardd.games (id, serial, version, epoch, summary, summarized) select id, serial, 1, serial, summary, 1 from batch
+				insert into boardd.games (id, serial, version, epoch, summary, summarized, flag_nanos)
+				select id, serial, 1, serial, summary, 1, nullif(flag, 0) from batch
 			), stored as (
 				insert into boardd.entries select serial, 1, entry from batch
-			)
+			), noted as (`+noteChanges(`select serial, 1, null::bytea from batch`)+`)
 			update boardd.totals set games = games + cardinality($1)`,
 			column(fresh, func(c *creating) string { return c.id }),
 			column(fresh, func(c *creating) []byte { return c.entry }),
-			column(fresh, func(c *creating) []byte { return c.first.Summary }))
-		return err
+			column(fresh, func(c *creating) []byte { return c.first.Summary }),
+			column(fresh, func(c *creating) int64 { return c.first.FlagNanos })))).Close()
 	})
 }
 

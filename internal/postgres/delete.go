@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"time"
+
+	"github.com/boardd/boardd/internal/journal"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -39,7 +42,7 @@ func (db *DB) Delete(d actors.Deletion, done func(bool, error)) {
 			case d.Version != nil && *d.Version != version:
 				return actors.ErrFenced
 			default:
-				return erase(ctx, tx, d, serial)
+				return erase(ctx, tx, d, serial, version)
 			}
 		})
 	}, func(err error) { done(gone, err) })
@@ -56,7 +59,7 @@ func readEntry(row pgx.Row) (*journalv1.Entry, error) {
 	return decode(value)
 }
 
-func erase(ctx context.Context, tx pgx.Tx, d actors.Deletion, serial uint64) error {
+func erase(ctx context.Context, tx pgx.Tx, d actors.Deletion, serial, version uint64) error {
 	creation, err := readEntry(tx.QueryRow(ctx, `select entry from boardd.entries where serial = $1 and version = 1`, serial))
 	if err != nil && !errors.Is(err, actors.ErrDamaged) {
 		return err
@@ -64,7 +67,16 @@ func erase(ctx context.Context, tx pgx.Tx, d actors.Deletion, serial uint64) err
 	if d.RequestID != "" && d.RequestID == creation.GetRequestId() {
 		return actors.ErrExists
 	}
+	last, err := readEntry(tx.QueryRow(ctx, `select entry from boardd.entries where serial = $1 and version = $2`, serial, version))
+	if err != nil && !errors.Is(err, actors.ErrDamaged) {
+		return err
+	}
+	deletion, err := proto.Marshal(journal.Deleted(d.GameID, creation, last, time.Now()))
+	if err != nil {
+		return err
+	}
 	batch := batchOf(
+		markWriter(), statement(noteChanges(`select null::bigint, null::bigint, $1::bytea`), deletion),
 		statement(`delete from boardd.games where serial = $1`, serial),
 		statement(`delete from boardd.entries where serial = $1`, serial),
 		statement(`update boardd.totals set games = games - 1`),

@@ -90,7 +90,7 @@ func (a *appending) finish(failure error) { a.done(cmp.Or(failure, a.refusal)) }
 
 // Append implements [actors.Journal].
 func (db *DB) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
-	value, err := proto.Marshal(entry)
+	value, err := db.encode(entry)
 	if err != nil {
 		done(err)
 		return
@@ -104,7 +104,7 @@ func (db *DB) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 // appendAll is the fence: an entry is stored only if the game's row has its
 // epoch and the version before it. The statement gives those that were not.
 func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
-	rows, _ := db.loops.Query(ctx, `
+	fence := statement(`
 		with batch as (
 			select * from unnest($1::text[], $2::bigint[], $3::bigint[], $4::bigint[], $5::bytea[], $6::bytea[])
 				with ordinality as batch (id, epoch, version, flag, entry, summary, n)
@@ -116,7 +116,7 @@ func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
 			returning games.serial, batch.version, batch.entry, batch.n
 		), stored as (
 			insert into boardd.entries select serial, version, entry from admitted
-		)
+		), noted as (`+noteAppended+`)
 		select n, exists(select from boardd.games where id = batch.id) from batch where n not in (select n from admitted)`,
 		column(batch, func(a *appending) string { return a.id }),
 		column(batch, func(a *appending) int64 { return a.epoch }),
@@ -124,16 +124,21 @@ func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
 		column(batch, func(a *appending) int64 { return a.flag }),
 		column(batch, func(a *appending) []byte { return a.entry }),
 		column(batch, func(a *appending) []byte { return a.summary }))
-	var n int
-	var exists bool
-	_, err := pgx.ForEachRow(rows, []any{&n, &exists}, func() error {
-		if batch[n-1].refusal = actors.ErrFenced; !exists {
-			batch[n-1].refusal = actors.ErrNotFound
-		}
-		return nil
+	fence.Query(func(rows pgx.Rows) error {
+		var n int
+		var exists bool
+		_, err := pgx.ForEachRow(rows, []any{&n, &exists}, func() error {
+			if batch[n-1].refusal = actors.ErrFenced; !exists {
+				batch[n-1].refusal = actors.ErrNotFound
+			}
+			return nil
+		})
+		return err
 	})
-	return err
+	return db.loops.SendBatch(ctx, batchOf(markWriter(), fence)).Close()
 }
+
+var noteAppended = noteChanges(`select serial, version, null::bytea from admitted`)
 
 type asking struct {
 	id             string

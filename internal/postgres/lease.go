@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/boardd/boardd/internal/journal"
+
 	"github.com/jackc/pgx/v5"
 )
 
@@ -20,6 +22,7 @@ type Node struct {
 	Address string // for its peers; empty if it serves alone
 	GRPC    string
 	Joined  time.Time
+	Format  int // of the entries that it reads
 	Report
 }
 
@@ -50,7 +53,7 @@ type Lease struct {
 // roll drops the nodes whose lease has run out, makes any changes, and gives the
 // nodes that are left, oldest first. It is one packet and one commit.
 func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []Node, err error) {
-	list := statement(`select id, address, grpc, joined_at, live_games, moves, unreachable from boardd.nodes order by joined_at, id`)
+	list := statement(`select id, address, grpc, joined_at, format, live_games, moves, unreachable from boardd.nodes order by joined_at, id`)
 	list.Query(func(rows pgx.Rows) (err error) {
 		nodes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Node])
 		return err
@@ -68,6 +71,8 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 	)...)).Close()
 	if err != nil {
 		db.interrupted.Store(true)
+	} else if !slices.ContainsFunc(nodes, func(n Node) bool { return n.Format < journal.Format }) && !db.upgraded.Swap(true) {
+		db.options.Logger.Info("the last older node has left, so the upgrade is complete")
 	}
 	return nodes, err
 }
@@ -81,9 +86,9 @@ func (db *DB) Join(ctx context.Context, self Node, length time.Duration) (*Lease
 	lease.until.Store(&until)
 	nodes, err := db.roll(ctx, statement(`
 		with changed as (
-			insert into boardd.nodes (id, address, grpc, lease) select $2, $3, $4, $5
+			insert into boardd.nodes (id, address, grpc, lease, format) select $2, $3, $4, $5, $6
 			where not exists(select from boardd.nodes where address = '' or $3 = '') returning id
-		)`+settle, settling, self.ID, self.Address, self.GRPC, length))
+		)`+settle, settling, self.ID, self.Address, self.GRPC, length, journal.Format))
 	if err == nil && !lease.among(nodes) {
 		err = InUseBy(nodes[0])
 	}

@@ -16,6 +16,11 @@ import (
 	"sync/atomic"
 	"time"
 
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/internal/journal"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -34,7 +39,7 @@ const (
 var (
 	errClosed = errors.New("the journal is closed")
 	errFailed = errors.New("the server's log says how the database failed")
-	refusals  = []error{actors.ErrNotFound, actors.ErrExists, actors.ErrFenced, actors.ErrFull, actors.ErrDamaged}
+	refusals  = []error{actors.ErrNotFound, actors.ErrExists, actors.ErrFenced, actors.ErrFull, actors.ErrDamaged, actors.ErrOldNode}
 )
 
 // Options set up a [DB].
@@ -49,6 +54,7 @@ type DB struct {
 	name            string
 	loops, requests *pgxpool.Pool
 	secret          []byte
+	isNew           bool
 	uptime          uptime
 
 	appends   batcher[*appending]
@@ -60,6 +66,7 @@ type DB struct {
 	hangUp context.CancelFunc // on every connection
 	active sync.WaitGroup
 
+	upgraded    atomic.Bool  // no older node is left, and none can come back
 	complained  atomic.Int64 // in Unix seconds
 	interrupted atomic.Bool  // the database was out of reach, and the clock has yet to make up for it
 
@@ -71,6 +78,7 @@ type DB struct {
 var (
 	_ actors.Journal  = (*DB)(nil)
 	_ actors.Searcher = (*DB)(nil)
+	_ actors.Feeder   = (*DB)(nil)
 )
 
 // Open connects, and brings the schema up to date.
@@ -112,15 +120,17 @@ func (db *DB) reconnect(silent int) {
 }
 
 func (db *DB) prepare(ctx context.Context) error {
-	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return migrate(ctx, tx) }); err != nil {
+	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return db.migrate(ctx, tx) }); err != nil {
 		return err
 	}
 	if err := db.summarizeStale(ctx); err != nil {
 		return fmt.Errorf("summarizing the games: %w", err)
 	}
-	var syncs bool
-	err := db.requests.QueryRow(ctx, `select secret, current_setting('fsync')::boolean from boardd.secret`).Scan(&db.secret, &syncs)
-	if err == nil && !syncs {
+	var syncs, upgraded bool
+	err := db.requests.QueryRow(ctx, `
+		select secret, current_setting('fsync')::boolean, not exists(select from boardd.nodes where format < $1) from boardd.secret`,
+		journal.Format).Scan(&db.secret, &syncs, &upgraded)
+	if db.upgraded.Store(upgraded); err == nil && !syncs {
 		db.options.Logger.Warn("the database runs with fsync off, so a loss of power can lose games")
 	}
 	return err
@@ -131,6 +141,27 @@ func (db *DB) String() string { return db.name }
 
 // Secret returns random bytes that belong to the database, and last as long as it does.
 func (db *DB) Secret() []byte { return db.secret }
+
+// IsNew reports whether the database had no tables of boardd's.
+func (db *DB) IsNew() bool { return db.isNew }
+
+// Size gives the bytes that boardd's tables and indexes take.
+func (db *DB) Size(ctx context.Context) (bytes int64, err error) {
+	err = db.requests.QueryRow(ctx, `
+		select sum(pg_total_relation_size(oid))::bigint from pg_class where relnamespace = 'boardd'::regnamespace and relkind = 'r'`).Scan(&bytes)
+	return bytes, err
+}
+
+// HasOldNode reports whether a node of an earlier format may still be serving.
+func (db *DB) HasOldNode() bool { return !db.upgraded.Load() }
+
+// encode refuses an entry that some node could not read.
+func (db *DB) encode(entry *journalv1.Entry) ([]byte, error) {
+	if db.HasOldNode() && actors.NeedsFormat2(entry) {
+		return nil, actors.ErrOldNode
+	}
+	return proto.Marshal(entry)
+}
 
 // admit counts a request in. Whoever it admits must call dismiss.
 func (db *DB) admit() error {

@@ -91,6 +91,7 @@ func TestPostgres(t *testing.T) {
 		"a newer schema is refused":                newerSchema,
 		"an older node's writes are found":         olderNode,
 		"a migration gives way to a dump":          migrationDuringDump,
+		"a slow commit is not passed over":         slowCommit,
 		"games share a commit":                     sharedCommit,
 		"a stale owner answers nothing":            staleOwner,
 		"a watch hears of another owner's moves":   strayMoves,

@@ -23,12 +23,12 @@ var migrations embed.FS
 const lockOutStarts = `select pg_advisory_xact_lock(x'626f61726464'::bigint)` // "boardd"
 
 // migrate brings the tables up to date. Servers that start together take turns.
-func migrate(ctx context.Context, tx pgx.Tx) error {
+func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, lockOutStarts); err != nil {
 		return err
 	}
 	version, err := schemaVersion(ctx, tx)
-	switch {
+	switch db.isNew = version == 0; {
 	case err != nil || version == Schema:
 		return err
 	case version > Schema:

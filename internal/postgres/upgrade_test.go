@@ -68,7 +68,8 @@ func olderNode(t *testing.T, url string) {
 
 func migrationDuringDump(t *testing.T, url string) {
 	open(t, url)
-	testkit.SQL(t, url, "alter table boardd.games drop summary, drop summarized; update boardd.schema set version = 1")
+	testkit.SQL(t, url, "alter table boardd.games drop summary, drop summarized; alter table boardd.nodes drop format;"+
+		"drop table boardd.changes; drop sequence boardd.positions; update boardd.schema set version = 1")
 	dump := must(pgx.Connect(t.Context(), url))(t)
 	must(dump.Exec(t.Context(), "begin; lock boardd.games in access share mode"))(t)
 	if _, err := Open(t.Context(), url, quiet); err == nil || !strings.Contains(err.Error(), "such as a dump") {

@@ -9,6 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"google.golang.org/grpc/codes"
+
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
@@ -45,6 +47,18 @@ func (a *audit) refused(method, client string, err error) {
 	a.skipped = 0
 }
 
+// noteVoid logs a seat's token that the gate let in, and its game found to be replaced.
+func (a *audit) noteVoid(ctx context.Context, method string, err error) {
+	if status.Code(err) == codes.Unauthenticated {
+		a.refused(method, clientOf(ctx), err)
+	}
+}
+
+func clientOf(ctx context.Context) string {
+	client, _ := peer.FromContext(ctx)
+	return client.Addr.String()
+}
+
 // isAdminAction leaves out the admin's calls that only look, and the steps of a paused game.
 func isAdminAction(method string) bool {
 	switch method {
@@ -60,6 +74,7 @@ func (a *audit) serverOptions() []grpc.ServerOption {
 	return []grpc.ServerOption{
 		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 			response, err := handle(ctx, request)
+			a.noteVoid(ctx, info.FullMethod, err)
 			if actors.CallerOf(ctx).Admin && isAdminAction(info.FullMethod) {
 				a.action(ctx, info.FullMethod, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
 			}
@@ -67,7 +82,7 @@ func (a *audit) serverOptions() []grpc.ServerOption {
 		}),
 		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 			err := handle(service, stream)
-			if isAdminAction(info.FullMethod) {
+			if a.noteVoid(stream.Context(), info.FullMethod, err); isAdminAction(info.FullMethod) {
 				a.action(stream.Context(), info.FullMethod, err)
 			}
 			return err
@@ -76,6 +91,5 @@ func (a *audit) serverOptions() []grpc.ServerOption {
 }
 
 func (a *audit) action(ctx context.Context, method string, err error, details ...any) {
-	client, _ := peer.FromContext(ctx)
-	a.log.Info("admin action", append([]any{"method", path.Base(method), "client", client.Addr.String(), "code", status.Code(err).String()}, details...)...)
+	a.log.Info("admin action", append([]any{"method", path.Base(method), "client", clientOf(ctx), "code", status.Code(err).String()}, details...)...)
 }

@@ -91,7 +91,8 @@ func hostOf(address string) string {
 // mayBeEndless reports whether a call can last for as long as its client likes.
 func mayBeEndless(method string) bool {
 	switch method {
-	case boarddv1.GameService_WatchGame_FullMethodName, boarddv1.DebugService_WatchMessages_FullMethodName, boarddv1.DebugService_Attach_FullMethodName:
+	case boarddv1.GameService_WatchGame_FullMethodName, boarddv1.GameService_WatchGames_FullMethodName,
+		boarddv1.DebugService_WatchMessages_FullMethodName, boarddv1.DebugService_Attach_FullMethodName:
 		return true
 	}
 	return strings.HasPrefix(method, "/grpc.") // health and reflection

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"math"
 	"path"
 	"time"
 
@@ -18,7 +19,7 @@ type metrics struct {
 	latency  *prometheus.HistogramVec
 }
 
-func newMetrics(games *actors.Games) *metrics {
+func newMetrics(games *actors.Games, store storage) *metrics {
 	m := &metrics{prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "boardd_call_seconds", Help: "Time to answer a unary call, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
 	}, []string{"method", "code"})}
@@ -32,6 +33,23 @@ func newMetrics(games *actors.Games) *metrics {
 		m.registry.MustRegister(prometheus.NewCounterFunc(prometheus.CounterOpts{Name: "boardd_" + name + "_total", Help: help},
 			func() float64 { return float64(read(games.Stats())) }))
 	}
+	// A store that does not answer must not take the other metrics with it.
+	stored := func(name, help string, read func(context.Context) (int64, error)) {
+		m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "boardd_" + name, Help: help}, func() float64 {
+			ctx, cancel := context.WithTimeout(context.Background(), time.Second)
+			defer cancel()
+			if value, err := read(ctx); err == nil {
+				return float64(value)
+			}
+			return math.NaN()
+		}))
+	}
+	stored("store_bytes", "Disk space that the store takes.", store.Size)
+	stored("stored_games", "Games in the store.", func(ctx context.Context) (int64, error) {
+		stats, err := games.GetStats(ctx)
+		return int64(stats.GetStoredGames()), err
+	})
+	counter("finished_games", "Games played to an end.", func(s actors.Stats) int64 { return s.Finished })
 	gauge("live_games", "Games that have actors.", func(s actors.Stats) int64 { return s.LiveGames })
 	gauge("watchers", "Open watches of games and of messages.", func(s actors.Stats) int64 { return s.Watchers })
 	gauge("abandoned_goroutines", "Goroutines stuck in hung actors that were replaced.", func(s actors.Stats) int64 { return s.Abandoned })

@@ -69,6 +69,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 			s.abandon(ctx)
 		}
 	}()
+	s.log.Info("starting", "version", config.Version, "store", s.storage.String(), "new_store", s.storage.IsNew())
 	if s.Access, err = shim.NewAccess(config.Tokens, s.storage); err != nil {
 		return nil, err
 	}
@@ -90,7 +91,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if err != nil {
 		return nil, err
 	}
-	metrics, audit := newMetrics(s.Games), &audit{log: s.log}
+	metrics, audit := newMetrics(s.Games, s.storage), &audit{log: s.log}
 	gate := &gate{
 		access: s.Access, timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
 		refused: func(method, client string, err error) {

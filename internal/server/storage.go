@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
+	"os"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"google.golang.org/grpc"
@@ -22,6 +24,9 @@ type storage interface {
 	shim.Store
 	fmt.Stringer
 	checker
+	IsNew() bool
+	// Size gives the bytes that it takes on its disk.
+	Size(ctx context.Context) (int64, error)
 	// Leave is called as the server begins to refuse calls, so that no clock runs for that time.
 	Leave(ctx context.Context)
 	Close() error
@@ -34,6 +39,22 @@ type folder struct {
 
 func (f folder) String() string        { return f.path }
 func (f folder) Leave(context.Context) { f.StopClocks() }
+
+// Size passes over the files that a compaction removes meanwhile.
+func (f folder) Size(context.Context) (bytes int64, _ error) {
+	err := fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil && name == "." {
+			return err
+		} else if err != nil {
+			return nil //nolint:nilerr // such as lost+found, which is no part of the store
+		}
+		if info, err := entry.Info(); err == nil && info.Mode().IsRegular() {
+			bytes += info.Size()
+		}
+		return nil
+	})
+	return bytes, err
+}
 
 type database struct {
 	*postgres.DB

@@ -48,6 +48,7 @@ func (s *Server) newWeb(gate *gate) *web {
 
 func (b *web) addRoutes(routes *http.ServeMux) {
 	routes.Handle("GET /games/{file}", b.route(boarddv1.GameService_ExportGame_FullMethodName, b.pgn))
+	routes.Handle("GET /games/events", b.route(boarddv1.GameService_WatchGames_FullMethodName, b.allEvents))
 	routes.Handle("GET /games/{id}/events", b.route(boarddv1.GameService_WatchGame_FullMethodName, b.gameEvents))
 }
 
@@ -145,4 +146,24 @@ func (b *web) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Req
 		return err
 	}
 	return sendEvents(w, r, stream, func(e *boarddv1.WatchGameResponse) string { return strconv.FormatUint(e.Game.Version, 10) })
+}
+
+func (b *web) allEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+	if err := checkQuery(r, "game", "tag", "cursor"); err != nil {
+		return err
+	}
+	query := r.URL.Query()
+	request := &boarddv1.WatchGamesRequest{GameIds: query["game"], Cursor: cmp.Or(r.Header.Get(lastEventID), query.Get("cursor"))}
+	for _, tag := range query["tag"] {
+		name, value, ok := strings.Cut(tag, "=")
+		if !ok {
+			return malformed("has the tag %.30q, which should be NAME=VALUE", tag)
+		}
+		request.Tags = append(request.Tags, &boarddv1.Tag{Name: name, Value: value})
+	}
+	stream, err := b.games.WatchGames(ctx, request)
+	if err != nil {
+		return err
+	}
+	return sendEvents(w, r, stream, (*boarddv1.WatchGamesResponse).GetCursor)
 }

@@ -30,6 +30,42 @@ func (s *adminService) AdjudicateGame(ctx context.Context, r *boarddv1.Adjudicat
 	return actors.Call[*boarddv1.AdjudicateGameResponse](ctx, s.games, r)
 }
 
+func (s *adminService) CorrectResult(ctx context.Context, r *boarddv1.CorrectResultRequest) (*boarddv1.CorrectResultResponse, error) {
+	return actors.Call[*boarddv1.CorrectResultResponse](ctx, s.games, r)
+}
+
+func (s *adminService) AdjustClock(ctx context.Context, r *boarddv1.AdjustClockRequest) (*boarddv1.AdjustClockResponse, error) {
+	return actors.Call[*boarddv1.AdjustClockResponse](ctx, s.games, r)
+}
+
+func (s *adminService) StopClocks(ctx context.Context, r *boarddv1.StopClocksRequest) (*boarddv1.StopClocksResponse, error) {
+	return actors.Call[*boarddv1.StopClocksResponse](ctx, s.games, r)
+}
+
+func (s *adminService) RestartClocks(ctx context.Context, r *boarddv1.RestartClocksRequest) (*boarddv1.RestartClocksResponse, error) {
+	return actors.Call[*boarddv1.RestartClocksResponse](ctx, s.games, r)
+}
+
+func (s *adminService) EditGame(ctx context.Context, r *boarddv1.EditGameRequest) (*boarddv1.EditGameResponse, error) {
+	return actors.Call[*boarddv1.EditGameResponse](ctx, s.games, r)
+}
+
+func (s *adminService) LockGame(ctx context.Context, r *boarddv1.LockGameRequest) (*boarddv1.LockGameResponse, error) {
+	return actors.Call[*boarddv1.LockGameResponse](ctx, s.games, r)
+}
+
+func (s *adminService) UnlockGame(ctx context.Context, r *boarddv1.UnlockGameRequest) (*boarddv1.UnlockGameResponse, error) {
+	return actors.Call[*boarddv1.UnlockGameResponse](ctx, s.games, r)
+}
+
+func (s *adminService) ReissueSeat(ctx context.Context, r *boarddv1.ReissueSeatRequest) (*boarddv1.ReissueSeatResponse, error) {
+	response, err := actors.Call[*boarddv1.ReissueSeatResponse](ctx, s.games, r)
+	if err == nil {
+		response.Token = seats{s.store.Secret()}.token(response.Game, r.Color)
+	}
+	return response, err
+}
+
 func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminService_BackupServer) error {
 	embedded, ok := s.store.(interface {
 		Dump(visit func(key, value []byte) error) error

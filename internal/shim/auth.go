@@ -38,7 +38,7 @@ func needs(method string) role {
 	switch method {
 	case boarddv1.GameService_GetGame_FullMethodName, boarddv1.GameService_ListGames_FullMethodName,
 		boarddv1.GameService_ListMoves_FullMethodName, boarddv1.GameService_ListLegalMoves_FullMethodName,
-		boarddv1.GameService_WatchGame_FullMethodName, boarddv1.GameService_ExportGame_FullMethodName,
+		boarddv1.GameService_WatchGame_FullMethodName, boarddv1.GameService_WatchGames_FullMethodName, boarddv1.GameService_ExportGame_FullMethodName,
 		boarddv1.SquareService_WhatAmI_FullMethodName, boarddv1.SquareService_TestMove_FullMethodName, boarddv1.SquareService_TestCapture_FullMethodName:
 		return spectator
 	case boarddv1.GameService_DeleteGame_FullMethodName:
@@ -125,7 +125,7 @@ func (k *keyring) standing(seats seats, authorization, method string) (Standing,
 	switch {
 	case has == admin:
 		return Standing{Caller: actors.Caller{Admin: true}}, nil
-	case has >= needed:
+	case has >= needed, caller.Seat != actors.Seat{} && method == boarddv1.AdminService_AbortGame_FullMethodName: // the game decides
 		return Standing{caller, has == stranger}, nil
 	case has == spectator && !listed:
 		return refuse(codes.Unauthenticated, "TOKEN_MISSING", `anyone may watch here, but this needs a token, sent as "authorization: Bearer TOKEN"`)

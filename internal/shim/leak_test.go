@@ -22,7 +22,7 @@ func TestGamesThatAreDeletedLeaveNothingBehind(t *testing.T) {
 	if testkit.Race {
 		t.Skip("the race detector keeps memory of its own; the plain run covers this")
 	}
-	store, err := journal.New(&journal.Memory{}, journal.Options{})
+	store, err := journal.New(&journal.Memory{}, journal.Options{Changes: 100}) // a ring that is full before the heap is measured
 	listener, listenErr := net.Listen("tcp", "127.0.0.1:0")
 	if err := errors.Join(err, listenErr); err != nil {
 		t.Fatal(err)

@@ -4,6 +4,7 @@ import (
 	"crypto/hmac"
 	"crypto/sha256"
 	"encoding/base64"
+	"fmt"
 	"strconv"
 	"strings"
 
@@ -11,8 +12,9 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// seats makes and reads seat tokens, "seat.GAME.CREATED.white.MAC". A token
-// carries its own proof, so none is stored, and reading one wakes no game.
+// seats makes and reads seat tokens, "seat.GAME.CREATED.white.MAC", with
+// "white-1" for the first that replaces it. A token carries its own proof, so
+// none is stored, and reading one wakes no game.
 type seats struct{ secret []byte }
 
 const seatPrefix = "seat."
@@ -25,7 +27,14 @@ func (s seats) sign(claim string) string {
 	return claim + "." + base64.RawURLEncoding.EncodeToString(mac.Sum(nil)[:18])
 }
 
-func (s seats) token(game *boarddv1.Game, side string) string {
+func (s seats) token(game *boarddv1.Game, color boarddv1.Color) string {
+	side, reissues := "white", game.WhiteReissues
+	if color == boarddv1.Color_COLOR_BLACK {
+		side, reissues = "black", game.BlackReissues
+	}
+	if reissues > 0 {
+		side += fmt.Sprint("-", reissues)
+	}
 	return s.sign(seatPrefix + game.Id + "." + strconv.FormatInt(game.CreateTime.AsTime().UnixNano(), 36) + "." + side)
 }
 
@@ -35,5 +44,7 @@ func (s seats) read(token string) (seat actors.Seat, valid bool) {
 		return seat, false
 	}
 	created, err := strconv.ParseInt(parts[2], 36, 64)
-	return actors.Seat{GameID: parts[1], Created: created, Color: sides[parts[3]]}, err == nil
+	side, number, _ := strings.Cut(parts[3], "-")
+	reissues, _ := strconv.ParseUint(number, 10, 32) // 0 for the first
+	return actors.Seat{GameID: parts[1], Created: created, Color: sides[side], Reissues: uint32(reissues)}, err == nil
 }

@@ -37,7 +37,7 @@ type gameService struct {
 func (s gameService) CreateGame(ctx context.Context, r *boarddv1.CreateGameRequest) (*boarddv1.CreateGameResponse, error) {
 	response, err := actors.Call[*boarddv1.CreateGameResponse](ctx, s.games, r)
 	if game := response.GetGame(); game.GetSeated() {
-		response.WhiteToken, response.BlackToken = s.seats.token(game, "white"), s.seats.token(game, "black")
+		response.WhiteToken, response.BlackToken = s.seats.token(game, boarddv1.Color_COLOR_WHITE), s.seats.token(game, boarddv1.Color_COLOR_BLACK)
 	}
 	return response, err
 }
@@ -108,6 +108,10 @@ func (s gameService) ImportGames(r *boarddv1.ImportGamesRequest, out boarddv1.Ga
 
 func (s gameService) WatchGame(r *boarddv1.WatchGameRequest, out boarddv1.GameService_WatchGameServer) error {
 	return s.games.WatchGame(out.Context(), r, stream[boarddv1.WatchGameResponse]{out})
+}
+
+func (s gameService) WatchGames(r *boarddv1.WatchGamesRequest, out boarddv1.GameService_WatchGamesServer) error {
+	return s.games.WatchGames(out.Context(), r, stream[boarddv1.WatchGamesResponse]{out})
 }
 
 type squareService struct {

@@ -1,4 +1,12 @@
 CREATE SCHEMA boardd;
+CREATE TABLE boardd.changes (
+    slot integer NOT NULL,
+    "position" bigint NOT NULL,
+    serial bigint,
+    version bigint,
+    deletion bytea
+)
+WITH (fillfactor='70');
 CREATE TABLE boardd.clock (
     one boolean DEFAULT true NOT NULL,
     uptime_nanos bigint DEFAULT 0 NOT NULL,
@@ -36,8 +44,15 @@ CREATE TABLE boardd.nodes (
     lease interval NOT NULL,
     live_games bigint DEFAULT 0 NOT NULL,
     moves bigint DEFAULT 0 NOT NULL,
-    unreachable text[]
+    unreachable text[],
+    format integer NOT NULL
 );
+CREATE SEQUENCE boardd.positions
+    START WITH 1
+    INCREMENT BY 1
+    NO MINVALUE
+    NO MAXVALUE
+    CACHE 1;
 CREATE TABLE boardd.schema (
     version integer
 );
@@ -105,7 +120,10 @@ INSERT INTO boardd.secret VALUES (true, '\xf60abf1ed10fa547c635f1225ad108169bfd2
 INSERT INTO boardd.tombstones VALUES ('demo', '\x46365a4a484753474b53324c595a414b34364b563547325a4832', '\x121a46365a4a484753474b53324c595a414b34364b563547325a48321a102514a9046499ff4dcc68d86c1dba2134', '2026-12-27 07:53:16.730277+00');
 INSERT INTO boardd.tombstones VALUES ('lab', '\x495953414446355842353659415a425a58365a5843473557354f', '\x121a495953414446355842353659415a425a58365a5843473557354f1a10ce5bb1f432ee88fda2fd42250d2b6188', '2026-12-27 07:53:16.757982+00');
 INSERT INTO boardd.totals VALUES (true, 10);
+SELECT pg_catalog.setval('boardd.positions', 1798357998266121, true);
 SELECT pg_catalog.setval('boardd.counter', 25, true);
+ALTER TABLE ONLY boardd.changes
+    ADD CONSTRAINT changes_pkey PRIMARY KEY (slot);
 ALTER TABLE ONLY boardd.clock
     ADD CONSTRAINT clock_pkey PRIMARY KEY (one);
 ALTER TABLE ONLY boardd.entries

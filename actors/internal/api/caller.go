@@ -3,6 +3,8 @@ package api
 import (
 	"context"
 
+	"google.golang.org/grpc/codes"
+
 	"google.golang.org/protobuf/proto"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -20,9 +22,10 @@ type Caller struct {
 
 // Seat is one side of one game.
 type Seat struct {
-	GameID  string
-	Created int64 // in Unix nanoseconds, to tell the game from a later one with its id
-	Color   boarddv1.Color
+	GameID   string
+	Created  int64 // in Unix nanoseconds, to tell the game from a later one with its id
+	Color    boarddv1.Color
+	Reissues uint32 // how many tokens the side had before this one
 }
 
 type callerKey struct{}
@@ -45,10 +48,30 @@ const Nobody = boarddv1.Color_COLOR_UNSPECIFIED
 
 // SideIn returns the side that the caller plays in a game, or Nobody.
 func (c Caller) SideIn(game *boarddv1.Game) boarddv1.Color {
-	if c.Seat.GameID == game.Id && c.Seat.Created == game.CreateTime.AsTime().UnixNano() {
+	if c.Seat.isIn(game) && c.Seat.Reissues == Reissues(game, c.Seat.Color) {
 		return c.Seat.Color
 	}
 	return Nobody
+}
+
+func (s Seat) isIn(game *boarddv1.Game) bool {
+	return s.GameID == game.Id && s.Created == game.CreateTime.AsTime().UnixNano()
+}
+
+// Reissues returns how often a side's token has been replaced.
+func Reissues(game *boarddv1.Game, side boarddv1.Color) uint32 {
+	if side == boarddv1.Color_COLOR_WHITE {
+		return game.WhiteReissues
+	}
+	return game.BlackReissues
+}
+
+// CheckReplaced refuses a seat's token if it had been replaced by some version of its game.
+func (c Caller) CheckReplaced(game *boarddv1.Game) error {
+	if c.Seat.isIn(game) && c.Seat.Reissues < Reissues(game, c.Seat.Color) {
+		return Refuse(codes.Unauthenticated, "TOKEN_REPLACED", "the arbiter has replaced this token of %s's with a new one", SideName(c.Seat.Color))
+	}
+	return nil
 }
 
 // Party is the callers that share one part of a limit: a seat, the admins, the
@@ -79,7 +102,7 @@ func (c Caller) Key(requestID string) string {
 func (c Caller) MayReach(request proto.Message) error {
 	kind := KindOf(request)
 	senders := kind.Senders
-	_, imports := request.(*boarddv1.ImportGamesRequest)
+	upload, imports := request.(*boarddv1.ImportGamesRequest)
 	named, namesGame := request.(interface{ GetGameId() string })
 	creation, _ := request.(*boarddv1.CreateGameRequest)
 	switch {
@@ -87,7 +110,7 @@ func (c Caller) MayReach(request proto.Message) error {
 		return Denied("WRONG_GAME", "this token admits only to the game %q", c.Seat.GameID)
 	case c.Spectator && (kind.Changes() || imports):
 		return Denied("WATCH_ONLY", "a spectator changes nothing")
-	case !c.Admin && (senders == Admin || creation.GetLab()):
+	case !c.Admin && (senders == Admin || creation.GetLab() || upload.GetLock() || senders == AdminOrSide && c.Seat.Color == Nobody):
 		return Denied("ADMIN_ONLY", "this needs the admin token")
 	default:
 		return nil
@@ -97,6 +120,9 @@ func (c Caller) MayReach(request proto.Message) error {
 // MayCall is the check of a caller that gives the same answer all through a
 // game, and so can come before a repeat is answered.
 func (c Caller) MayCall(game *boarddv1.Game, kind Kind) error {
+	if err := c.CheckReplaced(game); err != nil {
+		return err
+	}
 	switch plays := c.SideIn(game) != Nobody; {
 	case game.Lab && !c.Admin:
 		return Denied("ADMIN_ONLY", "lab boards need the admin token")
@@ -109,9 +135,15 @@ func (c Caller) MayCall(game *boarddv1.Game, kind Kind) error {
 	}
 }
 
-// MayChange is the check of a caller that depends on whose turn it is.
+// MayChange is the check of a caller that depends on how the game stands.
 func (c Caller) MayChange(game *boarddv1.Game, kind Kind) error {
-	switch {
+	switch byArbiter := c.Admin && (kind.Senders == Admin || kind.Senders == AdminOrSide); {
+	case byArbiter:
+		return nil
+	case game.Locked:
+		return NotNow("GAME_LOCKED", "the game %q is locked, and only the arbiter can change it", game.Id)
+	case kind.Senders == AdminOrSide && (c.SideIn(game) == Nobody || game.Ply >= 2):
+		return Denied("ADMIN_ONLY", "this needs the admin token, or a side's own before both have moved")
 	case !game.Seated:
 		return nil
 	case kind.Senders == SideToMove && c.SideIn(game) != game.Turn && game.Status == boarddv1.Status_STATUS_ONGOING:

@@ -22,6 +22,8 @@ type Journal interface {
 	Delete(deletion Deletion, done func(gone bool, err error))
 	Uptime() time.Duration
 	Flags(done func(fallen []string, next time.Duration, err error))
+	Changes(after uint64, limit int, done func(*journalv1.Changes, error))
+	Latest(gameIDs []string, done func([]*journalv1.Change, error))
 }
 
 // Deletion asks a [Journal] to remove a game.
@@ -39,12 +41,13 @@ var (
 	ErrFenced   = errors.New("the game has another owner or version")
 	ErrFull     = errors.New("no room")
 	ErrDamaged  = errors.New("damaged data")
+	ErrOldNode  = errors.New("a node of this cluster still runs an older boardd, which could not read this; try again when all are upgraded")
 )
 
 // WriteError is the refusal for a write that the journal has failed.
 func WriteError(gameID string, err error) *Error {
 	switch {
-	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged):
+	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged), errors.Is(err, ErrOldNode):
 		return ReadError(gameID, err)
 	case errors.Is(err, ErrFull):
 		return Exhausted("JOURNAL_FULL", "nothing was changed: %v", err)
@@ -61,6 +64,8 @@ func ReadError(gameID string, err error) *Error {
 		return refused
 	case errors.Is(err, ErrNotFound):
 		return NotFound(gameID)
+	case errors.Is(err, ErrOldNode):
+		return NotNow("UPGRADE_PENDING", "%v", err)
 	case errors.Is(err, ErrDamaged):
 		return Refuse(codes.DataLoss, "JOURNAL_DAMAGED", "the journal of the game %q cannot be read: %v", gameID, err)
 	default:

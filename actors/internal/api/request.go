@@ -64,16 +64,23 @@ type Senders uint8
 
 // In a game without seats, the last three mean the same as Anyone.
 const (
-	Anyone     Senders = iota // who may reach the game
-	NoGuest                   // it is about no one game, so a seat's token is not enough
-	Admin                     // in any game
-	EitherSide                // of a seated game
-	SideToMove                // of a seated game
-	NoSide                    // in a seated game it would need the other side's consent
+	Anyone      Senders = iota // who may reach the game
+	NoGuest                    // it is about no one game, so a seat's token is not enough
+	Admin                      // in any game
+	AdminOrSide                // the admin, or a side until both have moved
+	EitherSide                 // of a seated game
+	SideToMove                 // of a seated game
+	NoSide                     // in a seated game it would need the other side's consent
 )
 
 // KindOf looks a request up. One that is not in the table is [Unknown].
-func KindOf(request proto.Message) Kind { return kinds[reflect.TypeOf(request)] }
+func KindOf(request proto.Message) Kind {
+	kind := kinds[reflect.TypeOf(request)]
+	if claim, _ := request.(*boarddv1.ClaimDrawRequest); claim.GetMove() != "" {
+		kind.Class, kind.Senders = Move, SideToMove
+	}
+	return kind
+}
 
 func of[Request proto.Message]() reflect.Type { return reflect.TypeFor[Request]() }
 
@@ -84,6 +91,8 @@ var kinds = map[reflect.Type]Kind{
 	of[*boarddv1.CreateGameRequest](): {Change, NoGuest, nil},
 	of[*boarddv1.ListGamesRequest]():  {Query, NoGuest, nil},
 	of[*boarddv1.DeleteGameRequest](): {Change, Admin, nil},
+
+	of[*boarddv1.WatchGamesRequest](): {Unknown, NoGuest, nil},
 
 	of[*boarddv1.GetGameRequest]():        {Query, Anyone, nil},
 	of[*boarddv1.ListLegalMovesRequest](): {Query, Anyone, nil},
@@ -111,8 +120,17 @@ var kinds = map[reflect.Type]Kind{
 
 	of[*boarddv1.ResignRequest]():         {Ending, EitherSide, func(e event) proto.Message { return &boarddv1.ResignResponse{Game: e.Game} }},
 	of[*boarddv1.ClaimDrawRequest]():      {Ending, EitherSide, func(e event) proto.Message { return &boarddv1.ClaimDrawResponse{Game: e.Game} }},
-	of[*boarddv1.AbortGameRequest]():      {Ending, Admin, func(e event) proto.Message { return &boarddv1.AbortGameResponse{Game: e.Game} }},
+	of[*boarddv1.AbortGameRequest]():      {Ending, AdminOrSide, func(e event) proto.Message { return &boarddv1.AbortGameResponse{Game: e.Game} }},
 	of[*boarddv1.AdjudicateGameRequest](): {Ending, Admin, func(e event) proto.Message { return &boarddv1.AdjudicateGameResponse{Game: e.Game} }},
+
+	of[*boarddv1.CorrectResultRequest](): {Ending, Admin, func(e event) proto.Message { return &boarddv1.CorrectResultResponse{Game: e.Game} }},
+	of[*boarddv1.AdjustClockRequest]():   {Change, Admin, func(e event) proto.Message { return &boarddv1.AdjustClockResponse{Game: e.Game} }},
+	of[*boarddv1.StopClocksRequest]():    {Change, Admin, func(e event) proto.Message { return &boarddv1.StopClocksResponse{Game: e.Game} }},
+	of[*boarddv1.RestartClocksRequest](): {Change, Admin, func(e event) proto.Message { return &boarddv1.RestartClocksResponse{Game: e.Game} }},
+	of[*boarddv1.EditGameRequest]():      {Change, Admin, func(e event) proto.Message { return &boarddv1.EditGameResponse{Game: e.Game} }},
+	of[*boarddv1.LockGameRequest]():      {Change, Admin, func(e event) proto.Message { return &boarddv1.LockGameResponse{Game: e.Game} }},
+	of[*boarddv1.UnlockGameRequest]():    {Change, Admin, func(e event) proto.Message { return &boarddv1.UnlockGameResponse{Game: e.Game} }},
+	of[*boarddv1.ReissueSeatRequest]():   {Change, Admin, func(e event) proto.Message { return &boarddv1.ReissueSeatResponse{Game: e.Game} }},
 }
 
 // RequestID returns the id that the caller gave a change, or "".

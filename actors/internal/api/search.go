@@ -86,7 +86,7 @@ func (s *Search) Likely(stored []byte) bool {
 func (s *Search) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
 	wanted, player := s.request.Tags, strings.TrimSpace(s.request.Player)
 	switch {
-	case game.Lab && !s.admin:
+	case game.Lab && !s.admin, s.request.CreatedBefore != nil && (game.CreateTime == nil || !game.CreateTime.AsTime().Before(s.request.CreatedBefore.AsTime())):
 		return false
 	case len(wanted)+len(s.request.Status)+len(s.results)+len(player) == 0 && !s.dated:
 		return true

@@ -42,7 +42,8 @@ func Summarize(game *boarddv1.Game, created []*boarddv1.Tag) []byte {
 
 // SameSummary reports whether a game's next version is sure to have the same summary.
 func SameSummary(game, next *boarddv1.Game) bool {
-	return game.Status == next.Status && game.Result == next.Result && game.Termination == next.Termination && !AsImported(game)
+	return game.Status == next.Status && game.Result == next.Result && game.Termination == next.Termination && !AsImported(game) &&
+		slices.Equal(game.EditedTags, next.EditedTags)
 }
 
 // hashTag returns false for what summaries leave out: no value, and the count that every move changes.

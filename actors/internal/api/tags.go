@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"strconv"
 	"strings"
-	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -12,8 +11,8 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// A game's tags are those that it was created with, and those that follow from
-// its state. The export, the filters and GetGame all take them from here.
+// A game's tags are those that it was created with, as the arbiter has edited them,
+// and those that follow from its state. The export, the filters and GetGame all take them from here.
 
 // IsImported reports whether a game came from a file.
 func IsImported(game *boarddv1.Game) bool { return strings.HasPrefix(game.GetId(), ImportPrefix) }
@@ -44,7 +43,7 @@ func SetEventAndDate(game *boarddv1.Game, created []*boarddv1.Tag) {
 // ExportTags returns the tags of a game's export, but for those that the writer makes from its start.
 func ExportTags(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 	tags := make(pgn.Tags, 0, len(created)+7)
-	for _, tag := range created {
+	for _, tag := range withEdits(created, game.EditedTags) {
 		tags = append(tags, pgn.Tag{Name: tag.Name, Value: tag.Value})
 	}
 	if !IsImported(game) {
@@ -52,10 +51,7 @@ func ExportTags(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 		tags.Set("White", game.White)
 		tags.Set("Black", game.Black)
 	}
-	if control := game.Clocks.GetControl(); control != nil {
-		seconds := func(d time.Duration) string { return strconv.FormatFloat(d.Seconds(), 'f', -1, 64) }
-		tags.Set("TimeControl", seconds(control.Base.AsDuration())+"+"+seconds(control.GetIncrement().AsDuration()))
-	}
+	setControlTags(&tags, game.Clocks.GetControl())
 	if game.Chess960 {
 		tags.Set("Variant", "Chess960")
 	}
@@ -76,9 +72,9 @@ func ExportTags(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 // CurrentTags returns the tags that a game was created with, with its present result and length.
 func CurrentTags(game *boarddv1.Game, created []*boarddv1.Tag) []*boarddv1.Tag {
 	if !IsImported(game) {
-		return created // no other game may be given such tags
+		return withEdits(created, game.EditedTags) // no other game may be given such tags
 	}
-	tags, exported := CopyTags(created), ExportTags(game, created)
+	tags, exported := CopyTags(withEdits(created, game.EditedTags)), ExportTags(game, created)
 	for _, name := range []string{"Result", "Termination", "PlyCount"} {
 		if tag := findTag(tags, name); tag != nil {
 			tag.Value = exported.Get(name)

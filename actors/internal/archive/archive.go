@@ -120,7 +120,7 @@ func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesReque
 			if count < len(request.EarlierCopies) {
 				earlier = request.EarlierCopies[count]
 			}
-			a.importGame(ctx, game, copies, earlier, result)
+			a.importGame(ctx, game, request.Lock, copies, earlier, result)
 		}
 		underWay = append(underWay, result)
 		if err := report(importWindow); err != nil {
@@ -144,7 +144,7 @@ func (t *trickle) Read(into []byte) (int, error) {
 }
 
 // importGame submits the creation before it returns, so that games are listed in the file's order.
-func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api.Digest]uint32, earlier uint32, result chan<- imported) {
+func (a *Archive) importGame(ctx context.Context, game *pgn.Game, lock bool, copies map[api.Digest]uint32, earlier uint32, result chan<- imported) {
 	response := &boarddv1.ImportGamesResponse{Number: uint32(game.Number), Line: uint32(game.Line)}
 	if warning := game.Outcome().Warning(); warning != "" {
 		response.Warnings = []string{warning}
@@ -171,7 +171,7 @@ func (a *Archive) importGame(ctx context.Context, game *pgn.Game, copies map[api
 	for _, tag := range game.Tags {
 		creation.Tags = append(creation.Tags, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})
 	}
-	play := &actorv1.PlayScore{GameId: creation.GameId, RequestId: "import", ExpectedVersion: proto.Uint64(1), Result: game.Result}
+	play := &actorv1.PlayScore{GameId: creation.GameId, RequestId: "import", ExpectedVersion: proto.Uint64(1), Result: game.Result, Lock: lock}
 	position := game.Start
 	for _, p := range game.Moves {
 		play.Moves = append(play.Moves, position.UCI(p.Move))
@@ -191,7 +191,11 @@ func (a *Archive) finishImport(ctx context.Context, play *actorv1.PlayScore, cre
 	if status.Code(creation) == codes.AlreadyExists {
 		var found *boarddv1.GetGameResponse
 		if found, creation = host.Call[*boarddv1.GetGameResponse](ctx, a.host, &boarddv1.GetGameRequest{GameId: play.GameId}); found.GetGame().GetVersion() > 1 {
-			response.Game, response.Existed = found.Game, true
+			if response.Game, response.Existed = found.Game, true; play.Lock && !found.Game.Locked {
+				locked, err := host.Call[*boarddv1.LockGameResponse](ctx, a.host, &boarddv1.LockGameRequest{GameId: play.GameId})
+				response.Game = locked.GetGame()
+				return err
+			}
 			return nil
 		}
 	}

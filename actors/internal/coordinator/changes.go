@@ -83,6 +83,9 @@ func (s *step) nextPly() error {
 		if imports {
 			s.draft.RecordResult(score.Result)
 		}
+		if score.GetLock() {
+			s.draft.Lock(s.call, true)
+		}
 		s.commit()
 		return nil
 	case imports:

@@ -66,6 +66,9 @@ func (s *step) order(a *state.Action) (err error) {
 	} else {
 		s.change.Effect, err = s.draft.Play(a, s.call.Arrived)
 	}
+	if claim, claims := s.call.Request.(*boarddv1.ClaimDrawRequest); claims && err == nil {
+		err = s.draft.ClaimAfterMove(s.call, claim.Claim) // a wrong one is refused before any square has changed
+	}
 	switch {
 	case err != nil:
 	case a.IsCastling():
@@ -173,6 +176,8 @@ func (s *step) append(entry *journalv1.Entry) {
 func (s *step) onAppended(err error) error {
 	switch id := s.config.GameID; {
 	case errors.Is(err, api.ErrFull):
+		return api.WriteError(id, err)
+	case errors.Is(err, api.ErrOldNode):
 		return api.WriteError(id, err)
 	case errors.Is(err, api.ErrFenced) && s.config.Shared:
 		s.send(Host, Close{api.Moved(id)}) // another process has opened the game, and owns it now

@@ -60,6 +60,12 @@ func (s *step) mayChange(kind api.Kind) error {
 		return api.Moved(game.Id)
 	}
 	if expected, named := api.ExpectedVersion(s.call.Request); named && expected != game.Version {
+		// The mover has missed nothing but its own flag, which is the better thing to tell it.
+		if last := s.game.LastEntry(); kind.Class == api.Move && expected < game.Version && last.Fingerprint == nil {
+			if err := s.game.CheckUnfinished(); err != nil {
+				return err
+			}
+		}
 		return api.VersionMismatch("the game is at version %d, not %d", game.Version, expected).
 			With("version", strconv.FormatUint(game.Version, 10))
 	}

@@ -203,6 +203,11 @@ func (s *step) serve(kind api.Kind) error {
 		return s.redo(max(request.Plies, 1))
 	case *actorv1.PlayScore:
 		return s.playScore(request)
+	case *boarddv1.ClaimDrawRequest:
+		if request.Move != "" {
+			s.change.Kind, s.change.Moved = boarddv1.EventKind_EVENT_KIND_DRAW_CLAIMED, true
+			return s.move(request.Move)
+		}
 	}
 	switch kind.Class {
 	case api.Query:

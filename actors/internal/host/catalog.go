@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"strconv"
+	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -48,6 +49,8 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 		if g := h.Find(id); g != nil {
 			g.reload()
 		}
+		h.timekeeper.expect(time.Duration(first.FlagNanos))
+		h.OnCatalog()
 		switch exists := errors.Is(err, api.ErrExists); {
 		case err != nil && !exists:
 			h.end(c, nil, api.WriteError(id, err))
@@ -92,6 +95,7 @@ func (h *Host) delete(c *call, request *boarddv1.DeleteGameRequest) error {
 	}
 	deletion := api.Deletion{GameID: id, Version: request.ExpectedVersion, RequestID: request.RequestId, Fingerprint: c.Fingerprint}
 	h.Journal.Delete(deletion, func(gone bool, err error) {
+		h.OnCatalog()
 		switch {
 		case errors.Is(err, api.ErrFenced):
 			h.end(c, nil, api.VersionMismatch("the game is not at version %d", request.GetExpectedVersion()))

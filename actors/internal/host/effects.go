@@ -116,11 +116,14 @@ func (g *Game) onAppended(entry *journalv1.Entry, err error) {
 	switch {
 	case err == nil:
 		g.noteStored(entry.Event.Game.Version)
-		if entry.Event.Kind == boarddv1.EventKind_EVENT_KIND_MOVED {
+		if entry.Event.Move != nil && entry.Event.Kind != boarddv1.EventKind_EVENT_KIND_REPLACED {
 			g.counters.moves.Add(1)
 		}
+		if endsGame(entry.Event) {
+			g.counters.finished.Add(1)
+		}
 		g.counters.moves.Add(int64(len(entry.Moves)))
-	case !errors.Is(err, api.ErrFull) && !errors.Is(err, api.ErrFenced):
+	case !errors.Is(err, api.ErrFull) && !errors.Is(err, api.ErrFenced) && !errors.Is(err, api.ErrOldNode):
 		g.timekeeper.call(g.ID) // it may be stored all the same, and then watchers must hear
 	}
 }

@@ -38,9 +38,10 @@ type Config struct {
 	Logger                             *slog.Logger
 	System                             *actor.ActorSystem
 
-	// These three must not block, nor call the Host.
+	// These four must not block, nor call the Host.
 	OnWake    func(*Game)                           // before any message of the game
 	OnPublish func(*boarddv1.GameEvent)             // a change is stored; events may repeat, or be missed
+	OnCatalog func()                                // a game may have been created or deleted
 	OnGone    func(gameID string, cause *api.Error) // a game is deleted, or cannot be read
 }
 

@@ -16,17 +16,29 @@ import (
 
 type counters struct {
 	supervisor.Counters
-	latency                                                            [24]atomic.Uint64
-	messages, moves, restarts, timeouts, rollbacks, rebuilds, setAside atomic.Int64
+	latency                                                                      [24]atomic.Uint64
+	messages, moves, finished, restarts, timeouts, rollbacks, rebuilds, setAside atomic.Int64
 }
 
 func (c *counters) measure(took time.Duration) {
 	c.latency[min(bits.Len64(uint64(max(took.Microseconds(), 0))), len(c.latency)-1)].Add(1)
 }
 
+// endsGame leaves out the changes that a finished game can take, and results that are imported or redone.
+func endsGame(event *boarddv1.GameEvent) bool {
+	switch event.Kind {
+	case boarddv1.EventKind_EVENT_KIND_RESULT_CORRECTED, boarddv1.EventKind_EVENT_KIND_EDITED, boarddv1.EventKind_EVENT_KIND_SEAT_REISSUED,
+		boarddv1.EventKind_EVENT_KIND_LOCKED, boarddv1.EventKind_EVENT_KIND_UNLOCKED,
+		boarddv1.EventKind_EVENT_KIND_IMPORTED, boarddv1.EventKind_EVENT_KIND_REDONE:
+		return false
+	default:
+		return event.Game.Status != boarddv1.Status_STATUS_ONGOING
+	}
+}
+
 // Stats has the fields of actors.Stats. A host knows nothing of Watchers.
 type Stats struct {
-	LiveGames, Watchers, Abandoned, Moves, Restarts, Timeouts, Rollbacks, Rebuilds, SetAside, DeadLetters int64
+	LiveGames, Watchers, Abandoned, Moves, Finished, Restarts, Timeouts, Rollbacks, Rebuilds, SetAside, DeadLetters int64
 }
 
 // Stats returns the present figures.
@@ -37,7 +49,7 @@ func (h *Host) Stats() Stats {
 	c := &h.counters
 	return Stats{
 		LiveGames: int64(live), Abandoned: c.Abandoned.Load(),
-		Moves: c.moves.Load(), Restarts: c.restarts.Load(), Timeouts: c.timeouts.Load(), Rollbacks: c.rollbacks.Load(),
+		Moves: c.moves.Load(), Finished: c.finished.Load(), Restarts: c.restarts.Load(), Timeouts: c.timeouts.Load(), Rollbacks: c.rollbacks.Load(),
 		Rebuilds: c.rebuilds.Load(), SetAside: c.setAside.Load(), DeadLetters: c.DeadLetters.Load(),
 	}
 }

@@ -17,6 +17,11 @@ type Change struct {
 	// Squares are those that must be told what they now hold. A move has none:
 	// its squares tell each other.
 	Squares board.Bitboard
+	// Moved says that the change has a move, though its kind is another.
+	Moved bool
+
+	edits    *[]*boarddv1.Tag // a pointer, so that changes can be compared
+	reissued boarddv1.Color
 }
 
 // Apply makes a change that is no move.
@@ -42,6 +47,22 @@ func (g *Game) Apply(call *api.Call) (Change, error) {
 		return g.abort(call)
 	case *boarddv1.AdjudicateGameRequest:
 		return g.adjudicate(call, request.Winner)
+	case *boarddv1.CorrectResultRequest:
+		return g.correctResult(call, request.Result)
+	case *boarddv1.AdjustClockRequest:
+		return g.adjustClock(call, request)
+	case *boarddv1.StopClocksRequest:
+		return g.stopClocks(call, true)
+	case *boarddv1.RestartClocksRequest:
+		return g.stopClocks(call, false)
+	case *boarddv1.EditGameRequest:
+		return g.edit(request)
+	case *boarddv1.LockGameRequest:
+		return g.Lock(call, true), nil
+	case *boarddv1.UnlockGameRequest:
+		return g.Lock(call, false), nil
+	case *boarddv1.ReissueSeatRequest:
+		return g.reissueSeat(request.Color)
 	default:
 		return Change{}, api.UnknownRequest(request)
 	}
@@ -74,18 +95,15 @@ func (g *Game) replace(request *boarddv1.ReplaceRequest) (Change, error) {
 // draft is at another ply than the last version, a new turn begins now.
 func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
 	if g.past.len() != g.View().Ply {
-		g.clocks.turnBegan = now.Uptime
+		g.clocks.turnBegan, g.clocks.spent = now.Uptime, 0
 	}
 	event := &boarddv1.GameEvent{Kind: change.Kind, Plies: change.Plies, Game: g.nextView(g.View()), Time: timestamppb.New(now.Wall)}
-	switch change.Kind {
-	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
+	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
 		event.Move, event.Effect = event.Game.LastMove, change.Effect
-	default:
 	}
+	change.amend(event.Game)
 	entry := &journalv1.Entry{Event: event}
-	if event.Game.Clocks = g.viewClocks(now); event.Game.Clocks != nil {
-		entry.TurnBeganNanos, entry.FlagNanos = int64(g.clocks.turnBegan), int64(g.flag())
-	}
+	g.storeTime(entry, now)
 	if !api.SameSummary(g.View(), event.Game) {
 		entry.Summary = api.Summarize(event.Game, g.first.Tags)
 	}

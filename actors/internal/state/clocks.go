@@ -3,6 +3,8 @@ package state
 import (
 	"time"
 
+	"github.com/boardd/boardd/board/pgn"
+
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
@@ -17,16 +19,25 @@ import (
 // clocks are a game's two clocks. They do not tick: they hold the time left
 // when the turn began, and the rest is subtraction.
 type clocks struct {
-	control   *boarddv1.TimeControl // nil in a game without clocks
-	left      timeLeft
-	turnBegan time.Duration // by the journal's uptime
-	refunded  time.Duration // the uptime up to which Refund has given time back
+	control *boarddv1.TimeControl // nil in a game without clocks
+	// What the moves have left of each side's time, and what the arbiter has
+	// added. They are kept apart so that an undo restores only the first.
+	left, added timeLeft
+	turnBegan   time.Duration // by the journal's uptime
+	refunded    time.Duration // the uptime up to which Refund has given time back
+	stopped     bool          // by the arbiter
+	spent       time.Duration // of this turn, while the clocks are held
 }
 
 type timeLeft [2]time.Duration // by colour
 
-// timing is the clocks on either side of one move, which lets an undo restore them.
-type timing struct{ before, after timeLeft }
+func (t timeLeft) minus(u timeLeft) timeLeft { return timeLeft{t[0] - u[0], t[1] - u[1]} }
+
+// timing is clocks.left on either side of one move, which lets an undo restore it.
+type timing struct {
+	before, after timeLeft
+	shown         time.Duration // on the mover's clock afterwards
+}
 
 // Instant is a moment by both of the server's clocks.
 type Instant struct {
@@ -34,77 +45,150 @@ type Instant struct {
 	Uptime time.Duration // the journal's
 }
 
-func newClocks(control *boarddv1.TimeControl) clocks {
-	base := control.GetBase().AsDuration()
-	return clocks{control: control, left: timeLeft{base, base}}
+func newClocks(both *boarddv1.TimeControl) clocks {
+	return clocks{control: both, left: timeLeft{controlFor(both, piece.White).start(), controlFor(both, piece.Black).start()}}
 }
 
 func readClocks(view *boarddv1.Clocks) timeLeft {
 	return timeLeft{view.GetWhite().AsDuration(), view.GetBlack().AsDuration()}
 }
 
-// Timed reports whether the game has clocks.
-func (g *Game) Timed() bool { return g.clocks.control != nil }
+// Timed reports whether time matters: the game has clocks, or a limit for first moves.
+func (g *Game) Timed() bool { return g.clocks.control != nil || g.View().GetFirstMoveTimeout() != nil }
 
-// running returns the side whose clock runs. None does until both have moved.
-func (g *Game) running() (piece.Color, bool) {
-	if game, inPlay := g.referee.(board.InPlay); inPlay && !g.ended && g.Timed() && game.Ply() >= 2 {
+// held reports whether the arbiter keeps time from running.
+func (g *Game) held() bool { return g.clocks.stopped || g.locked }
+
+// onClock returns the side whose turn its clock measures. None does until both have moved.
+func (g *Game) onClock() (piece.Color, bool) {
+	if game, inPlay := g.referee.(board.InPlay); inPlay && !g.ended && g.clocks.control != nil && game.Ply() >= 2 {
 		return game.Position().Turn(), true
 	}
 	return 0, false
 }
 
+// awaitsFirstMove reports whether the side to move has a limited time to show up.
+func (g *Game) awaitsFirstMove() bool {
+	_, unfinished := g.referee.(board.Unfinished)
+	return g.Ply() < 2 && unfinished && !g.ended && g.View().GetFirstMoveTimeout() != nil
+}
+
+// spentAt returns how long the turn has lasted.
+func (g *Game) spentAt(uptime time.Duration) time.Duration {
+	if g.held() {
+		return g.clocks.spent
+	}
+	return max(uptime-g.clocks.turnBegan, 0)
+}
+
+// addedTo returns what the arbiter has added to a side's time. A takeback may
+// go back to before the time that was taken away was earned, and then leaves a second.
+func (g *Game) addedTo(side piece.Color) time.Duration {
+	if g.clocks.left[side]+g.clocks.added[side] <= 0 {
+		return time.Second - g.clocks.left[side]
+	}
+	return g.clocks.added[side]
+}
+
+// atTurnStart returns the clocks as the turn began.
+func (g *Game) atTurnStart() timeLeft {
+	return timeLeft{g.clocks.left[piece.White] + g.addedTo(piece.White), g.clocks.left[piece.Black] + g.addedTo(piece.Black)}
+}
+
 func (g *Game) leftAt(uptime time.Duration) timeLeft {
-	left := g.clocks.left
-	if side, running := g.running(); running {
-		left[side] = max(left[side]-max(uptime-g.clocks.turnBegan, 0), 0)
+	if g.ended {
+		return g.declared.left
+	}
+	left := g.atTurnStart()
+	if side, timed := g.onClock(); timed {
+		left[side] = max(left[side]-max(g.spentAt(uptime)-controlFor(g.clocks.control, side).wait(), 0), 0)
 	}
 	return left
 }
 
-// flag returns the uptime at which the running clock reaches zero, or 0 if none runs.
+// flag returns the uptime at which the side to move runs out of time, or 0 if none runs.
 func (g *Game) flag() time.Duration {
-	if side, running := g.running(); running {
-		return g.clocks.turnBegan + g.clocks.left[side]
+	switch side, timed := g.onClock(); {
+	case g.held():
+		return 0
+	case timed:
+		return g.clocks.turnBegan + controlFor(g.clocks.control, side).wait() + g.atTurnStart()[side]
+	case g.awaitsFirstMove():
+		return g.clocks.turnBegan + g.View().FirstMoveTimeout.AsDuration()
+	default:
+		return 0
 	}
-	return 0
 }
 
-// timeMove times a move that arrived at some uptime.
-func (g *Game) timeMove(arrived time.Duration) *timing {
-	if !g.Timed() {
+// timeMove times a side's move that arrived at some uptime.
+func (g *Game) timeMove(side piece.Color, arrived time.Duration) *timing {
+	if g.clocks.control == nil {
 		return nil
 	}
-	t := &timing{g.clocks.left, g.leftAt(arrived)}
-	if side, running := g.running(); running {
-		t.after[side] += g.clocks.control.GetIncrement().AsDuration()
+	var took time.Duration
+	if _, timed := g.onClock(); timed {
+		took = g.spentAt(arrived)
 	}
-	return t
+	shown := g.leftAt(arrived)
+	shown[side] = controlFor(g.clocks.control, side).afterMove(g.Ply()/2+1, took, shown[side])
+	return g.timingTo(side, shown)
 }
 
-func (g *Game) viewClocks(now Instant) *boarddv1.Clocks {
-	if !g.Timed() {
-		return nil
+// timingTo is the timing of a side's move after which the clocks show some times.
+func (g *Game) timingTo(side piece.Color, shown timeLeft) *timing {
+	return &timing{g.clocks.left, shown.minus(g.clocks.added), shown[side]}
+}
+
+// showTime fills the fields of a view that depend on the moment.
+func (g *Game) showTime(view *boarddv1.Game, now Instant) {
+	if g.awaitsFirstMove() && !g.held() {
+		view.FirstMoveDeadline = timestamppb.New(now.Wall.Add(g.flag() - now.Uptime))
+	}
+	if g.clocks.control == nil {
+		return
 	}
 	left := g.leftAt(now.Uptime)
-	view := &boarddv1.Clocks{
+	view.Clocks = &boarddv1.Clocks{
 		Control: g.clocks.control, AsOf: timestamppb.New(now.Wall),
 		White: durationpb.New(left[piece.White]), Black: durationpb.New(left[piece.Black]),
 	}
-	if side, running := g.running(); running {
-		view.Running = viewColor(side)
+	if side, timed := g.onClock(); timed {
+		if wait := controlFor(g.clocks.control, side).wait() - g.spentAt(now.Uptime); wait > 0 {
+			view.Clocks.Delay = durationpb.New(wait)
+		}
+		if !g.held() {
+			view.Clocks.Running = viewColor(side)
+		}
 	}
-	return view
+}
+
+// storeTime fills what an entry says of time.
+func (g *Game) storeTime(entry *journalv1.Entry, now Instant) {
+	if g.Timed() {
+		g.showTime(entry.Event.Game, now)
+		entry.TurnBeganNanos, entry.FlagNanos, entry.SpentNanos = int64(g.clocks.turnBegan), int64(g.flag()), int64(g.clocks.spent)
+		entry.WhiteAddedNanos, entry.BlackAddedNanos = int64(g.clocks.added[piece.White]), int64(g.clocks.added[piece.Black])
+	}
+}
+
+// restoreTime is the inverse of storeTime, but for what the moves have left.
+func (g *Game) restoreTime(entry *journalv1.Entry) {
+	g.clocks.turnBegan, g.clocks.spent = time.Duration(entry.TurnBeganNanos), time.Duration(entry.SpentNanos)
+	g.clocks.added = timeLeft{time.Duration(entry.WhiteAddedNanos), time.Duration(entry.BlackAddedNanos)}
 }
 
 // ViewAt returns the committed game, with any running clock read at some moment.
 func (g *Game) ViewAt(now Instant) *boarddv1.Game {
 	game := g.View()
-	if _, running := g.running(); running && !g.ClockStopped() {
+	if timeRuns(game) {
 		game = proto.CloneOf(game)
-		game.Clocks = g.viewClocks(now)
+		g.showTime(game, now)
 	}
 	return game
+}
+
+func timeRuns(view *boarddv1.Game) bool {
+	return view.GetClocks().GetRunning() != api.Nobody || view.GetFirstMoveDeadline() != nil
 }
 
 // TurnBegan returns the uptime from which the running clock has been running.
@@ -118,52 +202,30 @@ func (g *Game) FlagFell(uptime time.Duration) bool {
 
 // TimeOut ends the game on time, once FlagFell has said so.
 func (g *Game) TimeOut() Change {
-	game := g.referee.(board.InPlay) // or no clock would run
-	g.end(endingOf(game.TimeOut(game.Position().Turn()).Outcome(), g.leftAt(g.flag())))
-	return Change{Kind: boarddv1.EventKind_EVENT_KIND_FLAG_FELL}
-}
-
-// Refund returns the game with the time between two uptimes charged to nobody. The next entry stores that.
-func (g *Game) Refund(from, to time.Duration) *Game {
-	refunded := *g
-	refunded.clocks.turnBegan += max(to-max(from, g.clocks.turnBegan, g.clocks.refunded), 0)
-	refunded.clocks.refunded = to
-	return &refunded
-}
-
-// Never is an uptime that no server reaches.
-const Never = time.Duration(1 << 62)
-
-// StopClock returns the entry that follows a game's last one, and stops its
-// clock at the reading that it had at some uptime. The game is due to be
-// called at until. If no clock runs there is no such entry.
-func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *journalv1.Entry {
-	if last.GetEvent().GetGame().GetClocks().GetRunning() == api.Nobody {
-		return nil
-	}
-	game := proto.CloneOf(last.Event.Game)
-	left := durationpb.New(max(time.Duration(last.FlagNanos)-max(at, time.Duration(last.TurnBeganNanos)), 0))
-	if game.Clocks.Running == boarddv1.Color_COLOR_WHITE {
-		game.Clocks.White = left
-	} else {
-		game.Clocks.Black = left
-	}
-	game.Version++
-	game.Clocks.Running, game.Clocks.AsOf = api.Nobody, timestamppb.New(now.Wall)
-	return &journalv1.Entry{
-		Event:          &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED, Game: game, Time: game.Clocks.AsOf},
-		TurnBeganNanos: last.TurnBeganNanos, FlagNanos: int64(until),
+	game, left := g.referee.(board.Unfinished), g.leftAt(g.flag()) // or no time would run
+	switch late := game.Position().Turn(); {
+	case !g.awaitsFirstMove():
+		g.end(endingOf(game.TimeOut(late).Outcome(), left))
+		return Change{Kind: boarddv1.EventKind_EVENT_KIND_FLAG_FELL}
+	case g.View().ForfeitNoShow:
+		forfeit := endingOf(game.Adjudicate(late.Other(), true).Outcome(), left)
+		forfeit.termination = pgn.Termination(board.Aborted)
+		g.end(forfeit)
+		return Change{Kind: boarddv1.EventKind_EVENT_KIND_FORFEITED}
+	default:
+		g.end(endingOf(game.Abort().Outcome(), left))
+		return Change{Kind: boarddv1.EventKind_EVENT_KIND_ABORTED}
 	}
 }
 
-// ClockStopped reports whether a committed game's last entry is one of StopClock's.
-func (g *Game) ClockStopped() bool {
-	return g.last.FlagNanos != 0 && g.View().Clocks.GetRunning() == api.Nobody
-}
-
-// RestartClock has a stopped clock run on from some uptime, at the reading that it was stopped at.
+// RestartClock has the clock that [StopClock] stopped run on from some uptime,
+// at the reading that it had. The time for a first move begins afresh.
 func (g *Game) RestartClock(uptime time.Duration) Change {
-	side, _ := g.running()
-	g.clocks.turnBegan = uptime - (g.clocks.left[side] - readClocks(g.View().Clocks)[side])
+	g.clocks.turnBegan = uptime
+	if side, timed := g.onClock(); timed {
+		stopped := g.View().Clocks
+		waited := controlFor(g.clocks.control, side).wait() - stopped.Delay.AsDuration()
+		g.clocks.turnBegan = uptime - (g.clocks.left[side] + g.addedTo(side) - readClocks(stopped)[side] + waited)
+	}
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED}
 }

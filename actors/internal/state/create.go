@@ -3,6 +3,8 @@ package state
 import (
 	"cmp"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -17,11 +19,18 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	if err != nil {
 		return nil, err
 	}
+	control, err := api.ReadControl(request.TimeControl)
+	if err != nil {
+		return nil, err
+	}
 	start := &boarddv1.Game{
 		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn, Seated: request.Seated,
 		White: cmp.Or(request.White, api.ShortTag(request.Tags, "White")), Black: cmp.Or(request.Black, api.ShortTag(request.Tags, "Black")),
-		Clocks:   &boarddv1.Clocks{Control: api.CopyControl(request.TimeControl)},
+		Clocks: &boarddv1.Clocks{Control: control}, ForfeitNoShow: request.ForfeitNoShow,
 		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(now.Wall),
+	}
+	if request.FirstMoveTimeout != nil {
+		start.FirstMoveTimeout = durationpb.New(request.FirstMoveTimeout.AsDuration())
 	}
 	api.SetEventAndDate(start, request.Tags)
 	g, err := begin(start)
@@ -29,11 +38,14 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 		return nil, api.Invalid("INVALID_FEN", "%v", err)
 	}
 	view := g.nextView(start)
-	view.Clocks = g.viewClocks(now)
-	return &journalv1.Entry{
+	g.clocks.turnBegan = now.Uptime
+	g.last = &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
-		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags), Summary: api.Summarize(view, request.Tags),
-	}, nil
+		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),
+	}
+	g.storeTime(g.last, now)
+	g.last.Summary = api.Summarize(view, request.Tags)
+	return g.last, nil
 }
 
 func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {

@@ -48,7 +48,7 @@ func (e ending) String() string {
 		return e.result
 	case e.winner() != api.Nobody:
 		return api.SideName(e.winner()) + " wins by " + how.String()
-	case e.result == "1/2-1/2":
+	case e.result == drawn:
 		return "draw by " + how.String()
 	default:
 		return e.result + " by " + how.String()
@@ -61,14 +61,15 @@ func (g *Game) ending() (_ ending, over bool) {
 		return *g.declared, true
 	}
 	if game, ok := g.referee.(board.Finished); ok {
-		return endingOf(game.Outcome(), g.clocks.left), true
+		return endingOf(game.Outcome(), g.atTurnStart()), true
 	}
 	return ending{}, false
 }
 
 // end finishes the game by a declaration, and stops the clocks.
 func (g *Game) end(e ending) {
-	g.declared, g.ended, g.future, g.clocks.left, g.drawOffer, g.takebackOffer = &e, true, nil, e.left, api.Nobody, api.Nobody
+	g.declared, g.ended, g.future, g.drawOffer, g.takebackOffer = &e, true, nil, api.Nobody, api.Nobody
+	g.clocks.stopped = false
 }
 
 // declare gives an unfinished game the ending that decide chooses, as of a call's arrival.
@@ -99,11 +100,37 @@ func (g *Game) speaksFor(call *api.Call, named boarddv1.Color, usual piece.Color
 	return side, err
 }
 
+// resign is a draw if the other side could not mate (FIDE's Laws, 5.1.2).
 func (g *Game) resign(call *api.Call, named boarddv1.Color) (Change, error) {
-	return g.declare(call, boarddv1.EventKind_EVENT_KIND_RESIGNED, func(game board.Unfinished) (board.Finished, error) {
-		loser, err := g.speaksFor(call, named, game.Position().Turn())
-		return game.Resign(loser), err
-	})
+	game, err := g.unfinished()
+	if err != nil {
+		return Change{}, err
+	}
+	loser, err := g.speaksFor(call, named, game.Position().Turn())
+	if err != nil {
+		return Change{}, err
+	}
+	end := endingOf(game.Resign(loser).Outcome(), g.leftAt(call.Arrived))
+	if !game.Position().CouldMate(loser.Other()) {
+		end.result = drawn
+	}
+	g.end(end)
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_RESIGNED}, nil
+}
+
+const drawn = "1/2-1/2"
+
+// ClaimAfterMove claims the draw that the draft's last move has brought about (9.2.1 and 9.3.1).
+func (g *Game) ClaimAfterMove(call *api.Call, claim boarddv1.Claim) error {
+	switch end, over := g.ending(); {
+	case over && end.result == drawn:
+		return nil // the move draws by itself
+	case over:
+		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.past.san)
+	}
+	g.clocks.turnBegan = call.Arrived // the other side's turn takes no time
+	_, err := g.claimDraw(call, claim)
+	return err
 }
 
 func (g *Game) claimDraw(call *api.Call, claim boarddv1.Claim) (Change, error) {
@@ -114,11 +141,11 @@ func (g *Game) claimDraw(call *api.Call, claim boarddv1.Claim) (Change, error) {
 				ending = open
 			}
 		}
-		drawn, err := game.ClaimDraw(ending)
+		over, err := game.ClaimDraw(ending)
 		if err != nil {
-			return drawn, api.NotNow("NO_CLAIM", "%v", err)
+			return over, api.NotNow("NO_CLAIM", "%v", err)
 		}
-		return drawn, nil
+		return over, nil
 	})
 }
 

@@ -61,7 +61,7 @@ func (g *Game) record() (record *pgn.Game, err error) {
 	for _, p := range plies[kept:] {
 		written := pgn.Ply{Move: p.legal}
 		if p.timing != nil {
-			left := int(p.timing.after[p.moving.Color()].Seconds())
+			left := int(p.timing.shown.Seconds())
 			written.After = []string{fmt.Sprintf("[%%clk %d:%02d:%02d]", left/3600, left/60%60, left%60)}
 		}
 		record.Moves = append(record.Moves, written)

@@ -30,7 +30,8 @@ type Game struct {
 	drawOffer, takebackOffer boarddv1.Color
 	declared                 *ending // what ended the game after the last ply of past and future, or nil
 	ended                    bool    // that ending stands, and has not been undone
-	playOn                   bool    // the automatic draws do not hold for new moves
+	locked                   bool
+	playOn                   bool // the automatic draws do not hold for new moves
 
 	// These are as committed, in a draft too.
 	first, last *journalv1.Entry
@@ -93,6 +94,12 @@ func (g *Game) unfinished() (board.Unfinished, error) {
 		return nil, api.NotNow("NO_REFEREE", "a lab board has no players and no result")
 	}
 	return g.referee.(board.Unfinished), nil
+}
+
+// CheckUnfinished gives the refusal for a game that takes no move.
+func (g *Game) CheckUnfinished() error {
+	_, err := g.unfinished()
+	return err
 }
 
 // setPlayOn says whether new moves may go on past the automatic draws.

@@ -122,7 +122,10 @@ func (g *Game) Objection(intent board.Intent, verdict *actorv1.Verdict) (*boardd
 
 // Play records an action, timed to the arrival of its call.
 func (g *Game) Play(a *Action, arrived time.Duration) (boarddv1.Effect, error) {
-	a.timing = g.timeMove(arrived)
+	if g.clocks.stopped {
+		return 0, api.NotNow("CLOCKS_STOPPED", "the arbiter has stopped the clocks, and no move is taken until they restart")
+	}
+	a.timing = g.timeMove(a.moving.Color(), arrived)
 	effect, err := g.play(a)
 	return effects[effect], err
 }

@@ -3,6 +3,8 @@ package state
 import (
 	"fmt"
 
+	"google.golang.org/protobuf/types/known/durationpb"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -108,6 +110,9 @@ func (g *Game) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMo
 			response.Fens = append(response.Fens, labFEN(start))
 		case request.Fens:
 			response.Fens = append(response.Fens, position.FEN())
+		}
+		if request.Clocks && p.timing != nil {
+			response.Clocks = append(response.Clocks, durationpb.New(p.timing.shown))
 		}
 		response.Moves = append(response.Moves, p.view())
 	}

@@ -3,7 +3,6 @@ package state
 import (
 	"errors"
 	"fmt"
-	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/board"
@@ -72,7 +71,8 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 		r.game.setPlayOn(false)
 	}
 	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
-	r.game.clocks.turnBegan = time.Duration(r.game.last.TurnBeganNanos)
+	r.game.clocks.stopped, r.game.locked = view.ClocksStopped, view.Locked
+	r.game.restoreTime(r.game.last)
 	return new(r.game), nil, nil
 }
 
@@ -85,7 +85,7 @@ func damage(version uint64, cause error) error {
 func (g *Game) repeat(entry *journalv1.Entry) error {
 	switch event := entry.GetEvent(); event.GetKind() {
 	case boarddv1.EventKind_EVENT_KIND_MOVED, boarddv1.EventKind_EVENT_KIND_REPLACED:
-		return g.repeatPly(event)
+		return g.repeatPly(entry)
 	case boarddv1.EventKind_EVENT_KIND_UNDONE:
 		if _, over := g.ending(); over {
 			_, err := g.undo(1) // the ending goes with it, until an entry says that it is back
@@ -96,15 +96,16 @@ func (g *Game) repeat(entry *journalv1.Entry) error {
 		return nil
 	default:
 		if event.Game.Status == boarddv1.Status_STATUS_ONGOING {
-			return nil // an offer, or a change to the clocks, of which only the last counts
+			return nil // an offer, or one of the arbiter's changes, of which only the last counts
 		}
-		if event.Kind != boarddv1.EventKind_EVENT_KIND_IMPORTED { // whose moves have just been made
-			if err := g.seek(); err != nil {
-				return err
-			}
+		var err error
+		if event.Move != nil { // a claim's
+			err = g.repeatPly(entry)
+		} else if event.Kind != boarddv1.EventKind_EVENT_KIND_IMPORTED { // whose moves have just been made
+			err = g.seek()
 		}
 		g.end(storedEnding(event.Game))
-		return nil
+		return err
 	}
 }
 
@@ -121,7 +122,8 @@ func (g *Game) seek() (err error) {
 	return err
 }
 
-func (g *Game) repeatPly(event *boarddv1.GameEvent) error {
+func (g *Game) repeatPly(entry *journalv1.Entry) error {
+	event := entry.Event
 	if err := g.seek(); err != nil {
 		return err
 	}
@@ -129,8 +131,9 @@ func (g *Game) repeatPly(event *boarddv1.GameEvent) error {
 	if err != nil {
 		return err
 	}
-	if g.Timed() {
-		a.timing = &timing{g.clocks.left, readClocks(event.Game.Clocks)}
+	if g.clocks.control != nil {
+		g.restoreTime(entry)
+		a.timing = g.timingTo(a.moving.Color(), readClocks(event.Game.Clocks))
 	}
 	// The rules by which it was played. Sharing a database, a node of format 1 plays on in any import.
 	g.setPlayOn(event.Game.PlayOn || api.IsImported(event.Game) && event.Game.Status == boarddv1.Status_STATUS_ONGOING)

@@ -89,6 +89,8 @@ func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
 		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
 		Ply: g.past.len(), Redoable: g.future.len(),
 		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: g.drawOffer, TakebackOffer: g.takebackOffer,
+		FirstMoveTimeout: previous.FirstMoveTimeout, ForfeitNoShow: previous.ForfeitNoShow, ClocksStopped: g.clocks.stopped, Locked: g.locked,
+		EditedTags: previous.EditedTags, WhiteReissues: previous.WhiteReissues, BlackReissues: previous.BlackReissues,
 	}
 	if g.past != nil {
 		view.LastMove = g.past.view()

@@ -1,5 +1,6 @@
 // Package watch sends each watcher a game's changes in order, with no gap and
-// no repeat, and never makes the game wait.
+// no repeat, and never makes the game wait. A watch of one game is in watch.go,
+// and one of all games in all.go.
 package watch
 
 import (
@@ -35,7 +36,7 @@ func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 		return err
 	}
 
-	out := &cursor{feeds: f, host: h, id: request.GameId, created: present.Game.CreateTime.AsTime(), stream: stream, sent: request.GetAfterVersion()}
+	out := &cursor{feeds: f, host: h, caller: api.CallerOf(ctx), id: request.GameId, created: present.Game.CreateTime.AsTime(), stream: stream, sent: request.GetAfterVersion()}
 	if request.AfterVersion == nil {
 		err = out.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: present.Game, Time: timestamppb.New(h.Clock.Now())})
 	} else {
@@ -65,6 +66,7 @@ func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 type cursor struct {
 	feeds   *Feeds
 	host    *host.Host
+	caller  api.Caller
 	id      string
 	created time.Time
 	stream  api.Stream[*boarddv1.WatchGameResponse]
@@ -86,6 +88,9 @@ func (c *cursor) follow(ctx context.Context, event *boarddv1.GameEvent) error {
 func (c *cursor) send(event *boarddv1.GameEvent) error {
 	if !event.Game.CreateTime.AsTime().Equal(c.created) {
 		return api.NotFound(c.id) // deleted, and the id taken by another game
+	}
+	if err := c.caller.CheckReplaced(event.Game); err != nil {
+		return err
 	}
 	c.sent = event.Game.Version
 	return c.stream.Send(&boarddv1.WatchGameResponse{

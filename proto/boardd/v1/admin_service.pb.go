@@ -9,6 +9,7 @@ package boarddv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -318,6 +319,945 @@ func (x *AdjudicateGameResponse) GetGame() *Game {
 	return nil
 }
 
+type CorrectResultRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	// See Game.result. "*" annuls the game, which then counts as aborted.
+	Result        string `protobuf:"bytes,4,opt,name=result,proto3" json:"result,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrectResultRequest) Reset() {
+	*x = CorrectResultRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrectResultRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrectResultRequest) ProtoMessage() {}
+
+func (x *CorrectResultRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrectResultRequest.ProtoReflect.Descriptor instead.
+func (*CorrectResultRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{6}
+}
+
+func (x *CorrectResultRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *CorrectResultRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *CorrectResultRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *CorrectResultRequest) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+type CorrectResultResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *CorrectResultResponse) Reset() {
+	*x = CorrectResultResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[7]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *CorrectResultResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*CorrectResultResponse) ProtoMessage() {}
+
+func (x *CorrectResultResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[7]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use CorrectResultResponse.ProtoReflect.Descriptor instead.
+func (*CorrectResultResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{7}
+}
+
+func (x *CorrectResultResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type AdjustClockRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	Color           Color                  `protobuf:"varint,4,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	// The clock must then show more than zero, and at most 365 days.
+	//
+	// Types that are valid to be assigned to Adjustment:
+	//
+	//	*AdjustClockRequest_Add
+	//	*AdjustClockRequest_Set
+	Adjustment    isAdjustClockRequest_Adjustment `protobuf_oneof:"adjustment"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdjustClockRequest) Reset() {
+	*x = AdjustClockRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[8]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdjustClockRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdjustClockRequest) ProtoMessage() {}
+
+func (x *AdjustClockRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[8]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdjustClockRequest.ProtoReflect.Descriptor instead.
+func (*AdjustClockRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{8}
+}
+
+func (x *AdjustClockRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *AdjustClockRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *AdjustClockRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *AdjustClockRequest) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+func (x *AdjustClockRequest) GetAdjustment() isAdjustClockRequest_Adjustment {
+	if x != nil {
+		return x.Adjustment
+	}
+	return nil
+}
+
+func (x *AdjustClockRequest) GetAdd() *durationpb.Duration {
+	if x != nil {
+		if x, ok := x.Adjustment.(*AdjustClockRequest_Add); ok {
+			return x.Add
+		}
+	}
+	return nil
+}
+
+func (x *AdjustClockRequest) GetSet() *durationpb.Duration {
+	if x != nil {
+		if x, ok := x.Adjustment.(*AdjustClockRequest_Set); ok {
+			return x.Set
+		}
+	}
+	return nil
+}
+
+type isAdjustClockRequest_Adjustment interface {
+	isAdjustClockRequest_Adjustment()
+}
+
+type AdjustClockRequest_Add struct {
+	// Negative to take time away.
+	Add *durationpb.Duration `protobuf:"bytes,5,opt,name=add,proto3,oneof"`
+}
+
+type AdjustClockRequest_Set struct {
+	Set *durationpb.Duration `protobuf:"bytes,6,opt,name=set,proto3,oneof"`
+}
+
+func (*AdjustClockRequest_Add) isAdjustClockRequest_Adjustment() {}
+
+func (*AdjustClockRequest_Set) isAdjustClockRequest_Adjustment() {}
+
+type AdjustClockResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *AdjustClockResponse) Reset() {
+	*x = AdjustClockResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[9]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *AdjustClockResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*AdjustClockResponse) ProtoMessage() {}
+
+func (x *AdjustClockResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[9]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use AdjustClockResponse.ProtoReflect.Descriptor instead.
+func (*AdjustClockResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{9}
+}
+
+func (x *AdjustClockResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type StopClocksRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *StopClocksRequest) Reset() {
+	*x = StopClocksRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[10]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopClocksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopClocksRequest) ProtoMessage() {}
+
+func (x *StopClocksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[10]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopClocksRequest.ProtoReflect.Descriptor instead.
+func (*StopClocksRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{10}
+}
+
+func (x *StopClocksRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *StopClocksRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *StopClocksRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+type StopClocksResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *StopClocksResponse) Reset() {
+	*x = StopClocksResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[11]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *StopClocksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*StopClocksResponse) ProtoMessage() {}
+
+func (x *StopClocksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[11]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use StopClocksResponse.ProtoReflect.Descriptor instead.
+func (*StopClocksResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{11}
+}
+
+func (x *StopClocksResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type RestartClocksRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *RestartClocksRequest) Reset() {
+	*x = RestartClocksRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RestartClocksRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RestartClocksRequest) ProtoMessage() {}
+
+func (x *RestartClocksRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RestartClocksRequest.ProtoReflect.Descriptor instead.
+func (*RestartClocksRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *RestartClocksRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *RestartClocksRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *RestartClocksRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+type RestartClocksResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *RestartClocksResponse) Reset() {
+	*x = RestartClocksResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[13]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *RestartClocksResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*RestartClocksResponse) ProtoMessage() {}
+
+func (x *RestartClocksResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[13]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use RestartClocksResponse.ProtoReflect.Descriptor instead.
+func (*RestartClocksResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{13}
+}
+
+func (x *RestartClocksResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type EditGameRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	White           *string                `protobuf:"bytes,4,opt,name=white,proto3,oneof" json:"white,omitempty"`
+	Black           *string                `protobuf:"bytes,5,opt,name=black,proto3,oneof" json:"black,omitempty"`
+	// Each is set, or with no value removed. The others stay. A game may have 64 edited tags.
+	Tags          []*Tag `protobuf:"bytes,6,rep,name=tags,proto3" json:"tags,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditGameRequest) Reset() {
+	*x = EditGameRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[14]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditGameRequest) ProtoMessage() {}
+
+func (x *EditGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[14]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditGameRequest.ProtoReflect.Descriptor instead.
+func (*EditGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{14}
+}
+
+func (x *EditGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *EditGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *EditGameRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *EditGameRequest) GetWhite() string {
+	if x != nil && x.White != nil {
+		return *x.White
+	}
+	return ""
+}
+
+func (x *EditGameRequest) GetBlack() string {
+	if x != nil && x.Black != nil {
+		return *x.Black
+	}
+	return ""
+}
+
+func (x *EditGameRequest) GetTags() []*Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+type EditGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *EditGameResponse) Reset() {
+	*x = EditGameResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[15]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *EditGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*EditGameResponse) ProtoMessage() {}
+
+func (x *EditGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[15]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use EditGameResponse.ProtoReflect.Descriptor instead.
+func (*EditGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{15}
+}
+
+func (x *EditGameResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type LockGameRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *LockGameRequest) Reset() {
+	*x = LockGameRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[16]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LockGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LockGameRequest) ProtoMessage() {}
+
+func (x *LockGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[16]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LockGameRequest.ProtoReflect.Descriptor instead.
+func (*LockGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{16}
+}
+
+func (x *LockGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *LockGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *LockGameRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+type LockGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *LockGameResponse) Reset() {
+	*x = LockGameResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[17]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *LockGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*LockGameResponse) ProtoMessage() {}
+
+func (x *LockGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[17]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use LockGameResponse.ProtoReflect.Descriptor instead.
+func (*LockGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{17}
+}
+
+func (x *LockGameResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type UnlockGameRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *UnlockGameRequest) Reset() {
+	*x = UnlockGameRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[18]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnlockGameRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnlockGameRequest) ProtoMessage() {}
+
+func (x *UnlockGameRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[18]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnlockGameRequest.ProtoReflect.Descriptor instead.
+func (*UnlockGameRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{18}
+}
+
+func (x *UnlockGameRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *UnlockGameRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *UnlockGameRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+type UnlockGameResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *UnlockGameResponse) Reset() {
+	*x = UnlockGameResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[19]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *UnlockGameResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*UnlockGameResponse) ProtoMessage() {}
+
+func (x *UnlockGameResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[19]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use UnlockGameResponse.ProtoReflect.Descriptor instead.
+func (*UnlockGameResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{19}
+}
+
+func (x *UnlockGameResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+type ReissueSeatRequest struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	Color           Color                  `protobuf:"varint,4,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
+	unknownFields   protoimpl.UnknownFields
+	sizeCache       protoimpl.SizeCache
+}
+
+func (x *ReissueSeatRequest) Reset() {
+	*x = ReissueSeatRequest{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[20]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReissueSeatRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReissueSeatRequest) ProtoMessage() {}
+
+func (x *ReissueSeatRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[20]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReissueSeatRequest.ProtoReflect.Descriptor instead.
+func (*ReissueSeatRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{20}
+}
+
+func (x *ReissueSeatRequest) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *ReissueSeatRequest) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *ReissueSeatRequest) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *ReissueSeatRequest) GetColor() Color {
+	if x != nil {
+		return x.Color
+	}
+	return Color_COLOR_UNSPECIFIED
+}
+
+type ReissueSeatResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Game          *Game                  `protobuf:"bytes,1,opt,name=game,proto3" json:"game,omitempty"`
+	Token         string                 `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *ReissueSeatResponse) Reset() {
+	*x = ReissueSeatResponse{}
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[21]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *ReissueSeatResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*ReissueSeatResponse) ProtoMessage() {}
+
+func (x *ReissueSeatResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[21]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use ReissueSeatResponse.ProtoReflect.Descriptor instead.
+func (*ReissueSeatResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_admin_service_proto_rawDescGZIP(), []int{21}
+}
+
+func (x *ReissueSeatResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+func (x *ReissueSeatResponse) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
 // The store's own keys and values, which mean nothing outside it.
 type BackupResponse_Record struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -329,7 +1269,7 @@ type BackupResponse_Record struct {
 
 func (x *BackupResponse_Record) Reset() {
 	*x = BackupResponse_Record{}
-	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[22]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -341,7 +1281,7 @@ func (x *BackupResponse_Record) String() string {
 func (*BackupResponse_Record) ProtoMessage() {}
 
 func (x *BackupResponse_Record) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_admin_service_proto_msgTypes[6]
+	mi := &file_boardd_v1_admin_service_proto_msgTypes[22]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -375,7 +1315,7 @@ var File_boardd_v1_admin_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_admin_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1dboardd/v1/admin_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\x0f\n" +
+	"\x1dboardd/v1/admin_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\x0f\n" +
 	"\rBackupRequest\"~\n" +
 	"\x0eBackupResponse\x12:\n" +
 	"\arecords\x18\x01 \x03(\v2 .boardd.v1.BackupResponse.RecordR\arecords\x1a0\n" +
@@ -398,11 +1338,98 @@ const file_boardd_v1_admin_service_proto_rawDesc = "" +
 	"\x06winner\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x06winnerB\x13\n" +
 	"\x11_expected_version\"=\n" +
 	"\x16AdjudicateGameResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game2\xee\x01\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xab\x01\n" +
+	"\x14CorrectResultRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x16\n" +
+	"\x06result\x18\x04 \x01(\tR\x06resultB\x13\n" +
+	"\x11_expected_version\"<\n" +
+	"\x15CorrectResultResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xa5\x02\n" +
+	"\x12AdjustClockRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x01R\x0fexpectedVersion\x88\x01\x01\x12&\n" +
+	"\x05color\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12-\n" +
+	"\x03add\x18\x05 \x01(\v2\x19.google.protobuf.DurationH\x00R\x03add\x12-\n" +
+	"\x03set\x18\x06 \x01(\v2\x19.google.protobuf.DurationH\x00R\x03setB\f\n" +
+	"\n" +
+	"adjustmentB\x13\n" +
+	"\x11_expected_version\":\n" +
+	"\x13AdjustClockResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\x90\x01\n" +
+	"\x11StopClocksRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x11_expected_version\"9\n" +
+	"\x12StopClocksResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\x93\x01\n" +
+	"\x14RestartClocksRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x11_expected_version\"<\n" +
+	"\x15RestartClocksResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xfc\x01\n" +
+	"\x0fEditGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x19\n" +
+	"\x05white\x18\x04 \x01(\tH\x01R\x05white\x88\x01\x01\x12\x19\n" +
+	"\x05black\x18\x05 \x01(\tH\x02R\x05black\x88\x01\x01\x12\"\n" +
+	"\x04tags\x18\x06 \x03(\v2\x0e.boardd.v1.TagR\x04tagsB\x13\n" +
+	"\x11_expected_versionB\b\n" +
+	"\x06_whiteB\b\n" +
+	"\x06_black\"7\n" +
+	"\x10EditGameResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\x8e\x01\n" +
+	"\x0fLockGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x11_expected_version\"7\n" +
+	"\x10LockGameResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\x90\x01\n" +
+	"\x11UnlockGameRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x11_expected_version\"9\n" +
+	"\x12UnlockGameResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xb9\x01\n" +
+	"\x12ReissueSeatRequest\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12&\n" +
+	"\x05color\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\x05colorB\x13\n" +
+	"\x11_expected_version\"P\n" +
+	"\x13ReissueSeatResponse\x12#\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token2\xd2\x06\n" +
 	"\fAdminService\x12?\n" +
 	"\x06Backup\x12\x18.boardd.v1.BackupRequest\x1a\x19.boardd.v1.BackupResponse0\x01\x12F\n" +
 	"\tAbortGame\x12\x1b.boardd.v1.AbortGameRequest\x1a\x1c.boardd.v1.AbortGameResponse\x12U\n" +
-	"\x0eAdjudicateGame\x12 .boardd.v1.AdjudicateGameRequest\x1a!.boardd.v1.AdjudicateGameResponseB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
+	"\x0eAdjudicateGame\x12 .boardd.v1.AdjudicateGameRequest\x1a!.boardd.v1.AdjudicateGameResponse\x12R\n" +
+	"\rCorrectResult\x12\x1f.boardd.v1.CorrectResultRequest\x1a .boardd.v1.CorrectResultResponse\x12L\n" +
+	"\vAdjustClock\x12\x1d.boardd.v1.AdjustClockRequest\x1a\x1e.boardd.v1.AdjustClockResponse\x12I\n" +
+	"\n" +
+	"StopClocks\x12\x1c.boardd.v1.StopClocksRequest\x1a\x1d.boardd.v1.StopClocksResponse\x12R\n" +
+	"\rRestartClocks\x12\x1f.boardd.v1.RestartClocksRequest\x1a .boardd.v1.RestartClocksResponse\x12C\n" +
+	"\bEditGame\x12\x1a.boardd.v1.EditGameRequest\x1a\x1b.boardd.v1.EditGameResponse\x12C\n" +
+	"\bLockGame\x12\x1a.boardd.v1.LockGameRequest\x1a\x1b.boardd.v1.LockGameResponse\x12I\n" +
+	"\n" +
+	"UnlockGame\x12\x1c.boardd.v1.UnlockGameRequest\x1a\x1d.boardd.v1.UnlockGameResponse\x12L\n" +
+	"\vReissueSeat\x12\x1d.boardd.v1.ReissueSeatRequest\x1a\x1e.boardd.v1.ReissueSeatResponseB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
 	file_boardd_v1_admin_service_proto_rawDescOnce sync.Once
@@ -416,7 +1443,7 @@ func file_boardd_v1_admin_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_admin_service_proto_rawDescData
 }
 
-var file_boardd_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
+var file_boardd_v1_admin_service_proto_msgTypes = make([]protoimpl.MessageInfo, 23)
 var file_boardd_v1_admin_service_proto_goTypes = []any{
 	(*BackupRequest)(nil),          // 0: boardd.v1.BackupRequest
 	(*BackupResponse)(nil),         // 1: boardd.v1.BackupResponse
@@ -424,26 +1451,73 @@ var file_boardd_v1_admin_service_proto_goTypes = []any{
 	(*AbortGameResponse)(nil),      // 3: boardd.v1.AbortGameResponse
 	(*AdjudicateGameRequest)(nil),  // 4: boardd.v1.AdjudicateGameRequest
 	(*AdjudicateGameResponse)(nil), // 5: boardd.v1.AdjudicateGameResponse
-	(*BackupResponse_Record)(nil),  // 6: boardd.v1.BackupResponse.Record
-	(*Game)(nil),                   // 7: boardd.v1.Game
-	(Color)(0),                     // 8: boardd.v1.Color
+	(*CorrectResultRequest)(nil),   // 6: boardd.v1.CorrectResultRequest
+	(*CorrectResultResponse)(nil),  // 7: boardd.v1.CorrectResultResponse
+	(*AdjustClockRequest)(nil),     // 8: boardd.v1.AdjustClockRequest
+	(*AdjustClockResponse)(nil),    // 9: boardd.v1.AdjustClockResponse
+	(*StopClocksRequest)(nil),      // 10: boardd.v1.StopClocksRequest
+	(*StopClocksResponse)(nil),     // 11: boardd.v1.StopClocksResponse
+	(*RestartClocksRequest)(nil),   // 12: boardd.v1.RestartClocksRequest
+	(*RestartClocksResponse)(nil),  // 13: boardd.v1.RestartClocksResponse
+	(*EditGameRequest)(nil),        // 14: boardd.v1.EditGameRequest
+	(*EditGameResponse)(nil),       // 15: boardd.v1.EditGameResponse
+	(*LockGameRequest)(nil),        // 16: boardd.v1.LockGameRequest
+	(*LockGameResponse)(nil),       // 17: boardd.v1.LockGameResponse
+	(*UnlockGameRequest)(nil),      // 18: boardd.v1.UnlockGameRequest
+	(*UnlockGameResponse)(nil),     // 19: boardd.v1.UnlockGameResponse
+	(*ReissueSeatRequest)(nil),     // 20: boardd.v1.ReissueSeatRequest
+	(*ReissueSeatResponse)(nil),    // 21: boardd.v1.ReissueSeatResponse
+	(*BackupResponse_Record)(nil),  // 22: boardd.v1.BackupResponse.Record
+	(*Game)(nil),                   // 23: boardd.v1.Game
+	(Color)(0),                     // 24: boardd.v1.Color
+	(*durationpb.Duration)(nil),    // 25: google.protobuf.Duration
+	(*Tag)(nil),                    // 26: boardd.v1.Tag
 }
 var file_boardd_v1_admin_service_proto_depIdxs = []int32{
-	6, // 0: boardd.v1.BackupResponse.records:type_name -> boardd.v1.BackupResponse.Record
-	7, // 1: boardd.v1.AbortGameResponse.game:type_name -> boardd.v1.Game
-	8, // 2: boardd.v1.AdjudicateGameRequest.winner:type_name -> boardd.v1.Color
-	7, // 3: boardd.v1.AdjudicateGameResponse.game:type_name -> boardd.v1.Game
-	0, // 4: boardd.v1.AdminService.Backup:input_type -> boardd.v1.BackupRequest
-	2, // 5: boardd.v1.AdminService.AbortGame:input_type -> boardd.v1.AbortGameRequest
-	4, // 6: boardd.v1.AdminService.AdjudicateGame:input_type -> boardd.v1.AdjudicateGameRequest
-	1, // 7: boardd.v1.AdminService.Backup:output_type -> boardd.v1.BackupResponse
-	3, // 8: boardd.v1.AdminService.AbortGame:output_type -> boardd.v1.AbortGameResponse
-	5, // 9: boardd.v1.AdminService.AdjudicateGame:output_type -> boardd.v1.AdjudicateGameResponse
-	7, // [7:10] is the sub-list for method output_type
-	4, // [4:7] is the sub-list for method input_type
-	4, // [4:4] is the sub-list for extension type_name
-	4, // [4:4] is the sub-list for extension extendee
-	0, // [0:4] is the sub-list for field type_name
+	22, // 0: boardd.v1.BackupResponse.records:type_name -> boardd.v1.BackupResponse.Record
+	23, // 1: boardd.v1.AbortGameResponse.game:type_name -> boardd.v1.Game
+	24, // 2: boardd.v1.AdjudicateGameRequest.winner:type_name -> boardd.v1.Color
+	23, // 3: boardd.v1.AdjudicateGameResponse.game:type_name -> boardd.v1.Game
+	23, // 4: boardd.v1.CorrectResultResponse.game:type_name -> boardd.v1.Game
+	24, // 5: boardd.v1.AdjustClockRequest.color:type_name -> boardd.v1.Color
+	25, // 6: boardd.v1.AdjustClockRequest.add:type_name -> google.protobuf.Duration
+	25, // 7: boardd.v1.AdjustClockRequest.set:type_name -> google.protobuf.Duration
+	23, // 8: boardd.v1.AdjustClockResponse.game:type_name -> boardd.v1.Game
+	23, // 9: boardd.v1.StopClocksResponse.game:type_name -> boardd.v1.Game
+	23, // 10: boardd.v1.RestartClocksResponse.game:type_name -> boardd.v1.Game
+	26, // 11: boardd.v1.EditGameRequest.tags:type_name -> boardd.v1.Tag
+	23, // 12: boardd.v1.EditGameResponse.game:type_name -> boardd.v1.Game
+	23, // 13: boardd.v1.LockGameResponse.game:type_name -> boardd.v1.Game
+	23, // 14: boardd.v1.UnlockGameResponse.game:type_name -> boardd.v1.Game
+	24, // 15: boardd.v1.ReissueSeatRequest.color:type_name -> boardd.v1.Color
+	23, // 16: boardd.v1.ReissueSeatResponse.game:type_name -> boardd.v1.Game
+	0,  // 17: boardd.v1.AdminService.Backup:input_type -> boardd.v1.BackupRequest
+	2,  // 18: boardd.v1.AdminService.AbortGame:input_type -> boardd.v1.AbortGameRequest
+	4,  // 19: boardd.v1.AdminService.AdjudicateGame:input_type -> boardd.v1.AdjudicateGameRequest
+	6,  // 20: boardd.v1.AdminService.CorrectResult:input_type -> boardd.v1.CorrectResultRequest
+	8,  // 21: boardd.v1.AdminService.AdjustClock:input_type -> boardd.v1.AdjustClockRequest
+	10, // 22: boardd.v1.AdminService.StopClocks:input_type -> boardd.v1.StopClocksRequest
+	12, // 23: boardd.v1.AdminService.RestartClocks:input_type -> boardd.v1.RestartClocksRequest
+	14, // 24: boardd.v1.AdminService.EditGame:input_type -> boardd.v1.EditGameRequest
+	16, // 25: boardd.v1.AdminService.LockGame:input_type -> boardd.v1.LockGameRequest
+	18, // 26: boardd.v1.AdminService.UnlockGame:input_type -> boardd.v1.UnlockGameRequest
+	20, // 27: boardd.v1.AdminService.ReissueSeat:input_type -> boardd.v1.ReissueSeatRequest
+	1,  // 28: boardd.v1.AdminService.Backup:output_type -> boardd.v1.BackupResponse
+	3,  // 29: boardd.v1.AdminService.AbortGame:output_type -> boardd.v1.AbortGameResponse
+	5,  // 30: boardd.v1.AdminService.AdjudicateGame:output_type -> boardd.v1.AdjudicateGameResponse
+	7,  // 31: boardd.v1.AdminService.CorrectResult:output_type -> boardd.v1.CorrectResultResponse
+	9,  // 32: boardd.v1.AdminService.AdjustClock:output_type -> boardd.v1.AdjustClockResponse
+	11, // 33: boardd.v1.AdminService.StopClocks:output_type -> boardd.v1.StopClocksResponse
+	13, // 34: boardd.v1.AdminService.RestartClocks:output_type -> boardd.v1.RestartClocksResponse
+	15, // 35: boardd.v1.AdminService.EditGame:output_type -> boardd.v1.EditGameResponse
+	17, // 36: boardd.v1.AdminService.LockGame:output_type -> boardd.v1.LockGameResponse
+	19, // 37: boardd.v1.AdminService.UnlockGame:output_type -> boardd.v1.UnlockGameResponse
+	21, // 38: boardd.v1.AdminService.ReissueSeat:output_type -> boardd.v1.ReissueSeatResponse
+	28, // [28:39] is the sub-list for method output_type
+	17, // [17:28] is the sub-list for method input_type
+	17, // [17:17] is the sub-list for extension type_name
+	17, // [17:17] is the sub-list for extension extendee
+	0,  // [0:17] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_admin_service_proto_init() }
@@ -454,13 +1528,24 @@ func file_boardd_v1_admin_service_proto_init() {
 	file_boardd_v1_game_proto_init()
 	file_boardd_v1_admin_service_proto_msgTypes[2].OneofWrappers = []any{}
 	file_boardd_v1_admin_service_proto_msgTypes[4].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[6].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[8].OneofWrappers = []any{
+		(*AdjustClockRequest_Add)(nil),
+		(*AdjustClockRequest_Set)(nil),
+	}
+	file_boardd_v1_admin_service_proto_msgTypes[10].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[12].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[14].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[16].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[18].OneofWrappers = []any{}
+	file_boardd_v1_admin_service_proto_msgTypes[20].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_admin_service_proto_rawDesc), len(file_boardd_v1_admin_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   7,
+			NumMessages:   23,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -22,6 +22,14 @@ const (
 	AdminService_Backup_FullMethodName         = "/boardd.v1.AdminService/Backup"
 	AdminService_AbortGame_FullMethodName      = "/boardd.v1.AdminService/AbortGame"
 	AdminService_AdjudicateGame_FullMethodName = "/boardd.v1.AdminService/AdjudicateGame"
+	AdminService_CorrectResult_FullMethodName  = "/boardd.v1.AdminService/CorrectResult"
+	AdminService_AdjustClock_FullMethodName    = "/boardd.v1.AdminService/AdjustClock"
+	AdminService_StopClocks_FullMethodName     = "/boardd.v1.AdminService/StopClocks"
+	AdminService_RestartClocks_FullMethodName  = "/boardd.v1.AdminService/RestartClocks"
+	AdminService_EditGame_FullMethodName       = "/boardd.v1.AdminService/EditGame"
+	AdminService_LockGame_FullMethodName       = "/boardd.v1.AdminService/LockGame"
+	AdminService_UnlockGame_FullMethodName     = "/boardd.v1.AdminService/UnlockGame"
+	AdminService_ReissueSeat_FullMethodName    = "/boardd.v1.AdminService/ReissueSeat"
 )
 
 // AdminServiceClient is the client API for AdminService service.
@@ -32,10 +40,26 @@ const (
 type AdminServiceClient interface {
 	// Streams the embedded journal as it stood at one instant, for `boardd backup`.
 	Backup(ctx context.Context, in *BackupRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[BackupResponse], error)
-	// Calls a game off, with no result.
+	// Calls a game off, with no result. A seat may too, until both sides have moved.
 	AbortGame(ctx context.Context, in *AbortGameRequest, opts ...grpc.CallOption) (*AbortGameResponse, error)
 	// Ends a game with a result.
 	AdjudicateGame(ctx context.Context, in *AdjudicateGameRequest, opts ...grpc.CallOption) (*AdjudicateGameResponse, error)
+	// Gives a finished game another result.
+	CorrectResult(ctx context.Context, in *CorrectResultRequest, opts ...grpc.CallOption) (*CorrectResultResponse, error)
+	// Adds to one side's time, or sets it. A takeback keeps the difference.
+	AdjustClock(ctx context.Context, in *AdjustClockRequest, opts ...grpc.CallOption) (*AdjustClockResponse, error)
+	// Stops the clocks, and with them play and the time for a first move.
+	StopClocks(ctx context.Context, in *StopClocksRequest, opts ...grpc.CallOption) (*StopClocksResponse, error)
+	// Lets stopped clocks run on from where they stood.
+	RestartClocks(ctx context.Context, in *RestartClocksRequest, opts ...grpc.CallOption) (*RestartClocksResponse, error)
+	// Changes the players' names and the tags.
+	EditGame(ctx context.Context, in *EditGameRequest, opts ...grpc.CallOption) (*EditGameResponse, error)
+	// Refuses every change to a game but those of this service, and holds its clocks.
+	LockGame(ctx context.Context, in *LockGameRequest, opts ...grpc.CallOption) (*LockGameResponse, error)
+	// Undoes LockGame.
+	UnlockGame(ctx context.Context, in *UnlockGameRequest, opts ...grpc.CallOption) (*UnlockGameResponse, error)
+	// Gives a side a new token. The old one is void, and its open streams end.
+	ReissueSeat(ctx context.Context, in *ReissueSeatRequest, opts ...grpc.CallOption) (*ReissueSeatResponse, error)
 }
 
 type adminServiceClient struct {
@@ -85,6 +109,86 @@ func (c *adminServiceClient) AdjudicateGame(ctx context.Context, in *AdjudicateG
 	return out, nil
 }
 
+func (c *adminServiceClient) CorrectResult(ctx context.Context, in *CorrectResultRequest, opts ...grpc.CallOption) (*CorrectResultResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(CorrectResultResponse)
+	err := c.cc.Invoke(ctx, AdminService_CorrectResult_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) AdjustClock(ctx context.Context, in *AdjustClockRequest, opts ...grpc.CallOption) (*AdjustClockResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(AdjustClockResponse)
+	err := c.cc.Invoke(ctx, AdminService_AdjustClock_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) StopClocks(ctx context.Context, in *StopClocksRequest, opts ...grpc.CallOption) (*StopClocksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(StopClocksResponse)
+	err := c.cc.Invoke(ctx, AdminService_StopClocks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) RestartClocks(ctx context.Context, in *RestartClocksRequest, opts ...grpc.CallOption) (*RestartClocksResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(RestartClocksResponse)
+	err := c.cc.Invoke(ctx, AdminService_RestartClocks_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) EditGame(ctx context.Context, in *EditGameRequest, opts ...grpc.CallOption) (*EditGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(EditGameResponse)
+	err := c.cc.Invoke(ctx, AdminService_EditGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) LockGame(ctx context.Context, in *LockGameRequest, opts ...grpc.CallOption) (*LockGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(LockGameResponse)
+	err := c.cc.Invoke(ctx, AdminService_LockGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) UnlockGame(ctx context.Context, in *UnlockGameRequest, opts ...grpc.CallOption) (*UnlockGameResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(UnlockGameResponse)
+	err := c.cc.Invoke(ctx, AdminService_UnlockGame_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
+func (c *adminServiceClient) ReissueSeat(ctx context.Context, in *ReissueSeatRequest, opts ...grpc.CallOption) (*ReissueSeatResponse, error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	out := new(ReissueSeatResponse)
+	err := c.cc.Invoke(ctx, AdminService_ReissueSeat_FullMethodName, in, out, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	return out, nil
+}
+
 // AdminServiceServer is the server API for AdminService service.
 // All implementations must embed UnimplementedAdminServiceServer
 // for forward compatibility.
@@ -93,10 +197,26 @@ func (c *adminServiceClient) AdjudicateGame(ctx context.Context, in *AdjudicateG
 type AdminServiceServer interface {
 	// Streams the embedded journal as it stood at one instant, for `boardd backup`.
 	Backup(*BackupRequest, grpc.ServerStreamingServer[BackupResponse]) error
-	// Calls a game off, with no result.
+	// Calls a game off, with no result. A seat may too, until both sides have moved.
 	AbortGame(context.Context, *AbortGameRequest) (*AbortGameResponse, error)
 	// Ends a game with a result.
 	AdjudicateGame(context.Context, *AdjudicateGameRequest) (*AdjudicateGameResponse, error)
+	// Gives a finished game another result.
+	CorrectResult(context.Context, *CorrectResultRequest) (*CorrectResultResponse, error)
+	// Adds to one side's time, or sets it. A takeback keeps the difference.
+	AdjustClock(context.Context, *AdjustClockRequest) (*AdjustClockResponse, error)
+	// Stops the clocks, and with them play and the time for a first move.
+	StopClocks(context.Context, *StopClocksRequest) (*StopClocksResponse, error)
+	// Lets stopped clocks run on from where they stood.
+	RestartClocks(context.Context, *RestartClocksRequest) (*RestartClocksResponse, error)
+	// Changes the players' names and the tags.
+	EditGame(context.Context, *EditGameRequest) (*EditGameResponse, error)
+	// Refuses every change to a game but those of this service, and holds its clocks.
+	LockGame(context.Context, *LockGameRequest) (*LockGameResponse, error)
+	// Undoes LockGame.
+	UnlockGame(context.Context, *UnlockGameRequest) (*UnlockGameResponse, error)
+	// Gives a side a new token. The old one is void, and its open streams end.
+	ReissueSeat(context.Context, *ReissueSeatRequest) (*ReissueSeatResponse, error)
 	mustEmbedUnimplementedAdminServiceServer()
 }
 
@@ -115,6 +235,30 @@ func (UnimplementedAdminServiceServer) AbortGame(context.Context, *AbortGameRequ
 }
 func (UnimplementedAdminServiceServer) AdjudicateGame(context.Context, *AdjudicateGameRequest) (*AdjudicateGameResponse, error) {
 	return nil, status.Error(codes.Unimplemented, "method AdjudicateGame not implemented")
+}
+func (UnimplementedAdminServiceServer) CorrectResult(context.Context, *CorrectResultRequest) (*CorrectResultResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method CorrectResult not implemented")
+}
+func (UnimplementedAdminServiceServer) AdjustClock(context.Context, *AdjustClockRequest) (*AdjustClockResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method AdjustClock not implemented")
+}
+func (UnimplementedAdminServiceServer) StopClocks(context.Context, *StopClocksRequest) (*StopClocksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method StopClocks not implemented")
+}
+func (UnimplementedAdminServiceServer) RestartClocks(context.Context, *RestartClocksRequest) (*RestartClocksResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method RestartClocks not implemented")
+}
+func (UnimplementedAdminServiceServer) EditGame(context.Context, *EditGameRequest) (*EditGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method EditGame not implemented")
+}
+func (UnimplementedAdminServiceServer) LockGame(context.Context, *LockGameRequest) (*LockGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method LockGame not implemented")
+}
+func (UnimplementedAdminServiceServer) UnlockGame(context.Context, *UnlockGameRequest) (*UnlockGameResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method UnlockGame not implemented")
+}
+func (UnimplementedAdminServiceServer) ReissueSeat(context.Context, *ReissueSeatRequest) (*ReissueSeatResponse, error) {
+	return nil, status.Error(codes.Unimplemented, "method ReissueSeat not implemented")
 }
 func (UnimplementedAdminServiceServer) mustEmbedUnimplementedAdminServiceServer() {}
 func (UnimplementedAdminServiceServer) testEmbeddedByValue()                      {}
@@ -184,6 +328,150 @@ func _AdminService_AdjudicateGame_Handler(srv interface{}, ctx context.Context, 
 	return interceptor(ctx, in, info, handler)
 }
 
+func _AdminService_CorrectResult_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(CorrectResultRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).CorrectResult(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_CorrectResult_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).CorrectResult(ctx, req.(*CorrectResultRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_AdjustClock_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(AdjustClockRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).AdjustClock(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_AdjustClock_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).AdjustClock(ctx, req.(*AdjustClockRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_StopClocks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(StopClocksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).StopClocks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_StopClocks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).StopClocks(ctx, req.(*StopClocksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_RestartClocks_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(RestartClocksRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).RestartClocks(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_RestartClocks_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).RestartClocks(ctx, req.(*RestartClocksRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_EditGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(EditGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).EditGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_EditGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).EditGame(ctx, req.(*EditGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_LockGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(LockGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).LockGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_LockGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).LockGame(ctx, req.(*LockGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_UnlockGame_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(UnlockGameRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).UnlockGame(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_UnlockGame_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).UnlockGame(ctx, req.(*UnlockGameRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
+func _AdminService_ReissueSeat_Handler(srv interface{}, ctx context.Context, dec func(interface{}) error, interceptor grpc.UnaryServerInterceptor) (interface{}, error) {
+	in := new(ReissueSeatRequest)
+	if err := dec(in); err != nil {
+		return nil, err
+	}
+	if interceptor == nil {
+		return srv.(AdminServiceServer).ReissueSeat(ctx, in)
+	}
+	info := &grpc.UnaryServerInfo{
+		Server:     srv,
+		FullMethod: AdminService_ReissueSeat_FullMethodName,
+	}
+	handler := func(ctx context.Context, req interface{}) (interface{}, error) {
+		return srv.(AdminServiceServer).ReissueSeat(ctx, req.(*ReissueSeatRequest))
+	}
+	return interceptor(ctx, in, info, handler)
+}
+
 // AdminService_ServiceDesc is the grpc.ServiceDesc for AdminService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -198,6 +486,38 @@ var AdminService_ServiceDesc = grpc.ServiceDesc{
 		{
 			MethodName: "AdjudicateGame",
 			Handler:    _AdminService_AdjudicateGame_Handler,
+		},
+		{
+			MethodName: "CorrectResult",
+			Handler:    _AdminService_CorrectResult_Handler,
+		},
+		{
+			MethodName: "AdjustClock",
+			Handler:    _AdminService_AdjustClock_Handler,
+		},
+		{
+			MethodName: "StopClocks",
+			Handler:    _AdminService_StopClocks_Handler,
+		},
+		{
+			MethodName: "RestartClocks",
+			Handler:    _AdminService_RestartClocks_Handler,
+		},
+		{
+			MethodName: "EditGame",
+			Handler:    _AdminService_EditGame_Handler,
+		},
+		{
+			MethodName: "LockGame",
+			Handler:    _AdminService_LockGame_Handler,
+		},
+		{
+			MethodName: "UnlockGame",
+			Handler:    _AdminService_UnlockGame_Handler,
+		},
+		{
+			MethodName: "ReissueSeat",
+			Handler:    _AdminService_ReissueSeat_Handler,
 		},
 	},
 	Streams: []grpc.StreamDesc{

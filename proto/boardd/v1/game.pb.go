@@ -50,6 +50,24 @@ const (
 	// The game was set aside, and its clock has stopped as of the call that
 	// failed; or it is back, and the clock runs on from there.
 	EventKind_EVENT_KIND_TIME_REFUNDED EventKind = 18
+	// A side did not make its first move in time. Without forfeit_no_show that is an ABORTED.
+	EventKind_EVENT_KIND_FORFEITED EventKind = 19
+	// The arbiter's.
+	EventKind_EVENT_KIND_CLOCK_ADJUSTED   EventKind = 20
+	EventKind_EVENT_KIND_CLOCKS_STOPPED   EventKind = 21
+	EventKind_EVENT_KIND_CLOCKS_RESTARTED EventKind = 22
+	EventKind_EVENT_KIND_RESULT_CORRECTED EventKind = 23
+	EventKind_EVENT_KIND_EDITED           EventKind = 24
+	EventKind_EVENT_KIND_LOCKED           EventKind = 25
+	EventKind_EVENT_KIND_UNLOCKED         EventKind = 26
+	EventKind_EVENT_KIND_SEAT_REISSUED    EventKind = 27
+	// Only in WatchGames. The game is as it last stood, one version on.
+	EventKind_EVENT_KIND_DELETED EventKind = 28
+	// Only in WatchGames, and with no game: nothing up to the cursor is still to come.
+	EventKind_EVENT_KIND_CAUGHT_UP EventKind = 29
+	// Only in WatchGames, and with no game: the changes since the cursor are no
+	// longer known. Forget all games. They follow as PRESENT, the finished ones too.
+	EventKind_EVENT_KIND_RESET EventKind = 30
 )
 
 // Enum value maps for EventKind.
@@ -74,6 +92,18 @@ var (
 		16: "EVENT_KIND_ADJUDICATED",
 		17: "EVENT_KIND_IMPORTED",
 		18: "EVENT_KIND_TIME_REFUNDED",
+		19: "EVENT_KIND_FORFEITED",
+		20: "EVENT_KIND_CLOCK_ADJUSTED",
+		21: "EVENT_KIND_CLOCKS_STOPPED",
+		22: "EVENT_KIND_CLOCKS_RESTARTED",
+		23: "EVENT_KIND_RESULT_CORRECTED",
+		24: "EVENT_KIND_EDITED",
+		25: "EVENT_KIND_LOCKED",
+		26: "EVENT_KIND_UNLOCKED",
+		27: "EVENT_KIND_SEAT_REISSUED",
+		28: "EVENT_KIND_DELETED",
+		29: "EVENT_KIND_CAUGHT_UP",
+		30: "EVENT_KIND_RESET",
 	}
 	EventKind_value = map[string]int32{
 		"EVENT_KIND_UNSPECIFIED":       0,
@@ -95,6 +125,18 @@ var (
 		"EVENT_KIND_ADJUDICATED":       16,
 		"EVENT_KIND_IMPORTED":          17,
 		"EVENT_KIND_TIME_REFUNDED":     18,
+		"EVENT_KIND_FORFEITED":         19,
+		"EVENT_KIND_CLOCK_ADJUSTED":    20,
+		"EVENT_KIND_CLOCKS_STOPPED":    21,
+		"EVENT_KIND_CLOCKS_RESTARTED":  22,
+		"EVENT_KIND_RESULT_CORRECTED":  23,
+		"EVENT_KIND_EDITED":            24,
+		"EVENT_KIND_LOCKED":            25,
+		"EVENT_KIND_UNLOCKED":          26,
+		"EVENT_KIND_SEAT_REISSUED":     27,
+		"EVENT_KIND_DELETED":           28,
+		"EVENT_KIND_CAUGHT_UP":         29,
+		"EVENT_KIND_RESET":             30,
 	}
 )
 
@@ -251,14 +293,15 @@ const (
 	Status_STATUS_SEVENTYFIVE_MOVES     Status = 6
 	Status_STATUS_THREEFOLD_REPETITION  Status = 7
 	Status_STATUS_FIFTY_MOVES           Status = 8
-	Status_STATUS_RESIGNATION           Status = 9
-	Status_STATUS_AGREEMENT             Status = 10
+	// Without a winner, the other side could not have mated.
+	Status_STATUS_RESIGNATION Status = 9
+	Status_STATUS_AGREEMENT   Status = 10
 	// A flag fell. Without a winner, the other side could not have mated.
 	Status_STATUS_TIMEOUT Status = 11
 	// Called off, with no result.
 	Status_STATUS_ABORTED Status = 12
-	// Decided by the admin, or by the result in an imported score that does not
-	// say how it came about. Game.termination tells the two apart.
+	// Decided by the admin, by a no-show, or by the result in an imported score that
+	// does not say how it came about. Game.termination tells them apart.
 	Status_STATUS_ADJUDICATION Status = 13
 )
 
@@ -489,8 +532,22 @@ type Game struct {
 	Termination string `protobuf:"bytes,23,opt,name=termination,proto3" json:"termination,omitempty"`
 	// PGN's Event and Date tags, cut to 255 bytes; empty if unknown. A game
 	// played here has the day of its creation, in UTC, unless it was given a date.
-	Event         string `protobuf:"bytes,24,opt,name=event,proto3" json:"event,omitempty"`
-	Date          string `protobuf:"bytes,25,opt,name=date,proto3" json:"date,omitempty"`
+	Event string `protobuf:"bytes,24,opt,name=event,proto3" json:"event,omitempty"`
+	Date  string `protobuf:"bytes,25,opt,name=date,proto3" json:"date,omitempty"`
+	// See CreateGameRequest.
+	FirstMoveTimeout *durationpb.Duration `protobuf:"bytes,26,opt,name=first_move_timeout,json=firstMoveTimeout,proto3" json:"first_move_timeout,omitempty"`
+	ForfeitNoShow    bool                 `protobuf:"varint,27,opt,name=forfeit_no_show,json=forfeitNoShow,proto3" json:"forfeit_no_show,omitempty"`
+	// When the side to move will have used up first_move_timeout, while that runs.
+	FirstMoveDeadline *timestamppb.Timestamp `protobuf:"bytes,28,opt,name=first_move_deadline,json=firstMoveDeadline,proto3" json:"first_move_deadline,omitempty"`
+	// The arbiter has stopped the clocks, and no move is taken.
+	ClocksStopped bool `protobuf:"varint,29,opt,name=clocks_stopped,json=clocksStopped,proto3" json:"clocks_stopped,omitempty"`
+	// Only the arbiter changes the game, and no time runs.
+	Locked bool `protobuf:"varint,30,opt,name=locked,proto3" json:"locked,omitempty"`
+	// The tags that the arbiter has set, and with no value those removed.
+	EditedTags []*Tag `protobuf:"bytes,31,rep,name=edited_tags,json=editedTags,proto3" json:"edited_tags,omitempty"`
+	// How often each side's token has been replaced.
+	WhiteReissues uint32 `protobuf:"varint,32,opt,name=white_reissues,json=whiteReissues,proto3" json:"white_reissues,omitempty"`
+	BlackReissues uint32 `protobuf:"varint,33,opt,name=black_reissues,json=blackReissues,proto3" json:"black_reissues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -700,12 +757,84 @@ func (x *Game) GetDate() string {
 	return ""
 }
 
+func (x *Game) GetFirstMoveTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.FirstMoveTimeout
+	}
+	return nil
+}
+
+func (x *Game) GetForfeitNoShow() bool {
+	if x != nil {
+		return x.ForfeitNoShow
+	}
+	return false
+}
+
+func (x *Game) GetFirstMoveDeadline() *timestamppb.Timestamp {
+	if x != nil {
+		return x.FirstMoveDeadline
+	}
+	return nil
+}
+
+func (x *Game) GetClocksStopped() bool {
+	if x != nil {
+		return x.ClocksStopped
+	}
+	return false
+}
+
+func (x *Game) GetLocked() bool {
+	if x != nil {
+		return x.Locked
+	}
+	return false
+}
+
+func (x *Game) GetEditedTags() []*Tag {
+	if x != nil {
+		return x.EditedTags
+	}
+	return nil
+}
+
+func (x *Game) GetWhiteReissues() uint32 {
+	if x != nil {
+		return x.WhiteReissues
+	}
+	return 0
+}
+
+func (x *Game) GetBlackReissues() uint32 {
+	if x != nil {
+		return x.BlackReissues
+	}
+	return 0
+}
+
+// Give base, or per_move, or notation.
 type TimeControl struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// From 1 second to 30 days.
 	Base *durationpb.Duration `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
 	// Added after each timed move. At most a day.
-	Increment     *durationpb.Duration `protobuf:"bytes,2,opt,name=increment,proto3" json:"increment,omitempty"`
+	Increment *durationpb.Duration `protobuf:"bytes,2,opt,name=increment,proto3" json:"increment,omitempty"`
+	// The moves of a side for which base and increment hold. Unset: all.
+	Moves uint32 `protobuf:"varint,3,opt,name=moves,proto3" json:"moves,omitempty"`
+	// Up to 8 that follow. If the last stage has a number of moves, it repeats.
+	LaterStages []*TimeStage `protobuf:"bytes,4,rep,name=later_stages,json=laterStages,proto3" json:"later_stages,omitempty"`
+	// The time at the start of each turn for which the clock waits. At most a day.
+	Delay *durationpb.Duration `protobuf:"bytes,5,opt,name=delay,proto3" json:"delay,omitempty"`
+	// The clock does not wait, but gets back after the move what it used of the delay.
+	Bronstein bool `protobuf:"varint,6,opt,name=bronstein,proto3" json:"bronstein,omitempty"`
+	// The time for each move, of which none is carried over. From 1 second to 30 days.
+	PerMove *durationpb.Duration `protobuf:"bytes,7,opt,name=per_move,json=perMove,proto3" json:"per_move,omitempty"`
+	// Black's control, if it is another.
+	Black *TimeControl `protobuf:"bytes,8,opt,name=black,proto3" json:"black,omitempty"`
+	// In a request only: a control as in PGN, in seconds. "40/5400+30:1800+30"
+	// has two stages, "300d5" a delay, "300b5" a Bronstein delay, and "1/86400" a day per move.
+	Notation      string `protobuf:"bytes,9,opt,name=notation,proto3" json:"notation,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -754,6 +883,117 @@ func (x *TimeControl) GetIncrement() *durationpb.Duration {
 	return nil
 }
 
+func (x *TimeControl) GetMoves() uint32 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
+func (x *TimeControl) GetLaterStages() []*TimeStage {
+	if x != nil {
+		return x.LaterStages
+	}
+	return nil
+}
+
+func (x *TimeControl) GetDelay() *durationpb.Duration {
+	if x != nil {
+		return x.Delay
+	}
+	return nil
+}
+
+func (x *TimeControl) GetBronstein() bool {
+	if x != nil {
+		return x.Bronstein
+	}
+	return false
+}
+
+func (x *TimeControl) GetPerMove() *durationpb.Duration {
+	if x != nil {
+		return x.PerMove
+	}
+	return nil
+}
+
+func (x *TimeControl) GetBlack() *TimeControl {
+	if x != nil {
+		return x.Black
+	}
+	return nil
+}
+
+func (x *TimeControl) GetNotation() string {
+	if x != nil {
+		return x.Notation
+	}
+	return ""
+}
+
+// A part of a game, whose base is added to a side's clock as it reaches it.
+type TimeStage struct {
+	state     protoimpl.MessageState `protogen:"open.v1"`
+	Base      *durationpb.Duration   `protobuf:"bytes,1,opt,name=base,proto3" json:"base,omitempty"`
+	Increment *durationpb.Duration   `protobuf:"bytes,2,opt,name=increment,proto3" json:"increment,omitempty"`
+	// Unset: the rest of the game.
+	Moves         uint32 `protobuf:"varint,3,opt,name=moves,proto3" json:"moves,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *TimeStage) Reset() {
+	*x = TimeStage{}
+	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *TimeStage) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*TimeStage) ProtoMessage() {}
+
+func (x *TimeStage) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use TimeStage.ProtoReflect.Descriptor instead.
+func (*TimeStage) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{2}
+}
+
+func (x *TimeStage) GetBase() *durationpb.Duration {
+	if x != nil {
+		return x.Base
+	}
+	return nil
+}
+
+func (x *TimeStage) GetIncrement() *durationpb.Duration {
+	if x != nil {
+		return x.Increment
+	}
+	return nil
+}
+
+func (x *TimeStage) GetMoves() uint32 {
+	if x != nil {
+		return x.Moves
+	}
+	return 0
+}
+
 // Each side's first move is free: the clocks start once both have moved.
 type Clocks struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -762,15 +1002,17 @@ type Clocks struct {
 	White *durationpb.Duration `protobuf:"bytes,2,opt,name=white,proto3" json:"white,omitempty"`
 	Black *durationpb.Duration `protobuf:"bytes,3,opt,name=black,proto3" json:"black,omitempty"`
 	// The side whose time has been running since as_of, if any.
-	Running       Color                  `protobuf:"varint,4,opt,name=running,proto3,enum=boardd.v1.Color" json:"running,omitempty"`
-	AsOf          *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
+	Running Color                  `protobuf:"varint,4,opt,name=running,proto3,enum=boardd.v1.Color" json:"running,omitempty"`
+	AsOf    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
+	// How long after as_of the running clock still waits, under a simple delay.
+	Delay         *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *Clocks) Reset() {
 	*x = Clocks{}
-	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	mi := &file_boardd_v1_game_proto_msgTypes[3]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -782,7 +1024,7 @@ func (x *Clocks) String() string {
 func (*Clocks) ProtoMessage() {}
 
 func (x *Clocks) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[2]
+	mi := &file_boardd_v1_game_proto_msgTypes[3]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -795,7 +1037,7 @@ func (x *Clocks) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Clocks.ProtoReflect.Descriptor instead.
 func (*Clocks) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{2}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{3}
 }
 
 func (x *Clocks) GetControl() *TimeControl {
@@ -833,6 +1075,13 @@ func (x *Clocks) GetAsOf() *timestamppb.Timestamp {
 	return nil
 }
 
+func (x *Clocks) GetDelay() *durationpb.Duration {
+	if x != nil {
+		return x.Delay
+	}
+	return nil
+}
+
 // A PGN tag.
 type Tag struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
@@ -844,7 +1093,7 @@ type Tag struct {
 
 func (x *Tag) Reset() {
 	*x = Tag{}
-	mi := &file_boardd_v1_game_proto_msgTypes[3]
+	mi := &file_boardd_v1_game_proto_msgTypes[4]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -856,7 +1105,7 @@ func (x *Tag) String() string {
 func (*Tag) ProtoMessage() {}
 
 func (x *Tag) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[3]
+	mi := &file_boardd_v1_game_proto_msgTypes[4]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -869,7 +1118,7 @@ func (x *Tag) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Tag.ProtoReflect.Descriptor instead.
 func (*Tag) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{3}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{4}
 }
 
 func (x *Tag) GetName() string {
@@ -912,7 +1161,7 @@ type Move struct {
 
 func (x *Move) Reset() {
 	*x = Move{}
-	mi := &file_boardd_v1_game_proto_msgTypes[4]
+	mi := &file_boardd_v1_game_proto_msgTypes[5]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -924,7 +1173,7 @@ func (x *Move) String() string {
 func (*Move) ProtoMessage() {}
 
 func (x *Move) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[4]
+	mi := &file_boardd_v1_game_proto_msgTypes[5]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -937,7 +1186,7 @@ func (x *Move) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use Move.ProtoReflect.Descriptor instead.
 func (*Move) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{4}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{5}
 }
 
 func (x *Move) GetUci() string {
@@ -1016,7 +1265,7 @@ type GameEvent struct {
 	Kind  EventKind              `protobuf:"varint,1,opt,name=kind,proto3,enum=boardd.v1.EventKind" json:"kind,omitempty"`
 	// The game after the change.
 	Game *Game `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
-	// For MOVED and REPLACED.
+	// For MOVED and REPLACED, and for a DRAW_CLAIMED that named its move.
 	Move *Move `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
 	// For MOVED.
 	Effect Effect `protobuf:"varint,4,opt,name=effect,proto3,enum=boardd.v1.Effect" json:"effect,omitempty"`
@@ -1029,7 +1278,7 @@ type GameEvent struct {
 
 func (x *GameEvent) Reset() {
 	*x = GameEvent{}
-	mi := &file_boardd_v1_game_proto_msgTypes[5]
+	mi := &file_boardd_v1_game_proto_msgTypes[6]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1041,7 +1290,7 @@ func (x *GameEvent) String() string {
 func (*GameEvent) ProtoMessage() {}
 
 func (x *GameEvent) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_proto_msgTypes[5]
+	mi := &file_boardd_v1_game_proto_msgTypes[6]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1054,7 +1303,7 @@ func (x *GameEvent) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use GameEvent.ProtoReflect.Descriptor instead.
 func (*GameEvent) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_proto_rawDescGZIP(), []int{5}
+	return file_boardd_v1_game_proto_rawDescGZIP(), []int{6}
 }
 
 func (x *GameEvent) GetKind() EventKind {
@@ -1103,7 +1352,7 @@ var File_boardd_v1_game_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xa0\x06\n" +
+	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x9b\t\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03fen\x18\x02 \x01(\tR\x03fen\x12\x18\n" +
@@ -1132,16 +1381,37 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x06result\x18\x16 \x01(\tR\x06result\x12 \n" +
 	"\vtermination\x18\x17 \x01(\tR\vtermination\x12\x14\n" +
 	"\x05event\x18\x18 \x01(\tR\x05event\x12\x12\n" +
-	"\x04date\x18\x19 \x01(\tR\x04date\"u\n" +
+	"\x04date\x18\x19 \x01(\tR\x04date\x12G\n" +
+	"\x12first_move_timeout\x18\x1a \x01(\v2\x19.google.protobuf.DurationR\x10firstMoveTimeout\x12&\n" +
+	"\x0fforfeit_no_show\x18\x1b \x01(\bR\rforfeitNoShow\x12J\n" +
+	"\x13first_move_deadline\x18\x1c \x01(\v2\x1a.google.protobuf.TimestampR\x11firstMoveDeadline\x12%\n" +
+	"\x0eclocks_stopped\x18\x1d \x01(\bR\rclocksStopped\x12\x16\n" +
+	"\x06locked\x18\x1e \x01(\bR\x06locked\x12/\n" +
+	"\vedited_tags\x18\x1f \x03(\v2\x0e.boardd.v1.TagR\n" +
+	"editedTags\x12%\n" +
+	"\x0ewhite_reissues\x18  \x01(\rR\rwhiteReissues\x12%\n" +
+	"\x0eblack_reissues\x18! \x01(\rR\rblackReissues\"\x93\x03\n" +
 	"\vTimeControl\x12-\n" +
 	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
-	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\"\xf9\x01\n" +
+	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12\x14\n" +
+	"\x05moves\x18\x03 \x01(\rR\x05moves\x127\n" +
+	"\flater_stages\x18\x04 \x03(\v2\x14.boardd.v1.TimeStageR\vlaterStages\x12/\n" +
+	"\x05delay\x18\x05 \x01(\v2\x19.google.protobuf.DurationR\x05delay\x12\x1c\n" +
+	"\tbronstein\x18\x06 \x01(\bR\tbronstein\x124\n" +
+	"\bper_move\x18\a \x01(\v2\x19.google.protobuf.DurationR\aperMove\x12,\n" +
+	"\x05black\x18\b \x01(\v2\x16.boardd.v1.TimeControlR\x05black\x12\x1a\n" +
+	"\bnotation\x18\t \x01(\tR\bnotation\"\x89\x01\n" +
+	"\tTimeStage\x12-\n" +
+	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
+	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12\x14\n" +
+	"\x05moves\x18\x03 \x01(\rR\x05moves\"\xaa\x02\n" +
 	"\x06Clocks\x120\n" +
 	"\acontrol\x18\x01 \x01(\v2\x16.boardd.v1.TimeControlR\acontrol\x12/\n" +
 	"\x05white\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05white\x12/\n" +
 	"\x05black\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05black\x12*\n" +
 	"\arunning\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\arunning\x12/\n" +
-	"\x05as_of\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\"/\n" +
+	"\x05as_of\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\x12/\n" +
+	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\"/\n" +
 	"\x03Tag\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\xc8\x02\n" +
@@ -1165,7 +1435,7 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\x89\x04\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xd0\x06\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12EVENT_KIND_PRESENT\x10\x01\x12\x16\n" +
@@ -1186,7 +1456,19 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x12EVENT_KIND_ABORTED\x10\x0f\x12\x1a\n" +
 	"\x16EVENT_KIND_ADJUDICATED\x10\x10\x12\x17\n" +
 	"\x13EVENT_KIND_IMPORTED\x10\x11\x12\x1c\n" +
-	"\x18EVENT_KIND_TIME_REFUNDED\x10\x12*@\n" +
+	"\x18EVENT_KIND_TIME_REFUNDED\x10\x12\x12\x18\n" +
+	"\x14EVENT_KIND_FORFEITED\x10\x13\x12\x1d\n" +
+	"\x19EVENT_KIND_CLOCK_ADJUSTED\x10\x14\x12\x1d\n" +
+	"\x19EVENT_KIND_CLOCKS_STOPPED\x10\x15\x12\x1f\n" +
+	"\x1bEVENT_KIND_CLOCKS_RESTARTED\x10\x16\x12\x1f\n" +
+	"\x1bEVENT_KIND_RESULT_CORRECTED\x10\x17\x12\x15\n" +
+	"\x11EVENT_KIND_EDITED\x10\x18\x12\x15\n" +
+	"\x11EVENT_KIND_LOCKED\x10\x19\x12\x17\n" +
+	"\x13EVENT_KIND_UNLOCKED\x10\x1a\x12\x1c\n" +
+	"\x18EVENT_KIND_SEAT_REISSUED\x10\x1b\x12\x16\n" +
+	"\x12EVENT_KIND_DELETED\x10\x1c\x12\x18\n" +
+	"\x14EVENT_KIND_CAUGHT_UP\x10\x1d\x12\x14\n" +
+	"\x10EVENT_KIND_RESET\x10\x1e*@\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCOLOR_WHITE\x10\x01\x12\x0f\n" +
@@ -1244,7 +1526,7 @@ func file_boardd_v1_game_proto_rawDescGZIP() []byte {
 }
 
 var file_boardd_v1_game_proto_enumTypes = make([]protoimpl.EnumInfo, 6)
-var file_boardd_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 6)
+var file_boardd_v1_game_proto_msgTypes = make([]protoimpl.MessageInfo, 7)
 var file_boardd_v1_game_proto_goTypes = []any{
 	(EventKind)(0),                // 0: boardd.v1.EventKind
 	(Color)(0),                    // 1: boardd.v1.Color
@@ -1254,44 +1536,55 @@ var file_boardd_v1_game_proto_goTypes = []any{
 	(Effect)(0),                   // 5: boardd.v1.Effect
 	(*Game)(nil),                  // 6: boardd.v1.Game
 	(*TimeControl)(nil),           // 7: boardd.v1.TimeControl
-	(*Clocks)(nil),                // 8: boardd.v1.Clocks
-	(*Tag)(nil),                   // 9: boardd.v1.Tag
-	(*Move)(nil),                  // 10: boardd.v1.Move
-	(*GameEvent)(nil),             // 11: boardd.v1.GameEvent
-	(*timestamppb.Timestamp)(nil), // 12: google.protobuf.Timestamp
-	(*durationpb.Duration)(nil),   // 13: google.protobuf.Duration
+	(*TimeStage)(nil),             // 8: boardd.v1.TimeStage
+	(*Clocks)(nil),                // 9: boardd.v1.Clocks
+	(*Tag)(nil),                   // 10: boardd.v1.Tag
+	(*Move)(nil),                  // 11: boardd.v1.Move
+	(*GameEvent)(nil),             // 12: boardd.v1.GameEvent
+	(*timestamppb.Timestamp)(nil), // 13: google.protobuf.Timestamp
+	(*durationpb.Duration)(nil),   // 14: google.protobuf.Duration
 }
 var file_boardd_v1_game_proto_depIdxs = []int32{
 	3,  // 0: boardd.v1.Game.status:type_name -> boardd.v1.Status
 	1,  // 1: boardd.v1.Game.winner:type_name -> boardd.v1.Color
 	4,  // 2: boardd.v1.Game.claimable:type_name -> boardd.v1.Claim
 	1,  // 3: boardd.v1.Game.turn:type_name -> boardd.v1.Color
-	10, // 4: boardd.v1.Game.last_move:type_name -> boardd.v1.Move
-	12, // 5: boardd.v1.Game.create_time:type_name -> google.protobuf.Timestamp
-	8,  // 6: boardd.v1.Game.clocks:type_name -> boardd.v1.Clocks
+	11, // 4: boardd.v1.Game.last_move:type_name -> boardd.v1.Move
+	13, // 5: boardd.v1.Game.create_time:type_name -> google.protobuf.Timestamp
+	9,  // 6: boardd.v1.Game.clocks:type_name -> boardd.v1.Clocks
 	1,  // 7: boardd.v1.Game.draw_offer:type_name -> boardd.v1.Color
 	1,  // 8: boardd.v1.Game.takeback_offer:type_name -> boardd.v1.Color
-	13, // 9: boardd.v1.TimeControl.base:type_name -> google.protobuf.Duration
-	13, // 10: boardd.v1.TimeControl.increment:type_name -> google.protobuf.Duration
-	7,  // 11: boardd.v1.Clocks.control:type_name -> boardd.v1.TimeControl
-	13, // 12: boardd.v1.Clocks.white:type_name -> google.protobuf.Duration
-	13, // 13: boardd.v1.Clocks.black:type_name -> google.protobuf.Duration
-	1,  // 14: boardd.v1.Clocks.running:type_name -> boardd.v1.Color
-	12, // 15: boardd.v1.Clocks.as_of:type_name -> google.protobuf.Timestamp
-	2,  // 16: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
-	1,  // 17: boardd.v1.Move.color:type_name -> boardd.v1.Color
-	2,  // 18: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
-	2,  // 19: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
-	0,  // 20: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
-	6,  // 21: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
-	10, // 22: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
-	5,  // 23: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
-	12, // 24: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
-	25, // [25:25] is the sub-list for method output_type
-	25, // [25:25] is the sub-list for method input_type
-	25, // [25:25] is the sub-list for extension type_name
-	25, // [25:25] is the sub-list for extension extendee
-	0,  // [0:25] is the sub-list for field type_name
+	14, // 9: boardd.v1.Game.first_move_timeout:type_name -> google.protobuf.Duration
+	13, // 10: boardd.v1.Game.first_move_deadline:type_name -> google.protobuf.Timestamp
+	10, // 11: boardd.v1.Game.edited_tags:type_name -> boardd.v1.Tag
+	14, // 12: boardd.v1.TimeControl.base:type_name -> google.protobuf.Duration
+	14, // 13: boardd.v1.TimeControl.increment:type_name -> google.protobuf.Duration
+	8,  // 14: boardd.v1.TimeControl.later_stages:type_name -> boardd.v1.TimeStage
+	14, // 15: boardd.v1.TimeControl.delay:type_name -> google.protobuf.Duration
+	14, // 16: boardd.v1.TimeControl.per_move:type_name -> google.protobuf.Duration
+	7,  // 17: boardd.v1.TimeControl.black:type_name -> boardd.v1.TimeControl
+	14, // 18: boardd.v1.TimeStage.base:type_name -> google.protobuf.Duration
+	14, // 19: boardd.v1.TimeStage.increment:type_name -> google.protobuf.Duration
+	7,  // 20: boardd.v1.Clocks.control:type_name -> boardd.v1.TimeControl
+	14, // 21: boardd.v1.Clocks.white:type_name -> google.protobuf.Duration
+	14, // 22: boardd.v1.Clocks.black:type_name -> google.protobuf.Duration
+	1,  // 23: boardd.v1.Clocks.running:type_name -> boardd.v1.Color
+	13, // 24: boardd.v1.Clocks.as_of:type_name -> google.protobuf.Timestamp
+	14, // 25: boardd.v1.Clocks.delay:type_name -> google.protobuf.Duration
+	2,  // 26: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
+	1,  // 27: boardd.v1.Move.color:type_name -> boardd.v1.Color
+	2,  // 28: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
+	2,  // 29: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
+	0,  // 30: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
+	6,  // 31: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
+	11, // 32: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
+	5,  // 33: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
+	13, // 34: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
+	35, // [35:35] is the sub-list for method output_type
+	35, // [35:35] is the sub-list for method input_type
+	35, // [35:35] is the sub-list for extension type_name
+	35, // [35:35] is the sub-list for extension extendee
+	0,  // [0:35] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_proto_init() }
@@ -1305,7 +1598,7 @@ func file_boardd_v1_game_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_game_proto_rawDesc), len(file_boardd_v1_game_proto_rawDesc)),
 			NumEnums:      6,
-			NumMessages:   6,
+			NumMessages:   7,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

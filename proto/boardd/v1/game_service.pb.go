@@ -9,6 +9,7 @@ package boarddv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	timestamppb "google.golang.org/protobuf/types/known/timestamppb"
 	reflect "reflect"
 	sync "sync"
@@ -48,7 +49,12 @@ type CreateGameRequest struct {
 	White string `protobuf:"bytes,10,opt,name=white,proto3" json:"white,omitempty"`
 	Black string `protobuf:"bytes,11,opt,name=black,proto3" json:"black,omitempty"`
 	// Up to 64, for ListGames and ExportGame.
-	Tags          []*Tag `protobuf:"bytes,12,rep,name=tags,proto3" json:"tags,omitempty"`
+	Tags []*Tag `protobuf:"bytes,12,rep,name=tags,proto3" json:"tags,omitempty"`
+	// The time that each side has for its first move, from 1 second to 30 days.
+	// When it runs out the game is aborted. Unset: no limit.
+	FirstMoveTimeout *durationpb.Duration `protobuf:"bytes,13,opt,name=first_move_timeout,json=firstMoveTimeout,proto3" json:"first_move_timeout,omitempty"`
+	// The side that runs out of first_move_timeout loses instead.
+	ForfeitNoShow bool `protobuf:"varint,14,opt,name=forfeit_no_show,json=forfeitNoShow,proto3" json:"forfeit_no_show,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -165,6 +171,20 @@ func (x *CreateGameRequest) GetTags() []*Tag {
 		return x.Tags
 	}
 	return nil
+}
+
+func (x *CreateGameRequest) GetFirstMoveTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.FirstMoveTimeout
+	}
+	return nil
+}
+
+func (x *CreateGameRequest) GetForfeitNoShow() bool {
+	if x != nil {
+		return x.ForfeitNoShow
+	}
+	return false
 }
 
 type CreateGameResponse struct {
@@ -353,8 +373,10 @@ type ListGamesRequest struct {
 	// Only games from this date on, and up to that one: "1858", "1858.11" or
 	// "1858.11.02", also with '-' or '/'. A game whose date is partly unknown
 	// passes if it could be in the range, and one with no year never does.
-	DateFrom      string `protobuf:"bytes,8,opt,name=date_from,json=dateFrom,proto3" json:"date_from,omitempty"`
-	DateTo        string `protobuf:"bytes,9,opt,name=date_to,json=dateTo,proto3" json:"date_to,omitempty"`
+	DateFrom string `protobuf:"bytes,8,opt,name=date_from,json=dateFrom,proto3" json:"date_from,omitempty"`
+	DateTo   string `protobuf:"bytes,9,opt,name=date_to,json=dateTo,proto3" json:"date_to,omitempty"`
+	// Only games that were created or imported before this.
+	CreatedBefore *timestamppb.Timestamp `protobuf:"bytes,10,opt,name=created_before,json=createdBefore,proto3" json:"created_before,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -450,6 +472,13 @@ func (x *ListGamesRequest) GetDateTo() string {
 		return x.DateTo
 	}
 	return ""
+}
+
+func (x *ListGamesRequest) GetCreatedBefore() *timestamppb.Timestamp {
+	if x != nil {
+		return x.CreatedBefore
+	}
+	return nil
 }
 
 type ListGamesResponse struct {
@@ -848,7 +877,9 @@ type ListMovesRequest struct {
 	PageSize  uint32 `protobuf:"varint,2,opt,name=page_size,json=pageSize,proto3" json:"page_size,omitempty"`
 	PageToken string `protobuf:"bytes,3,opt,name=page_token,json=pageToken,proto3" json:"page_token,omitempty"`
 	// Also return the position after each move.
-	Fens          bool `protobuf:"varint,4,opt,name=fens,proto3" json:"fens,omitempty"`
+	Fens bool `protobuf:"varint,4,opt,name=fens,proto3" json:"fens,omitempty"`
+	// Also return the mover's clock after each move.
+	Clocks        bool `protobuf:"varint,5,opt,name=clocks,proto3" json:"clocks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -911,6 +942,13 @@ func (x *ListMovesRequest) GetFens() bool {
 	return false
 }
 
+func (x *ListMovesRequest) GetClocks() bool {
+	if x != nil {
+		return x.Clocks
+	}
+	return false
+}
+
 type ListMovesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	Moves []*Move                `protobuf:"bytes,1,rep,name=moves,proto3" json:"moves,omitempty"`
@@ -919,7 +957,9 @@ type ListMovesResponse struct {
 	// The position before the game's first move.
 	StartFen string `protobuf:"bytes,3,opt,name=start_fen,json=startFen,proto3" json:"start_fen,omitempty"`
 	// If asked for, one for each of the moves.
-	Fens          []string `protobuf:"bytes,4,rep,name=fens,proto3" json:"fens,omitempty"`
+	Fens []string `protobuf:"bytes,4,rep,name=fens,proto3" json:"fens,omitempty"`
+	// The same, in a game with clocks.
+	Clocks        []*durationpb.Duration `protobuf:"bytes,5,rep,name=clocks,proto3" json:"clocks,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -978,6 +1018,13 @@ func (x *ListMovesResponse) GetStartFen() string {
 func (x *ListMovesResponse) GetFens() []string {
 	if x != nil {
 		return x.Fens
+	}
+	return nil
+}
+
+func (x *ListMovesResponse) GetClocks() []*durationpb.Duration {
+	if x != nil {
+		return x.Clocks
 	}
 	return nil
 }
@@ -1247,8 +1294,11 @@ type ClaimDrawRequest struct {
 	Claim           Claim   `protobuf:"varint,2,opt,name=claim,proto3,enum=boardd.v1.Claim" json:"claim,omitempty"`
 	RequestId       string  `protobuf:"bytes,3,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	ExpectedVersion *uint64 `protobuf:"varint,4,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
-	unknownFields   protoimpl.UnknownFields
-	sizeCache       protoimpl.SizeCache
+	// The move that will bring the draw about, from the side to move. It is played
+	// and the draw claimed as one change. If the claim is wrong, it is not played.
+	Move          string `protobuf:"bytes,5,opt,name=move,proto3" json:"move,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ClaimDrawRequest) Reset() {
@@ -1307,6 +1357,13 @@ func (x *ClaimDrawRequest) GetExpectedVersion() uint64 {
 		return *x.ExpectedVersion
 	}
 	return 0
+}
+
+func (x *ClaimDrawRequest) GetMove() string {
+	if x != nil {
+		return x.Move
+	}
+	return ""
 }
 
 type ClaimDrawResponse struct {
@@ -1605,6 +1662,163 @@ func (x *WatchGameResponse) GetTime() *timestamppb.Timestamp {
 	return nil
 }
 
+type WatchGamesRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Only these games, which need not exist yet. The feed begins with those
+	// that do, finished or not. Up to 1000.
+	GameIds []string `protobuf:"bytes,1,rep,name=game_ids,json=gameIds,proto3" json:"game_ids,omitempty"`
+	// Only games that have all these tags, as in ListGames.
+	Tags []*Tag `protobuf:"bytes,2,rep,name=tags,proto3" json:"tags,omitempty"`
+	// That of the last response received, with the same filters. Unset: begin with the games in play.
+	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchGamesRequest) Reset() {
+	*x = WatchGamesRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchGamesRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchGamesRequest) ProtoMessage() {}
+
+func (x *WatchGamesRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchGamesRequest.ProtoReflect.Descriptor instead.
+func (*WatchGamesRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{24}
+}
+
+func (x *WatchGamesRequest) GetGameIds() []string {
+	if x != nil {
+		return x.GameIds
+	}
+	return nil
+}
+
+func (x *WatchGamesRequest) GetTags() []*Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *WatchGamesRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+// A GameEvent, field for field, and its place in the feed.
+type WatchGamesResponse struct {
+	state         protoimpl.MessageState `protogen:"open.v1"`
+	Kind          EventKind              `protobuf:"varint,1,opt,name=kind,proto3,enum=boardd.v1.EventKind" json:"kind,omitempty"`
+	Game          *Game                  `protobuf:"bytes,2,opt,name=game,proto3" json:"game,omitempty"`
+	Move          *Move                  `protobuf:"bytes,3,opt,name=move,proto3" json:"move,omitempty"`
+	Effect        Effect                 `protobuf:"varint,4,opt,name=effect,proto3,enum=boardd.v1.Effect" json:"effect,omitempty"`
+	Plies         uint32                 `protobuf:"varint,5,opt,name=plies,proto3" json:"plies,omitempty"`
+	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
+	Cursor        string                 `protobuf:"bytes,7,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *WatchGamesResponse) Reset() {
+	*x = WatchGamesResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *WatchGamesResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*WatchGamesResponse) ProtoMessage() {}
+
+func (x *WatchGamesResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use WatchGamesResponse.ProtoReflect.Descriptor instead.
+func (*WatchGamesResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{25}
+}
+
+func (x *WatchGamesResponse) GetKind() EventKind {
+	if x != nil {
+		return x.Kind
+	}
+	return EventKind_EVENT_KIND_UNSPECIFIED
+}
+
+func (x *WatchGamesResponse) GetGame() *Game {
+	if x != nil {
+		return x.Game
+	}
+	return nil
+}
+
+func (x *WatchGamesResponse) GetMove() *Move {
+	if x != nil {
+		return x.Move
+	}
+	return nil
+}
+
+func (x *WatchGamesResponse) GetEffect() Effect {
+	if x != nil {
+		return x.Effect
+	}
+	return Effect_EFFECT_UNSPECIFIED
+}
+
+func (x *WatchGamesResponse) GetPlies() uint32 {
+	if x != nil {
+		return x.Plies
+	}
+	return 0
+}
+
+func (x *WatchGamesResponse) GetTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.Time
+	}
+	return nil
+}
+
+func (x *WatchGamesResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
 type OfferDrawRequest struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -1618,7 +1832,7 @@ type OfferDrawRequest struct {
 
 func (x *OfferDrawRequest) Reset() {
 	*x = OfferDrawRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1630,7 +1844,7 @@ func (x *OfferDrawRequest) String() string {
 func (*OfferDrawRequest) ProtoMessage() {}
 
 func (x *OfferDrawRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[24]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1643,7 +1857,7 @@ func (x *OfferDrawRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OfferDrawRequest.ProtoReflect.Descriptor instead.
 func (*OfferDrawRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{24}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{26}
 }
 
 func (x *OfferDrawRequest) GetGameId() string {
@@ -1683,7 +1897,7 @@ type OfferDrawResponse struct {
 
 func (x *OfferDrawResponse) Reset() {
 	*x = OfferDrawResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1695,7 +1909,7 @@ func (x *OfferDrawResponse) String() string {
 func (*OfferDrawResponse) ProtoMessage() {}
 
 func (x *OfferDrawResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[25]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1708,7 +1922,7 @@ func (x *OfferDrawResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OfferDrawResponse.ProtoReflect.Descriptor instead.
 func (*OfferDrawResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{25}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{27}
 }
 
 func (x *OfferDrawResponse) GetGame() *Game {
@@ -1730,7 +1944,7 @@ type AnswerDrawRequest struct {
 
 func (x *AnswerDrawRequest) Reset() {
 	*x = AnswerDrawRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1742,7 +1956,7 @@ func (x *AnswerDrawRequest) String() string {
 func (*AnswerDrawRequest) ProtoMessage() {}
 
 func (x *AnswerDrawRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[26]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1755,7 +1969,7 @@ func (x *AnswerDrawRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerDrawRequest.ProtoReflect.Descriptor instead.
 func (*AnswerDrawRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{26}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{28}
 }
 
 func (x *AnswerDrawRequest) GetGameId() string {
@@ -1795,7 +2009,7 @@ type AnswerDrawResponse struct {
 
 func (x *AnswerDrawResponse) Reset() {
 	*x = AnswerDrawResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1807,7 +2021,7 @@ func (x *AnswerDrawResponse) String() string {
 func (*AnswerDrawResponse) ProtoMessage() {}
 
 func (x *AnswerDrawResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[27]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1820,7 +2034,7 @@ func (x *AnswerDrawResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerDrawResponse.ProtoReflect.Descriptor instead.
 func (*AnswerDrawResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{27}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{29}
 }
 
 func (x *AnswerDrawResponse) GetGame() *Game {
@@ -1843,7 +2057,7 @@ type OfferTakebackRequest struct {
 
 func (x *OfferTakebackRequest) Reset() {
 	*x = OfferTakebackRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1855,7 +2069,7 @@ func (x *OfferTakebackRequest) String() string {
 func (*OfferTakebackRequest) ProtoMessage() {}
 
 func (x *OfferTakebackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[28]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1868,7 +2082,7 @@ func (x *OfferTakebackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OfferTakebackRequest.ProtoReflect.Descriptor instead.
 func (*OfferTakebackRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{28}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{30}
 }
 
 func (x *OfferTakebackRequest) GetGameId() string {
@@ -1908,7 +2122,7 @@ type OfferTakebackResponse struct {
 
 func (x *OfferTakebackResponse) Reset() {
 	*x = OfferTakebackResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1920,7 +2134,7 @@ func (x *OfferTakebackResponse) String() string {
 func (*OfferTakebackResponse) ProtoMessage() {}
 
 func (x *OfferTakebackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[29]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1933,7 +2147,7 @@ func (x *OfferTakebackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use OfferTakebackResponse.ProtoReflect.Descriptor instead.
 func (*OfferTakebackResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{29}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{31}
 }
 
 func (x *OfferTakebackResponse) GetGame() *Game {
@@ -1955,7 +2169,7 @@ type AnswerTakebackRequest struct {
 
 func (x *AnswerTakebackRequest) Reset() {
 	*x = AnswerTakebackRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -1967,7 +2181,7 @@ func (x *AnswerTakebackRequest) String() string {
 func (*AnswerTakebackRequest) ProtoMessage() {}
 
 func (x *AnswerTakebackRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[30]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -1980,7 +2194,7 @@ func (x *AnswerTakebackRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTakebackRequest.ProtoReflect.Descriptor instead.
 func (*AnswerTakebackRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{30}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{32}
 }
 
 func (x *AnswerTakebackRequest) GetGameId() string {
@@ -2020,7 +2234,7 @@ type AnswerTakebackResponse struct {
 
 func (x *AnswerTakebackResponse) Reset() {
 	*x = AnswerTakebackResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2032,7 +2246,7 @@ func (x *AnswerTakebackResponse) String() string {
 func (*AnswerTakebackResponse) ProtoMessage() {}
 
 func (x *AnswerTakebackResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[31]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2045,7 +2259,7 @@ func (x *AnswerTakebackResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use AnswerTakebackResponse.ProtoReflect.Descriptor instead.
 func (*AnswerTakebackResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{31}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{33}
 }
 
 func (x *AnswerTakebackResponse) GetGame() *Game {
@@ -2063,14 +2277,16 @@ type ImportGamesRequest struct {
 	EarlierCopies []uint32 `protobuf:"varint,2,rep,packed,name=earlier_copies,json=earlierCopies,proto3" json:"earlier_copies,omitempty"`
 	// The file's encoding, such as "windows-1251". Unset: UTF-8 or UTF-16, and
 	// Windows-1252 for a line that is neither, which draws a warning.
-	Encoding      string `protobuf:"bytes,3,opt,name=encoding,proto3" json:"encoding,omitempty"`
+	Encoding string `protobuf:"bytes,3,opt,name=encoding,proto3" json:"encoding,omitempty"`
+	// Lock each game, also one that is there already. Only the admin may.
+	Lock          bool `protobuf:"varint,4,opt,name=lock,proto3" json:"lock,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
 
 func (x *ImportGamesRequest) Reset() {
 	*x = ImportGamesRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2082,7 +2298,7 @@ func (x *ImportGamesRequest) String() string {
 func (*ImportGamesRequest) ProtoMessage() {}
 
 func (x *ImportGamesRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[32]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2095,7 +2311,7 @@ func (x *ImportGamesRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportGamesRequest.ProtoReflect.Descriptor instead.
 func (*ImportGamesRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{32}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{34}
 }
 
 func (x *ImportGamesRequest) GetPgn() []byte {
@@ -2119,6 +2335,13 @@ func (x *ImportGamesRequest) GetEncoding() string {
 	return ""
 }
 
+func (x *ImportGamesRequest) GetLock() bool {
+	if x != nil {
+		return x.Lock
+	}
+	return false
+}
+
 type ImportGamesResponse struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
 	// The game's place in the file, from 1, and the line on which it or its fault is.
@@ -2137,7 +2360,7 @@ type ImportGamesResponse struct {
 
 func (x *ImportGamesResponse) Reset() {
 	*x = ImportGamesResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2149,7 +2372,7 @@ func (x *ImportGamesResponse) String() string {
 func (*ImportGamesResponse) ProtoMessage() {}
 
 func (x *ImportGamesResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[33]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2162,7 +2385,7 @@ func (x *ImportGamesResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ImportGamesResponse.ProtoReflect.Descriptor instead.
 func (*ImportGamesResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{33}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{35}
 }
 
 func (x *ImportGamesResponse) GetNumber() uint32 {
@@ -2216,7 +2439,7 @@ type ExportGameRequest struct {
 
 func (x *ExportGameRequest) Reset() {
 	*x = ExportGameRequest{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[36]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2228,7 +2451,7 @@ func (x *ExportGameRequest) String() string {
 func (*ExportGameRequest) ProtoMessage() {}
 
 func (x *ExportGameRequest) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[34]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[36]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2241,7 +2464,7 @@ func (x *ExportGameRequest) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportGameRequest.ProtoReflect.Descriptor instead.
 func (*ExportGameRequest) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{34}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{36}
 }
 
 func (x *ExportGameRequest) GetGameId() string {
@@ -2260,7 +2483,7 @@ type ExportGameResponse struct {
 
 func (x *ExportGameResponse) Reset() {
 	*x = ExportGameResponse{}
-	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[37]
 	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 	ms.StoreMessageInfo(mi)
 }
@@ -2272,7 +2495,7 @@ func (x *ExportGameResponse) String() string {
 func (*ExportGameResponse) ProtoMessage() {}
 
 func (x *ExportGameResponse) ProtoReflect() protoreflect.Message {
-	mi := &file_boardd_v1_game_service_proto_msgTypes[35]
+	mi := &file_boardd_v1_game_service_proto_msgTypes[37]
 	if x != nil {
 		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
 		if ms.LoadMessageInfo() == nil {
@@ -2285,7 +2508,7 @@ func (x *ExportGameResponse) ProtoReflect() protoreflect.Message {
 
 // Deprecated: Use ExportGameResponse.ProtoReflect.Descriptor instead.
 func (*ExportGameResponse) Descriptor() ([]byte, []int) {
-	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{35}
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{37}
 }
 
 func (x *ExportGameResponse) GetPgn() string {
@@ -2299,7 +2522,7 @@ var File_boardd_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x8f\x03\n" +
+	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
 	"\x11CreateGameRequest\x12\x10\n" +
 	"\x03fen\x18\x01 \x01(\tR\x03fen\x12\x1a\n" +
 	"\bchess960\x18\x02 \x01(\bR\bchess960\x12\x10\n" +
@@ -2314,7 +2537,9 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x05white\x18\n" +
 	" \x01(\tR\x05white\x12\x14\n" +
 	"\x05black\x18\v \x01(\tR\x05black\x12\"\n" +
-	"\x04tags\x18\f \x03(\v2\x0e.boardd.v1.TagR\x04tagsB\x14\n" +
+	"\x04tags\x18\f \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12G\n" +
+	"\x12first_move_timeout\x18\r \x01(\v2\x19.google.protobuf.DurationR\x10firstMoveTimeout\x12&\n" +
+	"\x0fforfeit_no_show\x18\x0e \x01(\bR\rforfeitNoShowB\x14\n" +
 	"\x12_chess960_position\"{\n" +
 	"\x12CreateGameResponse\x12#\n" +
 	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\x1f\n" +
@@ -2327,7 +2552,7 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x0fGetGameResponse\x12#\n" +
 	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12\"\n" +
 	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12$\n" +
-	"\x04seat\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x04seat\"\xad\x02\n" +
+	"\x04seat\x18\x03 \x01(\x0e2\x10.boardd.v1.ColorR\x04seat\"\xf0\x02\n" +
 	"\x10ListGamesRequest\x12\x1b\n" +
 	"\tpage_size\x18\x01 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
@@ -2338,7 +2563,9 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\aresults\x18\x06 \x03(\tR\aresults\x12&\n" +
 	"\x05color\x18\a \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12\x1b\n" +
 	"\tdate_from\x18\b \x01(\tR\bdateFrom\x12\x17\n" +
-	"\adate_to\x18\t \x01(\tR\x06dateTo\"b\n" +
+	"\adate_to\x18\t \x01(\tR\x06dateTo\x12A\n" +
+	"\x0ecreated_before\x18\n" +
+	" \x01(\v2\x1a.google.protobuf.TimestampR\rcreatedBefore\"b\n" +
 	"\x11ListGamesResponse\x12%\n" +
 	"\x05games\x18\x01 \x03(\v2\x0f.boardd.v1.GameR\x05games\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\"\x90\x01\n" +
@@ -2366,18 +2593,20 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x06square\x18\x02 \x01(\tH\x00R\x06square\x88\x01\x01B\t\n" +
 	"\a_square\"?\n" +
 	"\x16ListLegalMovesResponse\x12%\n" +
-	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\"{\n" +
+	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\"\x93\x01\n" +
 	"\x10ListMovesRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1b\n" +
 	"\tpage_size\x18\x02 \x01(\rR\bpageSize\x12\x1d\n" +
 	"\n" +
 	"page_token\x18\x03 \x01(\tR\tpageToken\x12\x12\n" +
-	"\x04fens\x18\x04 \x01(\bR\x04fens\"\x93\x01\n" +
+	"\x04fens\x18\x04 \x01(\bR\x04fens\x12\x16\n" +
+	"\x06clocks\x18\x05 \x01(\bR\x06clocks\"\xc6\x01\n" +
 	"\x11ListMovesResponse\x12%\n" +
 	"\x05moves\x18\x01 \x03(\v2\x0f.boardd.v1.MoveR\x05moves\x12&\n" +
 	"\x0fnext_page_token\x18\x02 \x01(\tR\rnextPageToken\x12\x1b\n" +
 	"\tstart_fen\x18\x03 \x01(\tR\bstartFen\x12\x12\n" +
-	"\x04fens\x18\x04 \x03(\tR\x04fens\"\xb6\x01\n" +
+	"\x04fens\x18\x04 \x03(\tR\x04fens\x121\n" +
+	"\x06clocks\x18\x05 \x03(\v2\x19.google.protobuf.DurationR\x06clocks\"\xb6\x01\n" +
 	"\vUndoRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x14\n" +
 	"\x05plies\x18\x02 \x01(\rR\x05plies\x12\x1d\n" +
@@ -2399,13 +2628,14 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x11_expected_version\"c\n" +
 	"\fRedoResponse\x12#\n" +
 	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12.\n" +
-	"\bmessages\x18\x02 \x03(\v2\x12.boardd.v1.MessageR\bmessages\"\xb7\x01\n" +
+	"\bmessages\x18\x02 \x03(\v2\x12.boardd.v1.MessageR\bmessages\"\xcb\x01\n" +
 	"\x10ClaimDrawRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12&\n" +
 	"\x05claim\x18\x02 \x01(\x0e2\x10.boardd.v1.ClaimR\x05claim\x12\x1d\n" +
 	"\n" +
 	"request_id\x18\x03 \x01(\tR\trequestId\x12.\n" +
-	"\x10expected_version\x18\x04 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
+	"\x10expected_version\x18\x04 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x12\n" +
+	"\x04move\x18\x05 \x01(\tR\x04moveB\x13\n" +
 	"\x11_expected_version\"8\n" +
 	"\x11ClaimDrawResponse\x12#\n" +
 	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\xb4\x01\n" +
@@ -2428,7 +2658,19 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"\xb7\x01\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"j\n" +
+	"\x11WatchGamesRequest\x12\x19\n" +
+	"\bgame_ids\x18\x01 \x03(\tR\agameIds\x12\"\n" +
+	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x16\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\"\x91\x02\n" +
+	"\x12WatchGamesResponse\x12(\n" +
+	"\x04kind\x18\x01 \x01(\x0e2\x14.boardd.v1.EventKindR\x04kind\x12#\n" +
+	"\x04game\x18\x02 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12#\n" +
+	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
+	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
+	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
+	"\x06cursor\x18\a \x01(\tR\x06cursor\"\xb7\x01\n" +
 	"\x10OfferDrawRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
 	"\n" +
@@ -2464,11 +2706,12 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x06accept\x18\x04 \x01(\bR\x06acceptB\x13\n" +
 	"\x11_expected_version\"=\n" +
 	"\x16AnswerTakebackResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"i\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"}\n" +
 	"\x12ImportGamesRequest\x12\x10\n" +
 	"\x03pgn\x18\x01 \x01(\fR\x03pgn\x12%\n" +
 	"\x0eearlier_copies\x18\x02 \x03(\rR\rearlierCopies\x12\x1a\n" +
-	"\bencoding\x18\x03 \x01(\tR\bencoding\"\xb2\x01\n" +
+	"\bencoding\x18\x03 \x01(\tR\bencoding\x12\x12\n" +
+	"\x04lock\x18\x04 \x01(\bR\x04lock\"\xb2\x01\n" +
 	"\x13ImportGamesResponse\x12\x16\n" +
 	"\x06number\x18\x01 \x01(\rR\x06number\x12\x12\n" +
 	"\x04line\x18\x02 \x01(\rR\x04line\x12#\n" +
@@ -2479,7 +2722,7 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x11ExportGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"&\n" +
 	"\x12ExportGameResponse\x12\x10\n" +
-	"\x03pgn\x18\x01 \x01(\tR\x03pgn2\xad\n" +
+	"\x03pgn\x18\x01 \x01(\tR\x03pgn2\xfa\n" +
 	"\n" +
 	"\vGameService\x12I\n" +
 	"\n" +
@@ -2503,7 +2746,9 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\vImportGames\x12\x1d.boardd.v1.ImportGamesRequest\x1a\x1e.boardd.v1.ImportGamesResponse0\x01\x12I\n" +
 	"\n" +
 	"ExportGame\x12\x1c.boardd.v1.ExportGameRequest\x1a\x1d.boardd.v1.ExportGameResponse\x12H\n" +
-	"\tWatchGame\x12\x1b.boardd.v1.WatchGameRequest\x1a\x1c.boardd.v1.WatchGameResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
+	"\tWatchGame\x12\x1b.boardd.v1.WatchGameRequest\x1a\x1c.boardd.v1.WatchGameResponse0\x01\x12K\n" +
+	"\n" +
+	"WatchGames\x12\x1c.boardd.v1.WatchGamesRequest\x1a\x1d.boardd.v1.WatchGamesResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
 	file_boardd_v1_game_service_proto_rawDescOnce sync.Once
@@ -2517,7 +2762,7 @@ func file_boardd_v1_game_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_game_service_proto_rawDescData
 }
 
-var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 36)
+var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
 var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*CreateGameRequest)(nil),      // 0: boardd.v1.CreateGameRequest
 	(*CreateGameResponse)(nil),     // 1: boardd.v1.CreateGameResponse
@@ -2543,107 +2788,121 @@ var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*ResignResponse)(nil),         // 21: boardd.v1.ResignResponse
 	(*WatchGameRequest)(nil),       // 22: boardd.v1.WatchGameRequest
 	(*WatchGameResponse)(nil),      // 23: boardd.v1.WatchGameResponse
-	(*OfferDrawRequest)(nil),       // 24: boardd.v1.OfferDrawRequest
-	(*OfferDrawResponse)(nil),      // 25: boardd.v1.OfferDrawResponse
-	(*AnswerDrawRequest)(nil),      // 26: boardd.v1.AnswerDrawRequest
-	(*AnswerDrawResponse)(nil),     // 27: boardd.v1.AnswerDrawResponse
-	(*OfferTakebackRequest)(nil),   // 28: boardd.v1.OfferTakebackRequest
-	(*OfferTakebackResponse)(nil),  // 29: boardd.v1.OfferTakebackResponse
-	(*AnswerTakebackRequest)(nil),  // 30: boardd.v1.AnswerTakebackRequest
-	(*AnswerTakebackResponse)(nil), // 31: boardd.v1.AnswerTakebackResponse
-	(*ImportGamesRequest)(nil),     // 32: boardd.v1.ImportGamesRequest
-	(*ImportGamesResponse)(nil),    // 33: boardd.v1.ImportGamesResponse
-	(*ExportGameRequest)(nil),      // 34: boardd.v1.ExportGameRequest
-	(*ExportGameResponse)(nil),     // 35: boardd.v1.ExportGameResponse
-	(*TimeControl)(nil),            // 36: boardd.v1.TimeControl
-	(*Tag)(nil),                    // 37: boardd.v1.Tag
-	(*Game)(nil),                   // 38: boardd.v1.Game
-	(Color)(0),                     // 39: boardd.v1.Color
-	(Status)(0),                    // 40: boardd.v1.Status
-	(Effect)(0),                    // 41: boardd.v1.Effect
-	(*Message)(nil),                // 42: boardd.v1.Message
-	(*Move)(nil),                   // 43: boardd.v1.Move
-	(Claim)(0),                     // 44: boardd.v1.Claim
-	(EventKind)(0),                 // 45: boardd.v1.EventKind
-	(*timestamppb.Timestamp)(nil),  // 46: google.protobuf.Timestamp
+	(*WatchGamesRequest)(nil),      // 24: boardd.v1.WatchGamesRequest
+	(*WatchGamesResponse)(nil),     // 25: boardd.v1.WatchGamesResponse
+	(*OfferDrawRequest)(nil),       // 26: boardd.v1.OfferDrawRequest
+	(*OfferDrawResponse)(nil),      // 27: boardd.v1.OfferDrawResponse
+	(*AnswerDrawRequest)(nil),      // 28: boardd.v1.AnswerDrawRequest
+	(*AnswerDrawResponse)(nil),     // 29: boardd.v1.AnswerDrawResponse
+	(*OfferTakebackRequest)(nil),   // 30: boardd.v1.OfferTakebackRequest
+	(*OfferTakebackResponse)(nil),  // 31: boardd.v1.OfferTakebackResponse
+	(*AnswerTakebackRequest)(nil),  // 32: boardd.v1.AnswerTakebackRequest
+	(*AnswerTakebackResponse)(nil), // 33: boardd.v1.AnswerTakebackResponse
+	(*ImportGamesRequest)(nil),     // 34: boardd.v1.ImportGamesRequest
+	(*ImportGamesResponse)(nil),    // 35: boardd.v1.ImportGamesResponse
+	(*ExportGameRequest)(nil),      // 36: boardd.v1.ExportGameRequest
+	(*ExportGameResponse)(nil),     // 37: boardd.v1.ExportGameResponse
+	(*TimeControl)(nil),            // 38: boardd.v1.TimeControl
+	(*Tag)(nil),                    // 39: boardd.v1.Tag
+	(*durationpb.Duration)(nil),    // 40: google.protobuf.Duration
+	(*Game)(nil),                   // 41: boardd.v1.Game
+	(Color)(0),                     // 42: boardd.v1.Color
+	(Status)(0),                    // 43: boardd.v1.Status
+	(*timestamppb.Timestamp)(nil),  // 44: google.protobuf.Timestamp
+	(Effect)(0),                    // 45: boardd.v1.Effect
+	(*Message)(nil),                // 46: boardd.v1.Message
+	(*Move)(nil),                   // 47: boardd.v1.Move
+	(Claim)(0),                     // 48: boardd.v1.Claim
+	(EventKind)(0),                 // 49: boardd.v1.EventKind
 }
 var file_boardd_v1_game_service_proto_depIdxs = []int32{
-	36, // 0: boardd.v1.CreateGameRequest.time_control:type_name -> boardd.v1.TimeControl
-	37, // 1: boardd.v1.CreateGameRequest.tags:type_name -> boardd.v1.Tag
-	38, // 2: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
-	38, // 3: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
-	37, // 4: boardd.v1.GetGameResponse.tags:type_name -> boardd.v1.Tag
-	39, // 5: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
-	40, // 6: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
-	37, // 7: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
-	39, // 8: boardd.v1.ListGamesRequest.color:type_name -> boardd.v1.Color
-	38, // 9: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
-	38, // 10: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
-	41, // 11: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
-	42, // 12: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
-	43, // 13: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
-	43, // 14: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
-	38, // 15: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
-	42, // 16: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
-	38, // 17: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
-	42, // 18: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
-	44, // 19: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
-	38, // 20: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
-	39, // 21: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
-	38, // 22: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
-	45, // 23: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
-	38, // 24: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
-	43, // 25: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
-	41, // 26: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
-	46, // 27: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
-	39, // 28: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
-	38, // 29: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
-	38, // 30: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
-	39, // 31: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
-	38, // 32: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
-	38, // 33: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
-	38, // 34: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
-	0,  // 35: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
-	2,  // 36: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
-	4,  // 37: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
-	6,  // 38: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
-	8,  // 39: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
-	10, // 40: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
-	12, // 41: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
-	14, // 42: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
-	16, // 43: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
-	18, // 44: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
-	20, // 45: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
-	24, // 46: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
-	26, // 47: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
-	28, // 48: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
-	30, // 49: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
-	32, // 50: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
-	34, // 51: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
-	22, // 52: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
-	1,  // 53: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
-	3,  // 54: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
-	5,  // 55: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
-	7,  // 56: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
-	9,  // 57: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
-	11, // 58: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
-	13, // 59: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
-	15, // 60: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
-	17, // 61: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
-	19, // 62: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
-	21, // 63: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
-	25, // 64: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
-	27, // 65: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
-	29, // 66: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
-	31, // 67: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
-	33, // 68: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
-	35, // 69: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
-	23, // 70: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
-	53, // [53:71] is the sub-list for method output_type
-	35, // [35:53] is the sub-list for method input_type
-	35, // [35:35] is the sub-list for extension type_name
-	35, // [35:35] is the sub-list for extension extendee
-	0,  // [0:35] is the sub-list for field type_name
+	38, // 0: boardd.v1.CreateGameRequest.time_control:type_name -> boardd.v1.TimeControl
+	39, // 1: boardd.v1.CreateGameRequest.tags:type_name -> boardd.v1.Tag
+	40, // 2: boardd.v1.CreateGameRequest.first_move_timeout:type_name -> google.protobuf.Duration
+	41, // 3: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
+	41, // 4: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
+	39, // 5: boardd.v1.GetGameResponse.tags:type_name -> boardd.v1.Tag
+	42, // 6: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
+	43, // 7: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
+	39, // 8: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
+	42, // 9: boardd.v1.ListGamesRequest.color:type_name -> boardd.v1.Color
+	44, // 10: boardd.v1.ListGamesRequest.created_before:type_name -> google.protobuf.Timestamp
+	41, // 11: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
+	41, // 12: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
+	45, // 13: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
+	46, // 14: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
+	47, // 15: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
+	47, // 16: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
+	40, // 17: boardd.v1.ListMovesResponse.clocks:type_name -> google.protobuf.Duration
+	41, // 18: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
+	46, // 19: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
+	41, // 20: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
+	46, // 21: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
+	48, // 22: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
+	41, // 23: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
+	42, // 24: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
+	41, // 25: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
+	49, // 26: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
+	41, // 27: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
+	47, // 28: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
+	45, // 29: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
+	44, // 30: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
+	39, // 31: boardd.v1.WatchGamesRequest.tags:type_name -> boardd.v1.Tag
+	49, // 32: boardd.v1.WatchGamesResponse.kind:type_name -> boardd.v1.EventKind
+	41, // 33: boardd.v1.WatchGamesResponse.game:type_name -> boardd.v1.Game
+	47, // 34: boardd.v1.WatchGamesResponse.move:type_name -> boardd.v1.Move
+	45, // 35: boardd.v1.WatchGamesResponse.effect:type_name -> boardd.v1.Effect
+	44, // 36: boardd.v1.WatchGamesResponse.time:type_name -> google.protobuf.Timestamp
+	42, // 37: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
+	41, // 38: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
+	41, // 39: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
+	42, // 40: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
+	41, // 41: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
+	41, // 42: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
+	41, // 43: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
+	0,  // 44: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
+	2,  // 45: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
+	4,  // 46: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
+	6,  // 47: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
+	8,  // 48: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
+	10, // 49: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
+	12, // 50: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
+	14, // 51: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
+	16, // 52: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
+	18, // 53: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
+	20, // 54: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
+	26, // 55: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
+	28, // 56: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
+	30, // 57: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
+	32, // 58: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
+	34, // 59: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
+	36, // 60: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
+	22, // 61: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
+	24, // 62: boardd.v1.GameService.WatchGames:input_type -> boardd.v1.WatchGamesRequest
+	1,  // 63: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
+	3,  // 64: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
+	5,  // 65: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
+	7,  // 66: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
+	9,  // 67: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
+	11, // 68: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
+	13, // 69: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
+	15, // 70: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
+	17, // 71: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
+	19, // 72: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
+	21, // 73: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
+	27, // 74: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
+	29, // 75: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
+	31, // 76: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
+	33, // 77: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
+	35, // 78: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
+	37, // 79: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
+	23, // 80: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
+	25, // 81: boardd.v1.GameService.WatchGames:output_type -> boardd.v1.WatchGamesResponse
+	63, // [63:82] is the sub-list for method output_type
+	44, // [44:63] is the sub-list for method input_type
+	44, // [44:44] is the sub-list for extension type_name
+	44, // [44:44] is the sub-list for extension extendee
+	0,  // [0:44] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_service_proto_init() }
@@ -2662,17 +2921,17 @@ func file_boardd_v1_game_service_proto_init() {
 	file_boardd_v1_game_service_proto_msgTypes[18].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[20].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[22].OneofWrappers = []any{}
-	file_boardd_v1_game_service_proto_msgTypes[24].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[26].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[28].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[30].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[32].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_game_service_proto_rawDesc), len(file_boardd_v1_game_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   36,
+			NumMessages:   38,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

@@ -37,6 +37,7 @@ const (
 	GameService_ImportGames_FullMethodName    = "/boardd.v1.GameService/ImportGames"
 	GameService_ExportGame_FullMethodName     = "/boardd.v1.GameService/ExportGame"
 	GameService_WatchGame_FullMethodName      = "/boardd.v1.GameService/WatchGame"
+	GameService_WatchGames_FullMethodName     = "/boardd.v1.GameService/WatchGames"
 )
 
 // GameServiceClient is the client API for GameService service.
@@ -69,7 +70,7 @@ type GameServiceClient interface {
 	Redo(ctx context.Context, in *RedoRequest, opts ...grpc.CallOption) (*RedoResponse, error)
 	// Ends the game by threefold repetition or the fifty-move rule.
 	ClaimDraw(ctx context.Context, in *ClaimDrawRequest, opts ...grpc.CallOption) (*ClaimDrawResponse, error)
-	// Ends the game as a loss for one side.
+	// Ends the game as a loss for one side, or as a draw if the other could not mate.
 	Resign(ctx context.Context, in *ResignRequest, opts ...grpc.CallOption) (*ResignResponse, error)
 	// Offers a draw. If the other side's offer is open, that agrees to it.
 	OfferDraw(ctx context.Context, in *OfferDrawRequest, opts ...grpc.CallOption) (*OfferDrawResponse, error)
@@ -86,6 +87,9 @@ type GameServiceClient interface {
 	ExportGame(ctx context.Context, in *ExportGameRequest, opts ...grpc.CallOption) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(ctx context.Context, in *WatchGameRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGameResponse], error)
+	// Streams the games in play, and then the creations, changes and deletions of
+	// all games, each game's in order. It wakes none.
+	WatchGames(ctx context.Context, in *WatchGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGamesResponse], error)
 }
 
 type gameServiceClient struct {
@@ -294,6 +298,25 @@ func (c *gameServiceClient) WatchGame(ctx context.Context, in *WatchGameRequest,
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameService_WatchGameClient = grpc.ServerStreamingClient[WatchGameResponse]
 
+func (c *gameServiceClient) WatchGames(ctx context.Context, in *WatchGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGamesResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GameService_ServiceDesc.Streams[2], GameService_WatchGames_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[WatchGamesRequest, WatchGamesResponse]{ClientStream: stream}
+	if err := x.ClientStream.SendMsg(in); err != nil {
+		return nil, err
+	}
+	if err := x.ClientStream.CloseSend(); err != nil {
+		return nil, err
+	}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_WatchGamesClient = grpc.ServerStreamingClient[WatchGamesResponse]
+
 // GameServiceServer is the server API for GameService service.
 // All implementations must embed UnimplementedGameServiceServer
 // for forward compatibility.
@@ -324,7 +347,7 @@ type GameServiceServer interface {
 	Redo(context.Context, *RedoRequest) (*RedoResponse, error)
 	// Ends the game by threefold repetition or the fifty-move rule.
 	ClaimDraw(context.Context, *ClaimDrawRequest) (*ClaimDrawResponse, error)
-	// Ends the game as a loss for one side.
+	// Ends the game as a loss for one side, or as a draw if the other could not mate.
 	Resign(context.Context, *ResignRequest) (*ResignResponse, error)
 	// Offers a draw. If the other side's offer is open, that agrees to it.
 	OfferDraw(context.Context, *OfferDrawRequest) (*OfferDrawResponse, error)
@@ -341,6 +364,9 @@ type GameServiceServer interface {
 	ExportGame(context.Context, *ExportGameRequest) (*ExportGameResponse, error)
 	// Streams every change to a game, in order, with no gap and no repeat.
 	WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error
+	// Streams the games in play, and then the creations, changes and deletions of
+	// all games, each game's in order. It wakes none.
+	WatchGames(*WatchGamesRequest, grpc.ServerStreamingServer[WatchGamesResponse]) error
 	mustEmbedUnimplementedGameServiceServer()
 }
 
@@ -404,6 +430,9 @@ func (UnimplementedGameServiceServer) ExportGame(context.Context, *ExportGameReq
 }
 func (UnimplementedGameServiceServer) WatchGame(*WatchGameRequest, grpc.ServerStreamingServer[WatchGameResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchGame not implemented")
+}
+func (UnimplementedGameServiceServer) WatchGames(*WatchGamesRequest, grpc.ServerStreamingServer[WatchGamesResponse]) error {
+	return status.Error(codes.Unimplemented, "method WatchGames not implemented")
 }
 func (UnimplementedGameServiceServer) mustEmbedUnimplementedGameServiceServer() {}
 func (UnimplementedGameServiceServer) testEmbeddedByValue()                     {}
@@ -736,6 +765,17 @@ func _GameService_WatchGame_Handler(srv interface{}, stream grpc.ServerStream) e
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameService_WatchGameServer = grpc.ServerStreamingServer[WatchGameResponse]
 
+func _GameService_WatchGames_Handler(srv interface{}, stream grpc.ServerStream) error {
+	m := new(WatchGamesRequest)
+	if err := stream.RecvMsg(m); err != nil {
+		return err
+	}
+	return srv.(GameServiceServer).WatchGames(m, &grpc.GenericServerStream[WatchGamesRequest, WatchGamesResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_WatchGamesServer = grpc.ServerStreamingServer[WatchGamesResponse]
+
 // GameService_ServiceDesc is the grpc.ServiceDesc for GameService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -817,6 +857,11 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 		{
 			StreamName:    "WatchGame",
 			Handler:       _GameService_WatchGame_Handler,
+			ServerStreams: true,
+		},
+		{
+			StreamName:    "WatchGames",
+			Handler:       _GameService_WatchGames_Handler,
 			ServerStreams: true,
 		},
 	},

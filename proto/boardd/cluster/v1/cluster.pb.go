@@ -169,6 +169,7 @@ type Caller struct {
 	SeatCreated   int64                  `protobuf:"varint,4,opt,name=seat_created,json=seatCreated,proto3" json:"seat_created,omitempty"`
 	SeatColor     v1.Color               `protobuf:"varint,5,opt,name=seat_color,json=seatColor,proto3,enum=boardd.v1.Color" json:"seat_color,omitempty"`
 	Spectator     bool                   `protobuf:"varint,6,opt,name=spectator,proto3" json:"spectator,omitempty"`
+	SeatReissues  uint32                 `protobuf:"varint,7,opt,name=seat_reissues,json=seatReissues,proto3" json:"seat_reissues,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -243,6 +244,13 @@ func (x *Caller) GetSpectator() bool {
 		return x.Spectator
 	}
 	return false
+}
+
+func (x *Caller) GetSeatReissues() uint32 {
+	if x != nil {
+		return x.SeatReissues
+	}
+	return 0
 }
 
 // Asks for the next Answer.
@@ -529,7 +537,7 @@ const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\"8\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x04R\aversion\"\xc8\x01\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\"\xed\x01\n" +
 	"\x06Caller\x12\x14\n" +
 	"\x05admin\x18\x01 \x01(\bR\x05admin\x12\x14\n" +
 	"\x05guest\x18\x02 \x01(\bR\x05guest\x12 \n" +
@@ -538,7 +546,8 @@ const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\fseat_created\x18\x04 \x01(\x03R\vseatCreated\x12/\n" +
 	"\n" +
 	"seat_color\x18\x05 \x01(\x0e2\x10.boardd.v1.ColorR\tseatColor\x12\x1c\n" +
-	"\tspectator\x18\x06 \x01(\bR\tspectator\"\x06\n" +
+	"\tspectator\x18\x06 \x01(\bR\tspectator\x12#\n" +
+	"\rseat_reissues\x18\a \x01(\rR\fseatReissues\"\x06\n" +
 	"\x04More\"\b\n" +
 	"\x06Cancel\"\x9b\x01\n" +
 	"\x06Answer\x12\x14\n" +

@@ -41,12 +41,17 @@ type Entry struct {
 	Moves []string `protobuf:"bytes,6,rep,name=moves,proto3" json:"moves,omitempty"`
 	// Of a game with clocks, in the journal's uptime: when the present turn
 	// began, and when the game must next be called. That is when its flag falls,
-	// or when a stopped clock is to restart, and otherwise 0.
+	// or its time for a first move ends, or a stopped clock is to restart; and otherwise 0.
 	TurnBeganNanos int64 `protobuf:"varint,7,opt,name=turn_began_nanos,json=turnBeganNanos,proto3" json:"turn_began_nanos,omitempty"`
 	FlagNanos      int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	// What searches know the game by from this entry on; see actors.Searcher.
 	// Empty where that is as it was.
-	Summary       []byte `protobuf:"bytes,9,opt,name=summary,proto3" json:"summary,omitempty"`
+	Summary []byte `protobuf:"bytes,9,opt,name=summary,proto3" json:"summary,omitempty"`
+	// All the time that the arbiter has added to each side's clock so far.
+	WhiteAddedNanos int64 `protobuf:"varint,10,opt,name=white_added_nanos,json=whiteAddedNanos,proto3" json:"white_added_nanos,omitempty"`
+	BlackAddedNanos int64 `protobuf:"varint,11,opt,name=black_added_nanos,json=blackAddedNanos,proto3" json:"black_added_nanos,omitempty"`
+	// While the arbiter holds the clocks: how long the present turn had lasted.
+	SpentNanos    int64 `protobuf:"varint,12,opt,name=spent_nanos,json=spentNanos,proto3" json:"spent_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -142,6 +147,27 @@ func (x *Entry) GetSummary() []byte {
 		return x.Summary
 	}
 	return nil
+}
+
+func (x *Entry) GetWhiteAddedNanos() int64 {
+	if x != nil {
+		return x.WhiteAddedNanos
+	}
+	return 0
+}
+
+func (x *Entry) GetBlackAddedNanos() int64 {
+	if x != nil {
+		return x.BlackAddedNanos
+	}
+	return 0
+}
+
+func (x *Entry) GetSpentNanos() int64 {
+	if x != nil {
+		return x.SpentNanos
+	}
+	return 0
 }
 
 // Where a game's entries end, and who may add to them.
@@ -269,11 +295,178 @@ func (x *Totals) GetGames() uint64 {
 	return 0
 }
 
+// One creation, change or deletion, in the order of a whole journal.
+type Change struct {
+	state    protoimpl.MessageState `protogen:"open.v1"`
+	Position uint64                 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
+	Event    *v1.GameEvent          `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
+	// The tags that the game was created with, or of a deletion its summary.
+	Tags    []*v1.Tag `protobuf:"bytes,3,rep,name=tags,proto3" json:"tags,omitempty"`
+	Summary []byte    `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
+	// As stored, only a deletion has its event. The others name their entry.
+	GameId        string `protobuf:"bytes,5,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	Serial        uint64 `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
+	Version       uint64 `protobuf:"varint,7,opt,name=version,proto3" json:"version,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Change) Reset() {
+	*x = Change{}
+	mi := &file_boardd_journal_v1_journal_proto_msgTypes[3]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Change) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Change) ProtoMessage() {}
+
+func (x *Change) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_journal_v1_journal_proto_msgTypes[3]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Change.ProtoReflect.Descriptor instead.
+func (*Change) Descriptor() ([]byte, []int) {
+	return file_boardd_journal_v1_journal_proto_rawDescGZIP(), []int{3}
+}
+
+func (x *Change) GetPosition() uint64 {
+	if x != nil {
+		return x.Position
+	}
+	return 0
+}
+
+func (x *Change) GetEvent() *v1.GameEvent {
+	if x != nil {
+		return x.Event
+	}
+	return nil
+}
+
+func (x *Change) GetTags() []*v1.Tag {
+	if x != nil {
+		return x.Tags
+	}
+	return nil
+}
+
+func (x *Change) GetSummary() []byte {
+	if x != nil {
+		return x.Summary
+	}
+	return nil
+}
+
+func (x *Change) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *Change) GetSerial() uint64 {
+	if x != nil {
+		return x.Serial
+	}
+	return 0
+}
+
+func (x *Change) GetVersion() uint64 {
+	if x != nil {
+		return x.Version
+	}
+	return 0
+}
+
+// The changes that follow some position.
+type Changes struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Those of games that have since been deleted are left out.
+	Changes []*Change `protobuf:"bytes,1,rep,name=changes,proto3" json:"changes,omitempty"`
+	// The position that they lead to, and that of the latest change.
+	Next uint64 `protobuf:"varint,2,opt,name=next,proto3" json:"next,omitempty"`
+	Last uint64 `protobuf:"varint,3,opt,name=last,proto3" json:"last,omitempty"`
+	// The journal no longer knows them, or never did. Both positions are the latest.
+	Lost          bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *Changes) Reset() {
+	*x = Changes{}
+	mi := &file_boardd_journal_v1_journal_proto_msgTypes[4]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *Changes) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*Changes) ProtoMessage() {}
+
+func (x *Changes) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_journal_v1_journal_proto_msgTypes[4]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use Changes.ProtoReflect.Descriptor instead.
+func (*Changes) Descriptor() ([]byte, []int) {
+	return file_boardd_journal_v1_journal_proto_rawDescGZIP(), []int{4}
+}
+
+func (x *Changes) GetChanges() []*Change {
+	if x != nil {
+		return x.Changes
+	}
+	return nil
+}
+
+func (x *Changes) GetNext() uint64 {
+	if x != nil {
+		return x.Next
+	}
+	return 0
+}
+
+func (x *Changes) GetLast() uint64 {
+	if x != nil {
+		return x.Last
+	}
+	return 0
+}
+
+func (x *Changes) GetLost() bool {
+	if x != nil {
+		return x.Lost
+	}
+	return false
+}
+
 var File_boardd_journal_v1_journal_proto protoreflect.FileDescriptor
 
 const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\xa7\x02\n" +
+	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\xa0\x03\n" +
 	"\x05Entry\x12*\n" +
 	"\x05event\x18\x01 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\x1d\n" +
 	"\n" +
@@ -285,7 +478,12 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\x10turn_began_nanos\x18\a \x01(\x03R\x0eturnBeganNanos\x12\x1d\n" +
 	"\n" +
 	"flag_nanos\x18\b \x01(\x03R\tflagNanos\x12\x18\n" +
-	"\asummary\x18\t \x01(\fR\asummary\"m\n" +
+	"\asummary\x18\t \x01(\fR\asummary\x12*\n" +
+	"\x11white_added_nanos\x18\n" +
+	" \x01(\x03R\x0fwhiteAddedNanos\x12*\n" +
+	"\x11black_added_nanos\x18\v \x01(\x03R\x0fblackAddedNanos\x12\x1f\n" +
+	"\vspent_nanos\x18\f \x01(\x03R\n" +
+	"spentNanos\"m\n" +
 	"\x04Head\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
@@ -294,7 +492,20 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"flag_nanos\x18\x04 \x01(\x03R\tflagNanos\"8\n" +
 	"\x06Totals\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\x04R\acounter\x12\x14\n" +
-	"\x05games\x18\x02 \x01(\x04R\x05gamesBCZAgithub.com/boardd/boardd/proto/boardd/journal/v1;journalv1b\x06proto3"
+	"\x05games\x18\x02 \x01(\x04R\x05games\"\xd9\x01\n" +
+	"\x06Change\x12\x1a\n" +
+	"\bposition\x18\x01 \x01(\x04R\bposition\x12*\n" +
+	"\x05event\x18\x02 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\"\n" +
+	"\x04tags\x18\x03 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x18\n" +
+	"\asummary\x18\x04 \x01(\fR\asummary\x12\x17\n" +
+	"\agame_id\x18\x05 \x01(\tR\x06gameId\x12\x16\n" +
+	"\x06serial\x18\x06 \x01(\x04R\x06serial\x12\x18\n" +
+	"\aversion\x18\a \x01(\x04R\aversion\"z\n" +
+	"\aChanges\x123\n" +
+	"\achanges\x18\x01 \x03(\v2\x19.boardd.journal.v1.ChangeR\achanges\x12\x12\n" +
+	"\x04next\x18\x02 \x01(\x04R\x04next\x12\x12\n" +
+	"\x04last\x18\x03 \x01(\x04R\x04last\x12\x12\n" +
+	"\x04lost\x18\x04 \x01(\bR\x04lostBCZAgithub.com/boardd/boardd/proto/boardd/journal/v1;journalv1b\x06proto3"
 
 var (
 	file_boardd_journal_v1_journal_proto_rawDescOnce sync.Once
@@ -308,22 +519,27 @@ func file_boardd_journal_v1_journal_proto_rawDescGZIP() []byte {
 	return file_boardd_journal_v1_journal_proto_rawDescData
 }
 
-var file_boardd_journal_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 3)
+var file_boardd_journal_v1_journal_proto_msgTypes = make([]protoimpl.MessageInfo, 5)
 var file_boardd_journal_v1_journal_proto_goTypes = []any{
 	(*Entry)(nil),        // 0: boardd.journal.v1.Entry
 	(*Head)(nil),         // 1: boardd.journal.v1.Head
 	(*Totals)(nil),       // 2: boardd.journal.v1.Totals
-	(*v1.GameEvent)(nil), // 3: boardd.v1.GameEvent
-	(*v1.Tag)(nil),       // 4: boardd.v1.Tag
+	(*Change)(nil),       // 3: boardd.journal.v1.Change
+	(*Changes)(nil),      // 4: boardd.journal.v1.Changes
+	(*v1.GameEvent)(nil), // 5: boardd.v1.GameEvent
+	(*v1.Tag)(nil),       // 6: boardd.v1.Tag
 }
 var file_boardd_journal_v1_journal_proto_depIdxs = []int32{
-	3, // 0: boardd.journal.v1.Entry.event:type_name -> boardd.v1.GameEvent
-	4, // 1: boardd.journal.v1.Entry.tags:type_name -> boardd.v1.Tag
-	2, // [2:2] is the sub-list for method output_type
-	2, // [2:2] is the sub-list for method input_type
-	2, // [2:2] is the sub-list for extension type_name
-	2, // [2:2] is the sub-list for extension extendee
-	0, // [0:2] is the sub-list for field type_name
+	5, // 0: boardd.journal.v1.Entry.event:type_name -> boardd.v1.GameEvent
+	6, // 1: boardd.journal.v1.Entry.tags:type_name -> boardd.v1.Tag
+	5, // 2: boardd.journal.v1.Change.event:type_name -> boardd.v1.GameEvent
+	6, // 3: boardd.journal.v1.Change.tags:type_name -> boardd.v1.Tag
+	3, // 4: boardd.journal.v1.Changes.changes:type_name -> boardd.journal.v1.Change
+	5, // [5:5] is the sub-list for method output_type
+	5, // [5:5] is the sub-list for method input_type
+	5, // [5:5] is the sub-list for extension type_name
+	5, // [5:5] is the sub-list for extension extendee
+	0, // [0:5] is the sub-list for field type_name
 }
 
 func init() { file_boardd_journal_v1_journal_proto_init() }
@@ -337,7 +553,7 @@ func file_boardd_journal_v1_journal_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_journal_v1_journal_proto_rawDesc), len(file_boardd_journal_v1_journal_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   3,
+			NumMessages:   5,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

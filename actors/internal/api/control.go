@@ -1,0 +1,94 @@
+package api
+
+import (
+	"cmp"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	maxBase      = 30 * 24 * time.Hour
+	maxIncrement = 24 * time.Hour // and delay
+	maxStages    = 8              // after the first
+)
+
+// ReadControl checks a request's time control, which may be nil. It builds it
+// afresh, since a request may carry unknown fields of any size.
+func ReadControl(given *boarddv1.TimeControl) (control *boarddv1.TimeControl, err error) {
+	if given == nil {
+		return nil, nil
+	}
+	if control, err = readSide(given); err != nil || given.Black == nil {
+		return control, err
+	}
+	if given.Black.Black != nil {
+		return nil, badControl("has one control for Black, and that has no other")
+	}
+	control.Black, err = readSide(given.Black)
+	return control, err
+}
+
+func badControl(format string, args ...any) error { return BadField("time_control", format, args...) }
+
+func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) {
+	staged := given.Moves != 0 || len(given.LaterStages) > 0 || given.Bronstein ||
+		cmp.Or(given.Base.AsDuration(), given.Increment.AsDuration(), given.Delay.AsDuration()) != 0
+	switch perMove, delay := given.PerMove.AsDuration(), given.Delay.AsDuration(); {
+	case given.Notation != "" && (staged || perMove != 0):
+		return nil, badControl("is given by its notation or by its other fields, not both")
+	case given.Notation != "":
+		if given, err = parseControl(given.Notation); err != nil {
+			return nil, err
+		}
+		return readSide(given)
+	case given.PerMove != nil && staged:
+		return nil, badControl("has a time per move, and so no base, increment, delay or stages")
+	case given.PerMove != nil:
+		return &boarddv1.TimeControl{PerMove: durationpb.New(perMove)}, checkSpan("time_control", "a time per move", perMove)
+	case len(given.LaterStages) > maxStages:
+		return nil, badControl("has at most %d stages after the first", maxStages)
+	case delay < 0 || delay > maxIncrement:
+		return nil, badControl("needs a delay from 0 to 24 hours, not %v", delay)
+	case given.Bronstein && delay == 0:
+		return nil, badControl("is Bronstein's, and so needs a delay")
+	}
+	stages := stagesOf(given)
+	for i, stage := range stages {
+		base, increment := stage.GetBase().AsDuration(), stage.GetIncrement().AsDuration()
+		switch err := checkSpan("time_control", "a base", base); {
+		case err != nil:
+			return nil, err
+		case increment < 0 || increment > maxIncrement:
+			return nil, badControl("needs an increment from 0 to 24 hours, not %v", increment)
+		case increment > 0 && given.Delay.AsDuration() > 0:
+			return nil, badControl("has an increment or a delay, not both")
+		case stage.Moves == 0 && i < len(stages)-1:
+			return nil, badControl("needs a number of moves for stage %d, since another follows it", i+1)
+		}
+		stages[i] = &boarddv1.TimeStage{Base: durationpb.New(base), Increment: durationpb.New(increment), Moves: stage.Moves}
+	}
+	control := controlOf(stages)
+	if delay := given.Delay.AsDuration(); delay > 0 {
+		control.Delay, control.Bronstein = durationpb.New(delay), given.Bronstein
+	}
+	return control, nil
+}
+
+func checkSpan(field, what string, span time.Duration) error {
+	if span < time.Second || span > maxBase {
+		return BadField(field, "needs %s from 1 second to 30 days, not %v", what, span)
+	}
+	return nil
+}
+
+// stagesOf lists all of a control's stages, and controlOf is its inverse.
+func stagesOf(control *boarddv1.TimeControl) []*boarddv1.TimeStage {
+	return append([]*boarddv1.TimeStage{{Base: control.Base, Increment: control.Increment, Moves: control.Moves}}, control.LaterStages...)
+}
+
+func controlOf(stages []*boarddv1.TimeStage) *boarddv1.TimeControl {
+	return &boarddv1.TimeControl{Base: stages[0].Base, Increment: stages[0].Increment, Moves: stages[0].Moves, LaterStages: stages[1:]}
+}

@@ -1,0 +1,61 @@
+package api
+
+import (
+	"slices"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Edits are part of the game, so that its first and last entries are still all that a search reads.
+
+// MergeEdits checks a request, and returns all of a game's edits once it is made. A name is its side's tag.
+func MergeEdits(earlier []*boarddv1.Tag, request *boarddv1.EditGameRequest) ([]*boarddv1.Tag, error) {
+	edits := CopyTags(request.Tags)
+	if request.White != nil {
+		edits = append(edits, &boarddv1.Tag{Name: "White", Value: *request.White})
+	}
+	if request.Black != nil {
+		edits = append(edits, &boarddv1.Tag{Name: "Black", Value: *request.Black})
+	}
+	if len(edits) == 0 {
+		return nil, BadField("tags", "or a name must be given")
+	}
+	if err := checkLabels(request.GetWhite(), request.GetBlack(), edits); err != nil {
+		return nil, err
+	}
+	merged := overlay(earlier, edits)
+	if len(merged) > maxTags {
+		return nil, BadField("tags", "of one game can be edited up to %d", maxTags)
+	}
+	return merged, nil
+}
+
+// SetEdits gives a game its edits, and the fields that follow from them.
+func SetEdits(game *boarddv1.Game, edits []*boarddv1.Tag) {
+	game.EditedTags = edits
+	for name, field := range map[string]*string{"White": &game.White, "Black": &game.Black, "Event": &game.Event, "Date": &game.Date} {
+		if findTag(edits, name) != nil {
+			*field = ShortTag(edits, name)
+		}
+	}
+}
+
+// overlay keeps the place and spelling of the tags that it gives a new value.
+func overlay(tags, edits []*boarddv1.Tag) []*boarddv1.Tag {
+	tags = CopyTags(tags)
+	for _, edit := range CopyTags(edits) {
+		if tag := findTag(tags, edit.Name); tag != nil {
+			tag.Value = edit.Value
+		} else {
+			tags = append(tags, edit)
+		}
+	}
+	return tags
+}
+
+func withEdits(created, edits []*boarddv1.Tag) []*boarddv1.Tag {
+	if len(edits) == 0 {
+		return created
+	}
+	return slices.DeleteFunc(overlay(created, edits), func(tag *boarddv1.Tag) bool { return tag.Value == "" && findTag(edits, tag.Name) != nil })
+}

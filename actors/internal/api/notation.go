@@ -1,0 +1,88 @@
+package api
+
+import (
+	"cmp"
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
+
+	"github.com/boardd/boardd/board/pgn"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Time controls as PGN writes them. The standard has no delays and no time per
+// move, so "300d5" and "1/86400" are as other programs have them.
+
+var stagePattern = regexp.MustCompile(`^(?:([1-9]\d{0,5}) ?/ ?)?(\d{1,9}(?:\.\d{1,9})?)(?: ?([+db]) ?(\d{1,9}(?:\.\d{1,9})?))?$`)
+
+func parseControl(text string) (*boarddv1.TimeControl, error) {
+	seconds := func(number string) *durationpb.Duration {
+		d, _ := time.ParseDuration(cmp.Or(number, "0") + "s") // the pattern has seen to it
+		return durationpb.New(d)
+	}
+	var stages []*boarddv1.TimeStage
+	var kind, delay string
+	for i, field := range strings.SplitN(strings.ToLower(text), ":", maxStages+2) {
+		parts := stagePattern.FindStringSubmatch(strings.TrimSpace(field))
+		if parts == nil {
+			return nil, badControl("is in PGN's notation, in seconds, such as 300+3, 40/5400+30:1800+30, 300d5 or 1/86400, not %.60q", text)
+		}
+		moves, _ := strconv.Atoi(parts[1]) // 0 for the rest of the game
+		stage := &boarddv1.TimeStage{Moves: uint32(moves), Base: seconds(parts[2])}
+		if parts[3] == "+" {
+			stage.Increment, parts[3], parts[4] = seconds(parts[4]), "", ""
+		}
+		if i > 0 && (parts[3] != kind || parts[4] != delay) {
+			return nil, badControl("must have the same delay in every stage, which %.60q has not", text)
+		}
+		stages, kind, delay = append(stages, stage), parts[3], parts[4]
+	}
+	if only := stages[0]; len(stages) == 1 && only.Moves == 1 && only.Increment == nil && kind == "" {
+		return &boarddv1.TimeControl{PerMove: only.Base}, nil
+	}
+	control := controlOf(stages)
+	control.Delay, control.Bronstein = seconds(delay), kind == "b"
+	return control, nil
+}
+
+// formatControl writes one side's control, to the nearest second.
+func formatControl(control *boarddv1.TimeControl) string {
+	seconds := func(d *durationpb.Duration) int64 { return int64(d.AsDuration().Round(time.Second).Seconds()) }
+	if control.PerMove != nil {
+		return fmt.Sprint("1/", seconds(control.PerMove))
+	}
+	var fields []string
+	for _, stage := range stagesOf(control) {
+		field := fmt.Sprint(seconds(stage.Base))
+		switch {
+		case control.Bronstein:
+			field += fmt.Sprint("b", seconds(control.Delay))
+		case control.Delay != nil:
+			field += fmt.Sprint("d", seconds(control.Delay))
+		case seconds(stage.Increment) > 0 || control.Moves <= 1: // "1/60" alone would be a time per move
+			field += fmt.Sprint("+", seconds(stage.Increment))
+		}
+		if stage.Moves > 0 {
+			field = fmt.Sprint(stage.Moves, "/", field)
+		}
+		fields = append(fields, field)
+	}
+	return strings.Join(fields, ":")
+}
+
+// setControlTags gives two controls a tag each, since TimeControl can hold only one.
+func setControlTags(tags *pgn.Tags, control *boarddv1.TimeControl) {
+	switch {
+	case control == nil:
+	case control.Black == nil:
+		tags.Set("TimeControl", formatControl(control))
+	default:
+		tags.Set("TimeControl", "?")
+		tags.Set("WhiteTimeControl", formatControl(control))
+		tags.Set("BlackTimeControl", formatControl(control.Black))
+	}
+}

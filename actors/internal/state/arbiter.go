@@ -1,0 +1,113 @@
+package state
+
+import (
+	"time"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/board/pgn"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// The arbiter's changes. None concerns a square.
+
+const maxAdjusted = 365 * 24 * time.Hour
+
+func (g *Game) correctResult(call *api.Call, text string) (Change, error) {
+	result, err := pgn.ParseResult(text)
+	if err != nil {
+		return Change{}, api.BadField("result", "%v", err)
+	}
+	if _, over := g.ending(); !over {
+		return Change{}, api.NotNow("NOT_FINISHED", "only a finished game has a result to correct; adjudicate or abort one in play")
+	}
+	how := board.Adjudication
+	if result == "*" {
+		how = board.Aborted
+	}
+	g.end(ending{api.StatusOf(how), result, pgn.Termination(how), g.leftAt(call.Arrived)})
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_RESULT_CORRECTED}, nil
+}
+
+func (g *Game) adjustClock(call *api.Call, request *boarddv1.AdjustClockRequest) (Change, error) {
+	side, err := api.ParseColor(request.Color)
+	if err != nil {
+		return Change{}, err
+	}
+	if err := g.checkClocks(g.clocks.control != nil); err != nil {
+		return Change{}, err
+	}
+	shown := g.leftAt(call.Arrived)[side]
+	field, wanted := "set", request.GetSet().AsDuration()
+	if add := request.GetAdd(); add != nil {
+		field, wanted = "add", shown+min(add.AsDuration(), maxClock)
+	}
+	switch {
+	case request.GetAdd() == nil && request.GetSet() == nil:
+		return Change{}, api.BadField("add", "or set must be given")
+	case wanted <= 0 || wanted > maxAdjusted:
+		return Change{}, api.BadField(field, "would leave %s with %v, and a clock is set to more than zero and at most 365 days",
+			api.SideName(request.Color), wanted.Round(time.Millisecond))
+	}
+	g.clocks.added[side] = g.addedTo(side) + wanted - shown
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCK_ADJUSTED}, nil
+}
+
+func (g *Game) checkClocks(has bool) error {
+	_, err := g.unfinished()
+	if err == nil && !has {
+		return api.NotNow("NO_CLOCKS", "the game has no clocks")
+	}
+	return err
+}
+
+// hold sets one of the two reasons for which time stands still. The turn goes on from where it was.
+func (g *Game) hold(call *api.Call, reason *bool, on bool) {
+	spent := g.spentAt(call.Arrived)
+	if *reason, g.clocks.spent = on, spent; !g.held() {
+		g.clocks.turnBegan, g.clocks.spent = call.Arrived-spent, 0
+	}
+}
+
+func (g *Game) stopClocks(call *api.Call, stop bool) (Change, error) {
+	if err := g.checkClocks(g.Timed()); err != nil {
+		return Change{}, err
+	}
+	if g.hold(call, &g.clocks.stopped, stop); stop {
+		return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCKS_STOPPED}, nil
+	}
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCKS_RESTARTED}, nil
+}
+
+// Lock locks or unlocks the game.
+func (g *Game) Lock(call *api.Call, lock bool) Change {
+	if g.hold(call, &g.locked, lock); lock {
+		return Change{Kind: boarddv1.EventKind_EVENT_KIND_LOCKED}
+	}
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_UNLOCKED}
+}
+
+func (g *Game) edit(request *boarddv1.EditGameRequest) (Change, error) {
+	edits, err := api.MergeEdits(g.View().EditedTags, request)
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_EDITED, edits: &edits}, err
+}
+
+func (g *Game) reissueSeat(side boarddv1.Color) (Change, error) {
+	_, err := api.ParseColor(side)
+	if err == nil && !g.View().Seated {
+		err = api.NotNow("NOT_SEATED", "the game has no seats, and so no tokens")
+	}
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_SEAT_REISSUED, reissued: side}, err
+}
+
+// amend makes the changes that only the view records.
+func (c Change) amend(view *boarddv1.Game) {
+	switch {
+	case c.edits != nil:
+		api.SetEdits(view, *c.edits)
+	case c.reissued == boarddv1.Color_COLOR_WHITE:
+		view.WhiteReissues++
+	case c.reissued == boarddv1.Color_COLOR_BLACK:
+		view.BlackReissues++
+	}
+}

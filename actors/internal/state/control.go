@@ -1,0 +1,60 @@
+package state
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/boardd/boardd/piece"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// control is one side's time control, and its arithmetic. It is empty in a game without clocks.
+type control struct{ *boarddv1.TimeControl }
+
+func controlFor(both *boarddv1.TimeControl, side piece.Color) control {
+	if side == piece.Black {
+		return control{cmp.Or(both.GetBlack(), both)}
+	}
+	return control{both}
+}
+
+// start is the time with which the side begins.
+func (c control) start() time.Duration { return cmp.Or(c.GetPerMove(), c.GetBase()).AsDuration() }
+
+// wait is how long into each turn the clock stands still.
+func (c control) wait() time.Duration {
+	if c.GetBronstein() {
+		return 0
+	}
+	return c.GetDelay().AsDuration()
+}
+
+// afterMove returns the clock once the side's nth move, which took some time
+// and had some left, is made. The first move is free, and so earns no increment.
+func (c control) afterMove(n uint32, took, left time.Duration) time.Duration {
+	if c.PerMove != nil {
+		return c.PerMove.AsDuration()
+	}
+	if c.Bronstein {
+		left += min(took, c.Delay.AsDuration())
+	}
+	first, rest := n == 1, c.LaterStages
+	base, increment, moves := c.Base, c.Increment, c.Moves
+	for ; len(rest) > 0 && n > moves; rest = rest[1:] {
+		n -= moves
+		base, increment, moves = rest[0].Base, rest[0].Increment, rest[0].Moves
+	}
+	if len(rest) > 0 {
+		base = rest[0].Base // or else the last stage comes again
+	}
+	if moves > 0 && n%moves == 0 {
+		left += base.AsDuration()
+	}
+	if !first {
+		left += increment.AsDuration()
+	}
+	return min(left, maxClock)
+}
+
+// maxClock is the most that a clock shows, so that no sum of times overflows.
+const maxClock = 100 * 365 * 24 * time.Hour

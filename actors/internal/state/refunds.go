@@ -1,0 +1,58 @@
+package state
+
+import (
+	"time"
+
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/types/known/durationpb"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Time in which a game cannot take a move is charged to nobody.
+
+// Refund returns the game with the time between two uptimes charged to nobody. The next entry stores that.
+func (g *Game) Refund(from, to time.Duration) *Game {
+	refunded := *g
+	refunded.clocks.turnBegan += max(to-max(from, g.clocks.turnBegan, g.clocks.refunded), 0)
+	refunded.clocks.refunded = to
+	return &refunded
+}
+
+// Never is an uptime that no server reaches.
+const Never = time.Duration(1 << 62)
+
+// StopClock returns the entry that follows a game's last one, and stops its
+// clock at the reading that it had at some uptime. The game is due to be
+// called at until. If no time runs there is no such entry.
+func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *journalv1.Entry {
+	if !timeRuns(last.GetEvent().GetGame()) {
+		return nil
+	}
+	game, began := proto.CloneOf(last.Event.Game), time.Duration(last.TurnBeganNanos)
+	game.Version++
+	game.FirstMoveDeadline = nil
+	if clocks := game.Clocks; clocks.GetRunning() != api.Nobody {
+		side, _ := api.ParseColor(clocks.Running)
+		wait := max(controlFor(clocks.Control, side).wait()-max(at-began, 0), 0)
+		left := durationpb.New(max(time.Duration(last.FlagNanos)-max(at, began)-wait, 0))
+		if clocks.Running == boarddv1.Color_COLOR_WHITE {
+			clocks.White = left
+		} else {
+			clocks.Black = left
+		}
+		if clocks.Running, clocks.AsOf, clocks.Delay = api.Nobody, timestamppb.New(now.Wall), nil; wait > 0 {
+			clocks.Delay = durationpb.New(wait)
+		}
+	}
+	return &journalv1.Entry{
+		Event:          &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED, Game: game, Time: timestamppb.New(now.Wall)},
+		TurnBeganNanos: last.TurnBeganNanos, FlagNanos: int64(until), WhiteAddedNanos: last.WhiteAddedNanos, BlackAddedNanos: last.BlackAddedNanos,
+	}
+}
+
+// ClockStopped reports whether a committed game's last entry is one of StopClock's.
+func (g *Game) ClockStopped() bool { return g.last.FlagNanos != 0 && !timeRuns(g.View()) }

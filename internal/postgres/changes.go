@@ -1,0 +1,103 @@
+package postgres
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+// Positions come from a sequence, and so can commit out of order. A reader must
+// not pass one that is still to come, and writers must not wait for each other.
+// So a writer first takes a shared lock, which blocks nobody, as a mark that
+// it will use positions after that number. A reader waits until those marks are gone.
+
+func markWriter() *pgx.QueuedQuery {
+	return statement(`select pg_advisory_xact_lock_shared(last_value) from boardd.positions`)
+}
+
+// noteChanges gives the statement that puts rows of serial, version and deletion in the ring. It must follow markWriter.
+func noteChanges(rows string) string {
+	return fmt.Sprintf(`
+		insert into boardd.changes select position %% %d, * from (select nextval('boardd.positions') as position, * from (%s) as rows) as numbered
+		on conflict (slot) do update set (position, serial, version, deletion) = (excluded.position, excluded.serial, excluded.version, excluded.deletion)`,
+		journal.KeptChanges, rows)
+}
+
+// settledPosition gives the latest position, once all up to it have committed or failed.
+func (db *DB) settledPosition(ctx context.Context, after uint64) (last uint64, err error) {
+	err = db.requests.QueryRow(ctx, `select last_value from boardd.positions`).Scan(&last)
+	for pause, pending := time.Millisecond, last != after; err == nil && pending; pause = min(2*pause, 100*time.Millisecond) {
+		err = db.requests.QueryRow(ctx, `select exists(select from pg_locks
+			where locktype = 'advisory' and mode = 'ShareLock' and objsubid = 1 and (classid::bigint << 32 | objid::bigint) between $1 and $2
+			and database = (select oid from pg_database where datname = current_database()))`, int64(last)-journal.KeptChanges, last-1).Scan(&pending)
+		if pending {
+			time.Sleep(pause)
+		}
+	}
+	return last, err
+}
+
+// Changes implements [actors.Feeder].
+func (db *DB) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
+	page := &journalv1.Changes{}
+	db.run(func(ctx context.Context) (err error) {
+		if db.HasOldNode() {
+			return actors.ErrOldNode // which notes none of its changes
+		}
+		if page.Last, err = db.settledPosition(ctx, after); err != nil {
+			return err
+		}
+		newest := page.Last
+		if page.Next = min(after+uint64(limit), page.Last); !journal.Lost(after, newest) && after < newest {
+			page.Changes, err = db.readChanges(ctx, `
+				select position, serial, version, deletion from generate_series($1::bigint + 1, $2::bigint) as wanted
+				join boardd.changes on slot = wanted % $3 and position = wanted`, after, page.Next, journal.KeptChanges)
+			if err == nil { // the ring may have come round meanwhile
+				err = db.requests.QueryRow(ctx, `select last_value from boardd.positions`).Scan(&newest)
+			}
+		}
+		if page.Lost = journal.Lost(after, newest); page.Lost {
+			page.Changes, page.Next = nil, page.Last
+		}
+		return err
+	}, func(err error) { done(page, err) })
+}
+
+// Latest implements [actors.Feeder].
+func (db *DB) Latest(ids []string, done func([]*journalv1.Change, error)) {
+	var changes []*journalv1.Change
+	db.run(func(ctx context.Context) (err error) {
+		changes, err = db.readChanges(ctx, `select 0::bigint as position, serial, version, null::bytea as deletion from boardd.games where id = any($1)`, ids)
+		return err
+	}, func(err error) { done(changes, err) })
+}
+
+// readChanges leaves out the changes of games that are deleted or damaged.
+func (db *DB) readChanges(ctx context.Context, query string, arguments ...any) (changes []*journalv1.Change, err error) {
+	rows, _ := db.requests.Query(ctx, `
+		select position, deletion, (select entry from boardd.entries where serial = named.serial and version = named.version),
+			(select entry from boardd.entries where serial = named.serial and version = 1)
+		from (`+query+`) as named order by position`, arguments...)
+	var position uint64
+	var deletion, entry, first []byte
+	_, err = pgx.ForEachRow(rows, []any{&position, &deletion, &entry, &first}, func() error {
+		change := &journalv1.Change{}
+		if deletion == nil || proto.Unmarshal(deletion, change) != nil {
+			stored, _ := decode(entry)
+			created, _ := decode(first)
+			change = &journalv1.Change{Event: stored.GetEvent(), Tags: created.GetTags()}
+		}
+		if change.Position = position; change.Event.GetGame() != nil {
+			changes = append(changes, change)
+		}
+		return nil
+	})
+	return changes, err
+}

@@ -1,0 +1,108 @@
+package tests
+
+import (
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/reflect/protoregistry"
+	"google.golang.org/protobuf/types/dynamicpb"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// admitted says who gets past the tokens, on a seated game that has yet to begin:
+// a spectator (w), White's seat (s), a player (p) and the admin (a).
+var admitted = map[string]string{
+	"GetGame ListMoves ListLegalMoves ExportGame WatchGame WhatAmI TestMove TestCapture /games/ID.pgn /games/ID/events": "wspa",
+	"ListGames WatchGames /games/events": "wpa",
+	"CreateGame ImportGames /metrics":    "pa",
+	"Done SendUnknown":                   "spa", // and then hear that it is no lab board
+	"MakeMove MoveTo Replace ClaimDraw Resign OfferDraw AnswerDraw OfferTakeback AnswerTakeback": "s",
+	"Undo Redo": "",
+	"AbortGame": "sa",
+	"DeleteGame AdjudicateGame CorrectResult AdjustClock StopClocks RestartClocks EditGame LockGame UnlockGame ReissueSeat Backup":    "a",
+	"Audit InjectFault ListActors InspectActor WatchMessages GetStats Attach Pause Step SetBreakpoints FireDeadline Resume ListNodes": "a",
+	"/healthz /": "nwsrpa", // nobody (n), and a replaced seat (r)
+}
+
+func TestWhoMayCallWhat(t *testing.T) {
+	t.Parallel()
+	methods := map[string]protoreflect.MethodDescriptor{}
+	protoregistry.GlobalFiles.RangeFilesByPackage("boardd.v1", func(file protoreflect.FileDescriptor) bool {
+		for i := range file.Services().Len() {
+			for all, j := file.Services().Get(i).Methods(), 0; j < all.Len(); j++ {
+				methods[string(all.Get(j).Name())] = all.Get(j)
+			}
+		}
+		return true
+	})
+	table := map[string]string{}
+	for names, who := range admitted {
+		for name := range strings.FieldsSeq(names) {
+			table[name] = who
+		}
+	}
+	for name := range methods {
+		if _, listed := table[name]; !listed {
+			t.Errorf("%s is not in the table", name)
+		}
+	}
+
+	for _, public := range []bool{false, true} {
+		s := serve(t, "--token", "player", "--admin-token", "admin", "--watch-token", "fan", fmt.Sprint("--public-watch=", public))
+		admin, arbiter := bearing(t.Context(), "admin"), boarddv1.NewAdminServiceClient(s.conn)
+		for name, want := range table {
+			if public && strings.Contains(want, "w") {
+				want += "ns"
+			}
+			if public && (name == "ListGames" || name == "/games/events") {
+				want += "r" // they need no seat, and the feed has begun by the time that it meets the game
+			}
+			created := must(s.CreateGame(admin, &boarddv1.CreateGameRequest{Seated: true}))(t)
+			id := created.Game.Id
+			seat := must(arbiter.ReissueSeat(admin, &boarddv1.ReissueSeatRequest{GameId: id, Color: boarddv1.Color_COLOR_WHITE}))(t).Token
+			// The admin comes last, since it may end the game.
+			for i, token := range []string{"", "fan", created.WhiteToken, "player", seat, "admin"} {
+				if who := "nwrpsa"[i : i+1]; s.admits(token, name, methods[name], id) != strings.Contains(want, who) {
+					t.Errorf("with --public-watch=%v, %s is wrong about %s", public, name, who)
+				}
+			}
+		}
+	}
+}
+
+// admits makes a call with nothing but a game's id, on both ports. It reports whether the token was good enough.
+func (s *server) admits(token, name string, method protoreflect.MethodDescriptor, id string) bool {
+	passes := func(status int) bool { return status != http.StatusUnauthorized && status != http.StatusForbidden }
+	if method == nil {
+		response := s.listen(strings.Replace(name, "ID", id, 1), "Authorization", "Bearer "+token)
+		_ = response.Body.Close()
+		return passes(response.StatusCode)
+	}
+	request, body := dynamicpb.NewMessage(method.Input()), "{}"
+	if field := method.Input().Fields().ByName("game_id"); field != nil {
+		request.Set(field, protoreflect.ValueOf(id))
+		body = fmt.Sprintf(`{"game_id": %q}`, id)
+	}
+	path := fmt.Sprintf("/%s/%s", method.Parent().FullName(), name)
+	if name == "WatchMessages" { // which has nothing to say of a game at rest
+		request.Clear(method.Input().Fields().ByName("game_id"))
+	}
+	got := s.firstAnswer(token, path, request)
+	passed := !strings.HasPrefix(got, "Unauthenticated") && !strings.HasPrefix(got, "PermissionDenied")
+	if !method.IsStreamingServer() {
+		post := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+path, strings.NewReader(body)))(s.t)
+		post.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}}
+		response, err := http.DefaultClient.Do(post)
+		if err != nil || response.Body.Close() != nil {
+			s.t.Fatal(err)
+		}
+		if passes(response.StatusCode) != passed {
+			s.t.Errorf("%s gives %s in gRPC, and %s in JSON", name, got, response.Status)
+		}
+	}
+	return passed
+}
