@@ -5,6 +5,7 @@ import { GamePage } from "./pages/GamePage";
 import { HomePage } from "./pages/HomePage";
 import { ImportPage } from "./pages/ImportPage";
 import { LessonPage } from "./pages/LessonPage";
+import { LivePage } from "./pages/LivePage";
 import { NewGamePage } from "./pages/NewGamePage";
 import { RunPage } from "./pages/RunPage";
 import { TracePage } from "./pages/TracePage";
@@ -15,7 +16,7 @@ import { seatToken, token } from "./state/tokens";
 import { IconButton } from "./ui/Icon";
 import { TokenForm } from "./ui/TokenForm";
 
-const LINKS = { "": "Games", lesson: "Lessons", new: "New", import: "Import", trace: "Traces" };
+const LINKS = { "": "Games", live: "Watch", lesson: "Lessons", new: "New", import: "Import", trace: "Traces" };
 
 function ThemeButton() {
   const dark = theme.value ? theme.value === "dark" : systemIsDark.value;
@@ -85,6 +86,7 @@ function Page() {
   if (page === "run" || standalone) return <RunPage key={visits.value} />;
   if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
   if (page === "lesson") return <LessonPage key={gameId} name={gameId} />;
+  if (page === "live") return <LivePage />;
   if (page === "new") return <NewGamePage key={visits.value} />;
   if (page === "import") return <ImportPage key={visits.value} />;
   if (page === "trace") return <TracePage />;

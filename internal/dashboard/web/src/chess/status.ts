@@ -21,7 +21,10 @@ const ENDINGS: Partial<Record<Status, string>> = {
 const adjudicated = (game: Game) =>
   game.termination.toLowerCase() === "adjudication" && (game.winner !== Color.UNSPECIFIED || game.result === "1/2-1/2");
 
-export function statusText(game: Game): string {
+export const statusText = (game: Game) =>
+  [standing(game), game.clocksStopped && "clocks stopped", game.locked && "locked"].filter(Boolean).join(", ");
+
+function standing(game: Game): string {
   if (game.lab) return "Lab board, no referee";
   if (game.status === Status.ONGOING) return `${sideName(game.turn)} to move${game.check ? ", in check" : ""}`;
   if (game.status === Status.ABORTED) return "Aborted";
@@ -39,7 +42,8 @@ export const titleOf = (game: Game) =>
 /** What a side has left at a moment of the server's time. */
 export function timeLeftMs(clocks: Clocks, side: Color, nowMs: number): number {
   const stored = side === Color.WHITE ? clocks.white : clocks.black;
-  const spent = clocks.running === side && clocks.asOf ? Math.max(0, nowMs - timestampMs(clocks.asOf)) : 0;
+  const delay = clocks.delay ? durationMs(clocks.delay) : 0;
+  const spent = clocks.running === side && clocks.asOf ? Math.max(0, nowMs - timestampMs(clocks.asOf) - delay) : 0;
   return Math.max(0, (stored ? durationMs(stored) : 0) - spent);
 }
 
@@ -47,6 +51,7 @@ export function clockText(ms: number): string {
   const seconds = Math.floor(ms / 1000);
   const minutes = Math.floor(seconds / 60);
   const two = (n: number) => String(n % 60).padStart(2, "0");
+  if (minutes >= 24 * 60) return `${Math.floor(minutes / (24 * 60))}d ${Math.floor(minutes / 60) % 24}h`;
   if (minutes >= 60) return `${Math.floor(minutes / 60)}:${two(minutes)}:${two(seconds)}`;
   return `${minutes}:${two(seconds)}${seconds < 10 ? `.${Math.floor(ms / 100) % 10}` : ""}`;
 }

@@ -66,6 +66,8 @@ export function Actions({ session, game }: Props) {
   const playing = !game.lab && game.status === Status.ONGOING && (!game.seated || session.seat.value > 0);
   const act = (name: "undo" | "redo" | "offerDraw" | "offerTakeback" | "claimDraw" | "resign") => () =>
     session.change((ids, options) => games[name](ids, options));
+  const abort = () => session.change((ids, options) => session.api.admin.abortGame(ids, options));
+  if (game.locked) return null;
   return (
     <>
       {!game.seated && (
@@ -91,6 +93,7 @@ export function Actions({ session, game }: Props) {
           ) : (
             <Button onClick={act("offerDraw")}>Offer draw</Button>
           )}
+          {game.seated && game.ply < 2 && <Confirm label="Call off" onClick={abort} />}
           <Confirm label="Resign" onClick={act("resign")} />
         </div>
       )}

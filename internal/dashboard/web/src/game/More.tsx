@@ -1,43 +1,11 @@
 // A game's ways in and out, and the admin's powers over it.
-import { api } from "../api/client";
-import { Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import type { Game } from "../gen/boardd/v1/game_pb";
 import { report } from "../state/notice";
 import type { Session } from "../state/session";
 import { Button, Copyable } from "../ui/fields";
 import { download } from "../ui/files";
-import { Confirm } from "./Actions";
+import { Arbiter } from "./Arbiter";
 import { viewedPly } from "./mode";
-
-const VERDICTS = { "1–0": Color.WHITE, "½–½": Color.UNSPECIFIED, "0–1": Color.BLACK };
-
-function Admin({ session, game }: { session: Session; game: Game }) {
-  const remove = async () => {
-    if (await session.call((ids, options) => api.games.deleteGame(ids, options)).catch(report)) location.hash = "#/";
-  };
-  return (
-    <details>
-      <summary>End or delete</summary>
-      <div class="row small">
-        {!game.lab && game.status === Status.ONGOING && (
-          <>
-            {Object.entries(VERDICTS).map(([label, winner]) => (
-              <Confirm
-                key={label}
-                label={label}
-                onClick={() => session.change((ids, options) => api.admin.adjudicateGame({ ...ids, winner }, options))}
-              />
-            ))}
-            <Confirm
-              label="Abort"
-              onClick={() => session.change((ids, options) => api.admin.abortGame(ids, options))}
-            />
-          </>
-        )}
-        <Confirm label="Delete" onClick={remove} />
-      </div>
-    </details>
-  );
-}
 
 export function More({ session, game }: { session: Session; game: Game }) {
   const fen = session.score.value.fens[viewedPly(session) ?? -1] ?? game.fen;
@@ -61,7 +29,7 @@ export function More({ session, game }: { session: Session; game: Game }) {
         </a>
         {!game.lab && <Button onClick={exportPgn}>Export PGN</Button>}
       </div>
-      {session.attached.value && <Admin session={session} game={game} />}
+      {session.attached.value && <Arbiter session={session} game={game} />}
     </div>
   );
 }

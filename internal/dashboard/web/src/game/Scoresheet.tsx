@@ -1,4 +1,5 @@
 // The game as chess players see it, beside the board.
+import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { useSignal } from "@preact/signals";
 import { opponent } from "../chess/placement";
 import { statusText } from "../chess/status";
@@ -6,7 +7,7 @@ import { Color, type Game, Status } from "../gen/boardd/v1/game_pb";
 import { DEMO_ID, demoRuns } from "../state/demo";
 import { setParams } from "../state/route";
 import type { Session } from "../state/session";
-import { Checkbox, Form, Input } from "../ui/fields";
+import { Button, Checkbox, Form, Input } from "../ui/fields";
 import { Actions, Offers } from "./Actions";
 import { More } from "./More";
 import { MoveList } from "./MoveList";
@@ -19,10 +20,20 @@ function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
     void session.move(typed.value.trim());
     typed.value = "";
   };
+  const claim = () => {
+    const move = typed.value.trim();
+    void session.change((ids, options) => session.api.games.claimDraw({ ...ids, move }, options));
+    typed.value = "";
+  };
   return (
     <Form look="row tight" onSubmit={submit}>
       <Input label="Move" bare required value={typed} placeholder={`Type a move: ${lab ? "c1f4" : "Nf3"}`} />
       <button type="submit">Play</button>
+      {!lab && typed.value.trim() && (
+        <Button title="Play this move and claim the draw that it brings about" onClick={claim}>
+          Claim
+        </Button>
+      )}
     </Form>
   );
 }
@@ -38,6 +49,12 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
           {[game.id, game.chess960 && "Chess960", watching && "you are watching"].filter(Boolean).join(" · ")}
         </small>
       </header>
+      {game.firstMoveDeadline && (
+        <p class="hint small">
+          Without a move by {timestampDate(game.firstMoveDeadline).toLocaleString()}, the game is{" "}
+          {game.forfeitNoShow ? "forfeited" : "aborted"}.
+        </p>
+      )}
       {game.id === DEMO_ID && <Checkbox label="Play by itself" value={demoRuns} />}
       {game.lab ? (
         <Palette session={session} />
@@ -49,7 +66,7 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
       )}
       <Offers session={session} game={game} />
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
-      {game.status === Status.ONGOING && !watching && <TypedMove session={session} lab={game.lab} />}
+      {game.status === Status.ONGOING && !watching && !game.locked && <TypedMove session={session} lab={game.lab} />}
       <Actions session={session} game={game} />
       <More session={session} game={game} />
     </section>

@@ -12,7 +12,7 @@ const TICK_MS = 100;
 const LOW_MS = 20_000;
 
 /** It only shows the time. The server keeps it, and says when a flag falls. */
-function Clock({ clocks, color, time }: { clocks: Clocks; color: Color; time: ServerTime }) {
+export function Clock({ clocks, color, time }: { clocks: Clocks; color: Color; time: ServerTime }) {
   const ticks = useSignal(0);
   const running = clocks.running === color;
   useEffect(() => {

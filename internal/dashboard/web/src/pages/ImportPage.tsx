@@ -7,7 +7,7 @@ import { pliesText, statusText, titleOf } from "../chess/status";
 import type { ImportGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { gameLink } from "../state/route";
 import { sentence } from "../trace/narrate";
-import { Form, Select } from "../ui/fields";
+import { Checkbox, Form, Select } from "../ui/fields";
 import { DropZone } from "../ui/files";
 import { useRemembered } from "../ui/hooks";
 
@@ -48,7 +48,7 @@ export function ImportPage() {
   const pasted = useSignal("");
   const fileEncoding = useSignal("");
   const tally = useRemembered<typeof NOTHING>();
-  const busy = useSignal(false);
+  const [busy, lock] = [useSignal(false), useSignal(false)];
   const problem = useSignal("");
   const leaving = useMemo(() => new AbortController(), []);
   useEffect(() => () => leaving.abort(), []);
@@ -64,7 +64,10 @@ export function ImportPage() {
           throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
         // As bytes, since the server knows the encodings and compressions of PGN files.
         const pgn = new Uint8Array(await file.arrayBuffer());
-        for await (const result of api.games.importGames({ pgn, encoding }, { signal: leaving.signal }))
+        for await (const result of api.games.importGames(
+          { pgn, lock: lock.value, encoding },
+          { signal: leaving.signal },
+        ))
           tally.value = count(tally.value, result);
       }
     } catch (error) {
@@ -81,6 +84,7 @@ export function ImportPage() {
         Each game is played through the squares, move by move. Importing a file again doubles nothing.
       </p>
       <Select label="Encoding of the file" value={fileEncoding} options={ENCODINGS} />
+      <Checkbox label="Lock the games, which needs the admin token" value={lock} />
       <DropZone onFiles={(files) => run(files, fileEncoding.value)}>
         <b>Drop a PGN file here</b> or choose one. It may be gzip or zstd.
       </DropZone>

@@ -52,7 +52,8 @@ export function NewGamePage() {
     useSignal(""),
     useSignal(""),
   ];
-  const seated = useSignal(false);
+  const [control, blackControl, showUp] = [useSignal(""), useSignal(""), useSignal("")];
+  const [seated, forfeit] = [useSignal(false), useSignal(false)];
   const problem = useSignal("");
   const created = useRemembered<CreateGameResponse>();
   const lab = kind.value === "lab";
@@ -64,15 +65,21 @@ export function NewGamePage() {
       return;
     }
     const drawn = position.value ? Number(position.value) : Math.floor(Math.random() * 960);
+    const timeControl = {
+      base: durationOf(60 * Number(minutes.value)),
+      increment: durationOf(Number(increment.value)),
+      notation: control.value,
+      black: blackControl.value ? { notation: blackControl.value } : undefined,
+    };
     const refereed = {
       chess960,
       chess960Position: chess960 && !fen.value ? drawn : undefined,
       white: white.value,
       black: black.value,
       seated: seated.value,
-      timeControl: minutes.value
-        ? { base: durationOf(60 * Number(minutes.value)), increment: durationOf(Number(increment.value)) }
-        : undefined,
+      timeControl: minutes.value || control.value || blackControl.value ? timeControl : undefined,
+      firstMoveTimeout: showUp.value ? durationOf(60 * Number(showUp.value)) : undefined,
+      forfeitNoShow: forfeit.value && showUp.value !== "",
     };
     try {
       const answer = await insist((requestId) =>
@@ -107,6 +114,12 @@ export function NewGamePage() {
               <Input label="Minutes each" value={minutes} placeholder="no clocks" pattern="\d{1,5}(\.\d+)?" />
               <Input label="Seconds added a move" value={increment} placeholder="0" pattern="\d{1,5}" />
             </div>
+            <div class="row">
+              <Input label="Or a control as in PGN" value={control} placeholder="40/5400+30:1800+30" />
+              <Input label="Black's, if another" value={blackControl} placeholder="300d5, 300b5, 1/86400" />
+            </div>
+            <Input label="Minutes for a first move" value={showUp} placeholder="no limit" pattern="\d{1,5}(\.\d+)?" />
+            {showUp.value && <Checkbox label="A no-show loses, and is not just aborted" value={forfeit} />}
             <Checkbox label="Seated: each side gets a private link" value={seated} />
           </>
         )}

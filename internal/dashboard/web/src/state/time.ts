@@ -1,5 +1,5 @@
 // The server's time, which the device's clock may be far from.
-import { timestampMs } from "@bufbuild/protobuf/wkt";
+import { type Timestamp, timestampMs } from "@bufbuild/protobuf/wkt";
 import type { Clocks } from "../gen/boardd/v1/game_pb";
 
 export class ServerTime {
@@ -8,8 +8,12 @@ export class ServerTime {
 
   /** News takes time to come, so the server's time is at least what the freshest has said. */
   hear(clocks?: Clocks) {
-    if (!clocks?.running || !clocks.asOf) return;
-    const skewMs = timestampMs(clocks.asOf) - Date.now();
+    if (clocks?.running) this.hearOf(clocks.asOf);
+  }
+
+  hearOf(moment?: Timestamp) {
+    if (!moment) return;
+    const skewMs = timestampMs(moment) - Date.now();
     this.skewMs = Math.max(skewMs, this.skewMs ?? skewMs);
   }
 

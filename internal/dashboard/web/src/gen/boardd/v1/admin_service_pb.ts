@@ -4,15 +4,17 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
-import type { Color, Game } from "./game_pb";
+import type { Color, Game, Tag } from "./game_pb";
 import { file_boardd_v1_game } from "./game_pb";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file boardd/v1/admin_service.proto.
  */
 export const file_boardd_v1_admin_service: GenFile = /*@__PURE__*/
-  fileDesc("Ch1ib2FyZGQvdjEvYWRtaW5fc2VydmljZS5wcm90bxIJYm9hcmRkLnYxIg8KDUJhY2t1cFJlcXVlc3QiaQoOQmFja3VwUmVzcG9uc2USMQoHcmVjb3JkcxgBIAMoCzIgLmJvYXJkZC52MS5CYWNrdXBSZXNwb25zZS5SZWNvcmQaJAoGUmVjb3JkEgsKA2tleRgBIAEoDBINCgV2YWx1ZRgCIAEoDCJrChBBYm9ydEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iMgoRQWJvcnRHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIpIBChVBZGp1ZGljYXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBARIgCgZ3aW5uZXIYBCABKA4yEC5ib2FyZGQudjEuQ29sb3JCEwoRX2V4cGVjdGVkX3ZlcnNpb24iNwoWQWRqdWRpY2F0ZUdhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUy7gEKDEFkbWluU2VydmljZRI/CgZCYWNrdXASGC5ib2FyZGQudjEuQmFja3VwUmVxdWVzdBoZLmJvYXJkZC52MS5CYWNrdXBSZXNwb25zZTABEkYKCUFib3J0R2FtZRIbLmJvYXJkZC52MS5BYm9ydEdhbWVSZXF1ZXN0GhwuYm9hcmRkLnYxLkFib3J0R2FtZVJlc3BvbnNlElUKDkFkanVkaWNhdGVHYW1lEiAuYm9hcmRkLnYxLkFkanVkaWNhdGVHYW1lUmVxdWVzdBohLmJvYXJkZC52MS5BZGp1ZGljYXRlR2FtZVJlc3BvbnNlQjpaOGdpdGh1Yi5jb20vc2VlZC1iMmU3YjY4NC9ib2FyZGQvcHJvdG8vYm9hcmRkL3YxO2JvYXJkZHYxYgZwcm90bzM", [file_boardd_v1_game]);
+  fileDesc("Ch1ib2FyZGQvdjEvYWRtaW5fc2VydmljZS5wcm90bxIJYm9hcmRkLnYxIg8KDUJhY2t1cFJlcXVlc3QiaQoOQmFja3VwUmVzcG9uc2USMQoHcmVjb3JkcxgBIAMoCzIgLmJvYXJkZC52MS5CYWNrdXBSZXNwb25zZS5SZWNvcmQaJAoGUmVjb3JkEgsKA2tleRgBIAEoDBINCgV2YWx1ZRgCIAEoDCJrChBBYm9ydEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQFCEwoRX2V4cGVjdGVkX3ZlcnNpb24iMgoRQWJvcnRHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIpIBChVBZGp1ZGljYXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBARIgCgZ3aW5uZXIYBCABKA4yEC5ib2FyZGQudjEuQ29sb3JCEwoRX2V4cGVjdGVkX3ZlcnNpb24iNwoWQWRqdWRpY2F0ZUdhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUifwoUQ29ycmVjdFJlc3VsdFJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBARIOCgZyZXN1bHQYBCABKAlCEwoRX2V4cGVjdGVkX3ZlcnNpb24iNgoVQ29ycmVjdFJlc3VsdFJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSLwAQoSQWRqdXN0Q2xvY2tSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESAGIAQESHwoFY29sb3IYBCABKA4yEC5ib2FyZGQudjEuQ29sb3ISKAoDYWRkGAUgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uSAASKAoDc2V0GAYgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uSABCDAoKYWRqdXN0bWVudEITChFfZXhwZWN0ZWRfdmVyc2lvbiI0ChNBZGp1c3RDbG9ja1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJsChFTdG9wQ2xvY2tzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIjMKElN0b3BDbG9ja3NSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUibwoUUmVzdGFydENsb2Nrc1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiI2ChVSZXN0YXJ0Q2xvY2tzUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIsQBCg9FZGl0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBARISCgV3aGl0ZRgEIAEoCUgBiAEBEhIKBWJsYWNrGAUgASgJSAKIAQESHAoEdGFncxgGIAMoCzIOLmJvYXJkZC52MS5UYWdCEwoRX2V4cGVjdGVkX3ZlcnNpb25CCAoGX3doaXRlQggKBl9ibGFjayIxChBFZGl0R2FtZVJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJqCg9Mb2NrR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIxChBMb2NrR2FtZVJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJsChFVbmxvY2tHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIjMKElVubG9ja0dhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUijgEKElJlaXNzdWVTZWF0UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIkMKE1JlaXNzdWVTZWF0UmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEg0KBXRva2VuGAIgASgJMtIGCgxBZG1pblNlcnZpY2USPwoGQmFja3VwEhguYm9hcmRkLnYxLkJhY2t1cFJlcXVlc3QaGS5ib2FyZGQudjEuQmFja3VwUmVzcG9uc2UwARJGCglBYm9ydEdhbWUSGy5ib2FyZGQudjEuQWJvcnRHYW1lUmVxdWVzdBocLmJvYXJkZC52MS5BYm9ydEdhbWVSZXNwb25zZRJVCg5BZGp1ZGljYXRlR2FtZRIgLmJvYXJkZC52MS5BZGp1ZGljYXRlR2FtZVJlcXVlc3QaIS5ib2FyZGQudjEuQWRqdWRpY2F0ZUdhbWVSZXNwb25zZRJSCg1Db3JyZWN0UmVzdWx0Eh8uYm9hcmRkLnYxLkNvcnJlY3RSZXN1bHRSZXF1ZXN0GiAuYm9hcmRkLnYxLkNvcnJlY3RSZXN1bHRSZXNwb25zZRJMCgtBZGp1c3RDbG9jaxIdLmJvYXJkZC52MS5BZGp1c3RDbG9ja1JlcXVlc3QaHi5ib2FyZGQudjEuQWRqdXN0Q2xvY2tSZXNwb25zZRJJCgpTdG9wQ2xvY2tzEhwuYm9hcmRkLnYxLlN0b3BDbG9ja3NSZXF1ZXN0Gh0uYm9hcmRkLnYxLlN0b3BDbG9ja3NSZXNwb25zZRJSCg1SZXN0YXJ0Q2xvY2tzEh8uYm9hcmRkLnYxLlJlc3RhcnRDbG9ja3NSZXF1ZXN0GiAuYm9hcmRkLnYxLlJlc3RhcnRDbG9ja3NSZXNwb25zZRJDCghFZGl0R2FtZRIaLmJvYXJkZC52MS5FZGl0R2FtZVJlcXVlc3QaGy5ib2FyZGQudjEuRWRpdEdhbWVSZXNwb25zZRJDCghMb2NrR2FtZRIaLmJvYXJkZC52MS5Mb2NrR2FtZVJlcXVlc3QaGy5ib2FyZGQudjEuTG9ja0dhbWVSZXNwb25zZRJJCgpVbmxvY2tHYW1lEhwuYm9hcmRkLnYxLlVubG9ja0dhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLlVubG9ja0dhbWVSZXNwb25zZRJMCgtSZWlzc3VlU2VhdBIdLmJvYXJkZC52MS5SZWlzc3VlU2VhdFJlcXVlc3QaHi5ib2FyZGQudjEuUmVpc3N1ZVNlYXRSZXNwb25zZUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_game, file_google_protobuf_duration]);
 
 /**
  * @generated from message boardd.v1.BackupRequest
@@ -164,6 +166,418 @@ export const AdjudicateGameResponseSchema: GenMessage<AdjudicateGameResponse> = 
   messageDesc(file_boardd_v1_admin_service, 5);
 
 /**
+ * @generated from message boardd.v1.CorrectResultRequest
+ */
+export type CorrectResultRequest = Message<"boardd.v1.CorrectResultRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+
+  /**
+   * See Game.result. "*" annuls the game, which then counts as aborted.
+   *
+   * @generated from field: string result = 4;
+   */
+  result: string;
+};
+
+/**
+ * Describes the message boardd.v1.CorrectResultRequest.
+ * Use `create(CorrectResultRequestSchema)` to create a new message.
+ */
+export const CorrectResultRequestSchema: GenMessage<CorrectResultRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 6);
+
+/**
+ * @generated from message boardd.v1.CorrectResultResponse
+ */
+export type CorrectResultResponse = Message<"boardd.v1.CorrectResultResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.CorrectResultResponse.
+ * Use `create(CorrectResultResponseSchema)` to create a new message.
+ */
+export const CorrectResultResponseSchema: GenMessage<CorrectResultResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 7);
+
+/**
+ * @generated from message boardd.v1.AdjustClockRequest
+ */
+export type AdjustClockRequest = Message<"boardd.v1.AdjustClockRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+
+  /**
+   * @generated from field: boardd.v1.Color color = 4;
+   */
+  color: Color;
+
+  /**
+   * The clock must then show more than zero, and at most 365 days.
+   *
+   * @generated from oneof boardd.v1.AdjustClockRequest.adjustment
+   */
+  adjustment: {
+    /**
+     * Negative to take time away.
+     *
+     * @generated from field: google.protobuf.Duration add = 5;
+     */
+    value: Duration;
+    case: "add";
+  } | {
+    /**
+     * @generated from field: google.protobuf.Duration set = 6;
+     */
+    value: Duration;
+    case: "set";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message boardd.v1.AdjustClockRequest.
+ * Use `create(AdjustClockRequestSchema)` to create a new message.
+ */
+export const AdjustClockRequestSchema: GenMessage<AdjustClockRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 8);
+
+/**
+ * @generated from message boardd.v1.AdjustClockResponse
+ */
+export type AdjustClockResponse = Message<"boardd.v1.AdjustClockResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.AdjustClockResponse.
+ * Use `create(AdjustClockResponseSchema)` to create a new message.
+ */
+export const AdjustClockResponseSchema: GenMessage<AdjustClockResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 9);
+
+/**
+ * @generated from message boardd.v1.StopClocksRequest
+ */
+export type StopClocksRequest = Message<"boardd.v1.StopClocksRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.StopClocksRequest.
+ * Use `create(StopClocksRequestSchema)` to create a new message.
+ */
+export const StopClocksRequestSchema: GenMessage<StopClocksRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 10);
+
+/**
+ * @generated from message boardd.v1.StopClocksResponse
+ */
+export type StopClocksResponse = Message<"boardd.v1.StopClocksResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.StopClocksResponse.
+ * Use `create(StopClocksResponseSchema)` to create a new message.
+ */
+export const StopClocksResponseSchema: GenMessage<StopClocksResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 11);
+
+/**
+ * @generated from message boardd.v1.RestartClocksRequest
+ */
+export type RestartClocksRequest = Message<"boardd.v1.RestartClocksRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.RestartClocksRequest.
+ * Use `create(RestartClocksRequestSchema)` to create a new message.
+ */
+export const RestartClocksRequestSchema: GenMessage<RestartClocksRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 12);
+
+/**
+ * @generated from message boardd.v1.RestartClocksResponse
+ */
+export type RestartClocksResponse = Message<"boardd.v1.RestartClocksResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.RestartClocksResponse.
+ * Use `create(RestartClocksResponseSchema)` to create a new message.
+ */
+export const RestartClocksResponseSchema: GenMessage<RestartClocksResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 13);
+
+/**
+ * @generated from message boardd.v1.EditGameRequest
+ */
+export type EditGameRequest = Message<"boardd.v1.EditGameRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+
+  /**
+   * @generated from field: optional string white = 4;
+   */
+  white?: string | undefined;
+
+  /**
+   * @generated from field: optional string black = 5;
+   */
+  black?: string | undefined;
+
+  /**
+   * Each is set, or with no value removed. The others stay. A game may have 64 edited tags.
+   *
+   * @generated from field: repeated boardd.v1.Tag tags = 6;
+   */
+  tags: Tag[];
+};
+
+/**
+ * Describes the message boardd.v1.EditGameRequest.
+ * Use `create(EditGameRequestSchema)` to create a new message.
+ */
+export const EditGameRequestSchema: GenMessage<EditGameRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 14);
+
+/**
+ * @generated from message boardd.v1.EditGameResponse
+ */
+export type EditGameResponse = Message<"boardd.v1.EditGameResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.EditGameResponse.
+ * Use `create(EditGameResponseSchema)` to create a new message.
+ */
+export const EditGameResponseSchema: GenMessage<EditGameResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 15);
+
+/**
+ * @generated from message boardd.v1.LockGameRequest
+ */
+export type LockGameRequest = Message<"boardd.v1.LockGameRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.LockGameRequest.
+ * Use `create(LockGameRequestSchema)` to create a new message.
+ */
+export const LockGameRequestSchema: GenMessage<LockGameRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 16);
+
+/**
+ * @generated from message boardd.v1.LockGameResponse
+ */
+export type LockGameResponse = Message<"boardd.v1.LockGameResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.LockGameResponse.
+ * Use `create(LockGameResponseSchema)` to create a new message.
+ */
+export const LockGameResponseSchema: GenMessage<LockGameResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 17);
+
+/**
+ * @generated from message boardd.v1.UnlockGameRequest
+ */
+export type UnlockGameRequest = Message<"boardd.v1.UnlockGameRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.UnlockGameRequest.
+ * Use `create(UnlockGameRequestSchema)` to create a new message.
+ */
+export const UnlockGameRequestSchema: GenMessage<UnlockGameRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 18);
+
+/**
+ * @generated from message boardd.v1.UnlockGameResponse
+ */
+export type UnlockGameResponse = Message<"boardd.v1.UnlockGameResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+};
+
+/**
+ * Describes the message boardd.v1.UnlockGameResponse.
+ * Use `create(UnlockGameResponseSchema)` to create a new message.
+ */
+export const UnlockGameResponseSchema: GenMessage<UnlockGameResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 19);
+
+/**
+ * @generated from message boardd.v1.ReissueSeatRequest
+ */
+export type ReissueSeatRequest = Message<"boardd.v1.ReissueSeatRequest"> & {
+  /**
+   * @generated from field: string game_id = 1;
+   */
+  gameId: string;
+
+  /**
+   * @generated from field: string request_id = 2;
+   */
+  requestId: string;
+
+  /**
+   * @generated from field: optional uint64 expected_version = 3;
+   */
+  expectedVersion?: bigint | undefined;
+
+  /**
+   * @generated from field: boardd.v1.Color color = 4;
+   */
+  color: Color;
+};
+
+/**
+ * Describes the message boardd.v1.ReissueSeatRequest.
+ * Use `create(ReissueSeatRequestSchema)` to create a new message.
+ */
+export const ReissueSeatRequestSchema: GenMessage<ReissueSeatRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 20);
+
+/**
+ * @generated from message boardd.v1.ReissueSeatResponse
+ */
+export type ReissueSeatResponse = Message<"boardd.v1.ReissueSeatResponse"> & {
+  /**
+   * @generated from field: boardd.v1.Game game = 1;
+   */
+  game?: Game | undefined;
+
+  /**
+   * @generated from field: string token = 2;
+   */
+  token: string;
+};
+
+/**
+ * Describes the message boardd.v1.ReissueSeatResponse.
+ * Use `create(ReissueSeatResponseSchema)` to create a new message.
+ */
+export const ReissueSeatResponseSchema: GenMessage<ReissueSeatResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_admin_service, 21);
+
+/**
  * Looks after the server's games and data. Needs the admin token whenever tokens are on.
  *
  * @generated from service boardd.v1.AdminService
@@ -180,7 +594,7 @@ export const AdminService: GenService<{
     output: typeof BackupResponseSchema;
   },
   /**
-   * Calls a game off, with no result.
+   * Calls a game off, with no result. A seat may too, until both sides have moved.
    *
    * @generated from rpc boardd.v1.AdminService.AbortGame
    */
@@ -198,6 +612,86 @@ export const AdminService: GenService<{
     methodKind: "unary";
     input: typeof AdjudicateGameRequestSchema;
     output: typeof AdjudicateGameResponseSchema;
+  },
+  /**
+   * Gives a finished game another result.
+   *
+   * @generated from rpc boardd.v1.AdminService.CorrectResult
+   */
+  correctResult: {
+    methodKind: "unary";
+    input: typeof CorrectResultRequestSchema;
+    output: typeof CorrectResultResponseSchema;
+  },
+  /**
+   * Adds to one side's time, or sets it. A takeback keeps the difference.
+   *
+   * @generated from rpc boardd.v1.AdminService.AdjustClock
+   */
+  adjustClock: {
+    methodKind: "unary";
+    input: typeof AdjustClockRequestSchema;
+    output: typeof AdjustClockResponseSchema;
+  },
+  /**
+   * Stops the clocks, and with them play and the time for a first move.
+   *
+   * @generated from rpc boardd.v1.AdminService.StopClocks
+   */
+  stopClocks: {
+    methodKind: "unary";
+    input: typeof StopClocksRequestSchema;
+    output: typeof StopClocksResponseSchema;
+  },
+  /**
+   * Lets stopped clocks run on from where they stood.
+   *
+   * @generated from rpc boardd.v1.AdminService.RestartClocks
+   */
+  restartClocks: {
+    methodKind: "unary";
+    input: typeof RestartClocksRequestSchema;
+    output: typeof RestartClocksResponseSchema;
+  },
+  /**
+   * Changes the players' names and the tags.
+   *
+   * @generated from rpc boardd.v1.AdminService.EditGame
+   */
+  editGame: {
+    methodKind: "unary";
+    input: typeof EditGameRequestSchema;
+    output: typeof EditGameResponseSchema;
+  },
+  /**
+   * Refuses every change to a game but those of this service, and holds its clocks.
+   *
+   * @generated from rpc boardd.v1.AdminService.LockGame
+   */
+  lockGame: {
+    methodKind: "unary";
+    input: typeof LockGameRequestSchema;
+    output: typeof LockGameResponseSchema;
+  },
+  /**
+   * Undoes LockGame.
+   *
+   * @generated from rpc boardd.v1.AdminService.UnlockGame
+   */
+  unlockGame: {
+    methodKind: "unary";
+    input: typeof UnlockGameRequestSchema;
+    output: typeof UnlockGameResponseSchema;
+  },
+  /**
+   * Gives a side a new token. The old one is void, and its open streams end.
+   *
+   * @generated from rpc boardd.v1.AdminService.ReissueSeat
+   */
+  reissueSeat: {
+    methodKind: "unary";
+    input: typeof ReissueSeatRequestSchema;
+    output: typeof ReissueSeatResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_boardd_v1_admin_service, 0);

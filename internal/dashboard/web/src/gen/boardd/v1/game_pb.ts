@@ -12,7 +12,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file boardd/v1/game.proto.
  */
 export const file_boardd_v1_game: GenFile = /*@__PURE__*/
-  fileDesc("ChRib2FyZGQvdjEvZ2FtZS5wcm90bxIJYm9hcmRkLnYxItAECgRHYW1lEgoKAmlkGAEgASgJEgsKA2ZlbhgCIAEoCRIPCgd2ZXJzaW9uGAMgASgEEiEKBnN0YXR1cxgEIAEoDjIRLmJvYXJkZC52MS5TdGF0dXMSIAoGd2lubmVyGAUgASgOMhAuYm9hcmRkLnYxLkNvbG9yEiMKCWNsYWltYWJsZRgGIAMoDjIQLmJvYXJkZC52MS5DbGFpbRIeCgR0dXJuGAcgASgOMhAuYm9hcmRkLnYxLkNvbG9yEg0KBWNoZWNrGAggASgIEiIKCWxhc3RfbW92ZRgJIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEgsKA3BseRgKIAEoDRIQCghyZWRvYWJsZRgLIAEoDRIQCghjaGVzczk2MBgMIAEoCBILCgNsYWIYDSABKAgSDwoHcGxheV9vbhgOIAEoCBIvCgtjcmVhdGVfdGltZRgPIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGc2VhdGVkGBAgASgIEg0KBXdoaXRlGBEgASgJEg0KBWJsYWNrGBIgASgJEiEKBmNsb2NrcxgTIAEoCzIRLmJvYXJkZC52MS5DbG9ja3MSJAoKZHJhd19vZmZlchgUIAEoDjIQLmJvYXJkZC52MS5Db2xvchIoCg50YWtlYmFja19vZmZlchgVIAEoDjIQLmJvYXJkZC52MS5Db2xvchIOCgZyZXN1bHQYFiABKAkSEwoLdGVybWluYXRpb24YFyABKAkSDQoFZXZlbnQYGCABKAkSDAoEZGF0ZRgZIAEoCSJkCgtUaW1lQ29udHJvbBInCgRiYXNlGAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiwKCWluY3JlbWVudBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiLTAQoGQ2xvY2tzEicKB2NvbnRyb2wYASABKAsyFi5ib2FyZGQudjEuVGltZUNvbnRyb2wSKAoFd2hpdGUYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKAoFYmxhY2sYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SIQoHcnVubmluZxgEIAEoDjIQLmJvYXJkZC52MS5Db2xvchIpCgVhc19vZhgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiIgoDVGFnEgwKBG5hbWUYASABKAkSDQoFdmFsdWUYAiABKAki8wEKBE1vdmUSCwoDdWNpGAEgASgJEgsKA3NhbhgCIAEoCRITCgtmcm9tX3NxdWFyZRgDIAEoCRIRCgl0b19zcXVhcmUYBCABKAkSHQoEa2luZBgFIAEoDjIPLmJvYXJkZC52MS5LaW5kEh8KBWNvbG9yGAYgASgOMhAuYm9hcmRkLnYxLkNvbG9yEiEKCGNhcHR1cmVkGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSIgoJcHJvbW90aW9uGAggASgOMg8uYm9hcmRkLnYxLktpbmQSDgoGY2FzdGxlGAkgASgIEhIKCmVuX3Bhc3NhbnQYCiABKAgiyQEKCUdhbWVFdmVudBIiCgRraW5kGAEgASgOMhQuYm9hcmRkLnYxLkV2ZW50S2luZBIdCgRnYW1lGAIgASgLMg8uYm9hcmRkLnYxLkdhbWUSHQoEbW92ZRgDIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEiEKBmVmZmVjdBgEIAEoDjIRLmJvYXJkZC52MS5FZmZlY3QSDQoFcGxpZXMYBSABKA0SKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAqiQQKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFgoSRVZFTlRfS0lORF9QUkVTRU5UEAESFgoSRVZFTlRfS0lORF9DUkVBVEVEEAISFAoQRVZFTlRfS0lORF9NT1ZFRBADEhUKEUVWRU5UX0tJTkRfVU5ET05FEAQSFQoRRVZFTlRfS0lORF9SRURPTkUQBRIXChNFVkVOVF9LSU5EX1JFU0lHTkVEEAYSGwoXRVZFTlRfS0lORF9EUkFXX0NMQUlNRUQQBxIXChNFVkVOVF9LSU5EX1JFUExBQ0VEEAgSGwoXRVZFTlRfS0lORF9EUkFXX09GRkVSRUQQCRIcChhFVkVOVF9LSU5EX0RSQVdfREVDTElORUQQChIaChZFVkVOVF9LSU5EX0RSQVdfQUdSRUVEEAsSHwobRVZFTlRfS0lORF9UQUtFQkFDS19PRkZFUkVEEAwSIAocRVZFTlRfS0lORF9UQUtFQkFDS19ERUNMSU5FRBANEhgKFEVWRU5UX0tJTkRfRkxBR19GRUxMEA4SFgoSRVZFTlRfS0lORF9BQk9SVEVEEA8SGgoWRVZFTlRfS0lORF9BREpVRElDQVRFRBAQEhcKE0VWRU5UX0tJTkRfSU1QT1JURUQQERIcChhFVkVOVF9LSU5EX1RJTUVfUkVGVU5ERUQQEipACgVDb2xvchIVChFDT0xPUl9VTlNQRUNJRklFRBAAEg8KC0NPTE9SX1dISVRFEAESDwoLQ09MT1JfQkxBQ0sQAiqKAQoES2luZBIUChBLSU5EX1VOU1BFQ0lGSUVEEAASDQoJS0lORF9OT05FEAESDQoJS0lORF9QQVdOEAISDwoLS0lORF9LTklHSFQQAxIPCgtLSU5EX0JJU0hPUBAEEg0KCUtJTkRfUk9PSxAFEg4KCktJTkRfUVVFRU4QBhINCglLSU5EX0tJTkcQByroAgoGU3RhdHVzEhYKElNUQVRVU19VTlNQRUNJRklFRBAAEhIKDlNUQVRVU19PTkdPSU5HEAESFAoQU1RBVFVTX0NIRUNLTUFURRACEhQKEFNUQVRVU19TVEFMRU1BVEUQAxIgChxTVEFUVVNfSU5TVUZGSUNJRU5UX01BVEVSSUFMEAQSHgoaU1RBVFVTX0ZJVkVGT0xEX1JFUEVUSVRJT04QBRIcChhTVEFUVVNfU0VWRU5UWUZJVkVfTU9WRVMQBhIfChtTVEFUVVNfVEhSRUVGT0xEX1JFUEVUSVRJT04QBxIWChJTVEFUVVNfRklGVFlfTU9WRVMQCBIWChJTVEFUVVNfUkVTSUdOQVRJT04QCRIUChBTVEFUVVNfQUdSRUVNRU5UEAoSEgoOU1RBVFVTX1RJTUVPVVQQCxISCg5TVEFUVVNfQUJPUlRFRBAMEhcKE1NUQVRVU19BREpVRElDQVRJT04QDSpVCgVDbGFpbRIVChFDTEFJTV9VTlNQRUNJRklFRBAAEh4KGkNMQUlNX1RIUkVFRk9MRF9SRVBFVElUSU9OEAESFQoRQ0xBSU1fRklGVFlfTU9WRVMQAiq9AQoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEhMKD0VGRkVDVF9PUkRJTkFSWRABEhAKDEVGRkVDVF9DSEVDSxACEhYKEkVGRkVDVF9GSUZUWV9NT1ZFUxADEh8KG0VGRkVDVF9USFJFRUZPTERfUkVQRVRJVElPThAEEg8KC0VGRkVDVF9EUkFXEAUSFAoQRUZGRUNUX1NUQUxFTUFURRAGEhQKEEVGRkVDVF9DSEVDS01BVEUQB0I6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("ChRib2FyZGQvdjEvZ2FtZS5wcm90bxIJYm9hcmRkLnYxItYGCgRHYW1lEgoKAmlkGAEgASgJEgsKA2ZlbhgCIAEoCRIPCgd2ZXJzaW9uGAMgASgEEiEKBnN0YXR1cxgEIAEoDjIRLmJvYXJkZC52MS5TdGF0dXMSIAoGd2lubmVyGAUgASgOMhAuYm9hcmRkLnYxLkNvbG9yEiMKCWNsYWltYWJsZRgGIAMoDjIQLmJvYXJkZC52MS5DbGFpbRIeCgR0dXJuGAcgASgOMhAuYm9hcmRkLnYxLkNvbG9yEg0KBWNoZWNrGAggASgIEiIKCWxhc3RfbW92ZRgJIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEgsKA3BseRgKIAEoDRIQCghyZWRvYWJsZRgLIAEoDRIQCghjaGVzczk2MBgMIAEoCBILCgNsYWIYDSABKAgSDwoHcGxheV9vbhgOIAEoCBIvCgtjcmVhdGVfdGltZRgPIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASDgoGc2VhdGVkGBAgASgIEg0KBXdoaXRlGBEgASgJEg0KBWJsYWNrGBIgASgJEiEKBmNsb2NrcxgTIAEoCzIRLmJvYXJkZC52MS5DbG9ja3MSJAoKZHJhd19vZmZlchgUIAEoDjIQLmJvYXJkZC52MS5Db2xvchIoCg50YWtlYmFja19vZmZlchgVIAEoDjIQLmJvYXJkZC52MS5Db2xvchIOCgZyZXN1bHQYFiABKAkSEwoLdGVybWluYXRpb24YFyABKAkSDQoFZXZlbnQYGCABKAkSDAoEZGF0ZRgZIAEoCRI1ChJmaXJzdF9tb3ZlX3RpbWVvdXQYGiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SFwoPZm9yZmVpdF9ub19zaG93GBsgASgIEjcKE2ZpcnN0X21vdmVfZGVhZGxpbmUYHCABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEhYKDmNsb2Nrc19zdG9wcGVkGB0gASgIEg4KBmxvY2tlZBgeIAEoCBIjCgtlZGl0ZWRfdGFncxgfIAMoCzIOLmJvYXJkZC52MS5UYWcSFgoOd2hpdGVfcmVpc3N1ZXMYICABKA0SFgoOYmxhY2tfcmVpc3N1ZXMYISABKA0iwgIKC1RpbWVDb250cm9sEicKBGJhc2UYASABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SLAoJaW5jcmVtZW50GAIgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEg0KBW1vdmVzGAMgASgNEioKDGxhdGVyX3N0YWdlcxgEIAMoCzIULmJvYXJkZC52MS5UaW1lU3RhZ2USKAoFZGVsYXkYBSABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SEQoJYnJvbnN0ZWluGAYgASgIEisKCHBlcl9tb3ZlGAcgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiUKBWJsYWNrGAggASgLMhYuYm9hcmRkLnYxLlRpbWVDb250cm9sEhAKCG5vdGF0aW9uGAkgASgJInEKCVRpbWVTdGFnZRInCgRiYXNlGAEgASgLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uEiwKCWluY3JlbWVudBgCIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhINCgVtb3ZlcxgDIAEoDSL9AQoGQ2xvY2tzEicKB2NvbnRyb2wYASABKAsyFi5ib2FyZGQudjEuVGltZUNvbnRyb2wSKAoFd2hpdGUYAiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SKAoFYmxhY2sYAyABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24SIQoHcnVubmluZxgEIAEoDjIQLmJvYXJkZC52MS5Db2xvchIpCgVhc19vZhgFIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXASKAoFZGVsYXkYBiABKAsyGS5nb29nbGUucHJvdG9idWYuRHVyYXRpb24iIgoDVGFnEgwKBG5hbWUYASABKAkSDQoFdmFsdWUYAiABKAki8wEKBE1vdmUSCwoDdWNpGAEgASgJEgsKA3NhbhgCIAEoCRITCgtmcm9tX3NxdWFyZRgDIAEoCRIRCgl0b19zcXVhcmUYBCABKAkSHQoEa2luZBgFIAEoDjIPLmJvYXJkZC52MS5LaW5kEh8KBWNvbG9yGAYgASgOMhAuYm9hcmRkLnYxLkNvbG9yEiEKCGNhcHR1cmVkGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSIgoJcHJvbW90aW9uGAggASgOMg8uYm9hcmRkLnYxLktpbmQSDgoGY2FzdGxlGAkgASgIEhIKCmVuX3Bhc3NhbnQYCiABKAgiyQEKCUdhbWVFdmVudBIiCgRraW5kGAEgASgOMhQuYm9hcmRkLnYxLkV2ZW50S2luZBIdCgRnYW1lGAIgASgLMg8uYm9hcmRkLnYxLkdhbWUSHQoEbW92ZRgDIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEiEKBmVmZmVjdBgEIAEoDjIRLmJvYXJkZC52MS5FZmZlY3QSDQoFcGxpZXMYBSABKA0SKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAq0AYKCUV2ZW50S2luZBIaChZFVkVOVF9LSU5EX1VOU1BFQ0lGSUVEEAASFgoSRVZFTlRfS0lORF9QUkVTRU5UEAESFgoSRVZFTlRfS0lORF9DUkVBVEVEEAISFAoQRVZFTlRfS0lORF9NT1ZFRBADEhUKEUVWRU5UX0tJTkRfVU5ET05FEAQSFQoRRVZFTlRfS0lORF9SRURPTkUQBRIXChNFVkVOVF9LSU5EX1JFU0lHTkVEEAYSGwoXRVZFTlRfS0lORF9EUkFXX0NMQUlNRUQQBxIXChNFVkVOVF9LSU5EX1JFUExBQ0VEEAgSGwoXRVZFTlRfS0lORF9EUkFXX09GRkVSRUQQCRIcChhFVkVOVF9LSU5EX0RSQVdfREVDTElORUQQChIaChZFVkVOVF9LSU5EX0RSQVdfQUdSRUVEEAsSHwobRVZFTlRfS0lORF9UQUtFQkFDS19PRkZFUkVEEAwSIAocRVZFTlRfS0lORF9UQUtFQkFDS19ERUNMSU5FRBANEhgKFEVWRU5UX0tJTkRfRkxBR19GRUxMEA4SFgoSRVZFTlRfS0lORF9BQk9SVEVEEA8SGgoWRVZFTlRfS0lORF9BREpVRElDQVRFRBAQEhcKE0VWRU5UX0tJTkRfSU1QT1JURUQQERIcChhFVkVOVF9LSU5EX1RJTUVfUkVGVU5ERUQQEhIYChRFVkVOVF9LSU5EX0ZPUkZFSVRFRBATEh0KGUVWRU5UX0tJTkRfQ0xPQ0tfQURKVVNURUQQFBIdChlFVkVOVF9LSU5EX0NMT0NLU19TVE9QUEVEEBUSHwobRVZFTlRfS0lORF9DTE9DS1NfUkVTVEFSVEVEEBYSHwobRVZFTlRfS0lORF9SRVNVTFRfQ09SUkVDVEVEEBcSFQoRRVZFTlRfS0lORF9FRElURUQQGBIVChFFVkVOVF9LSU5EX0xPQ0tFRBAZEhcKE0VWRU5UX0tJTkRfVU5MT0NLRUQQGhIcChhFVkVOVF9LSU5EX1NFQVRfUkVJU1NVRUQQGxIWChJFVkVOVF9LSU5EX0RFTEVURUQQHBIYChRFVkVOVF9LSU5EX0NBVUdIVF9VUBAdEhQKEEVWRU5UX0tJTkRfUkVTRVQQHipACgVDb2xvchIVChFDT0xPUl9VTlNQRUNJRklFRBAAEg8KC0NPTE9SX1dISVRFEAESDwoLQ09MT1JfQkxBQ0sQAiqKAQoES2luZBIUChBLSU5EX1VOU1BFQ0lGSUVEEAASDQoJS0lORF9OT05FEAESDQoJS0lORF9QQVdOEAISDwoLS0lORF9LTklHSFQQAxIPCgtLSU5EX0JJU0hPUBAEEg0KCUtJTkRfUk9PSxAFEg4KCktJTkRfUVVFRU4QBhINCglLSU5EX0tJTkcQByroAgoGU3RhdHVzEhYKElNUQVRVU19VTlNQRUNJRklFRBAAEhIKDlNUQVRVU19PTkdPSU5HEAESFAoQU1RBVFVTX0NIRUNLTUFURRACEhQKEFNUQVRVU19TVEFMRU1BVEUQAxIgChxTVEFUVVNfSU5TVUZGSUNJRU5UX01BVEVSSUFMEAQSHgoaU1RBVFVTX0ZJVkVGT0xEX1JFUEVUSVRJT04QBRIcChhTVEFUVVNfU0VWRU5UWUZJVkVfTU9WRVMQBhIfChtTVEFUVVNfVEhSRUVGT0xEX1JFUEVUSVRJT04QBxIWChJTVEFUVVNfRklGVFlfTU9WRVMQCBIWChJTVEFUVVNfUkVTSUdOQVRJT04QCRIUChBTVEFUVVNfQUdSRUVNRU5UEAoSEgoOU1RBVFVTX1RJTUVPVVQQCxISCg5TVEFUVVNfQUJPUlRFRBAMEhcKE1NUQVRVU19BREpVRElDQVRJT04QDSpVCgVDbGFpbRIVChFDTEFJTV9VTlNQRUNJRklFRBAAEh4KGkNMQUlNX1RIUkVFRk9MRF9SRVBFVElUSU9OEAESFQoRQ0xBSU1fRklGVFlfTU9WRVMQAiq9AQoGRWZmZWN0EhYKEkVGRkVDVF9VTlNQRUNJRklFRBAAEhMKD0VGRkVDVF9PUkRJTkFSWRABEhAKDEVGRkVDVF9DSEVDSxACEhYKEkVGRkVDVF9GSUZUWV9NT1ZFUxADEh8KG0VGRkVDVF9USFJFRUZPTERfUkVQRVRJVElPThAEEg8KC0VGRkVDVF9EUkFXEAUSFAoQRUZGRUNUX1NUQUxFTUFURRAGEhQKEEVGRkVDVF9DSEVDS01BVEUQB0I6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * A game as it stands at one version.
@@ -182,6 +182,58 @@ export type Game = Message<"boardd.v1.Game"> & {
    * @generated from field: string date = 25;
    */
   date: string;
+
+  /**
+   * See CreateGameRequest.
+   *
+   * @generated from field: google.protobuf.Duration first_move_timeout = 26;
+   */
+  firstMoveTimeout?: Duration | undefined;
+
+  /**
+   * @generated from field: bool forfeit_no_show = 27;
+   */
+  forfeitNoShow: boolean;
+
+  /**
+   * When the side to move will have used up first_move_timeout, while that runs.
+   *
+   * @generated from field: google.protobuf.Timestamp first_move_deadline = 28;
+   */
+  firstMoveDeadline?: Timestamp | undefined;
+
+  /**
+   * The arbiter has stopped the clocks, and no move is taken.
+   *
+   * @generated from field: bool clocks_stopped = 29;
+   */
+  clocksStopped: boolean;
+
+  /**
+   * Only the arbiter changes the game, and no time runs.
+   *
+   * @generated from field: bool locked = 30;
+   */
+  locked: boolean;
+
+  /**
+   * The tags that the arbiter has set, and with no value those removed.
+   *
+   * @generated from field: repeated boardd.v1.Tag edited_tags = 31;
+   */
+  editedTags: Tag[];
+
+  /**
+   * How often each side's token has been replaced.
+   *
+   * @generated from field: uint32 white_reissues = 32;
+   */
+  whiteReissues: number;
+
+  /**
+   * @generated from field: uint32 black_reissues = 33;
+   */
+  blackReissues: number;
 };
 
 /**
@@ -192,6 +244,8 @@ export const GameSchema: GenMessage<Game> = /*@__PURE__*/
   messageDesc(file_boardd_v1_game, 0);
 
 /**
+ * Give base, or per_move, or notation.
+ *
  * @generated from message boardd.v1.TimeControl
  */
 export type TimeControl = Message<"boardd.v1.TimeControl"> & {
@@ -208,6 +262,56 @@ export type TimeControl = Message<"boardd.v1.TimeControl"> & {
    * @generated from field: google.protobuf.Duration increment = 2;
    */
   increment?: Duration | undefined;
+
+  /**
+   * The moves of a side for which base and increment hold. Unset: all.
+   *
+   * @generated from field: uint32 moves = 3;
+   */
+  moves: number;
+
+  /**
+   * Up to 8 that follow. If the last stage has a number of moves, it repeats.
+   *
+   * @generated from field: repeated boardd.v1.TimeStage later_stages = 4;
+   */
+  laterStages: TimeStage[];
+
+  /**
+   * The time at the start of each turn for which the clock waits. At most a day.
+   *
+   * @generated from field: google.protobuf.Duration delay = 5;
+   */
+  delay?: Duration | undefined;
+
+  /**
+   * The clock does not wait, but gets back after the move what it used of the delay.
+   *
+   * @generated from field: bool bronstein = 6;
+   */
+  bronstein: boolean;
+
+  /**
+   * The time for each move, of which none is carried over. From 1 second to 30 days.
+   *
+   * @generated from field: google.protobuf.Duration per_move = 7;
+   */
+  perMove?: Duration | undefined;
+
+  /**
+   * Black's control, if it is another.
+   *
+   * @generated from field: boardd.v1.TimeControl black = 8;
+   */
+  black?: TimeControl | undefined;
+
+  /**
+   * In a request only: a control as in PGN, in seconds. "40/5400+30:1800+30"
+   * has two stages, "300d5" a delay, "300b5" a Bronstein delay, and "1/86400" a day per move.
+   *
+   * @generated from field: string notation = 9;
+   */
+  notation: string;
 };
 
 /**
@@ -216,6 +320,37 @@ export type TimeControl = Message<"boardd.v1.TimeControl"> & {
  */
 export const TimeControlSchema: GenMessage<TimeControl> = /*@__PURE__*/
   messageDesc(file_boardd_v1_game, 1);
+
+/**
+ * A part of a game, whose base is added to a side's clock as it reaches it.
+ *
+ * @generated from message boardd.v1.TimeStage
+ */
+export type TimeStage = Message<"boardd.v1.TimeStage"> & {
+  /**
+   * @generated from field: google.protobuf.Duration base = 1;
+   */
+  base?: Duration | undefined;
+
+  /**
+   * @generated from field: google.protobuf.Duration increment = 2;
+   */
+  increment?: Duration | undefined;
+
+  /**
+   * Unset: the rest of the game.
+   *
+   * @generated from field: uint32 moves = 3;
+   */
+  moves: number;
+};
+
+/**
+ * Describes the message boardd.v1.TimeStage.
+ * Use `create(TimeStageSchema)` to create a new message.
+ */
+export const TimeStageSchema: GenMessage<TimeStage> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game, 2);
 
 /**
  * Each side's first move is free: the clocks start once both have moved.
@@ -251,6 +386,13 @@ export type Clocks = Message<"boardd.v1.Clocks"> & {
    * @generated from field: google.protobuf.Timestamp as_of = 5;
    */
   asOf?: Timestamp | undefined;
+
+  /**
+   * How long after as_of the running clock still waits, under a simple delay.
+   *
+   * @generated from field: google.protobuf.Duration delay = 6;
+   */
+  delay?: Duration | undefined;
 };
 
 /**
@@ -258,7 +400,7 @@ export type Clocks = Message<"boardd.v1.Clocks"> & {
  * Use `create(ClocksSchema)` to create a new message.
  */
 export const ClocksSchema: GenMessage<Clocks> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game, 2);
+  messageDesc(file_boardd_v1_game, 3);
 
 /**
  * A PGN tag.
@@ -282,7 +424,7 @@ export type Tag = Message<"boardd.v1.Tag"> & {
  * Use `create(TagSchema)` to create a new message.
  */
 export const TagSchema: GenMessage<Tag> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game, 3);
+  messageDesc(file_boardd_v1_game, 4);
 
 /**
  * A move. On a lab board it may be a replace, written "B@c1", which has no from_square.
@@ -359,7 +501,7 @@ export type Move = Message<"boardd.v1.Move"> & {
  * Use `create(MoveSchema)` to create a new message.
  */
 export const MoveSchema: GenMessage<Move> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game, 4);
+  messageDesc(file_boardd_v1_game, 5);
 
 /**
  * One change to a game.
@@ -380,7 +522,7 @@ export type GameEvent = Message<"boardd.v1.GameEvent"> & {
   game?: Game | undefined;
 
   /**
-   * For MOVED and REPLACED.
+   * For MOVED and REPLACED, and for a DRAW_CLAIMED that named its move.
    *
    * @generated from field: boardd.v1.Move move = 3;
    */
@@ -411,7 +553,7 @@ export type GameEvent = Message<"boardd.v1.GameEvent"> & {
  * Use `create(GameEventSchema)` to create a new message.
  */
 export const GameEventSchema: GenMessage<GameEvent> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game, 5);
+  messageDesc(file_boardd_v1_game, 6);
 
 /**
  * @generated from enum boardd.v1.EventKind
@@ -520,6 +662,77 @@ export enum EventKind {
    * @generated from enum value: EVENT_KIND_TIME_REFUNDED = 18;
    */
   TIME_REFUNDED = 18,
+
+  /**
+   * A side did not make its first move in time. Without forfeit_no_show that is an ABORTED.
+   *
+   * @generated from enum value: EVENT_KIND_FORFEITED = 19;
+   */
+  FORFEITED = 19,
+
+  /**
+   * The arbiter's.
+   *
+   * @generated from enum value: EVENT_KIND_CLOCK_ADJUSTED = 20;
+   */
+  CLOCK_ADJUSTED = 20,
+
+  /**
+   * @generated from enum value: EVENT_KIND_CLOCKS_STOPPED = 21;
+   */
+  CLOCKS_STOPPED = 21,
+
+  /**
+   * @generated from enum value: EVENT_KIND_CLOCKS_RESTARTED = 22;
+   */
+  CLOCKS_RESTARTED = 22,
+
+  /**
+   * @generated from enum value: EVENT_KIND_RESULT_CORRECTED = 23;
+   */
+  RESULT_CORRECTED = 23,
+
+  /**
+   * @generated from enum value: EVENT_KIND_EDITED = 24;
+   */
+  EDITED = 24,
+
+  /**
+   * @generated from enum value: EVENT_KIND_LOCKED = 25;
+   */
+  LOCKED = 25,
+
+  /**
+   * @generated from enum value: EVENT_KIND_UNLOCKED = 26;
+   */
+  UNLOCKED = 26,
+
+  /**
+   * @generated from enum value: EVENT_KIND_SEAT_REISSUED = 27;
+   */
+  SEAT_REISSUED = 27,
+
+  /**
+   * Only in WatchGames. The game is as it last stood, one version on.
+   *
+   * @generated from enum value: EVENT_KIND_DELETED = 28;
+   */
+  DELETED = 28,
+
+  /**
+   * Only in WatchGames, and with no game: nothing up to the cursor is still to come.
+   *
+   * @generated from enum value: EVENT_KIND_CAUGHT_UP = 29;
+   */
+  CAUGHT_UP = 29,
+
+  /**
+   * Only in WatchGames, and with no game: the changes since the cursor are no
+   * longer known. Forget all games. They follow as PRESENT, the finished ones too.
+   *
+   * @generated from enum value: EVENT_KIND_RESET = 30;
+   */
+  RESET = 30,
 }
 
 /**
@@ -657,6 +870,8 @@ export enum Status {
   FIFTY_MOVES = 8,
 
   /**
+   * Without a winner, the other side could not have mated.
+   *
    * @generated from enum value: STATUS_RESIGNATION = 9;
    */
   RESIGNATION = 9,
@@ -681,8 +896,8 @@ export enum Status {
   ABORTED = 12,
 
   /**
-   * Decided by the admin, or by the result in an imported score that does not
-   * say how it came about. Game.termination tells the two apart.
+   * Decided by the admin, by a no-show, or by the result in an imported score that
+   * does not say how it came about. Game.termination tells them apart.
    *
    * @generated from enum value: STATUS_ADJUDICATION = 13;
    */

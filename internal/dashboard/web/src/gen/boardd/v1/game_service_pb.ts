@@ -8,15 +8,15 @@ import type { Claim, Color, Effect, EventKind, Game, Move, Status, Tag, TimeCont
 import { file_boardd_v1_game } from "./game_pb";
 import type { Message as Message$1 } from "./trace_pb";
 import { file_boardd_v1_trace } from "./trace_pb";
-import type { Timestamp } from "@bufbuild/protobuf/wkt";
-import { file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
+import type { Duration, Timestamp } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration, file_google_protobuf_timestamp } from "@bufbuild/protobuf/wkt";
 import type { Message } from "@bufbuild/protobuf";
 
 /**
  * Describes the file boardd/v1/game_service.proto.
  */
 export const file_boardd_v1_game_service: GenFile = /*@__PURE__*/
-  fileDesc("Chxib2FyZGQvdjEvZ2FtZV9zZXJ2aWNlLnByb3RvEglib2FyZGQudjEipQIKEUNyZWF0ZUdhbWVSZXF1ZXN0EgsKA2ZlbhgBIAEoCRIQCghjaGVzczk2MBgCIAEoCBILCgNsYWIYAyABKAgSHgoRY2hlc3M5NjBfcG9zaXRpb24YBCABKA1IAIgBARIPCgdwbGF5X29uGAUgASgIEg8KB2dhbWVfaWQYBiABKAkSEgoKcmVxdWVzdF9pZBgHIAEoCRIOCgZzZWF0ZWQYCCABKAgSLAoMdGltZV9jb250cm9sGAkgASgLMhYuYm9hcmRkLnYxLlRpbWVDb250cm9sEg0KBXdoaXRlGAogASgJEg0KBWJsYWNrGAsgASgJEhwKBHRhZ3MYDCADKAsyDi5ib2FyZGQudjEuVGFnQhQKEl9jaGVzczk2MF9wb3NpdGlvbiJdChJDcmVhdGVHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEhMKC3doaXRlX3Rva2VuGAIgASgJEhMKC2JsYWNrX3Rva2VuGAMgASgJIiEKDkdldEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkibgoPR2V0R2FtZVJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZRIcCgR0YWdzGAIgAygLMg4uYm9hcmRkLnYxLlRhZxIeCgRzZWF0GAMgASgOMhAuYm9hcmRkLnYxLkNvbG9yIuABChBMaXN0R2FtZXNSZXF1ZXN0EhEKCXBhZ2Vfc2l6ZRgBIAEoDRISCgpwYWdlX3Rva2VuGAIgASgJEiEKBnN0YXR1cxgDIAMoDjIRLmJvYXJkZC52MS5TdGF0dXMSDgoGcGxheWVyGAQgASgJEhwKBHRhZ3MYBSADKAsyDi5ib2FyZGQudjEuVGFnEg8KB3Jlc3VsdHMYBiADKAkSHwoFY29sb3IYByABKA4yEC5ib2FyZGQudjEuQ29sb3ISEQoJZGF0ZV9mcm9tGAggASgJEg8KB2RhdGVfdG8YCSABKAkiTAoRTGlzdEdhbWVzUmVzcG9uc2USHgoFZ2FtZXMYASADKAsyDy5ib2FyZGQudjEuR2FtZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibAoRRGVsZXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIUChJEZWxldGVHYW1lUmVzcG9uc2UihwEKD01ha2VNb3ZlUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAQgASgESACIAQESDQoFdHJhY2UYBSABKAhCEwoRX2V4cGVjdGVkX3ZlcnNpb24iegoQTWFrZU1vdmVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSIQoGZWZmZWN0GAIgASgOMhEuYm9hcmRkLnYxLkVmZmVjdBIkCghtZXNzYWdlcxgDIAMoCzISLmJvYXJkZC52MS5NZXNzYWdlIkgKFUxpc3RMZWdhbE1vdmVzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhMKBnNxdWFyZRgCIAEoCUgAiAEBQgkKB19zcXVhcmUiOAoWTGlzdExlZ2FsTW92ZXNSZXNwb25zZRIeCgVtb3ZlcxgBIAMoCzIPLmJvYXJkZC52MS5Nb3ZlIlgKEExpc3RNb3Zlc1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRIMCgRmZW5zGAQgASgIIm0KEUxpc3RNb3Zlc1Jlc3BvbnNlEh4KBW1vdmVzGAEgAygLMg8uYm9hcmRkLnYxLk1vdmUSFwoPbmV4dF9wYWdlX3Rva2VuGAIgASgJEhEKCXN0YXJ0X2ZlbhgDIAEoCRIMCgRmZW5zGAQgAygJIoQBCgtVbmRvUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBXBsaWVzGAIgASgNEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBEg0KBXRyYWNlGAUgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIlMKDFVuZG9SZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSJAoIbWVzc2FnZXMYAiADKAsyEi5ib2FyZGQudjEuTWVzc2FnZSKEAQoLUmVkb1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRINCgVwbGllcxgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARINCgV0cmFjZRgFIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiJTCgxSZWRvUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEiQKCG1lc3NhZ2VzGAIgAygLMhIuYm9hcmRkLnYxLk1lc3NhZ2UijAEKEENsYWltRHJhd1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIfCgVjbGFpbRgCIAEoDjIQLmJvYXJkZC52MS5DbGFpbRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIyChFDbGFpbURyYXdSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUiiQEKDVJlc2lnblJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIfCgVjb2xvchgCIAEoDjIQLmJvYXJkZC52MS5Db2xvchISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIvCg5SZXNpZ25SZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUiUQoQV2F0Y2hHYW1lUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhoKDWFmdGVyX3ZlcnNpb24YAiABKARIAIgBAUIQCg5fYWZ0ZXJfdmVyc2lvbiLRAQoRV2F0Y2hHYW1lUmVzcG9uc2USIgoEa2luZBgBIAEoDjIULmJvYXJkZC52MS5FdmVudEtpbmQSHQoEZ2FtZRgCIAEoCzIPLmJvYXJkZC52MS5HYW1lEh0KBG1vdmUYAyABKAsyDy5ib2FyZGQudjEuTW92ZRIhCgZlZmZlY3QYBCABKA4yES5ib2FyZGQudjEuRWZmZWN0Eg0KBXBsaWVzGAUgASgNEigKBHRpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wIowBChBPZmZlckRyYXdSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQESHwoFY29sb3IYBCABKA4yEC5ib2FyZGQudjEuQ29sb3JCEwoRX2V4cGVjdGVkX3ZlcnNpb24iMgoRT2ZmZXJEcmF3UmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lInwKEUFuc3dlckRyYXdSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQESDgoGYWNjZXB0GAQgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIjMKEkFuc3dlckRyYXdSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUikAEKFE9mZmVyVGFrZWJhY2tSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQESHwoFY29sb3IYBCABKA4yEC5ib2FyZGQudjEuQ29sb3JCEwoRX2V4cGVjdGVkX3ZlcnNpb24iNgoVT2ZmZXJUYWtlYmFja1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSKAAQoVQW5zd2VyVGFrZWJhY2tSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSEgoKcmVxdWVzdF9pZBgCIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAMgASgESACIAQESDgoGYWNjZXB0GAQgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIjcKFkFuc3dlclRha2ViYWNrUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIksKEkltcG9ydEdhbWVzUmVxdWVzdBILCgNwZ24YASABKAwSFgoOZWFybGllcl9jb3BpZXMYAiADKA0SEAoIZW5jb2RpbmcYAyABKAkihAEKE0ltcG9ydEdhbWVzUmVzcG9uc2USDgoGbnVtYmVyGAEgASgNEgwKBGxpbmUYAiABKA0SHQoEZ2FtZRgDIAEoCzIPLmJvYXJkZC52MS5HYW1lEg8KB2V4aXN0ZWQYBCABKAgSDQoFZXJyb3IYBSABKAkSEAoId2FybmluZ3MYBiADKAkiJAoRRXhwb3J0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSIhChJFeHBvcnRHYW1lUmVzcG9uc2USCwoDcGduGAEgASgJMq0KCgtHYW1lU2VydmljZRJJCgpDcmVhdGVHYW1lEhwuYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXNwb25zZRJACgdHZXRHYW1lEhkuYm9hcmRkLnYxLkdldEdhbWVSZXF1ZXN0GhouYm9hcmRkLnYxLkdldEdhbWVSZXNwb25zZRJGCglMaXN0R2FtZXMSGy5ib2FyZGQudjEuTGlzdEdhbWVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0R2FtZXNSZXNwb25zZRJJCgpEZWxldGVHYW1lEhwuYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXNwb25zZRJDCghNYWtlTW92ZRIaLmJvYXJkZC52MS5NYWtlTW92ZVJlcXVlc3QaGy5ib2FyZGQudjEuTWFrZU1vdmVSZXNwb25zZRJVCg5MaXN0TGVnYWxNb3ZlcxIgLmJvYXJkZC52MS5MaXN0TGVnYWxNb3Zlc1JlcXVlc3QaIS5ib2FyZGQudjEuTGlzdExlZ2FsTW92ZXNSZXNwb25zZRJGCglMaXN0TW92ZXMSGy5ib2FyZGQudjEuTGlzdE1vdmVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0TW92ZXNSZXNwb25zZRI3CgRVbmRvEhYuYm9hcmRkLnYxLlVuZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlVuZG9SZXNwb25zZRI3CgRSZWRvEhYuYm9hcmRkLnYxLlJlZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlJlZG9SZXNwb25zZRJGCglDbGFpbURyYXcSGy5ib2FyZGQudjEuQ2xhaW1EcmF3UmVxdWVzdBocLmJvYXJkZC52MS5DbGFpbURyYXdSZXNwb25zZRI9CgZSZXNpZ24SGC5ib2FyZGQudjEuUmVzaWduUmVxdWVzdBoZLmJvYXJkZC52MS5SZXNpZ25SZXNwb25zZRJGCglPZmZlckRyYXcSGy5ib2FyZGQudjEuT2ZmZXJEcmF3UmVxdWVzdBocLmJvYXJkZC52MS5PZmZlckRyYXdSZXNwb25zZRJJCgpBbnN3ZXJEcmF3EhwuYm9hcmRkLnYxLkFuc3dlckRyYXdSZXF1ZXN0Gh0uYm9hcmRkLnYxLkFuc3dlckRyYXdSZXNwb25zZRJSCg1PZmZlclRha2ViYWNrEh8uYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXF1ZXN0GiAuYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXNwb25zZRJVCg5BbnN3ZXJUYWtlYmFjaxIgLmJvYXJkZC52MS5BbnN3ZXJUYWtlYmFja1JlcXVlc3QaIS5ib2FyZGQudjEuQW5zd2VyVGFrZWJhY2tSZXNwb25zZRJOCgtJbXBvcnRHYW1lcxIdLmJvYXJkZC52MS5JbXBvcnRHYW1lc1JlcXVlc3QaHi5ib2FyZGQudjEuSW1wb3J0R2FtZXNSZXNwb25zZTABEkkKCkV4cG9ydEdhbWUSHC5ib2FyZGQudjEuRXhwb3J0R2FtZVJlcXVlc3QaHS5ib2FyZGQudjEuRXhwb3J0R2FtZVJlc3BvbnNlEkgKCVdhdGNoR2FtZRIbLmJvYXJkZC52MS5XYXRjaEdhbWVSZXF1ZXN0GhwuYm9hcmRkLnYxLldhdGNoR2FtZVJlc3BvbnNlMAFCOlo4Z2l0aHViLmNvbS9zZWVkLWIyZTdiNjg0L2JvYXJkZC9wcm90by9ib2FyZGQvdjE7Ym9hcmRkdjFiBnByb3RvMw", [file_boardd_v1_game, file_boardd_v1_trace, file_google_protobuf_timestamp]);
+  fileDesc("Chxib2FyZGQvdjEvZ2FtZV9zZXJ2aWNlLnByb3RvEglib2FyZGQudjEi9QIKEUNyZWF0ZUdhbWVSZXF1ZXN0EgsKA2ZlbhgBIAEoCRIQCghjaGVzczk2MBgCIAEoCBILCgNsYWIYAyABKAgSHgoRY2hlc3M5NjBfcG9zaXRpb24YBCABKA1IAIgBARIPCgdwbGF5X29uGAUgASgIEg8KB2dhbWVfaWQYBiABKAkSEgoKcmVxdWVzdF9pZBgHIAEoCRIOCgZzZWF0ZWQYCCABKAgSLAoMdGltZV9jb250cm9sGAkgASgLMhYuYm9hcmRkLnYxLlRpbWVDb250cm9sEg0KBXdoaXRlGAogASgJEg0KBWJsYWNrGAsgASgJEhwKBHRhZ3MYDCADKAsyDi5ib2FyZGQudjEuVGFnEjUKEmZpcnN0X21vdmVfdGltZW91dBgNIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIXCg9mb3JmZWl0X25vX3Nob3cYDiABKAhCFAoSX2NoZXNzOTYwX3Bvc2l0aW9uIl0KEkNyZWF0ZUdhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSEwoLd2hpdGVfdG9rZW4YAiABKAkSEwoLYmxhY2tfdG9rZW4YAyABKAkiIQoOR2V0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSJuCg9HZXRHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEhwKBHRhZ3MYAiADKAsyDi5ib2FyZGQudjEuVGFnEh4KBHNlYXQYAyABKA4yEC5ib2FyZGQudjEuQ29sb3IilAIKEExpc3RHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkSIQoGc3RhdHVzGAMgAygOMhEuYm9hcmRkLnYxLlN0YXR1cxIOCgZwbGF5ZXIYBCABKAkSHAoEdGFncxgFIAMoCzIOLmJvYXJkZC52MS5UYWcSDwoHcmVzdWx0cxgGIAMoCRIfCgVjb2xvchgHIAEoDjIQLmJvYXJkZC52MS5Db2xvchIRCglkYXRlX2Zyb20YCCABKAkSDwoHZGF0ZV90bxgJIAEoCRIyCg5jcmVhdGVkX2JlZm9yZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiTAoRTGlzdEdhbWVzUmVzcG9uc2USHgoFZ2FtZXMYASADKAsyDy5ib2FyZGQudjEuR2FtZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibAoRRGVsZXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIUChJEZWxldGVHYW1lUmVzcG9uc2UihwEKD01ha2VNb3ZlUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAQgASgESACIAQESDQoFdHJhY2UYBSABKAhCEwoRX2V4cGVjdGVkX3ZlcnNpb24iegoQTWFrZU1vdmVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSIQoGZWZmZWN0GAIgASgOMhEuYm9hcmRkLnYxLkVmZmVjdBIkCghtZXNzYWdlcxgDIAMoCzISLmJvYXJkZC52MS5NZXNzYWdlIkgKFUxpc3RMZWdhbE1vdmVzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhMKBnNxdWFyZRgCIAEoCUgAiAEBQgkKB19zcXVhcmUiOAoWTGlzdExlZ2FsTW92ZXNSZXNwb25zZRIeCgVtb3ZlcxgBIAMoCzIPLmJvYXJkZC52MS5Nb3ZlImgKEExpc3RNb3Zlc1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRIMCgRmZW5zGAQgASgIEg4KBmNsb2NrcxgFIAEoCCKYAQoRTGlzdE1vdmVzUmVzcG9uc2USHgoFbW92ZXMYASADKAsyDy5ib2FyZGQudjEuTW92ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEQoJc3RhcnRfZmVuGAMgASgJEgwKBGZlbnMYBCADKAkSKQoGY2xvY2tzGAUgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIoQBCgtVbmRvUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBXBsaWVzGAIgASgNEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBEg0KBXRyYWNlGAUgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIlMKDFVuZG9SZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSJAoIbWVzc2FnZXMYAiADKAsyEi5ib2FyZGQudjEuTWVzc2FnZSKEAQoLUmVkb1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRINCgVwbGllcxgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARINCgV0cmFjZRgFIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiJTCgxSZWRvUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEiQKCG1lc3NhZ2VzGAIgAygLMhIuYm9hcmRkLnYxLk1lc3NhZ2UimgEKEENsYWltRHJhd1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIfCgVjbGFpbRgCIAEoDjIQLmJvYXJkZC52MS5DbGFpbRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARIMCgRtb3ZlGAUgASgJQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEUNsYWltRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSKJAQoNUmVzaWduUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEh8KBWNvbG9yGAIgASgOMhAuYm9hcmRkLnYxLkNvbG9yEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIi8KDlJlc2lnblJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJRChBXYXRjaEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSGgoNYWZ0ZXJfdmVyc2lvbhgCIAEoBEgAiAEBQhAKDl9hZnRlcl92ZXJzaW9uItEBChFXYXRjaEdhbWVSZXNwb25zZRIiCgRraW5kGAEgASgOMhQuYm9hcmRkLnYxLkV2ZW50S2luZBIdCgRnYW1lGAIgASgLMg8uYm9hcmRkLnYxLkdhbWUSHQoEbW92ZRgDIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEiEKBmVmZmVjdBgEIAEoDjIRLmJvYXJkZC52MS5FZmZlY3QSDQoFcGxpZXMYBSABKA0SKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoRV2F0Y2hHYW1lc1JlcXVlc3QSEAoIZ2FtZV9pZHMYASADKAkSHAoEdGFncxgCIAMoCzIOLmJvYXJkZC52MS5UYWcSDgoGY3Vyc29yGAMgASgJIuIBChJXYXRjaEdhbWVzUmVzcG9uc2USIgoEa2luZBgBIAEoDjIULmJvYXJkZC52MS5FdmVudEtpbmQSHQoEZ2FtZRgCIAEoCzIPLmJvYXJkZC52MS5HYW1lEh0KBG1vdmUYAyABKAsyDy5ib2FyZGQudjEuTW92ZRIhCgZlZmZlY3QYBCABKA4yES5ib2FyZGQudjEuRWZmZWN0Eg0KBXBsaWVzGAUgASgNEigKBHRpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmN1cnNvchgHIAEoCSKMAQoQT2ZmZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEU9mZmVyRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJ8ChFBbnN3ZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiIzChJBbnN3ZXJEcmF3UmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIpABChRPZmZlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjYKFU9mZmVyVGFrZWJhY2tSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUigAEKFUFuc3dlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiI3ChZBbnN3ZXJUYWtlYmFja1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJZChJJbXBvcnRHYW1lc1JlcXVlc3QSCwoDcGduGAEgASgMEhYKDmVhcmxpZXJfY29waWVzGAIgAygNEhAKCGVuY29kaW5nGAMgASgJEgwKBGxvY2sYBCABKAgihAEKE0ltcG9ydEdhbWVzUmVzcG9uc2USDgoGbnVtYmVyGAEgASgNEgwKBGxpbmUYAiABKA0SHQoEZ2FtZRgDIAEoCzIPLmJvYXJkZC52MS5HYW1lEg8KB2V4aXN0ZWQYBCABKAgSDQoFZXJyb3IYBSABKAkSEAoId2FybmluZ3MYBiADKAkiJAoRRXhwb3J0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSIhChJFeHBvcnRHYW1lUmVzcG9uc2USCwoDcGduGAEgASgJMvoKCgtHYW1lU2VydmljZRJJCgpDcmVhdGVHYW1lEhwuYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXNwb25zZRJACgdHZXRHYW1lEhkuYm9hcmRkLnYxLkdldEdhbWVSZXF1ZXN0GhouYm9hcmRkLnYxLkdldEdhbWVSZXNwb25zZRJGCglMaXN0R2FtZXMSGy5ib2FyZGQudjEuTGlzdEdhbWVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0R2FtZXNSZXNwb25zZRJJCgpEZWxldGVHYW1lEhwuYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXNwb25zZRJDCghNYWtlTW92ZRIaLmJvYXJkZC52MS5NYWtlTW92ZVJlcXVlc3QaGy5ib2FyZGQudjEuTWFrZU1vdmVSZXNwb25zZRJVCg5MaXN0TGVnYWxNb3ZlcxIgLmJvYXJkZC52MS5MaXN0TGVnYWxNb3Zlc1JlcXVlc3QaIS5ib2FyZGQudjEuTGlzdExlZ2FsTW92ZXNSZXNwb25zZRJGCglMaXN0TW92ZXMSGy5ib2FyZGQudjEuTGlzdE1vdmVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0TW92ZXNSZXNwb25zZRI3CgRVbmRvEhYuYm9hcmRkLnYxLlVuZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlVuZG9SZXNwb25zZRI3CgRSZWRvEhYuYm9hcmRkLnYxLlJlZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlJlZG9SZXNwb25zZRJGCglDbGFpbURyYXcSGy5ib2FyZGQudjEuQ2xhaW1EcmF3UmVxdWVzdBocLmJvYXJkZC52MS5DbGFpbURyYXdSZXNwb25zZRI9CgZSZXNpZ24SGC5ib2FyZGQudjEuUmVzaWduUmVxdWVzdBoZLmJvYXJkZC52MS5SZXNpZ25SZXNwb25zZRJGCglPZmZlckRyYXcSGy5ib2FyZGQudjEuT2ZmZXJEcmF3UmVxdWVzdBocLmJvYXJkZC52MS5PZmZlckRyYXdSZXNwb25zZRJJCgpBbnN3ZXJEcmF3EhwuYm9hcmRkLnYxLkFuc3dlckRyYXdSZXF1ZXN0Gh0uYm9hcmRkLnYxLkFuc3dlckRyYXdSZXNwb25zZRJSCg1PZmZlclRha2ViYWNrEh8uYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXF1ZXN0GiAuYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXNwb25zZRJVCg5BbnN3ZXJUYWtlYmFjaxIgLmJvYXJkZC52MS5BbnN3ZXJUYWtlYmFja1JlcXVlc3QaIS5ib2FyZGQudjEuQW5zd2VyVGFrZWJhY2tSZXNwb25zZRJOCgtJbXBvcnRHYW1lcxIdLmJvYXJkZC52MS5JbXBvcnRHYW1lc1JlcXVlc3QaHi5ib2FyZGQudjEuSW1wb3J0R2FtZXNSZXNwb25zZTABEkkKCkV4cG9ydEdhbWUSHC5ib2FyZGQudjEuRXhwb3J0R2FtZVJlcXVlc3QaHS5ib2FyZGQudjEuRXhwb3J0R2FtZVJlc3BvbnNlEkgKCVdhdGNoR2FtZRIbLmJvYXJkZC52MS5XYXRjaEdhbWVSZXF1ZXN0GhwuYm9hcmRkLnYxLldhdGNoR2FtZVJlc3BvbnNlMAESSwoKV2F0Y2hHYW1lcxIcLmJvYXJkZC52MS5XYXRjaEdhbWVzUmVxdWVzdBodLmJvYXJkZC52MS5XYXRjaEdhbWVzUmVzcG9uc2UwAUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_game, file_boardd_v1_trace, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message boardd.v1.CreateGameRequest
@@ -105,6 +105,21 @@ export type CreateGameRequest = Message<"boardd.v1.CreateGameRequest"> & {
    * @generated from field: repeated boardd.v1.Tag tags = 12;
    */
   tags: Tag[];
+
+  /**
+   * The time that each side has for its first move, from 1 second to 30 days.
+   * When it runs out the game is aborted. Unset: no limit.
+   *
+   * @generated from field: google.protobuf.Duration first_move_timeout = 13;
+   */
+  firstMoveTimeout?: Duration | undefined;
+
+  /**
+   * The side that runs out of first_move_timeout loses instead.
+   *
+   * @generated from field: bool forfeit_no_show = 14;
+   */
+  forfeitNoShow: boolean;
 };
 
 /**
@@ -256,6 +271,13 @@ export type ListGamesRequest = Message<"boardd.v1.ListGamesRequest"> & {
    * @generated from field: string date_to = 9;
    */
   dateTo: string;
+
+  /**
+   * Only games that were created or imported before this.
+   *
+   * @generated from field: google.protobuf.Timestamp created_before = 10;
+   */
+  createdBefore?: Timestamp | undefined;
 };
 
 /**
@@ -475,6 +497,13 @@ export type ListMovesRequest = Message<"boardd.v1.ListMovesRequest"> & {
    * @generated from field: bool fens = 4;
    */
   fens: boolean;
+
+  /**
+   * Also return the mover's clock after each move.
+   *
+   * @generated from field: bool clocks = 5;
+   */
+  clocks: boolean;
 };
 
 /**
@@ -513,6 +542,13 @@ export type ListMovesResponse = Message<"boardd.v1.ListMovesResponse"> & {
    * @generated from field: repeated string fens = 4;
    */
   fens: string[];
+
+  /**
+   * The same, in a game with clocks.
+   *
+   * @generated from field: repeated google.protobuf.Duration clocks = 5;
+   */
+  clocks: Duration[];
 };
 
 /**
@@ -669,6 +705,14 @@ export type ClaimDrawRequest = Message<"boardd.v1.ClaimDrawRequest"> & {
    * @generated from field: optional uint64 expected_version = 4;
    */
   expectedVersion?: bigint | undefined;
+
+  /**
+   * The move that will bring the draw about, from the side to move. It is played
+   * and the draw claimed as one change. If the claim is wrong, it is not played.
+   *
+   * @generated from field: string move = 5;
+   */
+  move: string;
 };
 
 /**
@@ -816,6 +860,89 @@ export const WatchGameResponseSchema: GenMessage<WatchGameResponse> = /*@__PURE_
   messageDesc(file_boardd_v1_game_service, 23);
 
 /**
+ * @generated from message boardd.v1.WatchGamesRequest
+ */
+export type WatchGamesRequest = Message<"boardd.v1.WatchGamesRequest"> & {
+  /**
+   * Only these games, which need not exist yet. The feed begins with those
+   * that do, finished or not. Up to 1000.
+   *
+   * @generated from field: repeated string game_ids = 1;
+   */
+  gameIds: string[];
+
+  /**
+   * Only games that have all these tags, as in ListGames.
+   *
+   * @generated from field: repeated boardd.v1.Tag tags = 2;
+   */
+  tags: Tag[];
+
+  /**
+   * That of the last response received, with the same filters. Unset: begin with the games in play.
+   *
+   * @generated from field: string cursor = 3;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message boardd.v1.WatchGamesRequest.
+ * Use `create(WatchGamesRequestSchema)` to create a new message.
+ */
+export const WatchGamesRequestSchema: GenMessage<WatchGamesRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game_service, 24);
+
+/**
+ * A GameEvent, field for field, and its place in the feed.
+ *
+ * @generated from message boardd.v1.WatchGamesResponse
+ */
+export type WatchGamesResponse = Message<"boardd.v1.WatchGamesResponse"> & {
+  /**
+   * @generated from field: boardd.v1.EventKind kind = 1;
+   */
+  kind: EventKind;
+
+  /**
+   * @generated from field: boardd.v1.Game game = 2;
+   */
+  game?: Game | undefined;
+
+  /**
+   * @generated from field: boardd.v1.Move move = 3;
+   */
+  move?: Move | undefined;
+
+  /**
+   * @generated from field: boardd.v1.Effect effect = 4;
+   */
+  effect: Effect;
+
+  /**
+   * @generated from field: uint32 plies = 5;
+   */
+  plies: number;
+
+  /**
+   * @generated from field: google.protobuf.Timestamp time = 6;
+   */
+  time?: Timestamp | undefined;
+
+  /**
+   * @generated from field: string cursor = 7;
+   */
+  cursor: string;
+};
+
+/**
+ * Describes the message boardd.v1.WatchGamesResponse.
+ * Use `create(WatchGamesResponseSchema)` to create a new message.
+ */
+export const WatchGamesResponseSchema: GenMessage<WatchGamesResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game_service, 25);
+
+/**
  * @generated from message boardd.v1.OfferDrawRequest
  */
 export type OfferDrawRequest = Message<"boardd.v1.OfferDrawRequest"> & {
@@ -847,7 +974,7 @@ export type OfferDrawRequest = Message<"boardd.v1.OfferDrawRequest"> & {
  * Use `create(OfferDrawRequestSchema)` to create a new message.
  */
 export const OfferDrawRequestSchema: GenMessage<OfferDrawRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 24);
+  messageDesc(file_boardd_v1_game_service, 26);
 
 /**
  * @generated from message boardd.v1.OfferDrawResponse
@@ -864,7 +991,7 @@ export type OfferDrawResponse = Message<"boardd.v1.OfferDrawResponse"> & {
  * Use `create(OfferDrawResponseSchema)` to create a new message.
  */
 export const OfferDrawResponseSchema: GenMessage<OfferDrawResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 25);
+  messageDesc(file_boardd_v1_game_service, 27);
 
 /**
  * @generated from message boardd.v1.AnswerDrawRequest
@@ -896,7 +1023,7 @@ export type AnswerDrawRequest = Message<"boardd.v1.AnswerDrawRequest"> & {
  * Use `create(AnswerDrawRequestSchema)` to create a new message.
  */
 export const AnswerDrawRequestSchema: GenMessage<AnswerDrawRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 26);
+  messageDesc(file_boardd_v1_game_service, 28);
 
 /**
  * @generated from message boardd.v1.AnswerDrawResponse
@@ -913,7 +1040,7 @@ export type AnswerDrawResponse = Message<"boardd.v1.AnswerDrawResponse"> & {
  * Use `create(AnswerDrawResponseSchema)` to create a new message.
  */
 export const AnswerDrawResponseSchema: GenMessage<AnswerDrawResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 27);
+  messageDesc(file_boardd_v1_game_service, 29);
 
 /**
  * @generated from message boardd.v1.OfferTakebackRequest
@@ -947,7 +1074,7 @@ export type OfferTakebackRequest = Message<"boardd.v1.OfferTakebackRequest"> & {
  * Use `create(OfferTakebackRequestSchema)` to create a new message.
  */
 export const OfferTakebackRequestSchema: GenMessage<OfferTakebackRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 28);
+  messageDesc(file_boardd_v1_game_service, 30);
 
 /**
  * @generated from message boardd.v1.OfferTakebackResponse
@@ -964,7 +1091,7 @@ export type OfferTakebackResponse = Message<"boardd.v1.OfferTakebackResponse"> &
  * Use `create(OfferTakebackResponseSchema)` to create a new message.
  */
 export const OfferTakebackResponseSchema: GenMessage<OfferTakebackResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 29);
+  messageDesc(file_boardd_v1_game_service, 31);
 
 /**
  * @generated from message boardd.v1.AnswerTakebackRequest
@@ -996,7 +1123,7 @@ export type AnswerTakebackRequest = Message<"boardd.v1.AnswerTakebackRequest"> &
  * Use `create(AnswerTakebackRequestSchema)` to create a new message.
  */
 export const AnswerTakebackRequestSchema: GenMessage<AnswerTakebackRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 30);
+  messageDesc(file_boardd_v1_game_service, 32);
 
 /**
  * @generated from message boardd.v1.AnswerTakebackResponse
@@ -1013,7 +1140,7 @@ export type AnswerTakebackResponse = Message<"boardd.v1.AnswerTakebackResponse">
  * Use `create(AnswerTakebackResponseSchema)` to create a new message.
  */
 export const AnswerTakebackResponseSchema: GenMessage<AnswerTakebackResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 31);
+  messageDesc(file_boardd_v1_game_service, 33);
 
 /**
  * @generated from message boardd.v1.ImportGamesRequest
@@ -1040,6 +1167,13 @@ export type ImportGamesRequest = Message<"boardd.v1.ImportGamesRequest"> & {
    * @generated from field: string encoding = 3;
    */
   encoding: string;
+
+  /**
+   * Lock each game, also one that is there already. Only the admin may.
+   *
+   * @generated from field: bool lock = 4;
+   */
+  lock: boolean;
 };
 
 /**
@@ -1047,7 +1181,7 @@ export type ImportGamesRequest = Message<"boardd.v1.ImportGamesRequest"> & {
  * Use `create(ImportGamesRequestSchema)` to create a new message.
  */
 export const ImportGamesRequestSchema: GenMessage<ImportGamesRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 32);
+  messageDesc(file_boardd_v1_game_service, 34);
 
 /**
  * @generated from message boardd.v1.ImportGamesResponse
@@ -1097,7 +1231,7 @@ export type ImportGamesResponse = Message<"boardd.v1.ImportGamesResponse"> & {
  * Use `create(ImportGamesResponseSchema)` to create a new message.
  */
 export const ImportGamesResponseSchema: GenMessage<ImportGamesResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 33);
+  messageDesc(file_boardd_v1_game_service, 35);
 
 /**
  * @generated from message boardd.v1.ExportGameRequest
@@ -1114,7 +1248,7 @@ export type ExportGameRequest = Message<"boardd.v1.ExportGameRequest"> & {
  * Use `create(ExportGameRequestSchema)` to create a new message.
  */
 export const ExportGameRequestSchema: GenMessage<ExportGameRequest> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 34);
+  messageDesc(file_boardd_v1_game_service, 36);
 
 /**
  * @generated from message boardd.v1.ExportGameResponse
@@ -1131,7 +1265,7 @@ export type ExportGameResponse = Message<"boardd.v1.ExportGameResponse"> & {
  * Use `create(ExportGameResponseSchema)` to create a new message.
  */
 export const ExportGameResponseSchema: GenMessage<ExportGameResponse> = /*@__PURE__*/
-  messageDesc(file_boardd_v1_game_service, 35);
+  messageDesc(file_boardd_v1_game_service, 37);
 
 /**
  * Plays games. Every move is carried out by the game's 64 square actors.
@@ -1244,7 +1378,7 @@ export const GameService: GenService<{
     output: typeof ClaimDrawResponseSchema;
   },
   /**
-   * Ends the game as a loss for one side.
+   * Ends the game as a loss for one side, or as a draw if the other could not mate.
    *
    * @generated from rpc boardd.v1.GameService.Resign
    */
@@ -1323,6 +1457,17 @@ export const GameService: GenService<{
     methodKind: "server_streaming";
     input: typeof WatchGameRequestSchema;
     output: typeof WatchGameResponseSchema;
+  },
+  /**
+   * Streams the games in play, and then the creations, changes and deletions of
+   * all games, each game's in order. It wakes none.
+   *
+   * @generated from rpc boardd.v1.GameService.WatchGames
+   */
+  watchGames: {
+    methodKind: "server_streaming";
+    input: typeof WatchGamesRequestSchema;
+    output: typeof WatchGamesResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_boardd_v1_game_service, 0);
