@@ -36,10 +36,10 @@ func following(latest *atomic.Pointer[keys], part func(*keys) *tls.Config) *tls.
 	if config == nil {
 		return nil
 	}
-	own := func() (*tls.Certificate, error) { return &part(latest.Load()).Certificates[0], nil }
+	own := func() *tls.Certificate { return &part(latest.Load()).Certificates[0] }
 	config.Certificates = nil
-	config.GetCertificate = func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return own() }
-	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return own() }
+	config.GetCertificate = func(*tls.ClientHelloInfo) (*tls.Certificate, error) { return own(), nil }
+	config.GetClientCertificate = func(*tls.CertificateRequestInfo) (*tls.Certificate, error) { return own(), nil }
 	if config.VerifyPeerCertificate != nil {
 		config.VerifyPeerCertificate = func(chain [][]byte, verified [][]*x509.Certificate) error {
 			return part(latest.Load()).VerifyPeerCertificate(chain, verified)
