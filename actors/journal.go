@@ -68,7 +68,7 @@ var (
 	ErrFenced   = api.ErrFenced   // the game has another owner or version
 	ErrFull     = api.ErrFull     // no room
 	ErrDamaged  = api.ErrDamaged  // damaged data
-	ErrOldNode  = api.ErrOldNode  // an older process shares the journal, and could not read this
+	ErrOldNode  = api.ErrOldNode  // an ErrFull: an older process shares the journal, and could not read this
 )
 
 // Searcher is a [Journal] that keeps each game's summary where it is cheap to

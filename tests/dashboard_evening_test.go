@@ -54,7 +54,7 @@ func TestTheDashboardHasAnArbiter(t *testing.T) {
 	page.visit(newLink)
 	page.click("Call off", "Call off?")
 	page.sees("h1", "Aborted")
-	page.click("Correct or delete", "1–0", "1–0?")
+	page.click("End or delete", "1–0", "1–0?")
 	page.sees("h1", "White wins by adjudication")
 	if listed, _ := s.cli("list", "--player", "ada", "--result", "1-0"); strings.Count(listed, "\n") != 2 {
 		t.Errorf("the list is\n%s", listed)

@@ -36,13 +36,21 @@ type Deletion struct {
 
 // The errors after which a [Journal] has certainly changed nothing.
 var (
-	ErrNotFound = errors.New("no such game")
-	ErrExists   = errors.New("the id is taken")
-	ErrFenced   = errors.New("the game has another owner or version")
-	ErrFull     = errors.New("no room")
-	ErrDamaged  = errors.New("damaged data")
-	ErrOldNode  = errors.New("a node of this cluster still runs an older boardd, which could not read this; try again when all are upgraded")
+	ErrNotFound       = errors.New("no such game")
+	ErrExists         = errors.New("the id is taken")
+	ErrFenced         = errors.New("the game has another owner or version")
+	ErrFull           = errors.New("no room")
+	ErrDamaged        = errors.New("damaged data")
+	ErrOldNode  error = oldNode{}
 )
+
+// oldNode is an ErrFull too: nothing is wrong with the change, but it cannot be stored yet.
+type oldNode struct{}
+
+func (oldNode) Unwrap() error { return ErrFull }
+func (oldNode) Error() string {
+	return "a node of this cluster still runs an older boardd, which could not read this; try again when all are upgraded"
+}
 
 // WriteError is the refusal for a write that the journal has failed.
 func WriteError(gameID string, err error) *Error {

@@ -177,8 +177,6 @@ func (s *step) onAppended(err error) error {
 	switch id := s.config.GameID; {
 	case errors.Is(err, api.ErrFull):
 		return api.WriteError(id, err)
-	case errors.Is(err, api.ErrOldNode):
-		return api.WriteError(id, err)
 	case errors.Is(err, api.ErrFenced) && s.config.Shared:
 		s.send(Host, Close{api.Moved(id)}) // another process has opened the game, and owns it now
 		return api.Moved(id)

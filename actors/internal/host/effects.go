@@ -123,7 +123,7 @@ func (g *Game) onAppended(entry *journalv1.Entry, err error) {
 			g.counters.finished.Add(1)
 		}
 		g.counters.moves.Add(int64(len(entry.Moves)))
-	case !errors.Is(err, api.ErrFull) && !errors.Is(err, api.ErrFenced) && !errors.Is(err, api.ErrOldNode):
+	case !errors.Is(err, api.ErrFull) && !errors.Is(err, api.ErrFenced):
 		g.timekeeper.call(g.ID) // it may be stored all the same, and then watchers must hear
 	}
 }

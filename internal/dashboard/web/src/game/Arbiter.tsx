@@ -34,8 +34,9 @@ function Ending({ session, game }: Props) {
     );
   return (
     <details>
-      <summary>{over ? "Correct or delete" : "End or delete"}</summary>
+      <summary>End or delete</summary>
       <div class="row small">
+        {!game.lab && over && <small>Correct the result to</small>}
         {!game.lab &&
           VERDICTS.map(({ label, result, winner }) => (
             <Confirm key={label} label={label} onClick={() => decide(result, winner)} />
