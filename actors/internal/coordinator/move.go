@@ -66,6 +66,9 @@ func (s *step) order(a *state.Action) (err error) {
 	} else {
 		s.change.Effect, err = s.draft.Play(a, s.call.Arrived)
 	}
+	if claim, claims := s.call.Request.(*boarddv1.ClaimDrawRequest); claims && err == nil {
+		err = s.draft.ClaimAfterMove(s.call, claim.Claim) // a wrong one is refused before any square has changed
+	}
 	switch {
 	case err != nil:
 	case a.IsCastling():
