@@ -40,6 +40,8 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 	if strings.Contains(metrics, "boardd_store_bytes 0") || strings.Contains(metrics, "boardd_store_bytes NaN") {
 		t.Error("the store takes no space")
 	}
+	s.says([2]string{"new slow --time 600+0 --white Ada", "slow"}, [2]string{"move slow e4", "e4"}, [2]string{"move slow e5", "e5"},
+		[2]string{"delete --player ada --older-than 1ms", "deleted 0 games, and spared 2"})
 }
 
 func TestTheLogSaysWhetherTheStoreIsNew(t *testing.T) {

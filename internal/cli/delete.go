@@ -15,7 +15,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const deleteHelp = `Filters spare the games that are locked, or that change meanwhile. Try them with --dry-run first.`
+const deleteHelp = `Filters spare the games that are locked, have a clock running, or change meanwhile. Try them with --dry-run first.`
 
 // deleteWindow is how many games are deleted at once, so that they share their syncs.
 const deleteWindow = 16
@@ -62,7 +62,7 @@ func (c *client) deleteAll(ctx context.Context) error {
 		}))
 	})
 	if !c.json && err == nil {
-		c.printf("%s %s, and spared %d locked, changed or damaged\n", verb, count(deleted, "game"), spared)
+		c.printf("%s %s, and spared %d locked, running, changed or damaged\n", verb, count(deleted, "game"), spared)
 	}
 	return err
 }
@@ -74,7 +74,7 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	group.SetLimit(deleteWindow)
 	for i, game := range listed {
 		group.Go(func() (err error) {
-			if game.Locked || game.Version == 0 || failed.Err() != nil {
+			if game.Locked || game.Clocks.GetRunning() != boarddv1.Color_COLOR_UNSPECIFIED || game.Version == 0 || failed.Err() != nil {
 				return ctx.Err()
 			}
 			if !c.dryRun {

@@ -16,7 +16,10 @@ const (
 )
 
 // secret is a token that is given as a flag, or several in a file.
-type secret struct{ name, value, file string }
+type secret struct {
+	name, value, file string
+	inForce           []string // from the file's last reading
+}
 
 func (s *secret) addFlags(flags *pflag.FlagSet, name, usage string) {
 	s.name = name
@@ -51,7 +54,8 @@ func (s *secret) readFile() ([]string, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--%s-file: %w", s.name, err)
 	}
-	if len(tokens) > 1 { // a lone token may begin with '#'
+	// A lone token may begin with '#', but a reload must not make a token of what was just commented out.
+	if len(tokens) > 1 || (s.inForce != nil && !slices.Equal(tokens, s.inForce)) {
 		tokens = slices.DeleteFunc(tokens, func(line string) bool { return line[0] == '#' })
 	}
 	if len(tokens) == 0 || len(tokens) > maxTokens {
@@ -60,5 +64,6 @@ func (s *secret) readFile() ([]string, error) {
 	if bad := slices.IndexFunc(tokens, func(line string) bool { return !isToken(line) }); bad >= 0 {
 		return nil, fmt.Errorf("--%s-file: token %d of %s %s", s.name, bad+1, s.file, tokenForm)
 	}
+	s.inForce = tokens
 	return tokens, nil
 }
