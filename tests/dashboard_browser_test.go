@@ -25,6 +25,13 @@ type tab struct {
 	downloads string
 }
 
+// ofThePageAlone begins a test that asks nothing new of the server, and so is not run again for the race detector.
+func ofThePageAlone(t *testing.T) {
+	if testkit.Race {
+		t.Skip("the plain run covers it")
+	}
+}
+
 // openTab starts a browser, and fails the test if the page ever writes an error to the console.
 func openTab(t *testing.T, url string, flags ...chromedp.ExecAllocatorOption) *tab {
 	t.Helper()

@@ -99,6 +99,7 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 }
 
 func TestDashboardImportsAndExports(t *testing.T) {
+	ofThePageAlone(t)
 	const good = "[White \"Légal\"]\n[Black \"Saint Brie\"]\n\n1. e4 e5 2. Nf3 {a comment} d6 1-0\n\n"
 	p := openTab(t, serve(t).url+"/#/import")
 	p.fill("PGN", good+"[White \"Nobody\"]\n\n1. e4 Ke3 *\n")
@@ -130,6 +131,7 @@ func TestDashboardImportsAndExports(t *testing.T) {
 }
 
 func TestDashboardEndsGames(t *testing.T) {
+	ofThePageAlone(t)
 	p, id := serve(t).openGame("4k3/8/8/8/8/8/8/R3K3 w - - 100 80")
 	p.click("Claim draw")
 	p.sees("h1", "Drawn by the 50-move rule")

@@ -42,6 +42,7 @@ const audit = `(() => {
 
 func TestDashboardCanBeRead(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	id, lab := s.create(&boarddv1.CreateGameRequest{White: "Vera Menchik"}), s.create(&boarddv1.CreateGameRequest{Lab: true})
 	p := openTab(t, s.url+"/#/game/"+id)

@@ -61,6 +61,7 @@ func TestDashboardKeepsItsMemoryThroughARestart(t *testing.T) {
 
 func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	white := openTab(t, s.url+"/#/new")
 	white.fill("Minutes each", "10")
@@ -115,6 +116,7 @@ func (p *tab) showsWhole(selector string) {
 
 func TestDashboardClockStandsWhileTheServerIsAway(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	id := s.create(&boarddv1.CreateGameRequest{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(10 * time.Minute)}})
 	s.makeMoves(id, "e4", "e5")
@@ -130,6 +132,7 @@ func TestDashboardClockStandsWhileTheServerIsAway(t *testing.T) {
 
 func TestDashboardRefusesAWrongToken(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	p := openTab(t, serve(t, "--token", "the-players-secret").url+"/#/import")
 	p.click("Set a token")
 	p.fill("Token", "a-guess")
@@ -142,6 +145,7 @@ func TestDashboardRefusesAWrongToken(t *testing.T) {
 // Each tab has a stream and a call that waits, and a browser allows six connections to a host.
 func TestDashboardInTenPausedTabs(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	first := openTab(t, s.url+"/#/import")
 	var tabs []*tab

@@ -7,17 +7,8 @@ import (
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 
-	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
-
-// ofThePageAlone begins a test that asks nothing new of the server, and so is not run again for the race detector.
-func ofThePageAlone(t *testing.T) {
-	if testkit.Race {
-		t.Skip("the plain run covers it")
-	}
-	t.Parallel()
-}
 
 func (p *tab) isIn(mode string) {
 	p.t.Helper()
@@ -38,6 +29,7 @@ func (s *server) versionOf(id string) uint64 {
 
 func TestDashboardShowsAnEarlierMoveWithItsOwnMessages(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("")
 	s.makeMoves(id, "e4", "e5", "Nf3")
@@ -65,6 +57,7 @@ func TestDashboardShowsAnEarlierMoveWithItsOwnMessages(t *testing.T) {
 // Each touch is made in a mode that the page has named. The marker, a real move, shows that none is still on its way.
 func TestDashboardTouchesChangeNothingOutsidePlayingAndPlacing(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("")
 	s.makeMoves(id, "e4", "e5")
@@ -100,6 +93,7 @@ func TestDashboardTouchesChangeNothingOutsidePlayingAndPlacing(t *testing.T) {
 
 func TestDashboardLabBoardTakesOrders(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	other := s.create(&boarddv1.CreateGameRequest{Lab: true})
 	p := openTab(t, s.url+"/#/game/"+s.create(&boarddv1.CreateGameRequest{Lab: true, Fen: "8/8/8/8/5B2/8/8/8"}))
@@ -117,6 +111,7 @@ func TestDashboardLabBoardTakesOrders(t *testing.T) {
 
 func TestDashboardPromotionBelongsToItsPosition(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("4k3/1P6/8/8/8/8/8/4K3 w - - 0 1")
 	p.clickMove("b7", "b8")
@@ -135,6 +130,7 @@ func TestDashboardPromotionBelongsToItsPosition(t *testing.T) {
 
 func TestDashboardTakesADoubleClickOnce(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	games := func() int { return len(must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games) }
 	before := games()

@@ -29,6 +29,7 @@ func (p *tab) clickMove(from, to string) {
 }
 
 func TestDashboardPlaysAGame(t *testing.T) {
+	ofThePageAlone(t)
 	s := serve(t)
 	p := openTab(t, s.url)
 	p.sees(".entry", "demo")
@@ -93,6 +94,7 @@ func TestDashboardShowsOtherClientsAndSurvivesARestart(t *testing.T) {
 }
 
 func TestDashboardExplainsAPinAndSavesItsTrace(t *testing.T) {
+	ofThePageAlone(t)
 	p, _ := serve(t).openGame("4k3/8/8/8/1b6/2N5/8/4K3 w - - 0 1")
 	explained := func() {
 		t.Helper()
@@ -188,6 +190,7 @@ func TestDashboardDelaysRepeatsAndHangs(t *testing.T) {
 }
 
 func TestDashboardBreakpointsAndLabBoards(t *testing.T) {
+	ofThePageAlone(t)
 	p, _ := serve(t).openGame("")
 	p.click("Debugger", "Add")
 	p.sees("button", "replace at any actor")

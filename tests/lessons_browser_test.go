@@ -13,6 +13,7 @@ import (
 
 // Every link to a scene is followed. The first of each lesson is its prediction's.
 func TestLessonsScenesInTheBrowser(t *testing.T) {
+	ofThePageAlone(t)
 	t.Parallel()
 	s := serve(t)
 	p := openTab(t, s.url)
@@ -70,6 +71,7 @@ func (p *tab) predict(page string, rightly bool) {
 
 // A browser allows six connections to a host, so ten tabs work only if none holds one.
 func TestLessonsInTenTabsStepWithoutAToken(t *testing.T) {
+	ofThePageAlone(t)
 	t.Parallel()
 	const start = "scene=castle"
 	link := serve(t, "--token", "the-admins-secret-token").url + "/#/lesson/6?" + start
@@ -93,6 +95,7 @@ func TestLessonsInTenTabsStepWithoutAToken(t *testing.T) {
 }
 
 func TestLessonsTicTacToeCanBePlayed(t *testing.T) {
+	ofThePageAlone(t)
 	t.Parallel()
 	p := openTab(t, serve(t).url+"/#/lesson/8")
 	p.stands("scene=noughts", 0)

@@ -135,6 +135,7 @@ func TestRunPageForksAndItsLinkOutlastsTheServer(t *testing.T) {
 }
 
 func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
+	ofThePageAlone(t)
 	t.Parallel()
 	s := serve(t)
 	id := s.create(&boarddv1.CreateGameRequest{Fen: beforeCastling})
@@ -226,6 +227,7 @@ func TestRunPageShowsTheManualsProgram(t *testing.T) {
 }
 
 func TestRunPageExplainsABadLink(t *testing.T) {
+	ofThePageAlone(t)
 	t.Parallel()
 	p := openTab(t, serve(t).url+"/#/run?start=scene%3Dnonesuch")
 	p.sees(".warning", "nonesuch")

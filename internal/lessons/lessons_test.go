@@ -66,9 +66,10 @@ func TestSearchFindsWhatEachSafeguardPrevents(t *testing.T) {
 	}
 	for _, scene := range Scenes {
 		t.Run(scene.Name, func(t *testing.T) {
-			if scene.Game == nil || !testkit.Race { // package chess has a game's search under the detector
-				workbench.Check(t, find(t, "scene="+scene.Name).Program, workbench.Options{Faults: 1})
+			if scene.Game != nil && testkit.Race {
+				t.Skip("package chess has a game's search under the detector")
 			}
+			workbench.Check(t, find(t, "scene="+scene.Name).Program, workbench.Options{Faults: 1})
 			if scene.Safeguard == "" {
 				return
 			}

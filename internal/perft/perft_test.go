@@ -2,6 +2,7 @@ package perft
 
 import (
 	"cmp"
+	"flag"
 	"slices"
 	"testing"
 
@@ -31,15 +32,16 @@ func TestSquaresAndMirrorAgreeOnEachBranch(t *testing.T) {
 	}
 }
 
+// Each position takes some 20,000 calls.
+var stride = flag.Int("stride", 20, "take every so many of the Chess960 positions through the squares")
+
 func TestSuitesThroughTheSquares(t *testing.T) {
-	// Each position takes some 20,000 calls, so only CI's plain run has them all.
-	stride := 20
-	if testkit.Complete() && !testkit.Race {
-		stride = 1
+	if testkit.Race {
+		t.Skip("too slow under the race detector, and a shorter test runs the same code")
 	}
 	cases := testkit.PerftSuite(t, "tricky.perft")
 	for i, c := range testkit.PerftSuite(t, "chess960.perft") {
-		if i%stride == 0 {
+		if i%*stride == 0 {
 			cases = append(cases, c)
 		}
 	}

@@ -5,10 +5,15 @@ import (
 	"testing"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 func TestTheGuaranteesHold(t *testing.T) {
-	tally, err := RunMany(t.Context(), 1, 1000, 2, nil)
+	runs := uint64(1000)
+	if testkit.Race {
+		runs = 100
+	}
+	tally, err := RunMany(t.Context(), 1, runs, 2, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -18,7 +23,7 @@ func TestTheGuaranteesHold(t *testing.T) {
 		"disk errors", "power losses", "timeouts", "rollbacks", "rebuilds", "requests sent again", "changes stored",
 		"handovers", "late calls", "seated moves", "flags fallen", "clocks restarted",
 	} {
-		if tally[name] == 0 {
+		if tally[name] == 0 && !testkit.Race {
 			t.Errorf("no run had any %q: %v", name, tally)
 		}
 	}
