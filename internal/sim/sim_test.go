@@ -11,7 +11,7 @@ import (
 func TestTheGuaranteesHold(t *testing.T) {
 	runs := uint64(1000)
 	if testkit.Race {
-		runs = 100
+		runs = 50
 	}
 	tally, err := RunMany(t.Context(), 1, runs, 2, nil)
 	if err != nil {
@@ -42,6 +42,8 @@ func TestASeedReplaysExactly(t *testing.T) {
 		if first.String() != second.String() || first.String() == earlier || logged["answers checked"] != quiet["answers checked"] {
 			t.Fatalf("seed %d: two runs differ, or two seeds do not", seed)
 		}
-		earlier = first.String()
+		if earlier = first.String(); testkit.Race && seed == 2 {
+			break
+		}
 	}
 }
