@@ -139,10 +139,7 @@ func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
 	id := s.create(&boarddv1.CreateGameRequest{Fen: beforeCastling})
-	version := func() uint64 {
-		return must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: id}))(t).Game.Version
-	}
-	before := version()
+	before := s.versionOf(id)
 	p := openTab(t, s.url+"/#/game/"+id)
 	p.live()
 	p.click("What if?")
@@ -162,7 +159,7 @@ func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
 	p.holds("d7", "black king")
 	p.click("Remove last")
 	p.holds("h1", "white rook")
-	if after := version(); after != before {
+	if after := s.versionOf(id); after != before {
 		t.Errorf("the game went from version %d to %d", before, after)
 	}
 }

@@ -79,20 +79,12 @@ func (r *Run) tell(p *performance) {
 			wait.Action, wait.Message = delay, wire(p.late)
 			r.Steps = append(r.Steps, wait)
 		}
-		for n, pending := range taken.InFlight {
-			if pending.Message == p.late && i >= p.delayedAt {
-				taken.InFlight[n].Fate = "delayed"
-			}
-		}
-		if standing = standingAfter(taken, stuck); i == 0 {
+		if standing = p.standingAfter(i, stuck); i == 0 {
 			continue
 		}
 		step := standing
 		for _, m := range taken.Seen {
-			if m == p.late {
-				m.Fate = "delayed"
-			}
-			if step.Seen = append(step.Seen, wire(m)); m.Receiver == "client" {
+			if step.Seen = append(step.Seen, p.wireAt(i, m)); m.Receiver == "client" {
 				answered++
 			}
 		}
@@ -105,7 +97,8 @@ func (r *Run) tell(p *performance) {
 }
 
 // standingAfter also brings up to date which actors are stuck.
-func standingAfter(taken workbench.Step, stuck map[string]bool) Step {
+func (p *performance) standingAfter(i int, stuck map[string]bool) Step {
+	taken := p.trace.Steps[i]
 	step := Step{Placement: taken.Picture}
 	for _, a := range taken.Actors {
 		stuck[a.Name] = a.Activity == "waiting" || a.Activity == "hung"
@@ -116,9 +109,17 @@ func standingAfter(taken workbench.Step, stuck map[string]bool) Step {
 		}
 	}
 	for _, pending := range taken.InFlight[:min(len(taken.InFlight), maxHeldShown)] {
-		step.Held = append(step.Held, wire(pending.Message))
+		step.Held = append(step.Held, p.wireAt(i, pending.Message))
 	}
 	return step
+}
+
+// wireAt gives a message as it stands at a step. The workbench does not know that the script has delayed one.
+func (p *performance) wireAt(step int, m workbench.Message) *boarddv1.Message {
+	if m == p.late && step >= p.delayedAt {
+		m.Fate = "delayed"
+	}
+	return wire(m)
 }
 
 func (r *Run) judge(trace *workbench.Trace) {
