@@ -219,3 +219,16 @@ func TestAnImportCanBeLocked(t *testing.T) {
 		}
 	})
 }
+
+func TestLockingAnImportLeavesItsExportAsItWas(t *testing.T) {
+	for _, score := range []string{"1. e4 *", `[Termination "adjourned"] 1. e4 *`, "1. e4 1-0", `[Termination "` + strings.Repeat("long ", 60) + `story"] 1. e4 1-0`} {
+		bubble(t, func(r *rig) {
+			export := &boarddv1.ExportGameRequest{GameId: r.importOne(score).Game.Id}
+			before := r.must(export)
+			r.must(&boarddv1.LockGameRequest{GameId: export.GameId})
+			if after := r.must(export); !proto.Equal(before, after) {
+				r.Errorf("%v became %v", before, after)
+			}
+		})
+	}
+}

@@ -88,6 +88,22 @@ func TestTheFeedTellsOfAllGamesAndWakesNone(t *testing.T) {
 	})
 }
 
+func TestAFilteredFeedHearsOfTheGamesThatLeaveIt(t *testing.T) {
+	tag := func(name, value string) []*boarddv1.Tag { return []*boarddv1.Tag{{Name: name, Value: value}} }
+	bubble(t, func(r *rig) {
+		r.must(&boarddv1.CreateGameRequest{GameId: "g", Tags: tag("Event", "Club")})
+		r.must(&boarddv1.CreateGameRequest{GameId: "other"})
+		club, open := r.feed(&boarddv1.WatchGamesRequest{Tags: tag("event", "Club")}), r.feed(&boarddv1.WatchGamesRequest{Tags: tag("Result", "*"), GameIds: []string{"g"}})
+		r.must(&boarddv1.EditGameRequest{GameId: "other", Tags: tag("Round", "2")})
+		r.must(&boarddv1.EditGameRequest{GameId: "g", Tags: tag("Event", "League")})
+		r.play("e4")
+		r.must(&boarddv1.ResignRequest{GameId: "g"})
+		r.must(&boarddv1.ResignRequest{GameId: "other"})
+		r.hears(club, "PRESENT g *, CAUGHT_UP, LEFT g *")
+		r.hears(open, "PRESENT g *, CAUGHT_UP, EDITED g *, MOVED g *, LEFT g 1-0")
+	})
+}
+
 // fickle is a client that is slow, and hangs up at any moment.
 type fickle struct {
 	*rig

@@ -53,8 +53,9 @@ func TestTokensAreReplacedWithoutARestart(t *testing.T) {
 	must(kept.Recv())(t)
 
 	s.cli("abort", "g", "--token", "admin-secret")
-	eventually(t, "the abort is logged", func() bool {
-		return strings.Contains(s.log.String(), `"admin action" method=AbortGame client=127.0.0.1:`)
+	s.cli("import", "--lock", write(t, filepath.Join(t.TempDir(), "a.pgn"), "1. e4 *"), "--token", "admin-secret")
+	eventually(t, "the abort and the import are logged", func() bool {
+		return strings.Contains(s.log.String(), `"admin action" method=ImportGames`) && strings.Contains(s.log.String(), `"admin action" method=AbortGame client=127.0.0.1:`)
 	})
 	if contains(t, s.log.String(), `"refused a token" method=ListGames client=127.0.0.1:`); strings.Contains(s.log.String(), "-secret") {
 		t.Error("a token was logged")

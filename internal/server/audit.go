@@ -62,8 +62,8 @@ func clientOf(ctx context.Context) string {
 // isAdminAction leaves out the admin's calls that only look, and the steps of a paused game.
 func isAdminAction(method string) bool {
 	switch method {
-	case boarddv1.GameService_DeleteGame_FullMethodName, boarddv1.DebugService_InjectFault_FullMethodName,
-		boarddv1.DebugService_Pause_FullMethodName, boarddv1.DebugService_SetBreakpoints_FullMethodName:
+	case boarddv1.GameService_DeleteGame_FullMethodName, boarddv1.GameService_ImportGames_FullMethodName, // which may lock
+		boarddv1.DebugService_InjectFault_FullMethodName, boarddv1.DebugService_Pause_FullMethodName, boarddv1.DebugService_SetBreakpoints_FullMethodName:
 		return true
 	}
 	return strings.HasPrefix(method, "/"+boarddv1.AdminService_ServiceDesc.ServiceName+"/")
@@ -82,7 +82,7 @@ func (a *audit) serverOptions() []grpc.ServerOption {
 		}),
 		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 			err := handle(service, stream)
-			if a.noteVoid(stream.Context(), info.FullMethod, err); isAdminAction(info.FullMethod) {
+			if a.noteVoid(stream.Context(), info.FullMethod, err); actors.CallerOf(stream.Context()).Admin && isAdminAction(info.FullMethod) {
 				a.action(stream.Context(), info.FullMethod, err)
 			}
 			return err

@@ -18,19 +18,15 @@ import (
 const (
 	lastEventID = "Last-Event-ID"
 	eventStream = "text/event-stream"
+	retry       = "retry: 1000"
 	heartbeat   = 15 * time.Second // well within the minute after which proxies end a silent response
 )
 
 // sendEvents passes a stream on as server-sent events. It returns an error only if it has written nothing.
 func sendEvents[R any](w http.ResponseWriter, r *http.Request, stream grpc.ServerStreamingClient[R], id func(*R) string) error {
-	var refusal error
 	if header, _ := stream.Header(); header == nil {
-		_, refusal = stream.Recv()
-		// An EventSource gives up for good at any status but 200.
-		passing := status.Code(refusal) == codes.Unavailable || status.Code(refusal) == codes.ResourceExhausted
-		if !passing || !strings.Contains(r.Header.Get("Accept"), eventStream) {
-			return refusal
-		}
+		_, refusal := stream.Recv()
+		return refusal
 	}
 	w.Header().Set("Content-Type", eventStream)
 	w.Header().Set("X-Accel-Buffering", "no") // or nginx holds events back
@@ -41,16 +37,12 @@ func sendEvents[R any](w http.ResponseWriter, r *http.Request, stream grpc.Serve
 	events := make(chan string)
 	go func() {
 		defer close(events)
-		events <- "retry: 1000"
-		for refusal == nil {
-			var event *R
-			if event, refusal = stream.Recv(); refusal == nil {
-				events <- "id: " + id(event) + "\ndata: " + protojson.MarshalOptions{EmitDefaultValues: true}.Format(any(event).(proto.Message))
-			}
+		events <- retry
+		event, err := stream.Recv()
+		for ; err == nil; event, err = stream.Recv() {
+			events <- "id: " + id(event) + "\ndata: " + protojson.MarshalOptions{EmitDefaultValues: true}.Format(any(event).(proto.Message))
 		}
-		end := status.Convert(refusal)
-		data, _ := json.Marshal(map[string]string{"code": code.Code(end.Code()).String(), "message": end.Message()}) // strings cannot fail
-		events <- "event: end\ndata: " + string(data)
+		events <- endEvent(err)
 	}()
 	// A failed write ends the request's context, and so the stream.
 	for beats := time.Tick(heartbeat); ; w.(http.Flusher).Flush() {
@@ -64,4 +56,24 @@ func sendEvents[R any](w http.ResponseWriter, r *http.Request, stream grpc.Serve
 			fmt.Fprint(w, event, "\n\n")
 		}
 	}
+}
+
+func endEvent(cause error) string {
+	end := status.Convert(cause)
+	data, _ := json.Marshal(map[string]string{"code": code.Code(end.Code()).String(), "message": end.Message()}) // strings cannot fail
+	return "event: end\ndata: " + string(data)
+}
+
+// putOff tells an EventSource of a refusal that will pass, since at any status
+// but 200 it gives up for good. It reports whether the refusal was such.
+func putOff(w http.ResponseWriter, r *http.Request, refusal error) bool {
+	switch status.Code(refusal) {
+	case codes.Unavailable, codes.ResourceExhausted, codes.FailedPrecondition: // the last while a cluster is upgraded
+		if strings.Contains(r.Header.Get("Accept"), eventStream) {
+			w.Header().Set("Content-Type", eventStream)
+			fmt.Fprint(w, retry, "\n\n", endEvent(refusal), "\n\n")
+			return true
+		}
+	}
+	return false
 }

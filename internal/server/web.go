@@ -71,7 +71,7 @@ func (b *web) route(method string, serve func(context.Context, http.ResponseWrit
 			defer cancel()
 			err = serve(ctx, w, r)
 		}
-		if err != nil {
+		if err != nil && !putOff(w, r, err) {
 			refusePlainly(w, err)
 		}
 	}

@@ -105,3 +105,17 @@ func (s *Search) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) b
 		return got != want.Value && (!isUnknown(got) || !isUnknown(want.Value))
 	})
 }
+
+// MayHaveLost reports whether a change can have altered a tag that the search asks for.
+func (s *Search) MayHaveLost(event *boarddv1.GameEvent) bool {
+	game, wanted := event.Game, s.request.Tags
+	switch {
+	case game.Lab && !s.admin, event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED:
+		return false
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
+		return slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return findTag(game.EditedTags, tag.Name) != nil })
+	default:
+		return (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE) &&
+			(findTag(wanted, "Result") != nil || findTag(wanted, "Termination") != nil)
+	}
+}

@@ -59,11 +59,13 @@ func ExportTags(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 		tags.Set("PlyCount", strconv.FormatUint(uint64(game.Ply), 10))
 	}
 	tags.Set("Result", game.Result)
+	ongoing := game.Status == boarddv1.Status_STATUS_ONGOING
+	asFiled := IsImported(game) && ongoing && cmp.Or(ShortTag(created, "Result"), "*") == "*" || AsImported(game)
 	switch {
-	case AsImported(game) && tags.Get("Termination") != "": // whole, and in an unfinished game too
+	case tags.Get("Termination") != "" && (asFiled || !ongoing && game.Termination == ShortTag(created, "Termination")): // whole
 	case game.Termination != "":
 		tags.Set("Termination", game.Termination)
-	case game.Status == boarddv1.Status_STATUS_ONGOING && !AsImported(game):
+	case ongoing && !asFiled:
 		tags.Set("Termination", pgn.Termination(0))
 	}
 	return tags

@@ -172,8 +172,12 @@ func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error 
 		r.position = change.Position
 		delete(listed, change.Event.Game.Id)
 		err := r.caller.CheckReplaced(change.Event.Game)
-		if err == nil && r.wants(change) {
-			err = r.send(change.Event)
+		switch event := change.Event; {
+		case err != nil || !r.names(event.Game):
+		case r.passes(change):
+			err = r.send(event)
+		case r.search.MayHaveLost(event):
+			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_LEFT, Game: event.Game, Time: event.Time})
 		}
 		if err != nil {
 			return err
@@ -183,15 +187,16 @@ func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error 
 	return nil
 }
 
-func (r *reader) wants(change *journalv1.Change) bool {
-	switch game := change.Event.Game; {
-	case len(r.request.GameIds) > 0 && !slices.Contains(r.request.GameIds, game.Id):
-		return false
-	case change.Event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED:
+func (r *reader) names(game *boarddv1.Game) bool {
+	return len(r.request.GameIds) == 0 || slices.Contains(r.request.GameIds, game.Id)
+}
+
+func (r *reader) passes(change *journalv1.Change) bool {
+	game := change.Event.Game
+	if change.Event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED {
 		return (r.caller.Admin || !game.Lab) && r.search.Likely(change.Summary)
-	default:
-		return r.search.Matches(game, func() []*boarddv1.Tag { return change.Tags })
 	}
+	return r.search.Matches(game, func() []*boarddv1.Tag { return change.Tags })
 }
 
 // listPage sends some games as they stand. Changes up to their reading go first, or
@@ -233,7 +238,7 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
 		latest, err := inTurn(ctx, r.hub, func(_ int, done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
 		for _, change := range latest {
-			if r.wants(change) {
+			if r.passes(change) {
 				page.games = append(page.games, change.Event.Game)
 			}
 		}

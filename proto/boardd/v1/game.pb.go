@@ -68,6 +68,8 @@ const (
 	// Only in WatchGames, and with no game: the changes since the cursor are no
 	// longer known. Forget all games. They follow as PRESENT, the finished ones too.
 	EventKind_EVENT_KIND_RESET EventKind = 30
+	// Only in WatchGames: with this change the game fails the filter by tags, which it may have passed before.
+	EventKind_EVENT_KIND_LEFT EventKind = 31
 )
 
 // Enum value maps for EventKind.
@@ -104,6 +106,7 @@ var (
 		28: "EVENT_KIND_DELETED",
 		29: "EVENT_KIND_CAUGHT_UP",
 		30: "EVENT_KIND_RESET",
+		31: "EVENT_KIND_LEFT",
 	}
 	EventKind_value = map[string]int32{
 		"EVENT_KIND_UNSPECIFIED":       0,
@@ -137,6 +140,7 @@ var (
 		"EVENT_KIND_DELETED":           28,
 		"EVENT_KIND_CAUGHT_UP":         29,
 		"EVENT_KIND_RESET":             30,
+		"EVENT_KIND_LEFT":              31,
 	}
 )
 
@@ -1435,7 +1439,7 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xd0\x06\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time*\xe5\x06\n" +
 	"\tEventKind\x12\x1a\n" +
 	"\x16EVENT_KIND_UNSPECIFIED\x10\x00\x12\x16\n" +
 	"\x12EVENT_KIND_PRESENT\x10\x01\x12\x16\n" +
@@ -1468,7 +1472,8 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x18EVENT_KIND_SEAT_REISSUED\x10\x1b\x12\x16\n" +
 	"\x12EVENT_KIND_DELETED\x10\x1c\x12\x18\n" +
 	"\x14EVENT_KIND_CAUGHT_UP\x10\x1d\x12\x14\n" +
-	"\x10EVENT_KIND_RESET\x10\x1e*@\n" +
+	"\x10EVENT_KIND_RESET\x10\x1e\x12\x13\n" +
+	"\x0fEVENT_KIND_LEFT\x10\x1f*@\n" +
 	"\x05Color\x12\x15\n" +
 	"\x11COLOR_UNSPECIFIED\x10\x00\x12\x0f\n" +
 	"\vCOLOR_WHITE\x10\x01\x12\x0f\n" +
