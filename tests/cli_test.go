@@ -139,7 +139,7 @@ func TestPerft(t *testing.T) {
 func TestBench(t *testing.T) {
 	s := serve(t)
 	file := write(t, filepath.Join(t.TempDir(), "games.pgn"), "1. e4 e4 *\n\n1. f3 e5 2. g4 Qh4# 0-1\n")
-	for _, flags := range [][]string{nil, {"--pgn", file}} {
+	for _, flags := range [][]string{nil, {"--pgn", file}, {"--stream"}} {
 		output, ok := s.cli(append([]string{"bench", "--duration", "200ms", "--callers", "4"}, flags...)...)
 		contains(t, output, "by 4 callers", "latency: p50")
 		if listed, _ := s.cli("list"); !ok || strings.Contains(listed, "bench-") {

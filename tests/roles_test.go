@@ -22,6 +22,7 @@ var admitted = map[string]string{
 	"Done SendUnknown":                   "spa", // and then hear that it is no lab board
 	"MakeMove MoveTo Replace ClaimDraw Resign OfferDraw AnswerDraw OfferTakeback AnswerTakeback": "s",
 	"Undo Redo": "",
+	"Play":      "srpa", // and each call on it is checked again
 	"AbortGame": "sa",
 	"DeleteGame AdjudicateGame CorrectResult AdjustClock StopClocks RestartClocks EditGame LockGame UnlockGame ReissueSeat Backup":    "a",
 	"Audit InjectFault ListActors InspectActor WatchMessages GetStats Attach Pause Step SetBreakpoints FireDeadline Resume ListNodes": "a",

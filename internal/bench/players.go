@@ -17,7 +17,9 @@ import (
 
 // Players replay scripts on a server, each in a game of its own.
 type Players struct {
-	games   boarddv1.GameServiceClient
+	games boarddv1.GameServiceClient
+	// Play, if set, carries the games and their moves, in place of unary calls.
+	Play    *Stream
 	scripts []Script
 	prefix  string
 	started atomic.Int64
@@ -40,20 +42,40 @@ func (p *Players) Callers(count int) (callers []Caller) {
 			if len(moves) == 0 {
 				number := p.started.Add(1) - 1
 				script := p.scripts[number%int64(len(p.scripts))]
-				created, err := p.games.CreateGame(ctx, &boarddv1.CreateGameRequest{
+				var err error
+				game, err = p.create(ctx, &boarddv1.CreateGameRequest{
 					GameId: p.prefix + strconv.FormatInt(number, 10), Fen: script.FEN, Chess960: script.Chess960, PlayOn: true,
 				})
-				game, moves = created.GetGame(), script.Moves
+				moves = script.Moves
 				return false, err
 			}
-			moved, err := p.games.MakeMove(ctx, &boarddv1.MakeMoveRequest{
+			var err error
+			game, err = p.move(ctx, &boarddv1.MakeMoveRequest{
 				GameId: game.Id, Move: moves[0], ExpectedVersion: &game.Version, RequestId: strconv.FormatUint(game.Version, 10),
 			})
-			game, moves = moved.GetGame(), moves[1:]
+			moves = moves[1:]
 			return true, err
 		})
 	}
 	return callers
+}
+
+func (p *Players) create(ctx context.Context, request *boarddv1.CreateGameRequest) (*boarddv1.Game, error) {
+	if p.Play != nil {
+		answer, err := p.Play.Call(ctx, &boarddv1.PlayRequest{Call: &boarddv1.PlayRequest_CreateGame{CreateGame: request}})
+		return answer.GetCreateGame().GetGame(), err
+	}
+	response, err := p.games.CreateGame(ctx, request)
+	return response.GetGame(), err
+}
+
+func (p *Players) move(ctx context.Context, request *boarddv1.MakeMoveRequest) (*boarddv1.Game, error) {
+	if p.Play != nil {
+		answer, err := p.Play.Call(ctx, &boarddv1.PlayRequest{Call: &boarddv1.PlayRequest_MakeMove{MakeMove: request}})
+		return answer.GetMakeMove().GetGame(), err
+	}
+	response, err := p.games.MakeMove(ctx, request)
+	return response.GetGame(), err
 }
 
 // Clear deletes the games that the players have made.

@@ -21,6 +21,7 @@ type benchFlags struct {
 	duration time.Duration
 	file     string
 	seed     uint64
+	stream   bool
 }
 
 func benchCommand() *cobra.Command {
@@ -37,6 +38,7 @@ func benchCommand() *cobra.Command {
 	cmd.Flags().DurationVar(&f.duration, "duration", 10*time.Second, "how long to play, up to an hour")
 	cmd.Flags().StringVar(&f.file, "pgn", "", "replay the first 10,000 good games of this `file`, and not random ones")
 	cmd.Flags().Uint64Var(&f.seed, "seed", 1, "the seed of the random games")
+	cmd.Flags().BoolVar(&f.stream, "stream", false, "send all calls over one Play stream, as a site's gateway would")
 	return cmd
 }
 
@@ -77,6 +79,11 @@ func (c *client) bench(ctx context.Context, f benchFlags, stdin io.Reader, stder
 	players := bench.NewPlayers(c.games, scripts)
 	running, stop := untilSignal(ctx)
 	defer stop()
+	if f.stream {
+		if players.Play, err = bench.OpenStream(running, c.games); err != nil {
+			return err
+		}
+	}
 	result, err := bench.Run(running, players.Callers(f.callers), f.duration, func(moves int64, elapsed time.Duration) {
 		fmt.Fprintf(stderr, "%v of %v: %d moves\n", elapsed.Round(time.Second), f.duration, moves)
 	})

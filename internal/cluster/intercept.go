@@ -16,29 +16,27 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// ServerOptions returns the interceptors that refuse calls without a lease, and
-// send those of registered services to their game's node. They must come after the checks of tokens.
-func (n *Node) ServerOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			if _, routed := n.services[info.FullMethod]; routed {
-				return n.call(ctx, info.FullMethod, request.(gameRequest))
-			}
-			if err := n.mayServe(info.FullMethod); err != nil {
-				return nil, err
-			}
-			return handle(ctx, request)
-		}),
-		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-			if _, routed := n.services[info.FullMethod]; routed {
-				return n.stream(info.FullMethod, stream)
-			}
-			if err := n.mayServe(info.FullMethod); err != nil {
-				return err
-			}
-			return handle(service, stream)
-		}),
+// InterceptCall refuses calls without a lease, and sends those of registered
+// services to their game's node. It must come after the check of tokens.
+func (n *Node) InterceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	if _, routed := n.services[info.FullMethod]; routed {
+		return n.call(ctx, info.FullMethod, request.(gameRequest))
 	}
+	if err := n.mayServe(info.FullMethod); err != nil {
+		return nil, err
+	}
+	return handle(ctx, request)
+}
+
+// InterceptStream does the same for streams.
+func (n *Node) InterceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	if _, routed := n.services[info.FullMethod]; routed {
+		return n.stream(info.FullMethod, stream)
+	}
+	if err := n.mayServe(info.FullMethod); err != nil {
+		return err
+	}
+	return handle(service, stream)
 }
 
 // mayServe leaves health and reflection to answer at all times.

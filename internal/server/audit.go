@@ -69,25 +69,21 @@ func isAdminAction(method string) bool {
 	return strings.HasPrefix(method, "/"+boarddv1.AdminService_ServiceDesc.ServiceName+"/")
 }
 
-// serverOptions must come after the checks of tokens, and before a call is sent to another node.
-func (a *audit) serverOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(func(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-			response, err := handle(ctx, request)
-			a.noteVoid(ctx, info.FullMethod, err)
-			if actors.CallerOf(ctx).Admin && isAdminAction(info.FullMethod) {
-				a.action(ctx, info.FullMethod, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
-			}
-			return response, err
-		}),
-		grpc.ChainStreamInterceptor(func(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
-			err := handle(service, stream)
-			if a.noteVoid(stream.Context(), info.FullMethod, err); actors.CallerOf(stream.Context()).Admin && isAdminAction(info.FullMethod) {
-				a.action(stream.Context(), info.FullMethod, err)
-			}
-			return err
-		}),
+// interceptCall must come after the check of tokens, and before a call is sent to another node.
+func (a *audit) interceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+	response, err := handle(ctx, request)
+	if a.noteVoid(ctx, info.FullMethod, err); isAdminAction(info.FullMethod) && actors.CallerOf(ctx).Admin {
+		a.action(ctx, info.FullMethod, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
 	}
+	return response, err
+}
+
+func (a *audit) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+	err := handle(service, stream)
+	if a.noteVoid(stream.Context(), info.FullMethod, err); isAdminAction(info.FullMethod) && actors.CallerOf(stream.Context()).Admin {
+		a.action(stream.Context(), info.FullMethod, err)
+	}
+	return err
 }
 
 func (a *audit) action(ctx context.Context, method string, err error, details ...any) {

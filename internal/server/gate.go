@@ -99,16 +99,23 @@ func mayBeEndless(method string) bool {
 }
 
 func (a *admission) leave() {
-	if a.held == 0 && a.outsider == "" {
+	if a.release(); a.outsider == "" {
 		return
 	}
 	g := a.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.held -= a.held; g.calls[a.outsider] > 1 {
-		g.calls[a.outsider]--
-	} else {
+	if g.calls[a.outsider]--; g.calls[a.outsider] == 0 {
 		delete(g.calls, a.outsider)
+	}
+}
+
+// release gives back the room that was reserved.
+func (a *admission) release() {
+	if a.held > 0 {
+		a.gate.mu.Lock()
+		defer a.gate.mu.Unlock()
+		a.gate.held, a.held = a.gate.held-a.held, 0
 	}
 }
 

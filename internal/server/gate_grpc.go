@@ -19,6 +19,7 @@ import (
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/handshake"
 	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // prefixBytes come before each message of a stream: one of flags, and four of its size.
@@ -64,10 +65,8 @@ func (g *gate) slowReader() *actors.Error {
 // receive reads a request. The client may take its time to begin any but the
 // first. Nothing may follow the last, since it would lie in memory unread.
 func (c grpcCall) receive(request any, first, last bool) error {
-	limit := c.limitWait((*gate).slowRequest)
-	defer limit.Stop()
-	if !first {
-		limit.Stop()
+	if first {
+		defer c.limitWait((*gate).slowRequest).Stop()
 	}
 	var prefix [prefixBytes]byte
 	if err := c.wire.ReadMessageHeader(prefix[:]); last && errors.Is(err, io.EOF) {
@@ -76,7 +75,7 @@ func (c grpcCall) receive(request any, first, last bool) error {
 		return err
 	}
 	if !first {
-		limit.Reset(c.gate.timeout)
+		defer c.limitWait((*gate).slowRequest).Stop()
 	}
 	size, packed := binary.BigEndian.Uint32(prefix[1:]), prefix[0] != 0
 	if err := c.reserve(int64(size)); err != nil {
@@ -149,6 +148,10 @@ type gatedStream struct {
 
 func (s *gatedStream) RecvMsg(request any) error {
 	s.received++
+	if s.call.wire.Method() == boarddv1.GameService_Play_FullMethodName {
+		defer s.call.release() // each of its calls is admitted by itself
+		return s.call.receive(request, false, false)
+	}
 	return s.call.receive(request, s.received == 1, s.oneRequest)
 }
 

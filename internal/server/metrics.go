@@ -71,9 +71,13 @@ func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServ
 }
 
 func (m *metrics) observe(method string, took time.Duration, err error) {
-	outcome, known := status.FromError(err)
-	if !known {
-		outcome = status.FromContextError(err)
+	m.latency.WithLabelValues(path.Base(method), statusOf(err).Code().String()).Observe(took.Seconds())
+}
+
+// statusOf gives an error the status that grpc-go would.
+func statusOf(err error) *status.Status {
+	if known, ok := status.FromError(err); ok {
+		return known
 	}
-	m.latency.WithLabelValues(path.Base(method), outcome.Code().String()).Observe(took.Seconds())
+	return status.FromContextError(err)
 }

@@ -49,6 +49,7 @@ type Server struct {
 	grpc, bridge       *grpc.Server
 	http               *http.Server
 	web                *web
+	play               *play
 	hangUp             context.CancelFunc // on the gRPC connections that are still new
 	grpcPort, httpPort *net.TCPListener
 	serving            sync.WaitGroup
@@ -87,10 +88,6 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 
 	s.config.Games.Journal = s.storage
 	s.Games = actors.New(s.config.Games)
-	routing, err := s.join(ctx)
-	if err != nil {
-		return nil, err
-	}
 	metrics, audit := newMetrics(s.Games, s.storage), &audit{log: s.log}
 	gate := &gate{
 		access: s.Access, timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
@@ -99,7 +96,16 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 			audit.refused(method, client, err)
 		},
 	}
-	checks := slices.Concat([]grpc.ServerOption{grpc.ChainUnaryInterceptor(metrics.measure)}, s.Access.ServerOptions(), audit.serverOptions(), routing)
+	calls := []grpc.UnaryServerInterceptor{metrics.measure, s.Access.InterceptCall, audit.interceptCall}
+	streams := []grpc.StreamServerInterceptor{s.Access.InterceptStream, audit.interceptStream}
+	if s.node != nil {
+		calls, streams = append(calls, s.node.InterceptCall), append(streams, s.node.InterceptStream)
+	}
+	s.play = newPlay(gate, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
+	if err := s.join(ctx); err != nil {
+		return nil, err
+	}
+	checks := []grpc.ServerOption{grpc.ChainUnaryInterceptor(calls...), grpc.ChainStreamInterceptor(streams...)}
 	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), []grpc.ServerOption{grpc.StreamInterceptor(gate.interceptStream)}, checks)...)
 	// A server of its own, since grpc-go cannot drain calls that came through net/http.
 	s.bridge = grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(maxImportBytes))...)
@@ -194,6 +200,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.log.Info("shutting down")
 	s.health.stop()
+	s.play.close()
 	stopped := make(chan struct{})
 	go func() {
 		s.grpc.GracefulStop()

@@ -94,17 +94,17 @@ func (s *Server) openDatabase(ctx context.Context) error {
 }
 
 func (s *Server) register(server grpc.ServiceRegistrar) {
-	shim.Register(server, s.Games, s.storage)
+	shim.Register(server, s.Games, s.storage, s.play.serve)
 	boarddv1.RegisterClusterServiceServer(server, cluster.Service{Node: s.node})
 }
 
-// join gives a server on a database its lease, and returns the interceptors that go with it.
-func (s *Server) join(ctx context.Context) (routing []grpc.ServerOption, err error) {
+// join gives a server on a database its lease.
+func (s *Server) join(ctx context.Context) error {
 	if s.node == nil {
-		return nil, nil
+		return nil
 	}
 	if !s.node.Alone() {
 		s.register(s.node)
 	}
-	return s.node.ServerOptions(), s.node.Start(ctx, s.Games, s.GRPCAddress())
+	return s.node.Start(ctx, s.Games, s.GRPCAddress())
 }

@@ -56,12 +56,8 @@ func Authorization(ctx context.Context) string {
 	return ""
 }
 
-// ServerOptions returns the interceptors that check tokens.
-func (a *Access) ServerOptions() []grpc.ServerOption {
-	return []grpc.ServerOption{grpc.ChainUnaryInterceptor(a.checkCall), grpc.ChainStreamInterceptor(a.checkStream)}
-}
-
-func (a *Access) checkCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
+// InterceptCall checks the token of a unary call.
+func (a *Access) InterceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	standing, err := a.Standing(Authorization(ctx), info.FullMethod)
 	if err != nil {
 		return nil, err
@@ -69,7 +65,8 @@ func (a *Access) checkCall(ctx context.Context, request any, info *grpc.UnarySer
 	return handle(actors.WithCaller(ctx, standing.Caller), request)
 }
 
-func (a *Access) checkStream(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+// InterceptStream checks the token of a stream, also after each reload.
+func (a *Access) InterceptStream(service any, s grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	keys, authorization := a.keys.Load(), Authorization(s.Context())
 	standing, err := keys.standing(a.seats, authorization, info.FullMethod)
 	if err != nil {

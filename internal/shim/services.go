@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"google.golang.org/grpc"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -14,12 +15,24 @@ import (
 // Store is what the services need of a journal, besides what the games do.
 type Store interface{ Secret() []byte }
 
-// Register adds boardd's services to a server.
-func Register(server grpc.ServiceRegistrar, games *actors.Games, store Store) {
-	boarddv1.RegisterGameServiceServer(server, gameService{games: games, seats: seats{store.Secret()}})
+// Register adds boardd's services to a server. Each call of a Play stream must
+// pass the server's own checks, so that method is the server's to give.
+func Register(server grpc.ServiceRegistrar, games *actors.Games, store Store, play func(boarddv1.GameService_PlayServer) error) {
+	boarddv1.RegisterGameServiceServer(server, gameService{games: games, seats: seats{store.Secret()}, play: play})
 	boarddv1.RegisterSquareServiceServer(server, squareService{games: games})
 	boarddv1.RegisterDebugServiceServer(server, debugService{games: games})
 	boarddv1.RegisterAdminServiceServer(server, &adminService{games: games, store: store})
+}
+
+// Handler serves the calls that Play carries.
+func Handler(games *actors.Games, store Store) grpc.UnaryHandler {
+	s := gameService{games: games, seats: seats{store.Secret()}}
+	return func(ctx context.Context, request any) (any, error) {
+		if creation, creates := request.(*boarddv1.CreateGameRequest); creates {
+			return s.CreateGame(ctx, creation)
+		}
+		return actors.Call[proto.Message](ctx, games, request.(proto.Message))
+	}
 }
 
 // stream sends the response headers once a watch is in place, so that a client
@@ -32,7 +45,10 @@ type gameService struct {
 	boarddv1.UnsafeGameServiceServer // so that a missing method does not compile
 	games                            *actors.Games
 	seats                            seats
+	play                             func(boarddv1.GameService_PlayServer) error
 }
+
+func (s gameService) Play(stream boarddv1.GameService_PlayServer) error { return s.play(stream) }
 
 func (s gameService) CreateGame(ctx context.Context, r *boarddv1.CreateGameRequest) (*boarddv1.CreateGameResponse, error) {
 	response, err := actors.Call[*boarddv1.CreateGameResponse](ctx, s.games, r)

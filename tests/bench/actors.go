@@ -11,7 +11,6 @@ import (
 	"runtime/debug"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -36,7 +35,8 @@ type crowd struct {
 
 type player struct {
 	id    string
-	moves []string // yet to play
+	moves []string
+	ply   int
 }
 
 func newCrowd(games int, dispatcher func() actor.Dispatcher, script func(game int) []string) *crowd {
@@ -46,7 +46,7 @@ func newCrowd(games int, dispatcher func() actor.Dispatcher, script func(game in
 	config.Dispatcher = dispatcher
 	c.Games = actors.New(config)
 	for game := range games {
-		c.players = append(c.players, &player{strconv.Itoa(game), script(game)})
+		c.players = append(c.players, &player{id: strconv.Itoa(game), moves: script(game)})
 	}
 	c.each(1, func(p *player) proto.Message { return &boarddv1.CreateGameRequest{GameId: p.id, PlayOn: true} })
 	c.each(1, func(p *player) proto.Message { return &boarddv1.GetGameRequest{GameId: p.id} })
@@ -58,14 +58,14 @@ func (c *crowd) close() {
 	check(c.store.Close())
 }
 
-// each makes so many calls to every game, with 1,000 under way at any time.
+// each makes so many calls to every game, with up to 64 under way at any time.
 // A caller goes round its share of the games, so no game is called twice running
 // unless it has a caller to itself.
 func (c *crowd) each(calls int, request func(*player) proto.Message) {
 	var working sync.WaitGroup
 	var failure atomic.Pointer[error]
-	callers := min(len(c.players), 1000)
-	for share := range slices.Chunk(c.players, len(c.players)/callers) {
+
+	for share := range slices.Chunk(c.players, (len(c.players)+callers-1)/callers) {
 		made := 0
 		var next func(proto.Message, error)
 		next = func(_ proto.Message, err error) {
@@ -92,11 +92,19 @@ func (c *crowd) each(calls int, request func(*player) proto.Message) {
 func (c *crowd) play(plies int) float64 {
 	began := time.Now()
 	c.each(plies, func(p *player) proto.Message {
-		move := p.moves[0]
-		p.moves = p.moves[1:]
-		return &boarddv1.MakeMoveRequest{GameId: p.id, Move: move}
+		p.ply++
+		return carefulMove(p.id, p.moves, p.ply-1)
 	})
 	return time.Since(began).Seconds() * 1e6 / float64(plies*len(c.players))
+}
+
+// carefulMove has a request id and an expected version.
+func carefulMove(id string, moves []string, ply int) *boarddv1.MakeMoveRequest {
+	return &boarddv1.MakeMoveRequest{GameId: id, Move: moves[ply], RequestId: strconv.Itoa(ply), ExpectedVersion: new(uint64(ply + 1))}
+}
+
+func realMove(game, ply int) *boarddv1.MakeMoveRequest {
+	return carefulMove(strconv.Itoa(game), realGame(game), ply)
 }
 
 const realPlies = 60
@@ -146,8 +154,8 @@ func measureDispatchers() {
 		}
 		return rates
 	}
-	row("a move through the squares, in process, no disk, 1,000 games at once", "%.0f k moves/s", perSecond(times[0]), "the stock dispatcher", perSecond(times[1]), "4 or more")
-	row("the same", "%.2f µs", times[0], "the mirror alone", times[2], "none")
+	row("a move through the squares, in process, no disk, 1,000 games at once", "%.0f k moves/s", perSecond(times[0]), "the stock dispatcher", perSecond(times[1]))
+	row("the same", "%.2f µs", times[0], "the mirror alone", times[2])
 }
 
 func measureLength() {
@@ -168,7 +176,7 @@ func measureLength() {
 		runtime.GC()
 		return c.play(20)
 	})[0]
-	row("a move at ply 2,000", "%.2f µs", late, "at ply 20", early, "1.5 or less")
+	row("a move at ply 2,000", "%.2f µs", late, "at ply 20", early)
 }
 
 func liveHeap() float64 {
@@ -197,23 +205,17 @@ func measureMemory() {
 	c := newCrowd(games, actors.RunQueue, realGame)
 	defer c.close()
 	c.play(2)
-	row("heap per live game", "%.1f KiB", series{(liveHeap() - before) / games}, "65 bare actors", bare, "48 KiB or less")
+	row("heap per live game", "%.1f KiB", series{(liveHeap() - before) / games}, "65 bare actors", bare)
 	c.play(realPlies - 2)
-	row("the same after 60 plies", "%.1f KiB", series{(liveHeap() - before) / games}, "65 bare actors", bare, "none")
+	row("the same after 60 plies", "%.1f KiB", series{(liveHeap() - before) / games}, "65 bare actors", bare)
 }
 
 func measureCrowd() {
 	const plies = 10
 	debug.FreeOSMemory()
-	// Linux forgets the peak when told to. Elsewhere there is no figure.
-	_ = os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)
+	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // Linux then forgets the peak
 	few := sample(moveTime(1000, actors.RunQueue, realPlies))[0]
 	c := newCrowd(50_000, actors.RunQueue, realGame)
 	many := sample(func() float64 { return c.play(min(plies, realPlies / *rounds)) })[0]
-	status, _ := os.ReadFile("/proc/self/status")
-	var peak float64
-	if _, rest, found := strings.Cut(string(status), "VmHWM:"); found {
-		must(fmt.Sscan(rest, &peak))
-	}
-	row(fmt.Sprintf("a move with 50,000 games live, in %.1f GiB resident", peak/(1<<20)), "%.2f µs", many, "with 1,000 live", few, "2 or less, in 6 GiB")
+	row(fmt.Sprintf("a move with 50,000 games live, in %.1f GiB resident", peakResident(os.Getpid())/(1<<20)), "%.2f µs", many, "with 1,000 live", few)
 }

@@ -44,12 +44,12 @@ func measureArchive() {
 		measures = append(measures, theirSmall.searchCost, theirLarge.searchCost, theirSmall.exportRate)
 	}
 	all := sample(measures...)
-	row("a search with no match in 100,000 games", "%.1f ms", all[1], "in 10,000", all[0], "about 10")
-	row("export of 10,000 games", "%.0f/s", all[2], "their import", all[3], "")
+	row("a search with no match in 100,000 games", "%.1f ms", all[1], "in 10,000", all[0])
+	row("export of 10,000 games", "%.0f/s", all[2], "their import", all[3])
 	if *earlier != "" {
-		row("the earlier boardd's search in 10,000 games", "%.1f ms", all[4], "this one", all[0], "20 or more")
-		row("the same in 100,000", "%.1f ms", all[5], "this one", all[1], "20 or more")
-		row("export of 10,000 games", "%.0f/s", all[2], "the earlier boardd", all[6], "3 or more")
+		row("the earlier boardd's search in 10,000 games", "%.1f ms", all[4], "this one", all[0])
+		row("the same in 100,000", "%.1f ms", all[5], "this one", all[1])
+		row("export of 10,000 games", "%.0f/s", all[2], "the earlier boardd", all[6])
 	}
 }
 

@@ -102,9 +102,30 @@ func measureCluster() {
 			nearTime, farTime = append(nearTime, median(true)), append(farTime, median(false))
 		})
 	}
-	row("durable MakeMove on PostgreSQL, one server", "%.1f k/s", alone, "the embedded store", embedded, "")
-	row("a cluster of one node", "%.1f k/s", one, "one server", alone, "")
-	row("a cluster of three nodes", "%.1f k/s", three, "one server", alone, "")
-	row("64 callers whose games are on the other of two nodes", "%.1f k/s", far, "on the node that they call", near, "")
-	row("the median move of one such caller", "%.2f ms", farTime, "on the node that it calls", nearTime, "")
+	row("durable MakeMove on PostgreSQL, one server", "%.1f k/s", alone, "the embedded store", embedded)
+	row("a cluster of one node", "%.1f k/s", one, "one server", alone)
+	row("a cluster of three nodes", "%.1f k/s", three, "one server", alone)
+	row("64 callers whose games are on the other of two nodes", "%.1f k/s", far, "on the node that they call", near)
+	row("the median move of one such caller", "%.2f ms", farTime, "on the node that it calls", nearTime)
+}
+
+// measureJoin gives the longest call while a node joins one that has 25,000 games live.
+func measureJoin() {
+	if *postgres == "" {
+		return
+	}
+	var calm series
+	joining := sample(func() (longest float64) {
+		onDatabase(1, func(s []*server) {
+			playAll(boarddv1.NewGameServiceClient(s[0]), 25_000, 1)
+			players := s[0].unary()
+			calm = append(calm, load(players).Percentile(100).Seconds())
+			joined := make(chan *server, 1)
+			time.AfterFunc(time.Second, func() { joined <- start(boardd, s[0].process.Args[1:]...) })
+			longest = must(bench.Run(context.Background(), players, 15*time.Second, nil)).Percentile(100).Seconds()
+			(<-joined).stop()
+		})
+		return longest
+	})[0]
+	row("the longest call when a node joins one with 25,000 live games, under load", "%.2f s", joining, "before it joins", calm)
 }

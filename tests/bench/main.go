@@ -40,7 +40,8 @@ var parts = []struct {
 	run  func()
 }{
 	{"memory", measureMemory}, {"perft", measurePerft}, {"pgn", measurePGN}, {"dispatch", measureDispatchers},
-	{"length", measureLength}, {"grpc", measureGRPC}, {"cluster", measureCluster}, {"archive", measureArchive},
+	{"length", measureLength}, {"grpc", measureGRPC}, {"peer", measurePeer}, {"watchers", measureWatchers},
+	{"resident", measureResident}, {"cluster", measureCluster}, {"join", measureJoin}, {"archive", measureArchive},
 	{"crowd", measureCrowd},
 }
 
@@ -60,7 +61,7 @@ func main() {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
 		defer pprof.StopCPUProfile()
 	}
-	fmt.Println("| work | boardd | against | ratio | target |\n| --- | --- | --- | --- | --- |")
+	fmt.Println("| work | boardd | against | ratio |\n| --- | --- | --- | --- |")
 	for _, part := range parts {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
@@ -112,10 +113,10 @@ func sample(measures ...func() float64) []series {
 }
 
 // row prints two medians, and the median of the rounds' ratios.
-func row(work, format string, ours series, peer string, theirs series, target string) {
+func row(work, format string, ours series, peer string, theirs series) {
 	var ratios series
 	for i := range ours {
 		ratios = append(ratios, ours[i]/theirs[i])
 	}
-	fmt.Printf("| %s | "+format+" | %s: "+format+" | %.2f | %s |\n", work, ours.median(), peer, theirs.median(), ratios.median(), target)
+	fmt.Printf("| %s | "+format+" | %s: "+format+" | %.2f |\n", work, ours.median(), peer, theirs.median(), ratios.median())
 }

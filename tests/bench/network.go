@@ -2,22 +2,19 @@ package main
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"fmt"
-	"io"
-	"log"
-	"net/http"
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
-	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/wrapperspb"
 
 	"github.com/boardd/boardd/internal/bench"
@@ -42,12 +39,16 @@ func start(name string, args ...string) *server {
 	for first := true; first || lines.Buffered() > 0; first = false {
 		switch words := strings.Fields(must(lines.ReadString('\n'))); {
 		case len(words) > 1 && words[0] == "gRPC":
-			s.ClientConn = must(grpc.NewClient(words[1], grpc.WithTransportCredentials(insecure.NewCredentials())))
+			s.ClientConn = dial(words[1])
 		case len(words) > 1 && words[0] == "HTTP":
 			s.url = words[1]
 		}
 	}
 	return s
+}
+
+func dial(address string) *grpc.ClientConn {
+	return must(grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials())))
 }
 
 func (s *server) stop() { _, _, _ = s.Close(), s.process.Process.Kill(), s.process.Wait() }
@@ -58,65 +59,106 @@ func load(callers []bench.Caller) *bench.Result {
 	return must(bench.Run(context.Background(), callers, *span, nil))
 }
 
+// costs is what some load came to, round by round.
+type costs struct{ rate, tail, processor series }
+
+// on measures some load on a server, after a moment's warming up, and stops the server.
+func (c *costs) on(s *server, load func(*server) []bench.Caller) {
+	defer s.stop()
+	callers := load(s)
+	must(bench.Run(context.Background(), callers, *span/6, nil))
+	before := s.processorMilliseconds()
+	result := must(bench.Run(context.Background(), callers, *span, nil))
+	c.processor = append(c.processor, (s.processorMilliseconds()-before)*1000/float64(result.Calls))
+	c.rate, c.tail = append(c.rate, result.Rate()/1000), append(c.tail, result.Percentile(99).Seconds()*1000)
+}
+
+func serveNew() *server {
+	return start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", must(os.MkdirTemp(scratch, "data")))
+}
+
+func (s *server) players() *bench.Players {
+	return bench.NewPlayers(boarddv1.NewGameServiceClient(s), scripts)
+}
+
+func (s *server) emptyCalls() []bench.Caller {
+	health := healthv1.NewHealthClient(s)
+	return slices.Repeat([]bench.Caller{func(ctx context.Context) (bool, error) {
+		_, err := health.Check(ctx, &healthv1.HealthCheckRequest{})
+		return true, err
+	}}, callers)
+}
+
+func (s *server) streamed() []bench.Caller {
+	players := s.players()
+	players.Play = must(bench.OpenStream(context.Background(), boarddv1.NewGameServiceClient(s)))
+	return players.Callers(callers)
+}
+
+func (s *server) unary() []bench.Caller { return s.players().Callers(callers) }
+
 func measureGRPC() {
-	peer := build("tests/bench/peer", ".")
-	var moves, empty, plain, watched, unwatched, movesTail, emptyTail series
+	var empty, unary, streamed costs
 	for range *rounds {
-		func() {
-			s := start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", must(os.MkdirTemp(scratch, "data")))
-			defer s.stop()
-			health, games := healthv1.NewHealthClient(s), boarddv1.NewGameServiceClient(s)
-			result := load(slices.Repeat([]bench.Caller{func(ctx context.Context) (bool, error) {
-				_, err := health.Check(ctx, &healthv1.HealthCheckRequest{})
-				return true, err
-			}}, callers))
-			empty, emptyTail = append(empty, result.Rate()/1000), append(emptyTail, result.Percentile(99).Seconds()*1000)
-			players := bench.NewPlayers(games, scripts).Callers(callers)
-			result = load(players)
-			moves, movesTail = append(moves, result.Rate()/1000), append(movesTail, result.Percentile(99).Seconds()*1000)
-
-			players = append(players, shuffler(games))
-			unwatched = append(unwatched, load(players).Rate()/1000)
-			defer watch(s.url)()
-			watched = append(watched, load(players).Rate()/1000)
-		}()
-		func() {
-			s := start(peer)
-			defer s.stop()
-			plain = append(plain, load(peerPlayers(s)).Rate()/1000)
-		}()
+		empty.on(serveNew(), (*server).emptyCalls)
+		unary.on(serveNew(), (*server).unary)
+		streamed.on(serveNew(), (*server).streamed)
 	}
-	row("durable MakeMove, 64 callers replaying real games over gRPC", "%.1f k/s", moves, "an empty call", empty, "0.6 or more")
-	row("its p99", "%.1f ms", movesTail, "an empty call", emptyTail, "3 or less")
-	row("the same moves", "%.1f k/s", moves, "corentings/chess behind grpc-go, no disk", plain, "4 or more")
-	row("the same moves, with one more game watched as the dashboard does", "%.1f k/s", watched, "not watched", unwatched, "0.9 or more")
+	row("durable moves over Play", "%.1f k/s", streamed.rate, "empty unary calls", empty.rate)
+	row("the server's processor time for one", "%.0f µs", streamed.processor, "for an empty call", empty.processor)
+	row("durable unary MakeMove", "%.1f k/s", unary.rate, "empty unary calls", empty.rate)
+	row("its p99", "%.1f ms", unary.tail, "an empty call's", empty.tail)
+	row("the server's processor time for it", "%.0f µs", unary.processor, "for an empty call", empty.processor)
 }
 
-// shuffler plays the game "shuffle" at full speed, and is not counted.
-func shuffler(games boarddv1.GameServiceClient) bench.Caller {
-	move := shuffle(games, "shuffle")
-	return func(ctx context.Context) (bool, error) {
-		_, err := move(ctx)
-		return false, err
+func measurePeer() {
+	peer := build("tests/bench/peer", ".")
+	var ours, theirs costs
+	for range *rounds {
+		ours.on(serveNew(), (*server).unary)
+		theirs.on(start(peer), peerPlayers)
 	}
+	row("durable unary MakeMove", "%.1f k/s", ours.rate, "corentings/chess behind grpc-go, no disk", theirs.rate)
 }
 
-// watch holds the dashboard's stream open on the HTTP port, and reads all of it.
-func watch(url string) (stop func()) {
-	request := must(proto.Marshal(&boarddv1.AttachRequest{GameId: "shuffle"}))
-	body := bytes.NewReader(append([]byte{0, 0, 0, 0, byte(len(request))}, request...))
-	response, err := http.Post(url+boarddv1.DebugService_Attach_FullMethodName, "application/connect+proto", body) //nolint:bodyclose // by stop
-	check(err)
-	read := make(chan int64)
-	go func() {
-		n, _ := io.Copy(io.Discard, response.Body) // ends with an error, when it is closed
-		read <- n
-	}()
-	return func() {
-		if check(response.Body.Close()); <-read < 100_000 {
-			log.Panic("the watch saw next to nothing")
-		}
+// measureResident plays 10,000 games 40 plies in, on a server.
+func measureResident() {
+	const games, plies = 10_000, 40
+	var empty series
+	each := sample(func() float64 {
+		s := serveNew()
+		defer s.stop()
+		empty = append(empty, peakResident(s.process.Process.Pid)/games)
+		playAll(boarddv1.NewGameServiceClient(s), games, plies)
+		return peakResident(s.process.Process.Pid) / games
+	})[0]
+	row("a server's peak resident memory for each of 10,000 live games, 40 plies in", "%.1f KiB", each, "the share of it that it had at its start", empty)
+}
+
+// playAll creates the games "0", "1" and so on, and plays one ply of them all before the next.
+func playAll(client boarddv1.GameServiceClient, games, plies int) {
+	var working sync.WaitGroup
+	for caller := range callers {
+		working.Go(func() {
+			for ply := -1; ply < plies; ply++ {
+				for n := caller; n < games; n += callers {
+					if id := strconv.Itoa(n); ply < 0 {
+						must(client.CreateGame(context.Background(), &boarddv1.CreateGameRequest{GameId: id, PlayOn: true}))
+					} else {
+						must(client.MakeMove(context.Background(), realMove(n, ply)))
+					}
+				}
+			}
+		})
 	}
+	working.Wait()
+}
+
+// peakResident is in KiB.
+func peakResident(process int) (peak float64) {
+	_, rest, _ := strings.Cut(string(must(os.ReadFile(fmt.Sprintf("/proc/%d/status", process)))), "VmHWM:")
+	must(fmt.Sscan(rest, &peak))
+	return peak
 }
 
 func peerPlayers(s *server) (players []bench.Caller) {

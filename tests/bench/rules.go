@@ -52,8 +52,8 @@ func measurePerft() {
 			rate(func() any { return perft.Total(perft.Mirror(position, c.depth, 2)) }),
 		)
 		allocations := testing.AllocsPerRun(1, func() { position.Perft(c.depth) })
-		row(fmt.Sprintf("perft, %s to depth %d, with %v allocations", c.name, c.depth, allocations), "%.0f M nodes/s", rates[0], "Stockfish", rates[1], "1.5 or more")
-		row("the same on two threads", "%.0f M nodes/s", rates[2], "one thread", rates[0], "1.8 or more")
+		row(fmt.Sprintf("perft, %s to depth %d, with %v allocations", c.name, c.depth, allocations), "%.0f M nodes/s", rates[0], "Stockfish", rates[1])
+		row("the same on two threads", "%.0f M nodes/s", rates[2], "one thread", rates[0])
 	}
 }
 
@@ -74,5 +74,5 @@ func measurePGN() {
 		}
 	}
 	rates := sample(rate(boardd, "pgn", "check", file), rate(program("pgn-extract"), "-s", "-r", file))
-	row("`pgn check`, one thread", "%.1f M plies/s", rates[0], "`pgn-extract -s -r`", rates[1], "3 or more")
+	row("`pgn check`, one thread", "%.1f M plies/s", rates[0], "`pgn-extract -s -r`", rates[1])
 }

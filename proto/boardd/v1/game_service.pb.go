@@ -2518,11 +2518,628 @@ func (x *ExportGameResponse) GetPgn() string {
 	return ""
 }
 
+type PlayRequest struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// Any number. The answer repeats it.
+	Tag uint64 `protobuf:"varint,1,opt,name=tag,proto3" json:"tag,omitempty"`
+	// For this call, in place of the stream's token.
+	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
+	// From the request's arrival. Unset: as long as the stream lasts.
+	Timeout *durationpb.Duration `protobuf:"bytes,3,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// Types that are valid to be assigned to Call:
+	//
+	//	*PlayRequest_CreateGame
+	//	*PlayRequest_DeleteGame
+	//	*PlayRequest_MakeMove
+	//	*PlayRequest_Undo
+	//	*PlayRequest_Redo
+	//	*PlayRequest_ClaimDraw
+	//	*PlayRequest_Resign
+	//	*PlayRequest_OfferDraw
+	//	*PlayRequest_AnswerDraw
+	//	*PlayRequest_OfferTakeback
+	//	*PlayRequest_AnswerTakeback
+	//	*PlayRequest_AbortGame
+	Call          isPlayRequest_Call `protobuf_oneof:"call"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayRequest) Reset() {
+	*x = PlayRequest{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[38]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayRequest) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayRequest) ProtoMessage() {}
+
+func (x *PlayRequest) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[38]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayRequest.ProtoReflect.Descriptor instead.
+func (*PlayRequest) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{38}
+}
+
+func (x *PlayRequest) GetTag() uint64 {
+	if x != nil {
+		return x.Tag
+	}
+	return 0
+}
+
+func (x *PlayRequest) GetToken() string {
+	if x != nil {
+		return x.Token
+	}
+	return ""
+}
+
+func (x *PlayRequest) GetTimeout() *durationpb.Duration {
+	if x != nil {
+		return x.Timeout
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetCall() isPlayRequest_Call {
+	if x != nil {
+		return x.Call
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetCreateGame() *CreateGameRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_CreateGame); ok {
+			return x.CreateGame
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetDeleteGame() *DeleteGameRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_DeleteGame); ok {
+			return x.DeleteGame
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetMakeMove() *MakeMoveRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_MakeMove); ok {
+			return x.MakeMove
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetUndo() *UndoRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_Undo); ok {
+			return x.Undo
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetRedo() *RedoRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_Redo); ok {
+			return x.Redo
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetClaimDraw() *ClaimDrawRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_ClaimDraw); ok {
+			return x.ClaimDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetResign() *ResignRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_Resign); ok {
+			return x.Resign
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetOfferDraw() *OfferDrawRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_OfferDraw); ok {
+			return x.OfferDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetAnswerDraw() *AnswerDrawRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_AnswerDraw); ok {
+			return x.AnswerDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetOfferTakeback() *OfferTakebackRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_OfferTakeback); ok {
+			return x.OfferTakeback
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetAnswerTakeback() *AnswerTakebackRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_AnswerTakeback); ok {
+			return x.AnswerTakeback
+		}
+	}
+	return nil
+}
+
+func (x *PlayRequest) GetAbortGame() *AbortGameRequest {
+	if x != nil {
+		if x, ok := x.Call.(*PlayRequest_AbortGame); ok {
+			return x.AbortGame
+		}
+	}
+	return nil
+}
+
+type isPlayRequest_Call interface {
+	isPlayRequest_Call()
+}
+
+type PlayRequest_CreateGame struct {
+	CreateGame *CreateGameRequest `protobuf:"bytes,4,opt,name=create_game,json=createGame,proto3,oneof"`
+}
+
+type PlayRequest_DeleteGame struct {
+	DeleteGame *DeleteGameRequest `protobuf:"bytes,5,opt,name=delete_game,json=deleteGame,proto3,oneof"`
+}
+
+type PlayRequest_MakeMove struct {
+	MakeMove *MakeMoveRequest `protobuf:"bytes,6,opt,name=make_move,json=makeMove,proto3,oneof"`
+}
+
+type PlayRequest_Undo struct {
+	Undo *UndoRequest `protobuf:"bytes,7,opt,name=undo,proto3,oneof"`
+}
+
+type PlayRequest_Redo struct {
+	Redo *RedoRequest `protobuf:"bytes,8,opt,name=redo,proto3,oneof"`
+}
+
+type PlayRequest_ClaimDraw struct {
+	ClaimDraw *ClaimDrawRequest `protobuf:"bytes,9,opt,name=claim_draw,json=claimDraw,proto3,oneof"`
+}
+
+type PlayRequest_Resign struct {
+	Resign *ResignRequest `protobuf:"bytes,10,opt,name=resign,proto3,oneof"`
+}
+
+type PlayRequest_OfferDraw struct {
+	OfferDraw *OfferDrawRequest `protobuf:"bytes,11,opt,name=offer_draw,json=offerDraw,proto3,oneof"`
+}
+
+type PlayRequest_AnswerDraw struct {
+	AnswerDraw *AnswerDrawRequest `protobuf:"bytes,12,opt,name=answer_draw,json=answerDraw,proto3,oneof"`
+}
+
+type PlayRequest_OfferTakeback struct {
+	OfferTakeback *OfferTakebackRequest `protobuf:"bytes,13,opt,name=offer_takeback,json=offerTakeback,proto3,oneof"`
+}
+
+type PlayRequest_AnswerTakeback struct {
+	AnswerTakeback *AnswerTakebackRequest `protobuf:"bytes,14,opt,name=answer_takeback,json=answerTakeback,proto3,oneof"`
+}
+
+type PlayRequest_AbortGame struct {
+	AbortGame *AbortGameRequest `protobuf:"bytes,15,opt,name=abort_game,json=abortGame,proto3,oneof"`
+}
+
+func (*PlayRequest_CreateGame) isPlayRequest_Call() {}
+
+func (*PlayRequest_DeleteGame) isPlayRequest_Call() {}
+
+func (*PlayRequest_MakeMove) isPlayRequest_Call() {}
+
+func (*PlayRequest_Undo) isPlayRequest_Call() {}
+
+func (*PlayRequest_Redo) isPlayRequest_Call() {}
+
+func (*PlayRequest_ClaimDraw) isPlayRequest_Call() {}
+
+func (*PlayRequest_Resign) isPlayRequest_Call() {}
+
+func (*PlayRequest_OfferDraw) isPlayRequest_Call() {}
+
+func (*PlayRequest_AnswerDraw) isPlayRequest_Call() {}
+
+func (*PlayRequest_OfferTakeback) isPlayRequest_Call() {}
+
+func (*PlayRequest_AnswerTakeback) isPlayRequest_Call() {}
+
+func (*PlayRequest_AbortGame) isPlayRequest_Call() {}
+
+type PlayResponse struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	Tag   uint64                 `protobuf:"varint,1,opt,name=tag,proto3" json:"tag,omitempty"`
+	// The field that the request had, or a refusal.
+	//
+	// Types that are valid to be assigned to Answer:
+	//
+	//	*PlayResponse_Refusal
+	//	*PlayResponse_CreateGame
+	//	*PlayResponse_DeleteGame
+	//	*PlayResponse_MakeMove
+	//	*PlayResponse_Undo
+	//	*PlayResponse_Redo
+	//	*PlayResponse_ClaimDraw
+	//	*PlayResponse_Resign
+	//	*PlayResponse_OfferDraw
+	//	*PlayResponse_AnswerDraw
+	//	*PlayResponse_OfferTakeback
+	//	*PlayResponse_AnswerTakeback
+	//	*PlayResponse_AbortGame
+	Answer        isPlayResponse_Answer `protobuf_oneof:"answer"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayResponse) Reset() {
+	*x = PlayResponse{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[39]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayResponse) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayResponse) ProtoMessage() {}
+
+func (x *PlayResponse) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[39]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayResponse.ProtoReflect.Descriptor instead.
+func (*PlayResponse) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{39}
+}
+
+func (x *PlayResponse) GetTag() uint64 {
+	if x != nil {
+		return x.Tag
+	}
+	return 0
+}
+
+func (x *PlayResponse) GetAnswer() isPlayResponse_Answer {
+	if x != nil {
+		return x.Answer
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetRefusal() *PlayRefusal {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_Refusal); ok {
+			return x.Refusal
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetCreateGame() *CreateGameResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_CreateGame); ok {
+			return x.CreateGame
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetDeleteGame() *DeleteGameResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_DeleteGame); ok {
+			return x.DeleteGame
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetMakeMove() *MakeMoveResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_MakeMove); ok {
+			return x.MakeMove
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetUndo() *UndoResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_Undo); ok {
+			return x.Undo
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetRedo() *RedoResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_Redo); ok {
+			return x.Redo
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetClaimDraw() *ClaimDrawResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_ClaimDraw); ok {
+			return x.ClaimDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetResign() *ResignResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_Resign); ok {
+			return x.Resign
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetOfferDraw() *OfferDrawResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_OfferDraw); ok {
+			return x.OfferDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetAnswerDraw() *AnswerDrawResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_AnswerDraw); ok {
+			return x.AnswerDraw
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetOfferTakeback() *OfferTakebackResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_OfferTakeback); ok {
+			return x.OfferTakeback
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetAnswerTakeback() *AnswerTakebackResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_AnswerTakeback); ok {
+			return x.AnswerTakeback
+		}
+	}
+	return nil
+}
+
+func (x *PlayResponse) GetAbortGame() *AbortGameResponse {
+	if x != nil {
+		if x, ok := x.Answer.(*PlayResponse_AbortGame); ok {
+			return x.AbortGame
+		}
+	}
+	return nil
+}
+
+type isPlayResponse_Answer interface {
+	isPlayResponse_Answer()
+}
+
+type PlayResponse_Refusal struct {
+	Refusal *PlayRefusal `protobuf:"bytes,2,opt,name=refusal,proto3,oneof"`
+}
+
+type PlayResponse_CreateGame struct {
+	CreateGame *CreateGameResponse `protobuf:"bytes,4,opt,name=create_game,json=createGame,proto3,oneof"`
+}
+
+type PlayResponse_DeleteGame struct {
+	DeleteGame *DeleteGameResponse `protobuf:"bytes,5,opt,name=delete_game,json=deleteGame,proto3,oneof"`
+}
+
+type PlayResponse_MakeMove struct {
+	MakeMove *MakeMoveResponse `protobuf:"bytes,6,opt,name=make_move,json=makeMove,proto3,oneof"`
+}
+
+type PlayResponse_Undo struct {
+	Undo *UndoResponse `protobuf:"bytes,7,opt,name=undo,proto3,oneof"`
+}
+
+type PlayResponse_Redo struct {
+	Redo *RedoResponse `protobuf:"bytes,8,opt,name=redo,proto3,oneof"`
+}
+
+type PlayResponse_ClaimDraw struct {
+	ClaimDraw *ClaimDrawResponse `protobuf:"bytes,9,opt,name=claim_draw,json=claimDraw,proto3,oneof"`
+}
+
+type PlayResponse_Resign struct {
+	Resign *ResignResponse `protobuf:"bytes,10,opt,name=resign,proto3,oneof"`
+}
+
+type PlayResponse_OfferDraw struct {
+	OfferDraw *OfferDrawResponse `protobuf:"bytes,11,opt,name=offer_draw,json=offerDraw,proto3,oneof"`
+}
+
+type PlayResponse_AnswerDraw struct {
+	AnswerDraw *AnswerDrawResponse `protobuf:"bytes,12,opt,name=answer_draw,json=answerDraw,proto3,oneof"`
+}
+
+type PlayResponse_OfferTakeback struct {
+	OfferTakeback *OfferTakebackResponse `protobuf:"bytes,13,opt,name=offer_takeback,json=offerTakeback,proto3,oneof"`
+}
+
+type PlayResponse_AnswerTakeback struct {
+	AnswerTakeback *AnswerTakebackResponse `protobuf:"bytes,14,opt,name=answer_takeback,json=answerTakeback,proto3,oneof"`
+}
+
+type PlayResponse_AbortGame struct {
+	AbortGame *AbortGameResponse `protobuf:"bytes,15,opt,name=abort_game,json=abortGame,proto3,oneof"`
+}
+
+func (*PlayResponse_Refusal) isPlayResponse_Answer() {}
+
+func (*PlayResponse_CreateGame) isPlayResponse_Answer() {}
+
+func (*PlayResponse_DeleteGame) isPlayResponse_Answer() {}
+
+func (*PlayResponse_MakeMove) isPlayResponse_Answer() {}
+
+func (*PlayResponse_Undo) isPlayResponse_Answer() {}
+
+func (*PlayResponse_Redo) isPlayResponse_Answer() {}
+
+func (*PlayResponse_ClaimDraw) isPlayResponse_Answer() {}
+
+func (*PlayResponse_Resign) isPlayResponse_Answer() {}
+
+func (*PlayResponse_OfferDraw) isPlayResponse_Answer() {}
+
+func (*PlayResponse_AnswerDraw) isPlayResponse_Answer() {}
+
+func (*PlayResponse_OfferTakeback) isPlayResponse_Answer() {}
+
+func (*PlayResponse_AnswerTakeback) isPlayResponse_Answer() {}
+
+func (*PlayResponse_AbortGame) isPlayResponse_Answer() {}
+
+// What a call by itself would have had as its gRPC error.
+type PlayRefusal struct {
+	state protoimpl.MessageState `protogen:"open.v1"`
+	// A gRPC status code.
+	Code    uint32 `protobuf:"varint,1,opt,name=code,proto3" json:"code,omitempty"`
+	Message string `protobuf:"bytes,2,opt,name=message,proto3" json:"message,omitempty"`
+	// As in google.rpc.ErrorInfo.
+	Reason   string            `protobuf:"bytes,3,opt,name=reason,proto3" json:"reason,omitempty"`
+	Metadata map[string]string `protobuf:"bytes,4,rep,name=metadata,proto3" json:"metadata,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
+	// If the call asked for one.
+	Trace         []*Message `protobuf:"bytes,5,rep,name=trace,proto3" json:"trace,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayRefusal) Reset() {
+	*x = PlayRefusal{}
+	mi := &file_boardd_v1_game_service_proto_msgTypes[40]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayRefusal) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayRefusal) ProtoMessage() {}
+
+func (x *PlayRefusal) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_v1_game_service_proto_msgTypes[40]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayRefusal.ProtoReflect.Descriptor instead.
+func (*PlayRefusal) Descriptor() ([]byte, []int) {
+	return file_boardd_v1_game_service_proto_rawDescGZIP(), []int{40}
+}
+
+func (x *PlayRefusal) GetCode() uint32 {
+	if x != nil {
+		return x.Code
+	}
+	return 0
+}
+
+func (x *PlayRefusal) GetMessage() string {
+	if x != nil {
+		return x.Message
+	}
+	return ""
+}
+
+func (x *PlayRefusal) GetReason() string {
+	if x != nil {
+		return x.Reason
+	}
+	return ""
+}
+
+func (x *PlayRefusal) GetMetadata() map[string]string {
+	if x != nil {
+		return x.Metadata
+	}
+	return nil
+}
+
+func (x *PlayRefusal) GetTrace() []*Message {
+	if x != nil {
+		return x.Trace
+	}
+	return nil
+}
+
 var File_boardd_v1_game_service_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\n" +
-	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
+	"\x1cboardd/v1/game_service.proto\x12\tboardd.v1\x1a\x1dboardd/v1/admin_service.proto\x1a\x14boardd/v1/game.proto\x1a\x15boardd/v1/trace.proto\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x80\x04\n" +
 	"\x11CreateGameRequest\x12\x10\n" +
 	"\x03fen\x18\x01 \x01(\tR\x03fen\x12\x1a\n" +
 	"\bchess960\x18\x02 \x01(\bR\bchess960\x12\x10\n" +
@@ -2722,8 +3339,63 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x11ExportGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"&\n" +
 	"\x12ExportGameResponse\x12\x10\n" +
-	"\x03pgn\x18\x01 \x01(\tR\x03pgn2\xfa\n" +
+	"\x03pgn\x18\x01 \x01(\tR\x03pgn\"\xd1\x06\n" +
+	"\vPlayRequest\x12\x10\n" +
+	"\x03tag\x18\x01 \x01(\x04R\x03tag\x12\x14\n" +
+	"\x05token\x18\x02 \x01(\tR\x05token\x123\n" +
+	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12?\n" +
+	"\vcreate_game\x18\x04 \x01(\v2\x1c.boardd.v1.CreateGameRequestH\x00R\n" +
+	"createGame\x12?\n" +
+	"\vdelete_game\x18\x05 \x01(\v2\x1c.boardd.v1.DeleteGameRequestH\x00R\n" +
+	"deleteGame\x129\n" +
+	"\tmake_move\x18\x06 \x01(\v2\x1a.boardd.v1.MakeMoveRequestH\x00R\bmakeMove\x12,\n" +
+	"\x04undo\x18\a \x01(\v2\x16.boardd.v1.UndoRequestH\x00R\x04undo\x12,\n" +
+	"\x04redo\x18\b \x01(\v2\x16.boardd.v1.RedoRequestH\x00R\x04redo\x12<\n" +
 	"\n" +
+	"claim_draw\x18\t \x01(\v2\x1b.boardd.v1.ClaimDrawRequestH\x00R\tclaimDraw\x122\n" +
+	"\x06resign\x18\n" +
+	" \x01(\v2\x18.boardd.v1.ResignRequestH\x00R\x06resign\x12<\n" +
+	"\n" +
+	"offer_draw\x18\v \x01(\v2\x1b.boardd.v1.OfferDrawRequestH\x00R\tofferDraw\x12?\n" +
+	"\vanswer_draw\x18\f \x01(\v2\x1c.boardd.v1.AnswerDrawRequestH\x00R\n" +
+	"answerDraw\x12H\n" +
+	"\x0eoffer_takeback\x18\r \x01(\v2\x1f.boardd.v1.OfferTakebackRequestH\x00R\rofferTakeback\x12K\n" +
+	"\x0fanswer_takeback\x18\x0e \x01(\v2 .boardd.v1.AnswerTakebackRequestH\x00R\x0eanswerTakeback\x12<\n" +
+	"\n" +
+	"abort_game\x18\x0f \x01(\v2\x1b.boardd.v1.AbortGameRequestH\x00R\tabortGameB\x06\n" +
+	"\x04call\"\xc9\x06\n" +
+	"\fPlayResponse\x12\x10\n" +
+	"\x03tag\x18\x01 \x01(\x04R\x03tag\x122\n" +
+	"\arefusal\x18\x02 \x01(\v2\x16.boardd.v1.PlayRefusalH\x00R\arefusal\x12@\n" +
+	"\vcreate_game\x18\x04 \x01(\v2\x1d.boardd.v1.CreateGameResponseH\x00R\n" +
+	"createGame\x12@\n" +
+	"\vdelete_game\x18\x05 \x01(\v2\x1d.boardd.v1.DeleteGameResponseH\x00R\n" +
+	"deleteGame\x12:\n" +
+	"\tmake_move\x18\x06 \x01(\v2\x1b.boardd.v1.MakeMoveResponseH\x00R\bmakeMove\x12-\n" +
+	"\x04undo\x18\a \x01(\v2\x17.boardd.v1.UndoResponseH\x00R\x04undo\x12-\n" +
+	"\x04redo\x18\b \x01(\v2\x17.boardd.v1.RedoResponseH\x00R\x04redo\x12=\n" +
+	"\n" +
+	"claim_draw\x18\t \x01(\v2\x1c.boardd.v1.ClaimDrawResponseH\x00R\tclaimDraw\x123\n" +
+	"\x06resign\x18\n" +
+	" \x01(\v2\x19.boardd.v1.ResignResponseH\x00R\x06resign\x12=\n" +
+	"\n" +
+	"offer_draw\x18\v \x01(\v2\x1c.boardd.v1.OfferDrawResponseH\x00R\tofferDraw\x12@\n" +
+	"\vanswer_draw\x18\f \x01(\v2\x1d.boardd.v1.AnswerDrawResponseH\x00R\n" +
+	"answerDraw\x12I\n" +
+	"\x0eoffer_takeback\x18\r \x01(\v2 .boardd.v1.OfferTakebackResponseH\x00R\rofferTakeback\x12L\n" +
+	"\x0fanswer_takeback\x18\x0e \x01(\v2!.boardd.v1.AnswerTakebackResponseH\x00R\x0eanswerTakeback\x12=\n" +
+	"\n" +
+	"abort_game\x18\x0f \x01(\v2\x1c.boardd.v1.AbortGameResponseH\x00R\tabortGameB\b\n" +
+	"\x06answer\"\xfc\x01\n" +
+	"\vPlayRefusal\x12\x12\n" +
+	"\x04code\x18\x01 \x01(\rR\x04code\x12\x18\n" +
+	"\amessage\x18\x02 \x01(\tR\amessage\x12\x16\n" +
+	"\x06reason\x18\x03 \x01(\tR\x06reason\x12@\n" +
+	"\bmetadata\x18\x04 \x03(\v2$.boardd.v1.PlayRefusal.MetadataEntryR\bmetadata\x12(\n" +
+	"\x05trace\x18\x05 \x03(\v2\x12.boardd.v1.MessageR\x05trace\x1a;\n" +
+	"\rMetadataEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x012\xb7\v\n" +
 	"\vGameService\x12I\n" +
 	"\n" +
 	"CreateGame\x12\x1c.boardd.v1.CreateGameRequest\x1a\x1d.boardd.v1.CreateGameResponse\x12@\n" +
@@ -2748,7 +3420,8 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"ExportGame\x12\x1c.boardd.v1.ExportGameRequest\x1a\x1d.boardd.v1.ExportGameResponse\x12H\n" +
 	"\tWatchGame\x12\x1b.boardd.v1.WatchGameRequest\x1a\x1c.boardd.v1.WatchGameResponse0\x01\x12K\n" +
 	"\n" +
-	"WatchGames\x12\x1c.boardd.v1.WatchGamesRequest\x1a\x1d.boardd.v1.WatchGamesResponse0\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
+	"WatchGames\x12\x1c.boardd.v1.WatchGamesRequest\x1a\x1d.boardd.v1.WatchGamesResponse0\x01\x12;\n" +
+	"\x04Play\x12\x16.boardd.v1.PlayRequest\x1a\x17.boardd.v1.PlayResponse(\x010\x01B:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
 var (
 	file_boardd_v1_game_service_proto_rawDescOnce sync.Once
@@ -2762,7 +3435,7 @@ func file_boardd_v1_game_service_proto_rawDescGZIP() []byte {
 	return file_boardd_v1_game_service_proto_rawDescData
 }
 
-var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 38)
+var file_boardd_v1_game_service_proto_msgTypes = make([]protoimpl.MessageInfo, 42)
 var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*CreateGameRequest)(nil),      // 0: boardd.v1.CreateGameRequest
 	(*CreateGameResponse)(nil),     // 1: boardd.v1.CreateGameResponse
@@ -2802,107 +3475,143 @@ var file_boardd_v1_game_service_proto_goTypes = []any{
 	(*ImportGamesResponse)(nil),    // 35: boardd.v1.ImportGamesResponse
 	(*ExportGameRequest)(nil),      // 36: boardd.v1.ExportGameRequest
 	(*ExportGameResponse)(nil),     // 37: boardd.v1.ExportGameResponse
-	(*TimeControl)(nil),            // 38: boardd.v1.TimeControl
-	(*Tag)(nil),                    // 39: boardd.v1.Tag
-	(*durationpb.Duration)(nil),    // 40: google.protobuf.Duration
-	(*Game)(nil),                   // 41: boardd.v1.Game
-	(Color)(0),                     // 42: boardd.v1.Color
-	(Status)(0),                    // 43: boardd.v1.Status
-	(*timestamppb.Timestamp)(nil),  // 44: google.protobuf.Timestamp
-	(Effect)(0),                    // 45: boardd.v1.Effect
-	(*Message)(nil),                // 46: boardd.v1.Message
-	(*Move)(nil),                   // 47: boardd.v1.Move
-	(Claim)(0),                     // 48: boardd.v1.Claim
-	(EventKind)(0),                 // 49: boardd.v1.EventKind
+	(*PlayRequest)(nil),            // 38: boardd.v1.PlayRequest
+	(*PlayResponse)(nil),           // 39: boardd.v1.PlayResponse
+	(*PlayRefusal)(nil),            // 40: boardd.v1.PlayRefusal
+	nil,                            // 41: boardd.v1.PlayRefusal.MetadataEntry
+	(*TimeControl)(nil),            // 42: boardd.v1.TimeControl
+	(*Tag)(nil),                    // 43: boardd.v1.Tag
+	(*durationpb.Duration)(nil),    // 44: google.protobuf.Duration
+	(*Game)(nil),                   // 45: boardd.v1.Game
+	(Color)(0),                     // 46: boardd.v1.Color
+	(Status)(0),                    // 47: boardd.v1.Status
+	(*timestamppb.Timestamp)(nil),  // 48: google.protobuf.Timestamp
+	(Effect)(0),                    // 49: boardd.v1.Effect
+	(*Message)(nil),                // 50: boardd.v1.Message
+	(*Move)(nil),                   // 51: boardd.v1.Move
+	(Claim)(0),                     // 52: boardd.v1.Claim
+	(EventKind)(0),                 // 53: boardd.v1.EventKind
+	(*AbortGameRequest)(nil),       // 54: boardd.v1.AbortGameRequest
+	(*AbortGameResponse)(nil),      // 55: boardd.v1.AbortGameResponse
 }
 var file_boardd_v1_game_service_proto_depIdxs = []int32{
-	38, // 0: boardd.v1.CreateGameRequest.time_control:type_name -> boardd.v1.TimeControl
-	39, // 1: boardd.v1.CreateGameRequest.tags:type_name -> boardd.v1.Tag
-	40, // 2: boardd.v1.CreateGameRequest.first_move_timeout:type_name -> google.protobuf.Duration
-	41, // 3: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
-	41, // 4: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
-	39, // 5: boardd.v1.GetGameResponse.tags:type_name -> boardd.v1.Tag
-	42, // 6: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
-	43, // 7: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
-	39, // 8: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
-	42, // 9: boardd.v1.ListGamesRequest.color:type_name -> boardd.v1.Color
-	44, // 10: boardd.v1.ListGamesRequest.created_before:type_name -> google.protobuf.Timestamp
-	41, // 11: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
-	41, // 12: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
-	45, // 13: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
-	46, // 14: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
-	47, // 15: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
-	47, // 16: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
-	40, // 17: boardd.v1.ListMovesResponse.clocks:type_name -> google.protobuf.Duration
-	41, // 18: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
-	46, // 19: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
-	41, // 20: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
-	46, // 21: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
-	48, // 22: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
-	41, // 23: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
-	42, // 24: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
-	41, // 25: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
-	49, // 26: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
-	41, // 27: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
-	47, // 28: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
-	45, // 29: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
-	44, // 30: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
-	39, // 31: boardd.v1.WatchGamesRequest.tags:type_name -> boardd.v1.Tag
-	49, // 32: boardd.v1.WatchGamesResponse.kind:type_name -> boardd.v1.EventKind
-	41, // 33: boardd.v1.WatchGamesResponse.game:type_name -> boardd.v1.Game
-	47, // 34: boardd.v1.WatchGamesResponse.move:type_name -> boardd.v1.Move
-	45, // 35: boardd.v1.WatchGamesResponse.effect:type_name -> boardd.v1.Effect
-	44, // 36: boardd.v1.WatchGamesResponse.time:type_name -> google.protobuf.Timestamp
-	42, // 37: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
-	41, // 38: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
-	41, // 39: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
-	42, // 40: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
-	41, // 41: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
-	41, // 42: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
-	41, // 43: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
-	0,  // 44: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
-	2,  // 45: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
-	4,  // 46: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
-	6,  // 47: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
-	8,  // 48: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
-	10, // 49: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
-	12, // 50: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
-	14, // 51: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
-	16, // 52: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
-	18, // 53: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
-	20, // 54: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
-	26, // 55: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
-	28, // 56: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
-	30, // 57: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
-	32, // 58: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
-	34, // 59: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
-	36, // 60: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
-	22, // 61: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
-	24, // 62: boardd.v1.GameService.WatchGames:input_type -> boardd.v1.WatchGamesRequest
-	1,  // 63: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
-	3,  // 64: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
-	5,  // 65: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
-	7,  // 66: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
-	9,  // 67: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
-	11, // 68: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
-	13, // 69: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
-	15, // 70: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
-	17, // 71: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
-	19, // 72: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
-	21, // 73: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
-	27, // 74: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
-	29, // 75: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
-	31, // 76: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
-	33, // 77: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
-	35, // 78: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
-	37, // 79: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
-	23, // 80: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
-	25, // 81: boardd.v1.GameService.WatchGames:output_type -> boardd.v1.WatchGamesResponse
-	63, // [63:82] is the sub-list for method output_type
-	44, // [44:63] is the sub-list for method input_type
-	44, // [44:44] is the sub-list for extension type_name
-	44, // [44:44] is the sub-list for extension extendee
-	0,  // [0:44] is the sub-list for field type_name
+	42, // 0: boardd.v1.CreateGameRequest.time_control:type_name -> boardd.v1.TimeControl
+	43, // 1: boardd.v1.CreateGameRequest.tags:type_name -> boardd.v1.Tag
+	44, // 2: boardd.v1.CreateGameRequest.first_move_timeout:type_name -> google.protobuf.Duration
+	45, // 3: boardd.v1.CreateGameResponse.game:type_name -> boardd.v1.Game
+	45, // 4: boardd.v1.GetGameResponse.game:type_name -> boardd.v1.Game
+	43, // 5: boardd.v1.GetGameResponse.tags:type_name -> boardd.v1.Tag
+	46, // 6: boardd.v1.GetGameResponse.seat:type_name -> boardd.v1.Color
+	47, // 7: boardd.v1.ListGamesRequest.status:type_name -> boardd.v1.Status
+	43, // 8: boardd.v1.ListGamesRequest.tags:type_name -> boardd.v1.Tag
+	46, // 9: boardd.v1.ListGamesRequest.color:type_name -> boardd.v1.Color
+	48, // 10: boardd.v1.ListGamesRequest.created_before:type_name -> google.protobuf.Timestamp
+	45, // 11: boardd.v1.ListGamesResponse.games:type_name -> boardd.v1.Game
+	45, // 12: boardd.v1.MakeMoveResponse.game:type_name -> boardd.v1.Game
+	49, // 13: boardd.v1.MakeMoveResponse.effect:type_name -> boardd.v1.Effect
+	50, // 14: boardd.v1.MakeMoveResponse.messages:type_name -> boardd.v1.Message
+	51, // 15: boardd.v1.ListLegalMovesResponse.moves:type_name -> boardd.v1.Move
+	51, // 16: boardd.v1.ListMovesResponse.moves:type_name -> boardd.v1.Move
+	44, // 17: boardd.v1.ListMovesResponse.clocks:type_name -> google.protobuf.Duration
+	45, // 18: boardd.v1.UndoResponse.game:type_name -> boardd.v1.Game
+	50, // 19: boardd.v1.UndoResponse.messages:type_name -> boardd.v1.Message
+	45, // 20: boardd.v1.RedoResponse.game:type_name -> boardd.v1.Game
+	50, // 21: boardd.v1.RedoResponse.messages:type_name -> boardd.v1.Message
+	52, // 22: boardd.v1.ClaimDrawRequest.claim:type_name -> boardd.v1.Claim
+	45, // 23: boardd.v1.ClaimDrawResponse.game:type_name -> boardd.v1.Game
+	46, // 24: boardd.v1.ResignRequest.color:type_name -> boardd.v1.Color
+	45, // 25: boardd.v1.ResignResponse.game:type_name -> boardd.v1.Game
+	53, // 26: boardd.v1.WatchGameResponse.kind:type_name -> boardd.v1.EventKind
+	45, // 27: boardd.v1.WatchGameResponse.game:type_name -> boardd.v1.Game
+	51, // 28: boardd.v1.WatchGameResponse.move:type_name -> boardd.v1.Move
+	49, // 29: boardd.v1.WatchGameResponse.effect:type_name -> boardd.v1.Effect
+	48, // 30: boardd.v1.WatchGameResponse.time:type_name -> google.protobuf.Timestamp
+	43, // 31: boardd.v1.WatchGamesRequest.tags:type_name -> boardd.v1.Tag
+	53, // 32: boardd.v1.WatchGamesResponse.kind:type_name -> boardd.v1.EventKind
+	45, // 33: boardd.v1.WatchGamesResponse.game:type_name -> boardd.v1.Game
+	51, // 34: boardd.v1.WatchGamesResponse.move:type_name -> boardd.v1.Move
+	49, // 35: boardd.v1.WatchGamesResponse.effect:type_name -> boardd.v1.Effect
+	48, // 36: boardd.v1.WatchGamesResponse.time:type_name -> google.protobuf.Timestamp
+	46, // 37: boardd.v1.OfferDrawRequest.color:type_name -> boardd.v1.Color
+	45, // 38: boardd.v1.OfferDrawResponse.game:type_name -> boardd.v1.Game
+	45, // 39: boardd.v1.AnswerDrawResponse.game:type_name -> boardd.v1.Game
+	46, // 40: boardd.v1.OfferTakebackRequest.color:type_name -> boardd.v1.Color
+	45, // 41: boardd.v1.OfferTakebackResponse.game:type_name -> boardd.v1.Game
+	45, // 42: boardd.v1.AnswerTakebackResponse.game:type_name -> boardd.v1.Game
+	45, // 43: boardd.v1.ImportGamesResponse.game:type_name -> boardd.v1.Game
+	44, // 44: boardd.v1.PlayRequest.timeout:type_name -> google.protobuf.Duration
+	0,  // 45: boardd.v1.PlayRequest.create_game:type_name -> boardd.v1.CreateGameRequest
+	6,  // 46: boardd.v1.PlayRequest.delete_game:type_name -> boardd.v1.DeleteGameRequest
+	8,  // 47: boardd.v1.PlayRequest.make_move:type_name -> boardd.v1.MakeMoveRequest
+	14, // 48: boardd.v1.PlayRequest.undo:type_name -> boardd.v1.UndoRequest
+	16, // 49: boardd.v1.PlayRequest.redo:type_name -> boardd.v1.RedoRequest
+	18, // 50: boardd.v1.PlayRequest.claim_draw:type_name -> boardd.v1.ClaimDrawRequest
+	20, // 51: boardd.v1.PlayRequest.resign:type_name -> boardd.v1.ResignRequest
+	26, // 52: boardd.v1.PlayRequest.offer_draw:type_name -> boardd.v1.OfferDrawRequest
+	28, // 53: boardd.v1.PlayRequest.answer_draw:type_name -> boardd.v1.AnswerDrawRequest
+	30, // 54: boardd.v1.PlayRequest.offer_takeback:type_name -> boardd.v1.OfferTakebackRequest
+	32, // 55: boardd.v1.PlayRequest.answer_takeback:type_name -> boardd.v1.AnswerTakebackRequest
+	54, // 56: boardd.v1.PlayRequest.abort_game:type_name -> boardd.v1.AbortGameRequest
+	40, // 57: boardd.v1.PlayResponse.refusal:type_name -> boardd.v1.PlayRefusal
+	1,  // 58: boardd.v1.PlayResponse.create_game:type_name -> boardd.v1.CreateGameResponse
+	7,  // 59: boardd.v1.PlayResponse.delete_game:type_name -> boardd.v1.DeleteGameResponse
+	9,  // 60: boardd.v1.PlayResponse.make_move:type_name -> boardd.v1.MakeMoveResponse
+	15, // 61: boardd.v1.PlayResponse.undo:type_name -> boardd.v1.UndoResponse
+	17, // 62: boardd.v1.PlayResponse.redo:type_name -> boardd.v1.RedoResponse
+	19, // 63: boardd.v1.PlayResponse.claim_draw:type_name -> boardd.v1.ClaimDrawResponse
+	21, // 64: boardd.v1.PlayResponse.resign:type_name -> boardd.v1.ResignResponse
+	27, // 65: boardd.v1.PlayResponse.offer_draw:type_name -> boardd.v1.OfferDrawResponse
+	29, // 66: boardd.v1.PlayResponse.answer_draw:type_name -> boardd.v1.AnswerDrawResponse
+	31, // 67: boardd.v1.PlayResponse.offer_takeback:type_name -> boardd.v1.OfferTakebackResponse
+	33, // 68: boardd.v1.PlayResponse.answer_takeback:type_name -> boardd.v1.AnswerTakebackResponse
+	55, // 69: boardd.v1.PlayResponse.abort_game:type_name -> boardd.v1.AbortGameResponse
+	41, // 70: boardd.v1.PlayRefusal.metadata:type_name -> boardd.v1.PlayRefusal.MetadataEntry
+	50, // 71: boardd.v1.PlayRefusal.trace:type_name -> boardd.v1.Message
+	0,  // 72: boardd.v1.GameService.CreateGame:input_type -> boardd.v1.CreateGameRequest
+	2,  // 73: boardd.v1.GameService.GetGame:input_type -> boardd.v1.GetGameRequest
+	4,  // 74: boardd.v1.GameService.ListGames:input_type -> boardd.v1.ListGamesRequest
+	6,  // 75: boardd.v1.GameService.DeleteGame:input_type -> boardd.v1.DeleteGameRequest
+	8,  // 76: boardd.v1.GameService.MakeMove:input_type -> boardd.v1.MakeMoveRequest
+	10, // 77: boardd.v1.GameService.ListLegalMoves:input_type -> boardd.v1.ListLegalMovesRequest
+	12, // 78: boardd.v1.GameService.ListMoves:input_type -> boardd.v1.ListMovesRequest
+	14, // 79: boardd.v1.GameService.Undo:input_type -> boardd.v1.UndoRequest
+	16, // 80: boardd.v1.GameService.Redo:input_type -> boardd.v1.RedoRequest
+	18, // 81: boardd.v1.GameService.ClaimDraw:input_type -> boardd.v1.ClaimDrawRequest
+	20, // 82: boardd.v1.GameService.Resign:input_type -> boardd.v1.ResignRequest
+	26, // 83: boardd.v1.GameService.OfferDraw:input_type -> boardd.v1.OfferDrawRequest
+	28, // 84: boardd.v1.GameService.AnswerDraw:input_type -> boardd.v1.AnswerDrawRequest
+	30, // 85: boardd.v1.GameService.OfferTakeback:input_type -> boardd.v1.OfferTakebackRequest
+	32, // 86: boardd.v1.GameService.AnswerTakeback:input_type -> boardd.v1.AnswerTakebackRequest
+	34, // 87: boardd.v1.GameService.ImportGames:input_type -> boardd.v1.ImportGamesRequest
+	36, // 88: boardd.v1.GameService.ExportGame:input_type -> boardd.v1.ExportGameRequest
+	22, // 89: boardd.v1.GameService.WatchGame:input_type -> boardd.v1.WatchGameRequest
+	24, // 90: boardd.v1.GameService.WatchGames:input_type -> boardd.v1.WatchGamesRequest
+	38, // 91: boardd.v1.GameService.Play:input_type -> boardd.v1.PlayRequest
+	1,  // 92: boardd.v1.GameService.CreateGame:output_type -> boardd.v1.CreateGameResponse
+	3,  // 93: boardd.v1.GameService.GetGame:output_type -> boardd.v1.GetGameResponse
+	5,  // 94: boardd.v1.GameService.ListGames:output_type -> boardd.v1.ListGamesResponse
+	7,  // 95: boardd.v1.GameService.DeleteGame:output_type -> boardd.v1.DeleteGameResponse
+	9,  // 96: boardd.v1.GameService.MakeMove:output_type -> boardd.v1.MakeMoveResponse
+	11, // 97: boardd.v1.GameService.ListLegalMoves:output_type -> boardd.v1.ListLegalMovesResponse
+	13, // 98: boardd.v1.GameService.ListMoves:output_type -> boardd.v1.ListMovesResponse
+	15, // 99: boardd.v1.GameService.Undo:output_type -> boardd.v1.UndoResponse
+	17, // 100: boardd.v1.GameService.Redo:output_type -> boardd.v1.RedoResponse
+	19, // 101: boardd.v1.GameService.ClaimDraw:output_type -> boardd.v1.ClaimDrawResponse
+	21, // 102: boardd.v1.GameService.Resign:output_type -> boardd.v1.ResignResponse
+	27, // 103: boardd.v1.GameService.OfferDraw:output_type -> boardd.v1.OfferDrawResponse
+	29, // 104: boardd.v1.GameService.AnswerDraw:output_type -> boardd.v1.AnswerDrawResponse
+	31, // 105: boardd.v1.GameService.OfferTakeback:output_type -> boardd.v1.OfferTakebackResponse
+	33, // 106: boardd.v1.GameService.AnswerTakeback:output_type -> boardd.v1.AnswerTakebackResponse
+	35, // 107: boardd.v1.GameService.ImportGames:output_type -> boardd.v1.ImportGamesResponse
+	37, // 108: boardd.v1.GameService.ExportGame:output_type -> boardd.v1.ExportGameResponse
+	23, // 109: boardd.v1.GameService.WatchGame:output_type -> boardd.v1.WatchGameResponse
+	25, // 110: boardd.v1.GameService.WatchGames:output_type -> boardd.v1.WatchGamesResponse
+	39, // 111: boardd.v1.GameService.Play:output_type -> boardd.v1.PlayResponse
+	92, // [92:112] is the sub-list for method output_type
+	72, // [72:92] is the sub-list for method input_type
+	72, // [72:72] is the sub-list for extension type_name
+	72, // [72:72] is the sub-list for extension extendee
+	0,  // [0:72] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_service_proto_init() }
@@ -2910,6 +3619,7 @@ func file_boardd_v1_game_service_proto_init() {
 	if File_boardd_v1_game_service_proto != nil {
 		return
 	}
+	file_boardd_v1_admin_service_proto_init()
 	file_boardd_v1_game_proto_init()
 	file_boardd_v1_trace_proto_init()
 	file_boardd_v1_game_service_proto_msgTypes[0].OneofWrappers = []any{}
@@ -2925,13 +3635,42 @@ func file_boardd_v1_game_service_proto_init() {
 	file_boardd_v1_game_service_proto_msgTypes[28].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[30].OneofWrappers = []any{}
 	file_boardd_v1_game_service_proto_msgTypes[32].OneofWrappers = []any{}
+	file_boardd_v1_game_service_proto_msgTypes[38].OneofWrappers = []any{
+		(*PlayRequest_CreateGame)(nil),
+		(*PlayRequest_DeleteGame)(nil),
+		(*PlayRequest_MakeMove)(nil),
+		(*PlayRequest_Undo)(nil),
+		(*PlayRequest_Redo)(nil),
+		(*PlayRequest_ClaimDraw)(nil),
+		(*PlayRequest_Resign)(nil),
+		(*PlayRequest_OfferDraw)(nil),
+		(*PlayRequest_AnswerDraw)(nil),
+		(*PlayRequest_OfferTakeback)(nil),
+		(*PlayRequest_AnswerTakeback)(nil),
+		(*PlayRequest_AbortGame)(nil),
+	}
+	file_boardd_v1_game_service_proto_msgTypes[39].OneofWrappers = []any{
+		(*PlayResponse_Refusal)(nil),
+		(*PlayResponse_CreateGame)(nil),
+		(*PlayResponse_DeleteGame)(nil),
+		(*PlayResponse_MakeMove)(nil),
+		(*PlayResponse_Undo)(nil),
+		(*PlayResponse_Redo)(nil),
+		(*PlayResponse_ClaimDraw)(nil),
+		(*PlayResponse_Resign)(nil),
+		(*PlayResponse_OfferDraw)(nil),
+		(*PlayResponse_AnswerDraw)(nil),
+		(*PlayResponse_OfferTakeback)(nil),
+		(*PlayResponse_AnswerTakeback)(nil),
+		(*PlayResponse_AbortGame)(nil),
+	}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_v1_game_service_proto_rawDesc), len(file_boardd_v1_game_service_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   38,
+			NumMessages:   42,
 			NumExtensions: 0,
 			NumServices:   1,
 		},

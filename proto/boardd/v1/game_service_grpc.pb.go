@@ -38,6 +38,7 @@ const (
 	GameService_ExportGame_FullMethodName     = "/boardd.v1.GameService/ExportGame"
 	GameService_WatchGame_FullMethodName      = "/boardd.v1.GameService/WatchGame"
 	GameService_WatchGames_FullMethodName     = "/boardd.v1.GameService/WatchGames"
+	GameService_Play_FullMethodName           = "/boardd.v1.GameService/Play"
 )
 
 // GameServiceClient is the client API for GameService service.
@@ -90,6 +91,10 @@ type GameServiceClient interface {
 	// Streams the games in play, and then the creations, changes and deletions of
 	// all games, each game's in order. It wakes none.
 	WatchGames(ctx context.Context, in *WatchGamesRequest, opts ...grpc.CallOption) (grpc.ServerStreamingClient[WatchGamesResponse], error)
+	// Carries the changing calls of many games, each as it would go by itself.
+	// One game's are served in order, and no game waits for another. A refusal
+	// is an answer, and the stream goes on.
+	Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error)
 }
 
 type gameServiceClient struct {
@@ -317,6 +322,19 @@ func (c *gameServiceClient) WatchGames(ctx context.Context, in *WatchGamesReques
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameService_WatchGamesClient = grpc.ServerStreamingClient[WatchGamesResponse]
 
+func (c *gameServiceClient) Play(ctx context.Context, opts ...grpc.CallOption) (grpc.BidiStreamingClient[PlayRequest, PlayResponse], error) {
+	cOpts := append([]grpc.CallOption{grpc.StaticMethod()}, opts...)
+	stream, err := c.cc.NewStream(ctx, &GameService_ServiceDesc.Streams[3], GameService_Play_FullMethodName, cOpts...)
+	if err != nil {
+		return nil, err
+	}
+	x := &grpc.GenericClientStream[PlayRequest, PlayResponse]{ClientStream: stream}
+	return x, nil
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_PlayClient = grpc.BidiStreamingClient[PlayRequest, PlayResponse]
+
 // GameServiceServer is the server API for GameService service.
 // All implementations must embed UnimplementedGameServiceServer
 // for forward compatibility.
@@ -367,6 +385,10 @@ type GameServiceServer interface {
 	// Streams the games in play, and then the creations, changes and deletions of
 	// all games, each game's in order. It wakes none.
 	WatchGames(*WatchGamesRequest, grpc.ServerStreamingServer[WatchGamesResponse]) error
+	// Carries the changing calls of many games, each as it would go by itself.
+	// One game's are served in order, and no game waits for another. A refusal
+	// is an answer, and the stream goes on.
+	Play(grpc.BidiStreamingServer[PlayRequest, PlayResponse]) error
 	mustEmbedUnimplementedGameServiceServer()
 }
 
@@ -433,6 +455,9 @@ func (UnimplementedGameServiceServer) WatchGame(*WatchGameRequest, grpc.ServerSt
 }
 func (UnimplementedGameServiceServer) WatchGames(*WatchGamesRequest, grpc.ServerStreamingServer[WatchGamesResponse]) error {
 	return status.Error(codes.Unimplemented, "method WatchGames not implemented")
+}
+func (UnimplementedGameServiceServer) Play(grpc.BidiStreamingServer[PlayRequest, PlayResponse]) error {
+	return status.Error(codes.Unimplemented, "method Play not implemented")
 }
 func (UnimplementedGameServiceServer) mustEmbedUnimplementedGameServiceServer() {}
 func (UnimplementedGameServiceServer) testEmbeddedByValue()                     {}
@@ -776,6 +801,13 @@ func _GameService_WatchGames_Handler(srv interface{}, stream grpc.ServerStream) 
 // This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
 type GameService_WatchGamesServer = grpc.ServerStreamingServer[WatchGamesResponse]
 
+func _GameService_Play_Handler(srv interface{}, stream grpc.ServerStream) error {
+	return srv.(GameServiceServer).Play(&grpc.GenericServerStream[PlayRequest, PlayResponse]{ServerStream: stream})
+}
+
+// This type alias is provided for backwards compatibility with existing code that references the prior non-generic stream type by name.
+type GameService_PlayServer = grpc.BidiStreamingServer[PlayRequest, PlayResponse]
+
 // GameService_ServiceDesc is the grpc.ServiceDesc for GameService service.
 // It's only intended for direct use with grpc.RegisterService,
 // and not to be introspected or modified (even as a copy)
@@ -863,6 +895,12 @@ var GameService_ServiceDesc = grpc.ServiceDesc{
 			StreamName:    "WatchGames",
 			Handler:       _GameService_WatchGames_Handler,
 			ServerStreams: true,
+		},
+		{
+			StreamName:    "Play",
+			Handler:       _GameService_Play_Handler,
+			ServerStreams: true,
+			ClientStreams: true,
 		},
 	},
 	Metadata: "boardd/v1/game_service.proto",

@@ -1,0 +1,141 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"io"
+	"sync"
+
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/dispatch"
+	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// playWindow is how many calls of one stream may lack their answer. No more are read until one has it.
+const playWindow = 4096
+
+// play serves GameService.Play. Each call on a stream passes the gate and the
+// interceptors as a unary one does, so tokens, limits and the cluster need nothing here.
+type play struct {
+	gate     *gate
+	methods  playMethods
+	maxQueue int             // of one game on one stream, so that a slow game cannot fill the window
+	closing  context.Context //nolint:containedctx // the server's own lifetime
+	close    context.CancelFunc
+}
+
+func newPlay(gate *gate, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *play {
+	p := &play{gate: gate, methods: newPlayMethods(interceptors, handle), maxQueue: min(maxQueue, playWindow/4)}
+	p.closing, p.close = context.WithCancel(context.Background())
+	return p
+}
+
+// playStream is one client's stream.
+type playStream struct {
+	*play
+	stream                 boarddv1.GameService_PlayServer
+	authorization, address string
+	window                 *semaphore.Weighted
+	sending                sync.Mutex
+
+	mu     sync.Mutex
+	queues map[string][]*playCall // for each game with a call under way, those that wait behind it
+}
+
+var errShuttingDown = &actors.Error{Code: codes.Unavailable, Reason: "SHUTTING_DOWN", Message: "the server is shutting down; send again what has no answer"}
+
+func (p *play) serve(stream boarddv1.GameService_PlayServer) error {
+	ctx, end := context.WithCancelCause(stream.Context())
+	defer end(nil)
+	client, _ := peer.FromContext(ctx)
+	s := &playStream{
+		play: p, stream: stream, authorization: shim.Authorization(ctx), address: client.Addr.String(),
+		window: semaphore.NewWeighted(playWindow), queues: map[string][]*playCall{},
+	}
+	if err := stream.SendHeader(nil); err != nil {
+		return err
+	}
+	defer context.AfterFunc(p.closing, func() { end(errShuttingDown) })()
+	// Only the end of the call frees a Recv that waits.
+	defer context.AfterFunc(ctx, func() {
+		s.awaitAnswers()
+		_ = grpc.ServerTransportStreamFromContext(ctx).(wire).WriteStatus(statusOf(context.Cause(ctx))) // it may have ended already
+	})()
+	defer s.awaitAnswers()
+	for {
+		request, err := stream.Recv()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case s.window.Acquire(ctx, 1) != nil:
+			return context.Cause(ctx)
+		}
+		if err := s.start(request); err != nil {
+			s.answer(refusalOf(request.Tag, err))
+		}
+	}
+}
+
+func (s *playStream) awaitAnswers() {
+	_ = s.window.Acquire(context.Background(), playWindow) // fails only with its context
+	s.window.Release(playWindow)
+}
+
+// start serves a call at once, or once its game's earlier calls have their answers.
+func (s *playStream) start(request *boarddv1.PlayRequest) error {
+	call, err := s.admit(request)
+	if err != nil {
+		return err
+	}
+	if call.gameID == "" { // a new game, whose id the server picks
+		dispatch.Go(func() { s.answer(call.run()) })
+		return nil
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch waiting, busy := s.queues[call.gameID]; {
+	case !busy:
+		s.queues[call.gameID] = nil
+		dispatch.Go(func() { s.serveGame(call) })
+	case len(waiting) < s.maxQueue:
+		s.queues[call.gameID] = append(waiting, call)
+	default:
+		call.end()
+		return exhausted("QUEUE_FULL", "%d calls of this stream are waiting for the game %.64q", len(waiting), call.gameID)
+	}
+	return nil
+}
+
+func (s *playStream) serveGame(call *playCall) {
+	for ; call != nil; call = s.next(call.gameID) {
+		s.answer(call.run())
+	}
+}
+
+func (s *playStream) next(gameID string) *playCall {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	waiting := s.queues[gameID]
+	if len(waiting) == 0 {
+		delete(s.queues, gameID)
+		return nil
+	}
+	call := waiting[0]
+	waiting[0], s.queues[gameID] = nil, waiting[1:]
+	return call
+}
+
+func (s *playStream) answer(response *boarddv1.PlayResponse) {
+	defer s.window.Release(1)
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	_ = s.stream.Send(response) // a failure ends the stream, which Recv reports
+}

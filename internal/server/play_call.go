@@ -1,0 +1,112 @@
+package server
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"google.golang.org/genproto/googleapis/rpc/errdetails"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/metadata"
+	"google.golang.org/protobuf/proto"
+	"google.golang.org/protobuf/reflect/protoreflect"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// playMethods has the unary method that each field of PlayRequest.call stands for.
+type playMethods map[protoreflect.FieldNumber]playMethod
+
+type playMethod struct {
+	name   string
+	handle grpc.UnaryHandler // behind the interceptors
+	answer protoreflect.FieldDescriptor
+}
+
+var playCalls = (*boarddv1.PlayRequest)(nil).ProtoReflect().Descriptor().Oneofs().ByName("call")
+
+func newPlayMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) playMethods {
+	methods, answers := playMethods{}, (*boarddv1.PlayResponse)(nil).ProtoReflect().Descriptor().Fields()
+	for i := range playCalls.Fields().Len() {
+		field := playCalls.Fields().Get(i)
+		request := field.Message() // which is in the file of its service
+		name := "/" + string(request.ParentFile().Services().Get(0).FullName()) + "/" + strings.TrimSuffix(string(request.Name()), "Request")
+		info, chain := &grpc.UnaryServerInfo{FullMethod: name}, handle
+		for _, intercept := range slices.Backward(interceptors) {
+			next := chain
+			chain = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
+		}
+		methods[field.Number()] = playMethod{name, chain, answers.ByNumber(field.Number())}
+	}
+	return methods
+}
+
+// playCall is a call on a stream that the gate has let in.
+type playCall struct {
+	playMethod
+	tag       uint64
+	gameID    string
+	request   proto.Message
+	ctx       context.Context //nolint:containedctx // the call waits in a queue
+	cancel    context.CancelFunc
+	admission *admission
+}
+
+func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
+	field := r.ProtoReflect().WhichOneof(playCalls)
+	switch {
+	case field == nil:
+		return nil, malformed("holds no call that this server knows")
+	case r.Timeout != nil && r.Timeout.AsDuration() <= 0:
+		return nil, malformed("has a timeout that is not above zero")
+	}
+	c := &playCall{playMethod: s.methods[field.Number()], tag: r.Tag, ctx: s.stream.Context(), cancel: func() {}}
+	c.request = r.ProtoReflect().Get(field).Message().Interface()
+	c.gameID = c.request.(interface{ GetGameId() string }).GetGameId()
+	authorization := s.authorization
+	if r.Token != "" {
+		authorization = "Bearer " + r.Token
+		c.ctx = metadata.NewIncomingContext(c.ctx, metadata.MD{"authorization": {authorization}})
+	}
+	if c.admission, err = s.gate.admit(c.name, authorization, s.address); err != nil {
+		return nil, err
+	}
+	if err := c.admission.reserve(int64(proto.Size(r))); err != nil {
+		c.end()
+		return nil, err
+	}
+	if r.Timeout != nil {
+		c.ctx, c.cancel = context.WithTimeout(c.ctx, r.Timeout.AsDuration())
+	}
+	return c, nil
+}
+
+func (c *playCall) end() {
+	c.cancel()
+	c.admission.leave()
+}
+
+func (c *playCall) run() *boarddv1.PlayResponse {
+	defer c.end()
+	answer, err := c.handle(c.ctx, c.request)
+	if err != nil {
+		return refusalOf(c.tag, err)
+	}
+	response := &boarddv1.PlayResponse{Tag: c.tag}
+	response.ProtoReflect().Set(c.answer, protoreflect.ValueOfMessage(answer.(proto.Message).ProtoReflect()))
+	return response
+}
+
+func refusalOf(tag uint64, err error) *boarddv1.PlayResponse {
+	failure := statusOf(err)
+	refusal := &boarddv1.PlayRefusal{Code: uint32(failure.Code()), Message: strings.ToValidUTF8(failure.Message(), "?")}
+	for _, detail := range failure.Details() {
+		switch detail := detail.(type) {
+		case *errdetails.ErrorInfo:
+			refusal.Reason, refusal.Metadata = detail.Reason, detail.Metadata
+		case *boarddv1.Trace:
+			refusal.Trace = detail.Messages
+		}
+	}
+	return &boarddv1.PlayResponse{Tag: tag, Answer: &boarddv1.PlayResponse_Refusal{Refusal: refusal}}
+}
