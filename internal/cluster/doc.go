@@ -8,6 +8,7 @@
 //
 //   - intercept.go: a call that names a game is taken out of the gRPC server;
 //   - route.go: it is sent to the game's grain, and sent again if that moves;
+//   - placement.go: the grain is started, if it must be;
 //   - grain.go and errand.go: the grain serves it with its own node's services.
 //
 // node.go keeps a node in the cluster, and member.go is one stay in it.

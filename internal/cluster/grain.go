@@ -4,7 +4,6 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/cluster"
 
 	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
 )
@@ -20,10 +19,11 @@ const (
 // it is called, and stops it when it belongs on another. It stops by itself
 // once its game sleeps. Each call is an errand, which it must not wait for.
 type grain struct {
-	member  *member
-	gameID  string
-	errands map[caller]*errand
-	idle    *time.Timer
+	member    *member
+	gameID    string
+	placement *actor.PID
+	errands   map[caller]*errand
+	idle      *time.Timer
 }
 
 // caller is the sender of a call, which no other call has.
@@ -38,9 +38,8 @@ type (
 func (g *grain) Receive(ctx actor.Context) {
 	from := caller{ctx.Sender().GetAddress(), ctx.Sender().GetId()}
 	switch m := ctx.Message().(type) {
-	case *cluster.ClusterInit:
+	case *actor.Started:
 		root, self := ctx.ActorSystem().Root, ctx.Self()
-		g.gameID, g.errands = m.Identity.Identity, map[caller]*errand{}
 		g.idle = time.AfterFunc(linger, func() { root.Send(self, idled{}) })
 
 	case *clusterv1.Call:
@@ -75,10 +74,11 @@ func (g *grain) Receive(ctx actor.Context) {
 			e.cancel()
 		}
 		g.member.node.games.Release(g.gameID)
+		ctx.Send(g.placement, grainStopped(g.gameID))
 	}
 }
 
-// belongsHere is the grain's own check, since the library starts one for
+// belongsHere is the grain's own check, since one is started for
 // whoever asks, however old the asker's view.
 func (g *grain) belongsHere(ctx actor.Context) bool {
 	serving, _ := g.member.node.serving()

@@ -28,10 +28,14 @@ func (provider) Shutdown(bool) error                  { return nil }
 func startNetwork(m *member) (*network, error) {
 	system := actors.NewSystem()
 	system.ID = m.id
+	// With its name taken, the library starts no placement actor, and sends its messages to ours.
+	props := actor.PropsFromProducer(func() actor.Actor { return &placement{m, map[string]*actor.PID{}} })
+	if _, err := system.Root.SpawnNamed(props, disthash.PartitionActivatorActorName); err != nil {
+		return nil, err
+	}
 	open, hangUp := context.WithCancel(context.Background())
 	p := provider{ready: make(chan error, 2)}
-	config := cluster.Configure("boardd", p, disthash.New(), m.node.config.remote(open, m.id),
-		cluster.WithKinds(cluster.NewKind(kind, actor.PropsFromProducer(func() actor.Actor { return &grain{member: m} }))))
+	config := cluster.Configure("boardd", p, disthash.New(), m.node.config.remote(open, m.id))
 	// Gossip would block a peer for good after 20 s of silence, whatever the database says.
 	config.GossipInterval, config.HeartbeatExpiration = math.MaxInt64, math.MaxInt64
 

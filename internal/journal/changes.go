@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
@@ -47,49 +48,102 @@ func readPosition(r Reader) (last uint64, err error) {
 	return last, err
 }
 
-// loadPosition begins a new ring at the time in microseconds. That is far past
+// pageChanges is how many changes share a record, so that a batch of moves writes few.
+const pageChanges = 16
+
+// ring is the writing goroutine's end of the changes.
+type ring struct {
+	position uint64 // of the latest change; 0 until it has been read
+	page     []byte // the Changes in its record, up to that one
+	unstored bool
+}
+
+func (s *Store) pageKey(position uint64) []byte {
+	return changeKey(position / pageChanges % (s.options.Changes/pageChanges + 2))
+}
+
+// readPage gives the changes that a position shares its record with, or none if they are overwritten or damaged.
+func (s *Store) readPage(r Reader, position uint64) ([]*journalv1.Change, error) {
+	page := &journalv1.Changes{}
+	_, err := get(r, s.pageKey(position), page)
+	if isDamage(err) {
+		return nil, nil
+	}
+	return slices.DeleteFunc(page.Changes, func(c *journalv1.Change) bool { return c.Position/pageChanges != position/pageChanges }), err
+}
+
+// loadRing begins a new ring at the time in microseconds. That is far past
 // any position from the store that this one is a copy of, which so counts as lost.
-func (s *Store) loadPosition(w Writer) (err error) {
-	if s.position == 0 {
-		if s.position, err = readPosition(w); err == nil && s.position == 0 {
-			s.position = uint64(max(s.options.Now().UnixMicro(), 1))
-			err = s.storePosition(w)
-		}
+func (s *Store) loadRing(w Writer) error {
+	if s.ring.position != 0 {
+		return nil
+	}
+	position, err := readPosition(w)
+	if err != nil {
+		return err
+	}
+	if position == 0 {
+		s.ring = ring{position: uint64(max(s.options.Now().UnixMicro(), 1)), unstored: true}
+		return nil
+	}
+	changes, err := s.readPage(w, position)
+	if err == nil {
+		s.ring.position = position
+		s.ring.page, err = proto.Marshal(&journalv1.Changes{Changes: changes})
 	}
 	return err
 }
 
-func (s *Store) storePosition(w Writer) error {
-	return w.Set(positionKey, binary.BigEndian.AppendUint64(nil, s.position))
+// storeRing must end each batch.
+func (s *Store) storeRing(w Writer) error {
+	if !s.ring.unstored {
+		return nil
+	}
+	s.ring.unstored = false
+	return errors.Join(w.Set(s.pageKey(s.ring.position), s.ring.page), w.Set(positionKey, binary.BigEndian.AppendUint64(nil, s.ring.position)))
 }
 
-// note gives a change its place in the ring. The batch must end with storePosition.
-func (s *Store) note(w Writer, change *journalv1.Change) error {
-	if err := s.loadPosition(w); err != nil {
+// note gives a change its place in the ring.
+func (s *Store) note(w Writer, change *journalv1.Change) (err error) {
+	if err := s.loadRing(w); err != nil {
 		return err
 	}
-	s.position++
-	change.Position = s.position
-	return put(w, changeKey(s.position%s.options.Changes), change)
+	r := &s.ring
+	if change.Position = r.position + 1; change.Position%pageChanges == 0 {
+		if err := s.storeRing(w); err != nil {
+			return err
+		}
+		r.page = nil
+	}
+	r.position, r.unstored = change.Position, true
+	r.page, err = proto.MarshalOptions{}.MarshalAppend(r.page, &journalv1.Changes{Changes: []*journalv1.Change{change}})
+	return err
 }
 
 // Changes implements [actors.Feeder].
 func (s *Store) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
 	s.submit(&request{
-		write: s.loadPosition,
+		write: s.loadRing,
 		read: func(r Reader) (err error) {
 			if page.Last, err = readPosition(r); err != nil {
 				return err
 			}
-			page.Lost, page.Next = Lost(after, page.Last), min(after+uint64(limit), page.Last)
+			page.Lost, page.Next = Lost(after, page.Last) || page.Last-after > s.options.Changes, min(after+uint64(limit), page.Last)
 			games := gameReader{r, map[string]*storedGame{}}
+			var stored []*journalv1.Change
 			for position := after + 1; !page.Lost && position <= page.Next; position++ {
-				change := &journalv1.Change{}
-				if _, err := get(r, changeKey(position%s.options.Changes), change); err != nil && !isDamage(err) {
-					return err
+				if stored == nil || position%pageChanges == 0 {
+					if stored, err = s.readPage(r, position); err != nil {
+						return err
+					}
 				}
-				if page.Lost = change.Position != position; !page.Lost && change.Event == nil {
+				i := slices.IndexFunc(stored, func(c *journalv1.Change) bool { return c.Position == position })
+				if page.Lost = i < 0; page.Lost {
+					break
+				}
+				change := stored[i]
+				if change.Event == nil {
 					if err := games.fill(change); err != nil {
 						return err
 					}

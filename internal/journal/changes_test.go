@@ -1,6 +1,8 @@
 package journal
 
 import (
+	"cmp"
+	"fmt"
 	"testing"
 	"time"
 
@@ -27,5 +29,24 @@ func TestACursorIsLostOnceTheRingHasComeRoundOrInABackup(t *testing.T) {
 	client{restored}.store(t, []string{"b", "-", "-"})
 	if page := after(restored, start+5); !page.Lost {
 		t.Errorf("a cursor from after the backup gets %v", page)
+	}
+}
+
+func TestEveryKeptChangeIsFoundAcrossPagesAndRestarts(t *testing.T) {
+	const kept = 40
+	disk := &Memory{}
+	var start uint64
+	for n := range uint64(150) {
+		store := must(New(disk, Options{Changes: kept}))(t)
+		after := func(position uint64) *journalv1.Changes {
+			return must(await(func(done func(*journalv1.Changes, error)) { store.Changes(position, 100, done) }))(t)
+		}
+		start = cmp.Or(start, after(0).Last)
+		client{store}.store(t, []string{fmt.Sprint("g", n), "-"})
+		oldest := max(n+1, kept) - kept
+		page := after(start + oldest)
+		if page.Lost || len(page.Changes) != int(n+1-oldest) || page.Changes[0].Event.Game.Id != fmt.Sprint("g", oldest) {
+			t.Fatalf("after %d creations: %v", n+1, page)
+		}
 	}
 }

@@ -25,7 +25,7 @@ const Format = 2
 //	#uptime                      nanoseconds
 //	#migrating                   the l key from which a migration from format 1 goes on
 //	#position                    that of the latest change
-//	c POSITION%KeptChanges       Change
+//	c SLOT                       Changes: up to 16, in a ring
 //	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
 //	h ID                         Head; empty for a game that was deleted from a damaged block
 //	e ID 0 VERSION               Entry

@@ -53,17 +53,17 @@ type Options struct {
 
 // Store is an [actors.Journal] on a [Disk].
 type Store struct {
-	disk     Disk
-	options  Options
-	secret   []byte
-	uptime   uptime
-	active   sync.WaitGroup // the draining goroutine and the readers
-	full     error          // what Room said before this batch
-	heads    map[string]*journalv1.Head
-	epochs   epochs
-	position uint64 // of the latest change; 0 until it has been read
-	isNew    bool
-	working  bool // the last batch could take changes
+	disk    Disk
+	options Options
+	secret  []byte
+	uptime  uptime
+	active  sync.WaitGroup // the draining goroutine and the readers
+	full    error          // what Room said before this batch
+	heads   map[string]*journalv1.Head
+	epochs  epochs
+	ring    ring
+	isNew   bool
+	working bool // the last batch could take changes
 	// longRead is held from the reading of a long game until its caller has
 	// taken or dropped the entries, so that many cannot be in memory uncounted.
 	longRead chan struct{}
@@ -211,7 +211,7 @@ func (s *Store) serve(batch []*request) {
 		s.uptime.allow(stalledAfter)
 	}
 	failure := s.disk.Update(func(w Writer) error {
-		watched, position := &watchedWriter{Writer: w}, s.position
+		watched := &watchedWriter{Writer: w}
 		for _, r := range batch {
 			if watched.written = false; r.write != nil {
 				r.err = r.write(watched)
@@ -221,14 +221,11 @@ func (s *Store) serve(batch []*request) {
 				return r.err
 			}
 		}
-		if s.position != position {
-			return s.storePosition(w)
-		}
-		return nil
+		return s.storeRing(w)
 	})
 	if failure != nil {
 		s.forgetHeads() // they may be ahead of the disk
-		s.uptime.stored, s.position = -1, 0
+		s.uptime.stored, s.ring = -1, ring{}
 	}
 	if isRefusal(failure) {
 		failure = errors.New(failure.Error()) // it is one request's, and says nothing of the others

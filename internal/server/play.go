@@ -5,6 +5,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
@@ -12,13 +13,15 @@ import (
 	"google.golang.org/grpc/peer"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/actors/dispatch"
 	"github.com/boardd/boardd/internal/shim"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// playWindow is how many calls of one stream may lack their answer. No more are read until one has it.
-const playWindow = 4096
+const (
+	// playWindow is how many calls of one stream may lack their answer. No more are read until one has it.
+	playWindow = 4096
+	maxIdlers  = 128 // goroutines that a stream keeps
+)
 
 // play serves GameService.Play. Each call on a stream passes the gate and the
 // interceptors as a unary one does, so tokens, limits and the cluster need nothing here.
@@ -43,6 +46,8 @@ type playStream struct {
 	authorization, address string
 	window                 *semaphore.Weighted
 	sending                sync.Mutex
+	idle                   chan *playCall // to the goroutines that wait for more
+	idlers                 atomic.Int32
 
 	mu     sync.Mutex
 	queues map[string][]*playCall // for each game with a call under way, those that wait behind it
@@ -56,7 +61,7 @@ func (p *play) serve(stream boarddv1.GameService_PlayServer) error {
 	client, _ := peer.FromContext(ctx)
 	s := &playStream{
 		play: p, stream: stream, authorization: shim.Authorization(ctx), address: client.Addr.String(),
-		window: semaphore.NewWeighted(playWindow), queues: map[string][]*playCall{},
+		window: semaphore.NewWeighted(playWindow), idle: make(chan *playCall), queues: map[string][]*playCall{},
 	}
 	if err := stream.SendHeader(nil); err != nil {
 		return err
@@ -68,6 +73,7 @@ func (p *play) serve(stream boarddv1.GameService_PlayServer) error {
 		_ = grpc.ServerTransportStreamFromContext(ctx).(wire).WriteStatus(statusOf(context.Cause(ctx))) // it may have ended already
 	})()
 	defer s.awaitAnswers()
+	defer close(s.idle)
 	for {
 		request, err := stream.Recv()
 		switch {
@@ -95,28 +101,43 @@ func (s *playStream) start(request *boarddv1.PlayRequest) error {
 	if err != nil {
 		return err
 	}
-	if call.gameID == "" { // a new game, whose id the server picks
-		dispatch.Go(func() { s.answer(call.run()) })
-		return nil
+	if first, err := s.enqueue(call); !first {
+		return err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	switch waiting, busy := s.queues[call.gameID]; {
-	case !busy:
-		s.queues[call.gameID] = nil
-		dispatch.Go(func() { s.serveGame(call) })
-	case len(waiting) < s.maxQueue:
-		s.queues[call.gameID] = append(waiting, call)
+	select {
+	case s.idle <- call:
 	default:
-		call.end()
-		return exhausted("QUEUE_FULL", "%d calls of this stream are waiting for the game %.64q", len(waiting), call.gameID)
+		go s.work(call)
 	}
 	return nil
 }
 
-func (s *playStream) serveGame(call *playCall) {
-	for ; call != nil; call = s.next(call.gameID) {
+func (s *playStream) enqueue(call *playCall) (first bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch waiting, busy := s.queues[call.gameID]; {
+	case !busy || call.gameID == "": // which is a new game, whose id the server picks
+		s.queues[call.gameID] = nil
+		return true, nil
+	case len(waiting) < s.maxQueue:
+		s.queues[call.gameID] = append(waiting, call)
+		return false, nil
+	default:
+		call.end()
+		return false, exhausted("QUEUE_FULL", "%d calls of this stream are waiting for the game %.64q", len(waiting), call.gameID)
+	}
+}
+
+// work serves one game's calls, and then another's, since a new goroutine would have to grow its stack.
+func (s *playStream) work(call *playCall) {
+	for call != nil {
 		s.answer(call.run())
+		if call = s.next(call.gameID); call == nil {
+			if s.idlers.Add(1) <= maxIdlers {
+				call = <-s.idle
+			}
+			s.idlers.Add(-1)
+		}
 	}
 }
 

@@ -28,7 +28,7 @@ func TestGamesThatAreDeletedLeaveNothingBehind(t *testing.T) {
 		t.Fatal(err)
 	}
 	games, server := actors.New(actors.DefaultConfig(store)), grpc.NewServer()
-	Register(server, games, store)
+	Register(server, games, store, nil)
 	go server.Serve(listener) //nolint:errcheck // ends with Stop
 	defer server.Stop()
 	conn, _ := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))

@@ -59,9 +59,12 @@ func appendFields(text []byte, message protoreflect.Message) []byte {
 // appendValue writes " NUMBER:LENGTH:VALUE".
 func appendValue(text []byte, field protoreflect.FieldDescriptor, value protoreflect.Value) []byte {
 	var content string
-	if field.Message() != nil {
+	switch field.Kind() {
+	case protoreflect.MessageKind:
 		content = string(appendFields(nil, value.Message()))
-	} else {
+	case protoreflect.Uint64Kind: // as String gives it, without fmt
+		content = strconv.FormatUint(value.Uint(), 10)
+	default:
 		content = value.String()
 	}
 	text = strconv.AppendInt(append(text, ' '), int64(field.Number()), 10)
