@@ -71,20 +71,14 @@ func DefaultConfig(journal Journal) Config {
 		MaxRecorded:  256,
 		MaxVersion:   100_000,
 		MaxLongBytes: defaultLongBytes,
-		Dispatcher:   RunQueues(),
+		Dispatcher:   RunQueue,
 		Overloaded:   new(supervisor.Load).Overloaded,
 		Clock:        supervisor.SystemClock{},
 		Logger:       slog.New(slog.DiscardHandler),
 	}
 }
 
-// RunQueues returns the default dispatcher: a [RunQueue] for each game, on goroutines that the games pass on.
-func RunQueues() func() actor.Dispatcher {
-	start := new(dispatch.Pool).Go
-	return func() actor.Dispatcher { return dispatch.NewRunQueue(start) }
-}
-
-// RunQueue is a dispatcher under which a game's actors take turns on one goroutine.
+// RunQueue is the default dispatcher: a game's actors take turns on one goroutine.
 func RunQueue() actor.Dispatcher { return dispatch.NewRunQueue(dispatch.Go) }
 
 // Goroutines is protoactor's stock dispatcher, under which squares run in parallel.

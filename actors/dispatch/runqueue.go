@@ -13,13 +13,14 @@ type RunQueue struct {
 	start func(func())
 
 	mu      sync.Mutex
-	tasks   queue
+	tasks   []func()
+	next    int    // the first task not yet taken
 	running bool   // some goroutine is draining the queue,
 	shift   uint32 // and this is its number
 }
 
 // NewRunQueue returns an empty queue that gets its goroutines from start,
-// which is usually [Go] or [Pool.Go].
+// which is usually [Go].
 func NewRunQueue(start func(func())) *RunQueue { return &RunQueue{start: start} }
 
 // Go runs f on a new goroutine.
@@ -43,7 +44,7 @@ func growStack(i int) byte {
 // Schedule queues the work of one mailbox.
 func (q *RunQueue) Schedule(task func()) {
 	q.mu.Lock()
-	q.tasks.push(task)
+	q.tasks = append(q.tasks, task)
 	if q.running {
 		q.mu.Unlock()
 		return
@@ -86,11 +87,20 @@ func (q *RunQueue) take(shift uint32) func() {
 	if shift != q.shift {
 		return nil
 	}
-	if q.tasks.isEmpty() {
-		if q.running = false; cap(q.tasks.tasks) > 8 {
-			q.tasks = queue{} // room for waking every actor at once, which is rare
+	if len(q.tasks) == 0 {
+		if q.running = false; cap(q.tasks) > 8 {
+			q.tasks = nil // room for waking every actor at once, which is rare
 		}
 		return nil
 	}
-	return q.tasks.pop()
+	task := q.tasks[q.next]
+	q.next++
+	// Sliding the rest down once half is spent keeps a queue that never
+	// empties from growing.
+	if 2*q.next >= len(q.tasks) {
+		rest := copy(q.tasks, q.tasks[q.next:])
+		clear(q.tasks[rest:])
+		q.tasks, q.next = q.tasks[:rest], 0
+	}
+	return task
 }
