@@ -15,8 +15,9 @@ type RunQueue struct {
 	mu      sync.Mutex
 	tasks   []func()
 	next    int    // the first task not yet taken
-	running bool   // some goroutine is draining the queue,
-	shift   uint32 // and this is its number
+	running bool   // some goroutine is draining the queue
+	shift   uint32 // rises at each hand-off
+	drain   func() // is what that goroutine runs
 }
 
 // NewRunQueue returns an empty queue that gets its goroutines from start,
@@ -64,20 +65,23 @@ func (q *RunQueue) HandOff() {
 		q.mu.Unlock()
 		return
 	}
+	q.shift, q.drain = q.shift+1, nil
 	q.beginShift()
 }
 
 // beginShift is called with the lock held, and releases it.
 func (q *RunQueue) beginShift() {
-	q.running = true
-	q.shift++
-	shift := q.shift
-	q.mu.Unlock()
-	q.start(func() {
-		for task := q.take(shift); task != nil; task = q.take(shift) {
-			task()
+	if q.running = true; q.drain == nil {
+		shift := q.shift
+		q.drain = func() {
+			for task := q.take(shift); task != nil; task = q.take(shift) {
+				task()
+			}
 		}
-	})
+	}
+	drain := q.drain
+	q.mu.Unlock()
+	q.start(drain)
 }
 
 // take returns the next task, or nil when the shift is over.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestPercent(t *testing.T) {
-	for liveMiB, want := range map[uint64]int{0: 3200, 2: 3200, 32: 500, 128: 200, 1024: 100, 1280: 80, 3000: 60, 1 << 20: 60} {
+	for liveMiB, want := range map[uint64]int{0: 3200, 2: 3200, 32: 500, 80: 260, 208: 100, 416: 50, 3000: 40, 1 << 20: 40} {
 		if got := percent(liveMiB << 20); got != want {
 			t.Errorf("%d MiB: got %d, want %d", liveMiB, got, want)
 		}

@@ -41,6 +41,8 @@ type grpcCall struct {
 	*admission
 	wire wire
 	conn net.Conn
+
+	reading, sending *time.Timer
 }
 
 func (g *gate) admitGRPC(ctx context.Context) (grpcCall, error) {
@@ -50,12 +52,17 @@ func (g *gate) admitGRPC(ctx context.Context) (grpcCall, error) {
 		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
 	}
 	a, err := g.admit(w.Method(), shim.Authorization(ctx), conn.RemoteAddr().String())
-	return grpcCall{a, w, conn}, err
+	return grpcCall{admission: a, wire: w, conn: conn}, err
 }
 
-// limitWait ends the call unless the timer is stopped in time.
-func (c grpcCall) limitWait(cause func(*gate) *actors.Error) *time.Timer {
-	return time.AfterFunc(c.gate.timeout, func() { _ = c.wire.WriteStatus(cause(c.gate).GRPCStatus()) })
+// limitWait ends the call unless the timer is stopped in time. A stream uses one timer again and again.
+func (c *grpcCall) limitWait(timer **time.Timer, cause func(*gate) *actors.Error) *time.Timer {
+	if g, w := c.gate, c.wire; *timer == nil {
+		*timer = time.AfterFunc(g.timeout, func() { _ = w.WriteStatus(cause(g).GRPCStatus()) })
+	} else {
+		(*timer).Reset(g.timeout)
+	}
+	return *timer
 }
 
 func (g *gate) slowReader() *actors.Error {
@@ -64,9 +71,9 @@ func (g *gate) slowReader() *actors.Error {
 
 // receive reads a request. The client may take its time to begin any but the
 // first. Nothing may follow the last, since it would lie in memory unread.
-func (c grpcCall) receive(request any, first, last bool) error {
+func (c *grpcCall) receive(request any, first, last bool) error {
 	if first {
-		defer c.limitWait((*gate).slowRequest).Stop()
+		defer c.limitWait(&c.reading, (*gate).slowRequest).Stop()
 	}
 	var prefix [prefixBytes]byte
 	if err := c.wire.ReadMessageHeader(prefix[:]); last && errors.Is(err, io.EOF) {
@@ -75,7 +82,7 @@ func (c grpcCall) receive(request any, first, last bool) error {
 		return err
 	}
 	if !first {
-		defer c.limitWait((*gate).slowRequest).Stop()
+		defer c.limitWait(&c.reading, (*gate).slowRequest).Stop()
 	}
 	size, packed := binary.BigEndian.Uint32(prefix[1:]), prefix[0] != 0
 	if err := c.reserve(int64(size)); err != nil {
@@ -156,7 +163,7 @@ func (s *gatedStream) RecvMsg(request any) error {
 }
 
 func (s *gatedStream) SendMsg(message any) error {
-	defer s.call.limitWait((*gate).slowReader).Stop()
+	defer s.call.limitWait(&s.call.sending, (*gate).slowReader).Stop()
 	backlog := &s.call.gate.backlog
 	// A stream can wait, so a crowd of them that do read never fills the backlog.
 	if s.lastSent != nil && backlog.halfFull() {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 	"path"
+	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -12,17 +13,20 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 type metrics struct {
 	registry *prometheus.Registry
 	latency  *prometheus.HistogramVec
+	moves    func() prometheus.Observer // spares the commonest call the lookup
 }
 
 func newMetrics(games *actors.Games, store storage) *metrics {
-	m := &metrics{prometheus.NewRegistry(), prometheus.NewHistogramVec(prometheus.HistogramOpts{
+	m := &metrics{registry: prometheus.NewRegistry(), latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
 		Name: "boardd_call_seconds", Help: "Time to answer a unary call, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
 	}, []string{"method", "code"})}
+	m.moves = sync.OnceValue(func() prometheus.Observer { return m.latency.WithLabelValues("MakeMove", "OK") })
 	m.registry.MustRegister(m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
 
 	gauge := func(name, help string, read func(actors.Stats) int64) {
@@ -71,6 +75,10 @@ func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServ
 }
 
 func (m *metrics) observe(method string, took time.Duration, err error) {
+	if err == nil && method == boarddv1.GameService_MakeMove_FullMethodName {
+		m.moves().Observe(took.Seconds())
+		return
+	}
 	m.latency.WithLabelValues(path.Base(method), statusOf(err).Code().String()).Observe(took.Seconds())
 }
 

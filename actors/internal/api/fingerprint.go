@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"math/rand/v2"
 	"strconv"
+	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -34,9 +35,13 @@ func Fingerprint(request proto.Message) []byte {
 		return binary.BigEndian.AppendUint64(binary.BigEndian.AppendUint64(random, rand.Uint64()), rand.Uint64())
 	}
 	message := request.ProtoReflect()
-	sum := DigestOf(appendFields(append(make([]byte, 0, 128), message.Descriptor().Name()...), message))
+	text := texts.Get().(*[128]byte)
+	defer texts.Put(text)
+	sum := DigestOf(appendFields(append(text[:0], message.Descriptor().Name()...), message))
 	return sum[:]
 }
+
+var texts = sync.Pool{New: func() any { return new([128]byte) }}
 
 func appendFields(text []byte, message protoreflect.Message) []byte {
 	fields := message.Descriptor().Fields()

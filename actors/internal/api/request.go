@@ -75,6 +75,9 @@ const (
 
 // KindOf looks a request up. One that is not in the table is [Unknown].
 func KindOf(request proto.Message) Kind {
+	if _, moves := request.(*boarddv1.MakeMoveRequest); moves { // spares the commonest call the map
+		return moveKind
+	}
 	kind := kinds[reflect.TypeOf(request)]
 	if claim, _ := request.(*boarddv1.ClaimDrawRequest); claim.GetMove() != "" {
 		kind.Class, kind.Senders = Move, SideToMove
@@ -83,6 +86,8 @@ func KindOf(request proto.Message) Kind {
 }
 
 func of[Request proto.Message]() reflect.Type { return reflect.TypeFor[Request]() }
+
+var moveKind = kinds[of[*boarddv1.MakeMoveRequest]()]
 
 type event = *boarddv1.GameEvent
 

@@ -97,12 +97,21 @@ func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
 	if g.past.len() != g.View().Ply {
 		g.clocks.turnBegan, g.clocks.spent = now.Uptime, 0
 	}
-	event := &boarddv1.GameEvent{Kind: change.Kind, Plies: change.Plies, Game: g.nextView(g.View()), Time: timestamppb.New(now.Wall)}
+	// The parts live and die together, so they are one allocation.
+	parts := new(struct {
+		entry journalv1.Entry
+		event boarddv1.GameEvent
+		time  timestamppb.Timestamp
+		view  view
+	})
+	entry, event := &parts.entry, &parts.event
+	parts.time.Seconds, parts.time.Nanos = now.Wall.Unix(), int32(now.Wall.Nanosecond())
+	event.Kind, event.Plies, event.Game, event.Time = change.Kind, change.Plies, g.nextView(g.View(), &parts.view), &parts.time
+	entry.Event = event
 	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
 		event.Move, event.Effect = event.Game.LastMove, change.Effect
 	}
 	change.amend(event.Game)
-	entry := &journalv1.Entry{Event: event}
 	g.storeTime(entry, now)
 	if !api.SameSummary(g.View(), event.Game) {
 		entry.Summary = api.Summarize(event.Game, g.first.Tags)

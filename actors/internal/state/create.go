@@ -37,7 +37,7 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	if err != nil {
 		return nil, api.Invalid("INVALID_FEN", "%v", err)
 	}
-	view := g.nextView(start)
+	view := g.nextView(start, &view{})
 	g.clocks.turnBegan = now.Uptime
 	g.last = &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},

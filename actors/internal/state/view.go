@@ -56,19 +56,19 @@ func ViewHistory(h *actorv1.History) (steps []*boarddv1.Step) {
 	return steps
 }
 
-func (a *Action) view() *boarddv1.Move {
-	if a.passes {
-		return &boarddv1.Move{Uci: a.uci, San: a.san, Color: viewColor(a.moving.Color())}
+func (a *Action) view() *boarddv1.Move { return a.describe(&boarddv1.Move{}) }
+
+func (a *Action) describe(move *boarddv1.Move) *boarddv1.Move {
+	if move.Uci, move.San = a.uci, a.san; a.passes {
+		move.Color = viewColor(a.moving.Color())
+		return move
 	}
-	move := &boarddv1.Move{
-		Uci: a.uci, San: a.san, ToSquare: a.To.String(),
-		Captured: viewKind(a.captured.Kind()), Promotion: viewKind(a.Promotion),
-		Castle: a.Castle, EnPassant: a.legal.IsEnPassant(),
-	}
-	if !a.replaces {
+	if move.ToSquare = a.To.String(); !a.replaces {
 		move.FromSquare = a.From.String()
 	}
 	move.Kind, move.Color = ViewPiece(a.moving)
+	move.Captured, move.Promotion = viewKind(a.captured.Kind()), viewKind(a.Promotion)
+	move.Castle, move.EnPassant = a.Castle, a.legal.IsEnPassant()
 	return move
 }
 
@@ -82,9 +82,16 @@ func (g *Game) FEN() string {
 
 func labFEN(quad board.Quad) string { return quad.Placement() + " w - - 0 1" }
 
+// view is room for a game as callers see it.
+type view struct {
+	game     boarddv1.Game
+	lastMove boarddv1.Move
+}
+
 // nextView describes the game as the version that follows another.
-func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
-	view := &boarddv1.Game{
+func (g *Game) nextView(previous *boarddv1.Game, room *view) *boarddv1.Game {
+	view := &room.game
+	*view = boarddv1.Game{
 		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: g.playOn,
 		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
 		Ply: g.past.len(), Redoable: g.future.len(),
@@ -93,7 +100,7 @@ func (g *Game) nextView(previous *boarddv1.Game) *boarddv1.Game {
 		EditedTags: previous.EditedTags, WhiteReissues: previous.WhiteReissues, BlackReissues: previous.BlackReissues,
 	}
 	if g.past != nil {
-		view.LastMove = g.past.view()
+		view.LastMove = g.past.describe(&room.lastMove)
 	}
 	if !g.IsLab() {
 		position := g.referee.Position()
