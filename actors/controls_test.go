@@ -160,6 +160,11 @@ func TestEveryControlKeepsTimeAsTheReferenceDoes(t *testing.T) {
 				recorded = append(recorded, int(clock.Seconds))
 			}
 			text := r.export("g")
+			for _, left := range w.recorded {
+				if comment := fmt.Sprintf("%d:%02d:%02d]", left/3600, left/60%60, left%60); !strings.Contains(text, comment) {
+					r.Errorf("seed %d: no clock shows %s in\n%s", seed, comment, text)
+				}
+			}
 			if exports.WriteString(text); !slices.Equal(recorded, w.recorded) || !strings.Contains(text, tags) || strings.Count(text, "[%clk") != w.ply() {
 				r.Errorf("seed %d: the moves' clocks are %v, want %v and %s in\n%s", seed, recorded, w.recorded, tags, text)
 			}

@@ -41,7 +41,12 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 		t.Error("the store takes no space")
 	}
 	s.says([2]string{"new slow --time 600+0 --white Ada", "slow"}, [2]string{"move slow e4", "e4"}, [2]string{"move slow e5", "e5"},
-		[2]string{"delete --player ada --older-than 1ms", "deleted 0 games, and spared 2"})
+		[2]string{"delete --player ada --older-than 1ms", "deleted 0 games, and spared 2"},
+		[2]string{"clock slow stop", "stopped"}, [2]string{"new late --first-move-timeout 1d --white Ada", "late"},
+		[2]string{"delete --player ada", "deleted 0 games, and spared 3"},
+		[2]string{"delete --tag Round=", "needs a value"}, [2]string{"delete --player= --status ongoing", "needs a value"},
+		[2]string{"delete --tag Round=? --dry-run", "would delete 2 games"},
+		[2]string{"edit slow --tag TimeControl=1", "is the server's to write"}, [2]string{"clock slow subtract white 24h", "boardd: White would be left with"})
 }
 
 func TestTheLogSaysWhetherTheStoreIsNew(t *testing.T) {

@@ -10,7 +10,9 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -132,20 +134,23 @@ func TestPlayCarriesEveryCallThatItNames(t *testing.T) {
 
 func TestASlowGameHoldsUpNoOtherOnItsStream(t *testing.T) {
 	t.Parallel()
-	s := serve(t, "--max-queue", "2")
-	debugger := must(must(s.Attach(t.Context(), &boarddv1.AttachRequest{GameId: "demo"}))(t).Recv())(t).DebuggerId
-	must(s.Pause(t.Context(), &boarddv1.PauseRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	s, admin := serve(t, "--max-queue", "2", "--admin-token", "admin"), bearing(t.Context(), "admin")
+	s.create(&boarddv1.CreateGameRequest{GameId: "demo"})
+	debugger := must(must(s.Attach(admin, &boarddv1.AttachRequest{GameId: "demo"}))(t).Recv())(t).DebuggerId
+	must(s.Pause(admin, &boarddv1.PauseRequest{GameId: "demo", DebuggerId: debugger}))(t)
 	g := s.gateway("")
 	var held []uint64
 	for _, move := range []string{"e4", "e5", "Nf3"} {
 		held = append(held, g.send(nil, &boarddv1.MakeMoveRequest{GameId: "demo", Move: move}))
 	}
 	g.call(nil, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "Nc6"}, "ResourceExhausted QUEUE_FULL")
+	hurried := &boarddv1.PlayRequest{Token: "admin", Timeout: durationpb.New(time.Millisecond)} // another party, which has room
+	g.call(hurried, &boarddv1.RedoRequest{GameId: "demo"}, "DeadlineExceeded")
 	g.call(nil, &boarddv1.CreateGameRequest{GameId: "other"}, "OK")
 	g.call(nil, &boarddv1.MakeMoveRequest{GameId: "other", Move: "d4"}, "OK")
 	s.gateway("").call(&boarddv1.PlayRequest{Timeout: durationpb.New(time.Millisecond)}, &boarddv1.RedoRequest{GameId: "demo"}, "DeadlineExceeded")
 
-	must(s.Resume(t.Context(), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	must(s.Resume(admin, &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
 	for _, tag := range held {
 		g.hears(tag, "OK")
 	}
@@ -166,7 +171,13 @@ func TestEachCallOnAStreamMayHaveItsOwnToken(t *testing.T) {
 	g.call(as(seats.WhiteToken), &boarddv1.MakeMoveRequest{GameId: "g", Move: strings.Repeat("e", 5000)}, "ResourceExhausted REQUEST_TOO_LARGE")
 	g.call(as(seats.WhiteToken), &boarddv1.CreateGameRequest{}, "PermissionDenied WRONG_GAME")
 	g.call(as(seats.WhiteToken), move, "OK")
-	s.gateway(seats.BlackToken).call(nil, &boarddv1.MakeMoveRequest{GameId: "g", Move: "e5"}, "OK")
+	black := s.gateway(seats.BlackToken)
+	black.call(nil, &boarddv1.MakeMoveRequest{GameId: "g", Move: "e5"}, "OK")
+	s.cli("reissue", "g", "black", "--token", "admin")
+	g.call(as(seats.BlackToken), &boarddv1.ResignRequest{GameId: "g"}, "Unauthenticated TOKEN_REPLACED")
+	if black.call(nil, &boarddv1.ResignRequest{GameId: "g"}, "Unauthenticated TOKEN_REPLACED"); outcome(black.Recv()) != "Unauthenticated TOKEN_REPLACED" {
+		t.Error("a replaced seat keeps its stream")
+	}
 	g.call(nil, &boarddv1.DeleteGameRequest{GameId: "g"}, "PermissionDenied ADMIN_ONLY")
 	g.call(as("admin"), &boarddv1.DeleteGameRequest{GameId: "g"}, "OK")
 	s.awaitLog(`"admin action" method=DeleteGame`, 1)
@@ -180,6 +191,23 @@ func TestEachCallOnAStreamMayHaveItsOwnToken(t *testing.T) {
 	if s.reload(); outcome(g.Recv()) != "Unauthenticated TOKEN_WRONG" {
 		t.Error("the stream outlasts its token")
 	}
+}
+
+func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--token", "site")
+	seat := s.gateway("site").call(nil, &boarddv1.CreateGameRequest{Seated: true}, "OK").GetCreateGame().WhiteToken
+	// A fixed window, or grpc-go would read on by itself.
+	deaf := must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10)))(t)
+	defer deaf.Close() //nolint:errcheck // the test is over
+	stream := must(boarddv1.NewGameServiceClient(deaf).Play(bearing(t.Context(), seat)))(t)
+	go func() {
+		for n := 0; n < 20_000 && stream.Send(&boarddv1.PlayRequest{Call: &boarddv1.PlayRequest_Undo{Undo: &boarddv1.UndoRequest{GameId: fmt.Sprint(n)}}}) == nil; n++ {
+		}
+	}()
+	eventually(t, "the seat's calls are used up", func() bool {
+		return s.firstAnswer(seat, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{}) == "ResourceExhausted TOO_MANY_CALLS"
+	})
 }
 
 func TestAShutdownAnswersAStreamsCallsAndEndsIt(t *testing.T) {

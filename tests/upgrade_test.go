@@ -3,6 +3,7 @@
 package tests
 
 import (
+	"fmt"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -55,19 +56,19 @@ func TestAReleasedClusterIsUpgradedUnderLoad(t *testing.T) {
 		n.terminate()
 		n.program = ""
 		n.start()
-		if c.awaitWhole(); i > 0 {
+		if c.awaitWhole(); i == len(c.nodes)-1 {
 			continue
 		}
 		const refusal = "still runs an older boardd"
-		for _, id := range []string{first.hosted("near"), c.nodes[2].hosted("far")} {
+		for _, id := range []string{first.hosted(fmt.Sprint("near", i, "-")), c.nodes[2].hosted(fmt.Sprint("far", i, "-"))} {
 			cli("new "+id+" --time 60+1", "White to move")
 			cli("move "+id+" Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1", "Black to move")
-			for _, line := range []string{"claim ID Ng8", "clock ID add white 1m", "clock ID stop", "lock ID", "edit ID --white Ada", "reissue ID white"} {
+			for _, line := range []string{"claim ID Ng8", "clock ID add white 1m", "clock ID stop", "clock ID restart", "lock ID", "unlock ID", "correct ID 1-0", "edit ID --white Ada", "reissue ID white"} {
 				cli(strings.Replace(line, "ID", id, 1), refusal)
 			}
 			cli("abort "+id, "version 9")
 		}
-		drawn := first.hosted("drawn")
+		drawn := first.hosted(fmt.Sprint("drawn", i, "-"))
 		cli("new "+drawn+bareKing, "White to move")
 		for _, line := range []string{"resign " + drawn, "new --time-control 300d5", "new --first-move-timeout 1m", "import testdata/results.pgn", "watch"} {
 			cli(line, refusal)

@@ -15,7 +15,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const deleteHelp = `Filters spare the games that are locked, have a clock running, or change meanwhile. Try them with --dry-run first.`
+const deleteHelp = `Filters spare the games that are locked, have a clock or a wait for a first move running or stopped, or change meanwhile. Try them with --dry-run first.`
 
 // deleteWindow is how many games are deleted at once, so that they share their syncs.
 const deleteWindow = 16
@@ -24,9 +24,21 @@ const deleteWindow = 16
 func deleteFlags(flags *pflag.FlagSet, c *client) {
 	filters := pflag.NewFlagSet("", pflag.ContinueOnError)
 	filterFlags(filters, c)
-	filters.VisitAll(func(flag *pflag.Flag) { flag.Annotations = map[string][]string{typedOnly: {}} })
+	filters.VisitAll(func(flag *pflag.Flag) {
+		flag.Value, flag.Annotations = filled{flag.Value}, map[string][]string{typedOnly: {}}
+	})
 	flags.AddFlagSet(filters)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "say what would be deleted, and delete nothing")
+}
+
+// filled refuses what a script's unset variable leaves, since that filter would pass nearly every game.
+type filled struct{ pflag.Value }
+
+func (f filled) Set(text string) error {
+	if text := strings.TrimSpace(text); text == "" || strings.Index(text, "=") == len(text)-1 {
+		return errors.New("a filter of delete needs a value; --tag NAME=? finds the games without that tag")
+	}
+	return f.Value.Set(text)
 }
 
 func (c *client) delete(ctx context.Context, _ []string) error {
@@ -74,7 +86,8 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	group.SetLimit(deleteWindow)
 	for i, game := range listed {
 		group.Go(func() (err error) {
-			if game.Locked || game.Clocks.GetRunning() != boarddv1.Color_COLOR_UNSPECIFIED || game.Version == 0 || failed.Err() != nil {
+			timed := game.Clocks.GetRunning() != boarddv1.Color_COLOR_UNSPECIFIED || game.ClocksStopped || game.FirstMoveDeadline != nil
+			if game.Locked || timed || game.Version == 0 || failed.Err() != nil {
 				return ctx.Err()
 			}
 			if !c.dryRun {

@@ -34,7 +34,11 @@ func creationFlags(flags *pflag.FlagSet, c *client) {
 	flags.StringVar(&f.time, "time", "", "the time `control`: minutes+seconds, as 5+3, or with units, as 30s+500ms")
 	flags.StringVar(&f.control, "time-control", "", "the time `control` as in PGN, in seconds: 300+3, 40/5400+30:1800+30, 300d5 (delay), 300b5 (Bronstein), 1/86400 (per move)")
 	flags.StringVar(&f.blackControl, "black-time-control", "", "Black's time `control`, if it is another")
-	flags.DurationVar(&f.firstMove, "first-move-timeout", 0, "abort the game if a side takes longer than this for its first move")
+	f.firstMove = 0
+	flags.Func("first-move-timeout", "abort the game if a side takes longer than this `time` for its first move: 10m, 2d", func(text string) (err error) {
+		f.firstMove, err = parseSpan(text)
+		return err
+	})
 	flags.BoolVar(&f.forfeit, "forfeit-no-show", false, "let that side lose instead")
 	flags.StringVar(&f.white, "white", "", "White's `name`")
 	flags.StringVar(&f.black, "black", "", "Black's `name`")

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/board/pgn"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -83,7 +85,9 @@ func (im *importer) run(ctx context.Context, files []string) error {
 			sending = im.send(ctx)
 		}
 		if sending != nil {
-			fmt.Fprintf(im.stderr, "stopped with %s; run the import again to go on\n", im.tally())
+			if code := status.Code(sending); code != codes.PermissionDenied && code != codes.Unauthenticated {
+				fmt.Fprintf(im.stderr, "stopped with %s; run the import again to go on\n", im.tally())
+			}
 			return sending
 		}
 		if reading != nil {

@@ -45,6 +45,7 @@ type gate struct {
 // admission is one call's share of the server's memory.
 type admission struct {
 	gate     *gate
+	caller   actors.Caller
 	outsider string // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
 	limit    int    // of its request, in bytes
 	weight   int    // how often each byte of a large request counts; 0 where none is allowed
@@ -54,7 +55,7 @@ type admission struct {
 // admit lets a call in. It must then leave.
 func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
 	standing, err := g.access.Standing(authorization, method)
-	a := &admission{gate: g, limit: maxRequestBytes, weight: decodedWeight}
+	a := &admission{gate: g, caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight}
 	switch {
 	case err != nil:
 		g.refused(method, remoteAddress, err)

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"sync"
 	"sync/atomic"
 
@@ -20,7 +21,7 @@ import (
 const (
 	// playWindow is how many calls of one stream may lack their answer. No more are read until one has it.
 	playWindow = 4096
-	maxIdlers  = 128 // goroutines that a stream keeps
+	maxIdlers  = 256 // goroutines that wait for a call
 )
 
 // play serves GameService.Play. Each call on a stream passes the gate and the
@@ -28,13 +29,15 @@ const (
 type play struct {
 	gate     *gate
 	methods  playMethods
-	maxQueue int             // of one game on one stream, so that a slow game cannot fill the window
+	maxQueue int             // of a party in one game on one stream, so that a slow game cannot fill the window
 	closing  context.Context //nolint:containedctx // the server's own lifetime
 	close    context.CancelFunc
+	idle     chan *playCall
+	idlers   atomic.Int32
 }
 
 func newPlay(gate *gate, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *play {
-	p := &play{gate: gate, methods: newPlayMethods(interceptors, handle), maxQueue: min(maxQueue, playWindow/4)}
+	p := &play{gate: gate, methods: newPlayMethods(interceptors, handle), maxQueue: min(maxQueue, playWindow/8), idle: make(chan *playCall)}
 	p.closing, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -46,8 +49,7 @@ type playStream struct {
 	authorization, address string
 	window                 *semaphore.Weighted
 	sending                sync.Mutex
-	idle                   chan *playCall // to the goroutines that wait for more
-	idlers                 atomic.Int32
+	end                    context.CancelCauseFunc
 
 	mu     sync.Mutex
 	queues map[string][]*playCall // for each game with a call under way, those that wait behind it
@@ -61,7 +63,7 @@ func (p *play) serve(stream boarddv1.GameService_PlayServer) error {
 	client, _ := peer.FromContext(ctx)
 	s := &playStream{
 		play: p, stream: stream, authorization: shim.Authorization(ctx), address: client.Addr.String(),
-		window: semaphore.NewWeighted(playWindow), idle: make(chan *playCall), queues: map[string][]*playCall{},
+		window: semaphore.NewWeighted(playWindow), end: end, queues: map[string][]*playCall{},
 	}
 	if err := stream.SendHeader(nil); err != nil {
 		return err
@@ -73,7 +75,6 @@ func (p *play) serve(stream boarddv1.GameService_PlayServer) error {
 		_ = grpc.ServerTransportStreamFromContext(ctx).(wire).WriteStatus(statusOf(context.Cause(ctx))) // it may have ended already
 	})()
 	defer s.awaitAnswers()
-	defer close(s.idle)
 	for {
 		request, err := stream.Recv()
 		switch {
@@ -107,7 +108,7 @@ func (s *playStream) start(request *boarddv1.PlayRequest) error {
 	select {
 	case s.idle <- call:
 	default:
-		go s.work(call)
+		go s.play.work(call)
 	}
 	return nil
 }
@@ -119,26 +120,71 @@ func (s *playStream) enqueue(call *playCall) (first bool, err error) {
 	case !busy || call.gameID == "": // which is a new game, whose id the server picks
 		s.queues[call.gameID] = nil
 		return true, nil
-	case len(waiting) < s.maxQueue:
-		s.queues[call.gameID] = append(waiting, call)
-		return false, nil
-	default:
+	case s.isFull(waiting, call):
 		call.end()
-		return false, exhausted("QUEUE_FULL", "%d calls of this stream are waiting for the game %.64q", len(waiting), call.gameID)
+		return false, exhausted("QUEUE_FULL", "too many calls like this one are waiting on the stream for the game %.64q", call.gameID)
+	default:
+		s.queues[call.gameID] = append(waiting, call)
+		if _, timed := call.ctx.Deadline(); timed {
+			context.AfterFunc(call.ctx, func() { s.expire(call) })
+		}
+		return false, nil
+	}
+}
+
+func (s *playStream) isFull(waiting []*playCall, call *playCall) bool {
+	room, party := s.maxQueue, call.party()
+	for _, other := range waiting {
+		if other.party() == party {
+			room--
+		}
+	}
+	return room <= 0
+}
+
+// expire answers a call if it is still waiting.
+func (s *playStream) expire(call *playCall) {
+	s.mu.Lock()
+	i := slices.Index(s.queues[call.gameID], call)
+	if i >= 0 {
+		s.queues[call.gameID] = slices.Delete(s.queues[call.gameID], i, i+1)
+	}
+	s.mu.Unlock()
+	if i >= 0 {
+		s.finish(call, refusalOf(call.tag, call.ctx.Err()))
 	}
 }
 
 // work serves one game's calls, and then another's, since a new goroutine would have to grow its stack.
-func (s *playStream) work(call *playCall) {
+func (p *play) work(call *playCall) {
 	for call != nil {
-		s.answer(call.run())
-		if call = s.next(call.gameID); call == nil {
-			if s.idlers.Add(1) <= maxIdlers {
-				call = <-s.idle
-			}
-			s.idlers.Add(-1)
+		call.stream.finish(call, call.run())
+		if call = call.stream.next(call.gameID); call == nil {
+			call = p.awaitCall()
 		}
 	}
+}
+
+func (p *play) awaitCall() *playCall {
+	defer p.idlers.Add(-1)
+	if p.idlers.Add(1) > maxIdlers {
+		return nil
+	}
+	select {
+	case call := <-p.idle:
+		return call
+	case <-p.closing.Done():
+		return nil
+	}
+}
+
+// finish keeps a call's place at the gate until its answer is on its way, so a client that does not read gains nothing.
+func (s *playStream) finish(call *playCall, response *boarddv1.PlayResponse) {
+	defer call.end()
+	if refusal := response.GetRefusal(); refusal.GetReason() == "TOKEN_REPLACED" && !call.ownToken {
+		s.end(&actors.Error{Code: codes.Unauthenticated, Reason: refusal.Reason, Message: refusal.Message})
+	}
+	s.answer(response)
 }
 
 func (s *playStream) next(gameID string) *playCall {

@@ -11,6 +11,7 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 
+	"github.com/boardd/boardd/actors"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -44,7 +45,9 @@ func newPlayMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.Unar
 // playCall is a call on a stream that the gate has let in.
 type playCall struct {
 	playMethod
+	stream    *playStream
 	tag       uint64
+	ownToken  bool
 	gameID    string
 	request   proto.Message
 	ctx       context.Context //nolint:containedctx // the call waits in a queue
@@ -60,7 +63,7 @@ func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
 	case r.Timeout != nil && r.Timeout.AsDuration() <= 0:
 		return nil, malformed("has a timeout that is not above zero")
 	}
-	c := &playCall{playMethod: s.methods[field.Number()], tag: r.Tag, ctx: s.stream.Context(), cancel: func() {}}
+	c := &playCall{playMethod: s.methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.stream.Context(), cancel: func() {}}
 	c.request = r.ProtoReflect().Get(field).Message().Interface()
 	c.gameID = c.request.(interface{ GetGameId() string }).GetGameId()
 	authorization := s.authorization
@@ -81,13 +84,20 @@ func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
 	return c, nil
 }
 
+// party is whose share of its game's queue the call takes.
+func (c *playCall) party() actors.Caller {
+	if caller := c.admission.caller; caller.Seat.GameID == c.gameID {
+		return actors.Caller{Seat: caller.Seat}
+	}
+	return actors.Caller{Admin: c.admission.caller.Admin}
+}
+
 func (c *playCall) end() {
 	c.cancel()
 	c.admission.leave()
 }
 
 func (c *playCall) run() *boarddv1.PlayResponse {
-	defer c.end()
 	answer, err := c.handle(c.ctx, c.request)
 	if err != nil {
 		return refusalOf(c.tag, err)

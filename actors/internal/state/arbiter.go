@@ -1,6 +1,8 @@
 package state
 
 import (
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -46,8 +48,8 @@ func (g *Game) adjustClock(call *api.Call, request *boarddv1.AdjustClockRequest)
 	case request.GetAdd() == nil && request.GetSet() == nil:
 		return Change{}, api.BadField("add", "or set must be given")
 	case wanted <= 0 || wanted > maxAdjusted:
-		return Change{}, api.BadField(field, "would leave %s with %v, and a clock is set to more than zero and at most 365 days",
-			api.SideName(request.Color), wanted.Round(time.Millisecond))
+		return Change{}, api.Invalid("INVALID_FIELD", "%s would be left with %v, and a clock is set to more than zero and at most 365 days",
+			api.SideName(request.Color), wanted.Round(time.Millisecond)).With("field", field)
 	}
 	g.clocks.added[side] = g.addedTo(side) + wanted - shown
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCK_ADJUSTED}, nil
@@ -88,6 +90,11 @@ func (g *Game) Lock(call *api.Call, lock bool) Change {
 }
 
 func (g *Game) edit(request *boarddv1.EditGameRequest) (Change, error) {
+	for _, tag := range request.Tags {
+		if g.clocks.control != nil && slices.Contains([]string{"timecontrol", "whitetimecontrol", "blacktimecontrol"}, strings.ToLower(tag.Name)) {
+			return Change{}, api.BadField("tags", "%s is the server's to write, from the game's clocks", tag.Name)
+		}
+	}
 	edits, err := api.MergeEdits(g.View().EditedTags, request)
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_EDITED, edits: &edits}, err
 }
