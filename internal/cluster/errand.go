@@ -10,6 +10,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/dispatch"
 	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
 )
 
@@ -42,15 +43,16 @@ type part struct {
 func (n *Node) startErrand(grain actor.Context, gameID string, call *clusterv1.Call, ended errandEnded) *errand {
 	root, self, sender := grain.ActorSystem().Root, grain.Self(), grain.Sender()
 	ctx, cancel := context.WithCancel(context.Background())
-	e := &errand{cancel: cancel, more: make(chan struct{}, 1), parts: make(chan part, 16)}
-	go func() {
-		responses, err := n.serve(ctx, call, e)
-		_ = e.yield(ctx, part{done: true, responses: responses, err: err}) // or nobody waits for it
-	}()
-	go func() {
+	// Most calls are done before their first answer is due, and need no second goroutine to send it.
+	due, room := firstAnswerWithin, 1
+	if n.services[call.Method].streams {
+		due, room = 0, 16
+	}
+	e := &errand{cancel: cancel, more: make(chan struct{}, 1), parts: make(chan part, room)}
+	converse := func() {
 		defer root.Send(self, ended)
 		defer cancel()
-		for within := firstAnswerWithin; ; within = nextAnswerWithin {
+		for within := firstAnswerWithin - due; ; within = nextAnswerWithin {
 			answer := e.collect(ctx, within)
 			if ctx.Err() != nil {
 				root.Send(sender, &clusterv1.Moved{})
@@ -68,7 +70,15 @@ func (n *Node) startErrand(grain actor.Context, gameID string, call *clusterv1.C
 				return
 			}
 		}
-	}()
+	}
+	timer := time.AfterFunc(due, converse)
+	dispatch.Go(func() {
+		responses, err := n.serve(ctx, call, e)
+		_ = e.yield(ctx, part{done: true, responses: responses, err: err}) // or nobody waits for it
+		if timer.Stop() {
+			converse()
+		}
+	})
 	return e
 }
 
@@ -115,25 +125,29 @@ func (e *errand) yield(ctx context.Context, p part) error {
 // collect waits for a part, and adds whatever follows it at once.
 func (e *errand) collect(ctx context.Context, within time.Duration) *clusterv1.Answer {
 	answer, size := &clusterv1.Answer{}, 0
-	for timeout := time.After(within); ; {
+	if len(e.parts) == 0 {
 		select {
-		case <-ctx.Done():
-			return answer
-		case <-timeout:
-			return answer
 		case p := <-e.parts:
-			answer.Ready, answer.Done = answer.Ready || p.ready, p.done
-			if p.err != nil {
-				answer.Status = encodeError(p.err)
-			}
-			for _, response := range p.responses {
-				answer.Responses, size = append(answer.Responses, response), size+len(response)
-			}
-			if p.done || len(e.parts) == 0 || size > answerBytes {
-				return answer
-			}
+			size += p.addTo(answer)
+		case <-ctx.Done():
+		case <-time.After(within):
 		}
 	}
+	for len(e.parts) > 0 && size <= answerBytes {
+		size += (<-e.parts).addTo(answer)
+	}
+	return answer
+}
+
+func (p part) addTo(answer *clusterv1.Answer) (bytes int) {
+	answer.Ready, answer.Done = answer.Ready || p.ready, p.done
+	if p.err != nil {
+		answer.Status = encodeError(p.err)
+	}
+	for _, response := range p.responses {
+		answer.Responses, bytes = append(answer.Responses, response), bytes+len(response)
+	}
+	return bytes
 }
 
 func encodeError(err error) []byte {

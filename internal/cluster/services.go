@@ -14,6 +14,7 @@ import (
 // method is one RPC of this node's own services, which a grain calls directly.
 type method struct {
 	request, response protoreflect.MessageType
+	streams           bool
 	serve             func(grpc.ServerStream) (response any, err error) // a stream's responses are sent instead
 }
 
@@ -33,7 +34,7 @@ func (n *Node) RegisterService(service *grpc.ServiceDesc, implementation any) {
 		}
 		// Creating a game concerns only the journal.
 		if _, namesGame := request.Zero().Interface().(gameRequest); namesGame && name != "CreateGame" {
-			n.services["/"+service.ServiceName+"/"+name] = method{request, response, serve}
+			n.services["/"+service.ServiceName+"/"+name] = method{request, response, m.IsStreamingServer(), serve}
 		}
 	}
 	for _, m := range service.Methods {

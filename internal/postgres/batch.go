@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/boardd/boardd/actors/dispatch"
 )
 
 const maxBatch = 1000
@@ -34,7 +36,7 @@ func (b *batcher[R]) submit(db *DB, r R) {
 	defer b.mu.Unlock()
 	if b.queue = append(b.queue, r); !b.draining {
 		b.draining = true
-		go b.drain(db)
+		dispatch.Go(func() { b.drain(db) })
 	}
 }
 
