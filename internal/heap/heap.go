@@ -12,10 +12,10 @@ import (
 
 const (
 	leastRoom = 128 << 20
-	ampleRoom = 208 << 20
+	ampleRoom = 160 << 20
 	// Go also counts a heap as 4 MiB times the percentage, however small it is.
 	mostPercent  = 100 * leastRoom / (4 << 20)
-	leastPercent = 40
+	leastPercent = 30
 )
 
 // Pace takes effect for the rest of the process, unless the user has set GOGC.

@@ -8,7 +8,7 @@ import (
 )
 
 func TestPercent(t *testing.T) {
-	for liveMiB, want := range map[uint64]int{0: 3200, 2: 3200, 32: 500, 80: 260, 208: 100, 416: 50, 3000: 40, 1 << 20: 40} {
+	for liveMiB, want := range map[uint64]int{0: 3200, 2: 3200, 32: 500, 80: 200, 160: 100, 320: 50, 3000: 30, 1 << 20: 30} {
 		if got := percent(liveMiB << 20); got != want {
 			t.Errorf("%d MiB: got %d, want %d", liveMiB, got, want)
 		}
