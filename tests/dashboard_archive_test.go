@@ -2,7 +2,10 @@ package tests
 
 import (
 	"path/filepath"
+	"slices"
 	"testing"
+
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 func TestDashboardImportsAnArchiveAndFindsItsGames(t *testing.T) {
@@ -32,4 +35,38 @@ func TestDashboardImportsAnArchiveAndFindsItsGames(t *testing.T) {
 	p.click("Таль")
 	p.sees("main", "1/2-0")
 	p.holds("e4", "white pawn")
+}
+
+func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	for _, id := range []string{"doomed", "changed", "locked"} {
+		s.create(&boarddv1.CreateGameRequest{GameId: id, White: "Ada", Black: id})
+	}
+	s.says([2]string{"lock locked", "locked"}, [2]string{"new running --white Ada --time 600+0", "running"}, [2]string{"move running e4 e5", "e5"})
+	p := openTab(t, s.url)
+	p.sees(".figures", "awake")
+	p.lacks(".purge") // no filter, no offer
+	p.fill("Player", "ada")
+	p.fill("Age", "1")
+	p.click("Delete these games")
+	p.sees(".purge", "would delete 0 games")
+
+	await[bool](p, `((now) => (Date.now = () => now() + 25 * 3600_000, true))(Date.now)`)
+	p.fill("Side", "white")
+	p.click("Delete these games")
+	p.sees(".purge", "would delete 2 games. It spares 2")
+	p.sees(".purge li", "Ada – doomed")
+	s.makeMoves("changed", "e4")
+	s.create(&boarddv1.CreateGameRequest{GameId: "later", White: "Ada"})
+	p.click("Delete 2 games", "Delete 2 games?")
+	p.sees(".notice", "Deleted 1 game. 1 had changed")
+	var left []string
+	for _, game := range must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games {
+		left = append(left, game.Id)
+	}
+	if slices.Sort(left); !slices.Equal(left, []string{"changed", "demo", "lab", "later", "locked", "running"}) {
+		t.Errorf("the games left are %q", left)
+	}
 }

@@ -6,17 +6,21 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/cdproto/browser"
+	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
 	"github.com/boardd/boardd/internal/testkit"
 )
 
 const pagePatience = 30 * time.Second
+
+var callURL = regexp.MustCompile(`/(boardd\.v1\.|workbench/|lessons/course$|role$)`)
 
 // tab is a page in a real Chromium. Each of its actions first waits until it can be done.
 type tab struct {
@@ -37,6 +41,8 @@ func openTab(t *testing.T, url string, flags ...chromedp.ExecAllocatorOption) *t
 	t.Helper()
 	flags = append(flags, chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.WindowSize(1440, 1000),
 		chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		// Chromium's own toolbar and menus are pages too, and would take more of the processor than ours.
+		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		chromedp.WSURLReadTimeout(2*pagePatience))
 	// The browser outlives the test's context, to be closed in good order.
 	allocator, release := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), append(chromedp.DefaultExecAllocatorOptions[:], flags...)...)
@@ -59,8 +65,7 @@ func newTab(parent context.Context, t *testing.T, url string) *tab {
 		defer close(drained)
 		for message, err := range console {
 			// The browser itself notes each refused call, and each one to a server that is down.
-			refusedCall := message.Source == "network" && (strings.Contains(message.URL, "/boardd.v1.") || strings.Contains(message.URL, "/workbench/") ||
-				strings.Contains(message.Text, "WebSocket"))
+			refusedCall := message.Source == "network" && (callURL.MatchString(message.URL) || strings.Contains(message.Text, "WebSocket"))
 			if err == nil && !refusedCall && (message.Type == "error" || message.IsException()) {
 				t.Errorf("the console says: %v", message)
 			}
@@ -83,6 +88,12 @@ func (p *tab) do(steps ...chromedp.Action[chromedp.Void]) {
 	}
 }
 
+func evaluate[T any](p *tab, expression string) (T, error) {
+	ctx, cancel := context.WithTimeout(p.ctx, pagePatience)
+	defer cancel()
+	return chromedp.Run(ctx, chromedp.Evaluate[T](expression, chromedp.EvalAwaitPromise))
+}
+
 // await returns a JavaScript expression's value once it is truthy. Each %s stands for one of the strings.
 func await[T any](p *tab, format string, texts ...string) T {
 	p.t.Helper()
@@ -91,10 +102,14 @@ func await[T any](p *tab, format string, texts ...string) T {
 		literals = append(literals, must(json.Marshal(text))(p.t))
 	}
 	expression := fmt.Sprintf(format, literals...)
-	value, err := chromedp.Run(p.ctx, chromedp.Poll[T](expression,
-		chromedp.WithPollingInterval(15*time.Millisecond), chromedp.WithPollingTimeout(pagePatience)))
+	// chromedp.Poll would wait for ever for a page that has come back from the browser's cache.
+	value, err := evaluate[T](p, `(async () => { for (;;) {
+		const found = (`+expression+`);
+		if (found) return found;
+		await new Promise((wake) => setTimeout(wake, 15));
+	} })()`)
 	if err != nil {
-		page, _ := chromedp.Run(p.ctx, chromedp.Evaluate[string]("document.body.innerText"))
+		page, _ := evaluate[string](p, "document.body.innerText")
 		p.t.Fatalf("waiting for %s: %v\nthe page says: %.1200s", expression, err, strings.Join(strings.Fields(page), " "))
 	}
 	return value
@@ -175,6 +190,20 @@ func (p *tab) value(label string) string {
 func (p *tab) visit(link string) {
 	p.t.Helper()
 	await[string](p, `location.href = %s`, link)
+}
+
+// hide covers the page with another tab of its window, until show is called.
+func (p *tab) hide() (show func()) {
+	p.t.Helper()
+	cover, closeCover := chromedp.NewContext(p.ctx, chromedp.WithNewWindow(false))
+	p.t.Cleanup(closeCover)
+	must(chromedp.Call(cover, page.BringToFront, chromedp.Void{}))(p.t)
+	await[bool](p, `document.hidden`)
+	return func() {
+		p.t.Helper()
+		must(chromedp.Call(p.ctx, page.BringToFront, chromedp.Void{}))(p.t)
+		await[bool](p, `!document.hidden`)
+	}
 }
 
 // live waits until the page follows its game, and has it skip the animation.

@@ -17,9 +17,38 @@ func TestTheDashboardShowsAnEveningLive(t *testing.T) {
 	s.says([2]string{"move two Qh4 --token player", "Black wins"})
 	page.sees(".live-results li", "two0–1Black wins by checkmate")
 	page.lacks("[data-game=two]")
+	s.says([2]string{"edit casual --tag Event=Club --token admin", "casual"})
+	page.sees("[data-game=casual]", "")
+	s.says([2]string{"edit casual --tag Event=Pub --token admin", "casual"})
+	page.lacks("[data-game=casual]")
 	s.says([2]string{"correct two 1/2 --token admin", "draw"}, [2]string{"delete one --token admin", "deleted"})
 	page.sees(".live-results li", "two½–½")
 	page.sees("main", "No game is in play")
+}
+
+func TestTheDashboardAsksForNothingThatASpectatorMayNotHave(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := (&server{t: t, data: t.TempDir(), environment: []string{"BOARDD_TOKEN=player", "BOARDD_ADMIN_TOKEN=admin", "BOARDD_PUBLIC_WATCH=true"}}).launch()
+	s.says([2]string{"new self-play --token player", "game self-play"})
+	page := openTab(t, s.url+"/#/?player=nobody")
+	page.sees(".hint", "need the admin token")
+	page.sees("main", "No such games")
+	page.lacks(".purge")
+	page.visit("#/game/self-play")
+	page.live()
+	page.isIn("watching")
+	page.drag("e2", "e4")
+	page.click("d2", "d4")
+	page.lacks(".scoresheet :is(form, details, button.steps)")
+	s.says([2]string{"move self-play Nf3 --token player", "after Nf3"})
+	page.holds("f3", "white knight")
+	page.click("Tree")
+	page.sees("h3", "needs the admin token")
+	s.kill() // which completes its log
+	if log := s.log.String(); strings.Contains(log, "refused a token") {
+		t.Error("the page has been refused")
+	}
 }
 
 func TestTheDashboardHasAnArbiter(t *testing.T) {

@@ -74,6 +74,7 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 	guest.clickMove("c7", "c5")
 	guest.sees(".exchange", "testmove c5")
 	host.sees(".clock.running", "29:")
+	host.sees(".moves button", "1e430:00")
 	guest.click("Ask for a takeback")
 	host.click("Accept")
 	guest.holds("c7", "black pawn")
@@ -100,7 +101,7 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 
 func TestDashboardImportsAndExports(t *testing.T) {
 	ofThePageAlone(t)
-	const good = "[White \"Légal\"]\n[Black \"Saint Brie\"]\n\n1. e4 e5 2. Nf3 {a comment} d6 1-0\n\n"
+	const good = "[White \"Légal\"]\n[Black \"Saint Brie\"]\n\n1. e4 e5 2. Nf3 {a comment} (2. f4 exf4) d6 1-0\n\n"
 	p := openTab(t, serve(t).url+"/#/import")
 	p.fill("PGN", good+"[White \"Nobody\"]\n\n1. e4 Ke3 *\n")
 	p.do(chromedp.Click("button[type=submit]"))
@@ -121,7 +122,7 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	p.holds("e4", "white pawn")
 	p.holds("e7", "black pawn")
 	p.click("2Nf3")
-	p.sees(".note", "a comment")
+	p.sees(".note", "a comment (2. f4 exf4)")
 	p.click("Present position")
 	p.holds("d6", "black pawn")
 	_, pgn := p.download("Export PGN")

@@ -1,6 +1,10 @@
 package tests
 
 import (
+	"context"
+	"fmt"
+	"net/http"
+	"net/http/httptest"
 	"strings"
 	"testing"
 	"time"
@@ -59,6 +63,74 @@ func TestDashboardKeepsItsMemoryThroughARestart(t *testing.T) {
 	p.sees(".log", "hangs its receiver")
 }
 
+func TestDashboardKeepsItsMemoryWhileHidden(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	p, id := s.openGame("")
+	p.drag("e2", "e5")
+	p.sees(".why-not", "")
+	show := p.hide()
+	for range 30 { // more than the server remembers
+		must(s.TestMove(t.Context(), &boarddv1.TestMoveRequest{GameId: id, FromSquare: "g1", ToSquare: "f3"}))(t)
+	}
+	s.makeMoves(id, "d4")
+	show()
+	p.sees(".exchange", "testmove d4")
+	p.sees("[aria-label=Operation]", "e2e5 · refused")
+
+	p.click("Debugger", "Pause game")
+	p.sees(".paused", "")
+	p.drag("d7", "d5")
+	p.sees("[data-held]", "call")
+	p.hide()()
+	p.click("Deliver next")
+	p.sees("[data-held]", "testmove")
+}
+
+// With its cache the browser freezes the page that is left, and without it loads the page again.
+func TestDashboardIsThereAfterBackFromAnotherSite(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	elsewhere := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<h1>Elsewhere</h1>") }))
+	defer elsewhere.Close()
+	for _, uncached := range []bool{false, true} {
+		p := openTab(t, s.url+"/#/new", chromedp.Flag("disable-back-forward-cache", uncached))
+		leaveAndReturn := func(meanwhile func()) {
+			p.do(chromedp.Navigate(elsewhere.URL))
+			meanwhile()
+			// A frozen page fires no load event to wait for, and a poll does not outlast a navigation.
+			p.back()
+			eventually(t, "the page is back", func() bool {
+				there, err := evaluate[bool](p, `!!document.querySelector("main")`)
+				return err == nil && there
+			})
+		}
+		p.click("Seated: each side gets a private link", "Create")
+		link := p.value("White's link")
+		await[bool](p, `history.state !== null`)
+		leaveAndReturn(func() {})
+		if again := p.value("White's link"); again != link {
+			t.Errorf("after Back the link is %q", again)
+		}
+
+		id := s.create(&boarddv1.CreateGameRequest{})
+		p.visit("#/game/" + id + "?tab=debugger")
+		p.live()
+		p.click("Pause game")
+		p.sees(".paused", "")
+		leaveAndReturn(func() {
+			ctx, cancel := context.WithTimeout(t.Context(), pagePatience) // a pause that stayed would hold the move
+			defer cancel()
+			must(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: id, Move: "e4"}))(t)
+		})
+		p.holds("e4", "white pawn")
+		p.clickMove("e7", "e5")
+		p.sees(".moves", "e5")
+	}
+}
+
 func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
@@ -103,9 +175,16 @@ func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
 	black.showsWhole(".stage, .clock, .offer, .scoresheet h1")
 	black.click("Decline")
 	white.sees(".notice", "The draw was declined")
+	black.click("Previous move")
+	black.isIn("past")
+	black.showsWhole(".stage")
 	black.click("Debugger")
 	black.spot("Crash")
 	black.showsWhole(".stage")
+	white.click("Resign", "Resign?")
+	black.sees("h1", "Black wins")
+	await[bool](black, `(scrollTo(0, 0), true)`)
+	black.showsWhole(".stage, .clock, .scoresheet h1")
 }
 
 func (p *tab) showsWhole(selector string) {
@@ -133,7 +212,8 @@ func TestDashboardClockStandsWhileTheServerIsAway(t *testing.T) {
 func TestDashboardRefusesAWrongToken(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
-	p := openTab(t, serve(t, "--token", "the-players-secret").url+"/#/import")
+	// Here a player needs no token, so no call of a player's would fail with a wrong one.
+	p := openTab(t, serve(t, "--admin-token", "the-admins-secret").url+"/#/import")
 	p.click("Set a token")
 	p.fill("Token", "a-guess")
 	p.click("Use token")

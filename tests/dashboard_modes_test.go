@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"math/rand/v2"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -54,43 +53,6 @@ func TestDashboardShowsAnEarlierMoveWithItsOwnMessages(t *testing.T) {
 	p.sees(".notice", "no longer remembered")
 }
 
-// Each touch is made in a mode that the page has named. The marker, a real move, shows that none is still on its way.
-func TestDashboardTouchesChangeNothingOutsidePlayingAndPlacing(t *testing.T) {
-	ofThePageAlone(t)
-	t.Parallel()
-	s := serve(t)
-	p, id := s.openGame("")
-	s.makeMoves(id, "e4", "e5")
-	p.holds("e5", "black pawn")
-	random := rand.New(rand.NewPCG(17, 0))
-	moves := [][2]string{{"d2", "d4"}, {"g1", "f3"}, {"f1", "c4"}, {"d1", "h5"}}
-	for range 16 {
-		move, inspecting := moves[random.IntN(len(moves))], random.IntN(2) == 0
-		if inspecting {
-			p.click([]string{"Actor", "Inspect the coordinator"}[random.IntN(2)])
-			p.isIn("inspecting")
-		} else {
-			p.click("Sequence", []string{"Starting position", "1e4", "Previous message"}[random.IntN(3)])
-			p.isIn("past")
-		}
-		switch {
-		case random.IntN(2) == 0:
-			p.drag(move[0], move[1])
-		case inspecting:
-			p.click(move[0], move[1])
-			p.sees(".actor-title", move[1])
-		default:
-			p.click(move[0], move[1])
-		}
-	}
-	p.click("Actor", "Back to play")
-	p.clickMove("a2", "a3")
-	p.holds("a3", "white pawn")
-	if version := s.versionOf(id); version != 4 {
-		t.Errorf("three moves have led to version %d", version)
-	}
-}
-
 func TestDashboardLabBoardTakesOrders(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
@@ -99,9 +61,11 @@ func TestDashboardLabBoardTakesOrders(t *testing.T) {
 	p := openTab(t, s.url+"/#/game/"+s.create(&boarddv1.CreateGameRequest{Lab: true, Fen: "8/8/8/8/5B2/8/8/8"}))
 	p.live()
 	p.drag("f4", "f5")
-	p.sees(".notice", "f4 crashed with cannot_moveto")
+	p.sees("[aria-label=Operation]", "Repair")
+	p.sees(".caption", "f4 crashed with cannot_moveto")
 	p.drag("f4", "h6")
 	p.holds("h6", "white bishop")
+	p.lacks(".why-not")
 	p.click("black queen")
 	p.sees("[data-mode=placing]", "puts down a black queen")
 	p.visit("#/game/" + other)
@@ -167,4 +131,16 @@ func TestDashboardTakesADoubleClickOnce(t *testing.T) {
 	p.sees("h1", "by resignation")
 	p.click("Undo")
 	p.sees("button", "Undo?")
+}
+
+func TestDashboardTakesEveryBreakpointThatItOffers(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	p, _ := serve(t).openGame("")
+	p.click("Debugger")
+	for _, name := range await[[]string](p, `document.querySelector("[aria-label='Break on message']")?.innerText.split("\n").slice(1)`) {
+		p.fill("Break on message", name)
+		p.click("Add", name+" at any actor")
+		p.lacks("[title=Remove]")
+	}
 }

@@ -89,9 +89,57 @@ func TestLessonsInTenTabsStepWithoutAToken(t *testing.T) {
 	p := tabs[len(tabs)-1]
 	p.click("Mirror")
 	p.sees("h3", "The fold")
-	p.click("h1")
+	p.click("e1", "h1") // which inspects, and is no move
+	p.stands(start, 2)
 	p.sees(".actor-title", "h1")
 	p.sees(".actor-title [aria-label='white rook']", "")
+}
+
+// failNext has the page's next request to a route fail, as if the server were away.
+func (p *tab) failNext(route string) {
+	await[bool](p, `((real) => window.fetch = (url, init) => String(url).endsWith(%s) ? (window.fetch = real, Promise.reject()) : real(url, init))(fetch) && true`, route)
+}
+
+func TestLessonsOnAPhoneWithAPoorConnection(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	p := openTab(t, serve(t).url+"/#/import")
+	p.do(chromedp.EmulateViewport(390, 664))
+	p.failNext("lessons/course")
+	p.visit("#/lesson/5")
+	p.sees("h1", "cannot be reached")
+	p.failNext("workbench/run")
+	p.click("Try again")
+	p.sees("aside .warning", "cannot be reached")
+	p.click("Try again")
+	p.sees(".caption", "Next:")
+
+	for _, link := range await[[]string](p, `[...document.querySelectorAll("article a[href*='scene=']")].map((a) => a.hash)`) {
+		await[bool](p, `((link) => (link.scrollIntoView(), link.click(), true))(document.querySelector(%s))`, fmt.Sprintf("a[href=%q]", link))
+		_, start, _ := strings.Cut(link, "?")
+		p.stands(start, 0)
+		p.showsWhole(".stage, .controls .row")
+	}
+}
+
+// The page's long timers fire only when the test says, so each loop that plays then takes one step.
+func TestLessonsPlayInOneLoopHoweverOftenHeld(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	const start = "scene=castle"
+	p := openTab(t, serve(t).url+"/#/lesson/6?"+start)
+	p.stands(start, 0)
+	await[bool](p, `((set, clear, timers = new Map()) => {
+		window.setTimeout = (wake, ms) => ms < 200 ? set(wake, ms) : (timers.set(wake, wake), wake);
+		window.clearTimeout = (timer) => timers.delete(timer) || clear(timer);
+		return window.passTime = () => [...timers.keys()].map((wake) => timers.delete(wake) && wake());
+	})(setTimeout, clearTimeout) && true`)
+	p.click("Play", "Hold", "Play", "Hold", "Play")
+	p.stands(start, 3)
+	await[bool](p, `passTime() && true`)
+	p.click("Hold")
+	p.sees("button", "Play")
+	p.stands(start, 4)
 }
 
 func TestLessonsTicTacToeCanBePlayed(t *testing.T) {

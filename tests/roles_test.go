@@ -75,6 +75,16 @@ func TestWhoMayCallWhat(t *testing.T) {
 	}
 }
 
+func TestATokenCanAskForItsRole(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--token", "p", "--admin-token", "a", "--watch-token", "w")
+	seat := must(s.CreateGame(bearing(t.Context(), "p"), &boarddv1.CreateGameRequest{Seated: true}))(t).WhiteToken
+	for token, want := range map[string]string{"": `"stranger"`, "w": `"spectator"`, "p": `"player"`, seat: `"player"`, "a": `"admin"`, "guess": "not one of"} {
+		contains(t, s.get(http.DefaultClient, "/role", token), want)
+	}
+	eventually(t, "the guess is logged", func() bool { return strings.Contains(s.log.String(), `msg="refused a token" method=role`) })
+}
+
 // admits makes a call with nothing but a game's id, on both ports. It reports whether the token was good enough.
 func (s *server) admits(token, name string, method protoreflect.MethodDescriptor, id string) bool {
 	passes := func(status int) bool { return status != http.StatusUnauthorized && status != http.StatusForbidden }

@@ -35,6 +35,17 @@ func (s *Server) newHTTP(gate *gate, metrics *metrics) *http.Server {
 		}
 		scrape.ServeHTTP(w, r)
 	})
+	routes.HandleFunc("GET /role", func(w http.ResponseWriter, r *http.Request) {
+		role, err := s.Access.Role(r.Header.Get("Authorization"))
+		if err != nil {
+			gate.refused(r.URL.Path, r.RemoteAddr, err)
+			refusePlainly(w, err)
+			return
+		}
+		w.Header().Set("Cache-Control", "no-store")
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, "%q\n", role)
+	})
 	routes.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) {
 		if !s.health.ok() {
 			http.Error(w, "not serving: the server's log says why", http.StatusServiceUnavailable)

@@ -43,6 +43,18 @@ func (a *Access) Admits(authorization string) bool {
 	return has >= player
 }
 
+// Role names the role of an Authorization header. It refuses a token that is none of the server's, though a call might need none.
+func (a *Access) Role(authorization string) (string, error) {
+	keys, token := a.keys.Load(), bearer(authorization)
+	has, listed := keys.role(token)
+	if _, seated := a.seats.read(token); seated {
+		has = player
+	} else if token != "" && !listed && keys.On() {
+		return "", &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
+	}
+	return [...]string{stranger: "stranger", spectator: "spectator", player: "player", admin: "admin"}[has], nil
+}
+
 // Standing refuses a call whose Authorization header does not allow its method.
 func (a *Access) Standing(authorization, method string) (Standing, error) {
 	return a.keys.Load().standing(a.seats, authorization, method)

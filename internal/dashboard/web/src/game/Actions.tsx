@@ -1,6 +1,6 @@
 // What a player can do besides move: undo, offer, claim and resign.
 import { useSignal } from "@preact/signals";
-import { opponent, sideName } from "../chess/placement";
+import { sideName } from "../chess/placement";
 import { type Color, type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { Button } from "../ui/fields";
@@ -32,7 +32,7 @@ export function Confirm({ label, onClick }: { label: string; onClick(): void }) 
   );
 }
 
-function Offer({ session, game, from, what }: Props & { from: Color; what: "draw" | "takeback" }) {
+function Offer({ session, from, what }: { session: Session; from: Color; what: "draw" | "takeback" }) {
   const method = what === "draw" ? session.api.games.answerDraw : session.api.games.answerTakeback;
   const answer = (accept: boolean) => session.change((ids, options) => method({ ...ids, accept }, options));
   return (
@@ -40,7 +40,7 @@ function Offer({ session, game, from, what }: Props & { from: Color; what: "draw
       <b>
         {sideName(from)} {what === "draw" ? "offers a draw" : "asks for a takeback"}.
       </b>
-      {(!game.seated || session.seat.value === opponent(from)) && (
+      {!session.watching.value && session.seat.value !== from && (
         <>
           <Button class="primary" onClick={() => answer(true)}>
             Accept
@@ -55,19 +55,18 @@ function Offer({ session, game, from, what }: Props & { from: Color; what: "draw
 export function Offers({ session, game }: Props) {
   return (
     <>
-      {game.drawOffer > 0 && <Offer session={session} game={game} from={game.drawOffer} what="draw" />}
-      {game.takebackOffer > 0 && <Offer session={session} game={game} from={game.takebackOffer} what="takeback" />}
+      {game.drawOffer > 0 && <Offer session={session} from={game.drawOffer} what="draw" />}
+      {game.takebackOffer > 0 && <Offer session={session} from={game.takebackOffer} what="takeback" />}
     </>
   );
 }
 
 export function Actions({ session, game }: Props) {
   const { games } = session.api;
-  const playing = !game.lab && game.status === Status.ONGOING && (!game.seated || session.seat.value > 0);
+  const playing = !game.lab && game.status === Status.ONGOING;
   const act = (name: "undo" | "redo" | "offerDraw" | "offerTakeback" | "claimDraw" | "resign") => () =>
     session.change((ids, options) => games[name](ids, options));
   const abort = () => session.change((ids, options) => session.api.admin.abortGame(ids, options));
-  if (game.locked) return null;
   return (
     <>
       {!game.seated && (

@@ -7,6 +7,7 @@ import { inspect, type Mode, modeOf, play } from "./mode";
 
 function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
   if (mode === "inspecting") return ["Inspecting", "a touch looks inside a square"];
+  if (mode === "watching") return ["Watching", "a touch changes nothing"];
   if (mode === "past") return ["The past", "a touch returns to the present"];
   if (mode === "placing")
     return ["Placing", brush ? `a touch puts down a ${pieceName(brush)}` : "a touch blanks a square"];
@@ -16,15 +17,16 @@ function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
 export function ModeBar({ session }: { session: Session }) {
   const mode = modeOf(session);
   const [name, touch] = wordsFor(mode, session.brush.value);
+  const home = session.watching.value ? "watching" : "playing";
   return (
-    <div class={`mode row small ${mode === "playing" ? "answer" : "order"}`} data-mode={mode}>
+    <div class={`mode row small ${mode === home ? "answer" : "order"}`} data-mode={mode}>
       <p role="status">
         <b>{name}:</b> {touch}
       </p>
-      {mode === "playing" ? (
+      {mode === home ? (
         <Button onClick={() => inspect(param("actor") || "coordinator")}>Inspect</Button>
       ) : (
-        <Button onClick={() => play(session)}>Back to play</Button>
+        <Button onClick={() => play(session)}>{home === "playing" ? "Back to play" : "Back to the game"}</Button>
       )}
     </div>
   );

@@ -1,6 +1,7 @@
 // A game's ways in and out, and the admin's powers over it.
 import type { Game } from "../gen/boardd/v1/game_pb";
 import { report } from "../state/notice";
+import { role } from "../state/role";
 import type { Session } from "../state/session";
 import { Button, Copyable } from "../ui/fields";
 import { download } from "../ui/files";
@@ -29,7 +30,7 @@ export function More({ session, game }: { session: Session; game: Game }) {
         </a>
         {!game.lab && <Button onClick={exportPgn}>Export PGN</Button>}
       </div>
-      {session.attached.value && <Arbiter session={session} game={game} />}
+      {role.value === "admin" && <Arbiter session={session} game={game} />}
     </div>
   );
 }

@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { type Note, notesOf } from "../chess/notes";
+import { clockText } from "../chess/status";
 import { Color } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { useFollowCurrent } from "../ui/hooks";
@@ -26,7 +27,7 @@ function useNotes(session: Session, lab: boolean): (ply: number) => string {
 }
 
 export function MoveList({ session, lab, onFlip }: { session: Session; lab: boolean; onFlip(): void }) {
-  const { moves, fens } = session.score.value;
+  const { moves, fens, clocksMs } = session.score.value;
   const ply = viewedPly(session) ?? moves.length;
   const list = useFollowCurrent<HTMLDivElement>(ply);
   const view = (to: number) => viewPly(session, to);
@@ -50,6 +51,7 @@ export function MoveList({ session, lab, onFlip }: { session: Session; lab: bool
               {!lab && (white || i === 0) && <small>{first + Math.floor((i + offset) / 2)}</small>}
               {move.san}
               {noteAt(i + 1) && <small title="It has a note">…</small>}
+              {clocksMs[i] !== undefined && <time>{clockText(clocksMs[i])}</time>}
             </button>
           );
         })}

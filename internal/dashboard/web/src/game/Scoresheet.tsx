@@ -40,7 +40,7 @@ function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
 
 export function Scoresheet({ session, game, flipped }: { session: Session; game: Game; flipped: boolean }) {
   const near = flipped ? Color.BLACK : Color.WHITE;
-  const watching = game.seated && !session.seat.value;
+  const watching = session.watching.value;
   return (
     <section class="card scoresheet">
       <header>
@@ -55,7 +55,7 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
           {game.forfeitNoShow ? "forfeited" : "aborted"}.
         </p>
       )}
-      {game.id === DEMO_ID && <Checkbox label="Play by itself" value={demoRuns} />}
+      {game.id === DEMO_ID && !watching && <Checkbox label="Play by itself" value={demoRuns} />}
       {game.lab ? (
         <Palette session={session} />
       ) : (
@@ -67,7 +67,7 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
       <Offers session={session} game={game} />
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
       {game.status === Status.ONGOING && !watching && !game.locked && <TypedMove session={session} lab={game.lab} />}
-      <Actions session={session} game={game} />
+      {!watching && !game.locked && <Actions session={session} game={game} />}
       <More session={session} game={game} />
     </section>
   );

@@ -86,6 +86,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
   };
   const touch: Record<Mode, (square: string) => void> = {
     playing: select,
+    watching() {},
     past: () => session.player.goLive(),
     inspecting: inspect,
     placing(square) {

@@ -6,11 +6,12 @@ import type { Session } from "../state/session";
 import { END, NO_OPERATION } from "../trace/player";
 import { placementAfter, type Recorded } from "../trace/recording";
 
-export type Mode = "playing" | "past" | "inspecting" | "placing";
+export type Mode = "playing" | "watching" | "past" | "inspecting" | "placing";
 
 export function modeOf(session: Session): Mode {
   if (param("tab") === "actor") return "inspecting";
   if (session.player.mode.value !== "live") return "past";
+  if (session.watching.value) return "watching";
   return session.brush.value === undefined ? "playing" : "placing";
 }
 

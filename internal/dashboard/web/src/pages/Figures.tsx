@@ -3,6 +3,7 @@ import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
 import { failureOf, isDenied } from "../api/errors";
 import type { GetStatsResponse } from "../gen/boardd/v1/debug_service_pb";
+import { role } from "../state/role";
 import { microsText, quantileMicros, rate } from "../trace/figures";
 import { usePolling } from "../ui/hooks";
 
@@ -30,22 +31,18 @@ function Tile({ label, value, note, series }: { label: string; value: string; no
 
 export function Figures() {
   const readings = useSignal<GetStatsResponse[]>([]);
-  const denied = useSignal(false);
   usePolling(
     async (signal) => {
-      if (denied.value) return;
       try {
         readings.value = [...readings.value, await api.debug.getStats({}, { signal })].slice(-READINGS);
       } catch (error) {
-        denied.value = isDenied(failureOf(error));
+        if (isDenied(failureOf(error))) role.value = undefined; // to be asked for again
         readings.value = [];
       }
     },
     1000,
     [],
   );
-  if (denied.value)
-    return <p class="hint">The server's live figures, lab boards and the debugger need the admin token.</p>;
   const all = readings.value;
   const now = all.at(-1);
   const text = (count?: number | bigint) => (now ? number.format(count ?? 0) : "–");

@@ -1,4 +1,6 @@
 // The server's games, a page at a time.
+
+import { timestampFromMs } from "@bufbuild/protobuf/wkt";
 import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
 import { type Failure, failureOf, isDenied } from "../api/errors";
@@ -9,6 +11,7 @@ import { Color, type Game, Status, StatusSchema } from "../gen/boardd/v1/game_pb
 import type { ListGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { MiniBoard } from "../stage/Board";
 import { hostOf, useCluster } from "../state/cluster";
+import { role } from "../state/role";
 import { gameLink, linkWith, param } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Input, Select } from "../ui/fields";
@@ -16,6 +19,7 @@ import { bindParam, usePolling } from "../ui/hooks";
 import { NodeName } from "../ui/NodeName";
 import { TokenForm } from "../ui/TokenForm";
 import { Nodes } from "./Nodes";
+import { Purge } from "./Purge";
 
 const PAGE_SIZE = 24;
 const FILTERS: Record<string, Status[]> = {
@@ -27,6 +31,17 @@ const FILTERS: Record<string, Status[]> = {
 const SIDES: Record<string, Color> = { "either side": Color.UNSPECIFIED, white: Color.WHITE, black: Color.BLACK };
 const ANY_RESULT = "any result";
 const RESULTS = [ANY_RESULT, "1-0", "0-1", "1/2-1/2", "*", "0-0", "1/2-0", "0-1/2"];
+
+const DAY_MS = 86_400_000;
+/** In days since a game was created or imported. */
+const AGES: [string, string][] = [
+  ["0", "any age"],
+  ["1", "over a day"],
+  ["7", "over a week"],
+  ["30", "over 30 days"],
+  ["90", "over 90 days"],
+  ["365", "over a year"],
+];
 
 /** A date counts once it has its year, so that typing one draws no refusal. */
 const typedDate = (text: string) => (text.trim().length < 4 ? "" : text.trim().replace(/[./-]$/, ""));
@@ -64,30 +79,33 @@ export function GameList() {
     bindParam("from", "", "page"),
     bindParam("to", "", "page"),
   ];
+  const age = bindParam("age", "0", "page");
+  const filter = {
+    player: player.value.trim(),
+    status: FILTERS[status.value] ?? [],
+    color: player.value.trim() ? SIDES[side.value] : undefined,
+    results: result.value === ANY_RESULT ? [] : [result.value],
+    dateFrom: typedDate(from.value),
+    dateTo: typedDate(to.value),
+  };
+  const days = Number(AGES.find(([days]) => days === age.value)?.[0] ?? 0);
+  const key = JSON.stringify([filter, days]);
+  const request = () => ({ ...filter, createdBefore: days ? timestampFromMs(Date.now() - days * DAY_MS) : undefined });
+  const filtered = days > 0 || Object.values(filter).some((value) => String(value ?? "") !== "");
   const page = useSignal<ListGamesResponse | undefined>(undefined);
   const failure = useSignal<Failure | undefined>(undefined);
   usePolling(
     async (signal) => {
       if (failure.value && isDenied(failure.value)) return;
       try {
-        const request = {
-          pageSize: PAGE_SIZE,
-          pageToken,
-          player: player.value,
-          status: FILTERS[status.value],
-          color: player.value.trim() ? SIDES[side.value] : undefined,
-          results: result.value === ANY_RESULT ? [] : [result.value],
-          dateFrom: typedDate(from.value),
-          dateTo: typedDate(to.value),
-        };
-        page.value = await api.games.listGames(request, { signal });
+        page.value = await api.games.listGames({ ...request(), pageSize: PAGE_SIZE, pageToken }, { signal });
         failure.value = undefined;
       } catch (error) {
         if (!signal.aborted) failure.value = failureOf(error);
       }
     },
     2000,
-    [player.value, status.value, side.value, result.value, from.value, to.value, pageToken],
+    [key, pageToken],
   );
   const cluster = useCluster(page.value?.games.map(({ id }) => id) ?? []).value;
   if (failure.value && isDenied(failure.value)) {
@@ -110,7 +128,9 @@ export function GameList() {
         <Input label="From date" bare value={from} placeholder="From 1858-11" />
         <Input label="To date" bare value={to} placeholder="To 2024" />
         <Select label="Status" bare value={status} options={Object.keys(FILTERS)} />
+        <Select label="Age" bare value={age} options={AGES} />
       </div>
+      {filtered && role.value === "admin" && <Purge key={key} filter={request()} />}
       {failure.value && <p class="warning">{sentence(failure.value.message)} Trying again…</p>}
       <div class="entries">
         {page.value?.games.map((game) => (

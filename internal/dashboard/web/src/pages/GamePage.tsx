@@ -35,6 +35,8 @@ function hint(session: Session): string {
   if (next) return `Paused. Next: ${narrate(next)}`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
   if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
+  if (session.watching.value && !session.attached.value) return "Moves appear as they are played.";
+  if (session.watching.value) return "Each move appears with its messages.";
   if (session.crowded.value)
     return "The server has no room to trace this game. You see the messages of your own moves.";
   if (!session.attached.value)

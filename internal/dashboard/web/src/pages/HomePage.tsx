@@ -4,7 +4,9 @@ import { insist } from "../api/patience";
 import { PieceIcon } from "../stage/Piece";
 import { createDemo, DEMO_ID, demoRuns } from "../state/demo";
 import { report } from "../state/notice";
+import { learnRole, role } from "../state/role";
 import { gameLink } from "../state/route";
+import { usePolling } from "../ui/hooks";
 import { Figures } from "./Figures";
 import { GameList } from "./GameList";
 import { Specimen } from "./Specimen";
@@ -36,6 +38,13 @@ const WAYS_IN = [
 ];
 
 export function HomePage() {
+  usePolling(
+    async () => {
+      if (!role.value) await learnRole().catch(() => {}); // the list says what is wrong
+    },
+    1000,
+    [],
+  );
   const enter = (gameId: string) => {
     location.hash = gameLink(gameId);
   };
@@ -67,7 +76,10 @@ export function HomePage() {
         </div>
         <Specimen />
       </section>
-      <Figures />
+      {role.value === "admin" && <Figures />}
+      {role.value && role.value !== "admin" && (
+        <p class="hint">The server's live figures, lab boards and the debugger need the admin token.</p>
+      )}
       <GameList />
       <footer class="muted">
         After John Daily's Erlang-Chessboard. <a href="notices.txt">Licences</a>

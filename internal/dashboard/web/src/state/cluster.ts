@@ -4,6 +4,7 @@ import { api } from "../api/client";
 import { failureOf, isDenied } from "../api/errors";
 import type { ListNodesResponse, Node } from "../gen/boardd/v1/cluster_service_pb";
 import { usePolling } from "../ui/hooks";
+import { role } from "./role";
 
 /** Stays undefined on a server that is no part of a cluster, and for a viewer who is not the admin. */
 export function useCluster(gameIds: string[]): ReadonlySignal<ListNodesResponse | undefined> {
@@ -11,7 +12,7 @@ export function useCluster(gameIds: string[]): ReadonlySignal<ListNodesResponse 
   const pointless = useSignal(false);
   usePolling(
     async (signal) => {
-      if (pointless.value) return;
+      if (pointless.value || role.value !== "admin") return;
       try {
         const response = await api.cluster.listNodes({ gameIds }, { signal });
         pointless.value = response.nodes.length === 0;
@@ -23,7 +24,7 @@ export function useCluster(gameIds: string[]): ReadonlySignal<ListNodesResponse 
       }
     },
     1000,
-    [gameIds.join()],
+    [gameIds.join(), role.value],
   );
   return cluster;
 }

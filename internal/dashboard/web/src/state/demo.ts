@@ -46,7 +46,7 @@ export async function playDemo(session: Session) {
   while (!session.closed.aborted) {
     const game = session.game.value;
     const watched = !document.hidden && session.link.value === "live" && session.player.atRest.value;
-    const due = game && watched && demoRuns.value && !session.paused.value;
+    const due = game && watched && demoRuns.value && !session.paused.value && !session.watching.value;
     // A refused turn means that the game has changed under it, and the stream will say how.
     if (due) await takeTurn(session, game).catch(() => sleep(1000, session.closed));
     await sleep(due ? beatMs() : 100, session.closed);

@@ -52,8 +52,9 @@ export class Feed {
     if (game && !game.lab) {
       const known = [this.playing.delete(game.id), this.finished.delete(game.id)].includes(true);
       const [games, limit] = game.status === Status.ONGOING ? [this.playing, MAX_BOARDS] : [this.finished, MAX_RESULTS];
+      const gone = kind === EventKind.DELETED || kind === EventKind.LEFT;
       // The opening list comes newest first, so those that are there already have the better claim.
-      if (kind !== EventKind.DELETED && (!present || known || games.size < limit)) keep(games, game, limit);
+      if (!gone && (!present || known || games.size < limit)) keep(games, game, limit);
     }
     this.redraw();
   }

@@ -6,6 +6,7 @@ import { failureOf, isDenied } from "../api/errors";
 import { sleep } from "../api/patience";
 import { resume } from "../trace/recording";
 import { notify, report } from "./notice";
+import { learnRole, role } from "./role";
 import type { Session } from "./session";
 import { keepSeat, seatToken } from "./tokens";
 
@@ -48,20 +49,23 @@ async function watch(session: Session, signal: AbortSignal) {
 }
 
 async function stream(session: Session, signal: AbortSignal) {
-  const { game, seat } = await session.api.games.getGame({ gameId: session.gameId }, { signal });
+  // The role is asked for each time: a server may come back with other tokens.
+  const asked = session.api.games.getGame({ gameId: session.gameId }, { signal });
+  const [{ game, seat }] = await Promise.all([asked, learnRole()]);
   session.time.restart();
   batch(() => {
     session.barred.value = undefined;
     session.seat.value = seat;
     session.see(game, true);
   });
+  if (role.value !== "admin") return watch(session, signal);
   try {
     await attach(session, signal);
   } catch (error) {
-    const failure = failureOf(error);
+    if (isDenied(failureOf(error))) return; // the token has been withdrawn, and the next try learns its role
     // The server records only so many games. The others can still be played.
-    if (!isDenied(failure) && failure.code !== Code.ResourceExhausted) throw error;
-    session.crowded.value = !isDenied(failure);
+    if (failureOf(error).code !== Code.ResourceExhausted) throw error;
+    session.crowded.value = true;
     await watch(session, signal);
   }
 }
@@ -89,10 +93,11 @@ async function keepStreaming(session: Session, signal: AbortSignal) {
 /** Follows the game until the session closes. */
 export function follow(session: Session) {
   let running: AbortController | undefined;
+  let left = false;
   const reconsider = () => {
     // A hidden tab gives its connection back, unless that would end its pause or its breakpoints.
     const debugging = session.paused.value || (session.debug.value?.breakpoints.length ?? 0) > 0;
-    if (session.closed.aborted || (document.hidden && !debugging)) {
+    if (session.closed.aborted || left || (document.hidden && !debugging)) {
       running?.abort();
       running = undefined;
     } else if (!running) {
@@ -101,6 +106,12 @@ export function follow(session: Session) {
     }
   };
   document.addEventListener("visibilitychange", reconsider, { signal: session.closed });
+  // A browser may freeze a page that is left, with its socket open, and the game would stay paused for everyone.
+  const leaveOrReturn = ({ type }: Event) => {
+    left = type === "pagehide";
+    reconsider();
+  };
+  for (const type of ["pagehide", "pageshow"]) addEventListener(type, leaveOrReturn, { signal: session.closed });
   session.closed.addEventListener("abort", reconsider);
   reconsider();
 }

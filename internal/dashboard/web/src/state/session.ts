@@ -1,5 +1,6 @@
 // One open game: what the page knows of it, and the calls that change it.
 import { create } from "@bufbuild/protobuf";
+import { durationMs } from "@bufbuild/protobuf/wkt";
 import type { CallOptions } from "@connectrpc/connect";
 import { computed, signal } from "@preact/signals";
 import { type Clients, connect } from "../api/client";
@@ -12,6 +13,7 @@ import type { Message } from "../gen/boardd/v1/trace_pb";
 import { END, NO_OPERATION, Player } from "../trace/player";
 import { notify, report } from "./notice";
 import { beatMs } from "./preferences";
+import { role } from "./role";
 import { param } from "./route";
 import { ServerTime } from "./time";
 import { seatToken, token } from "./tokens";
@@ -24,6 +26,8 @@ export interface Score {
   moves: Move[];
   /** The starting position, and that after each move. */
   fens: string[];
+  /** In a game with clocks, what the mover had left after each move. */
+  clocksMs: number[];
 }
 
 export class Session {
@@ -37,15 +41,21 @@ export class Session {
   /** Why the game cannot be shown. */
   readonly barred = signal<Failure | undefined>(undefined);
   readonly legal = signal<readonly Move[]>([]);
-  readonly score = signal<Score>({ moves: [], fens: [] });
+  readonly score = signal<Score>({ moves: [], fens: [], clocksMs: [] });
   readonly paused = computed(() => this.debug.value?.paused ?? false);
   readonly attached = computed(() => this.debug.value !== undefined);
+  /** Whether the viewer may make no move here. */
+  readonly watching = computed(() => !this.seat.value && (this.game.value?.seated || role.value === "spectator"));
   readonly player = new Player(beatMs);
   /** On a lab board, the piece that a touch puts down. "" blanks the square. */
   readonly brush = signal<string | undefined>(undefined);
   /** That of the operation on show. A player is not told of the other side's attempts, unless they look them up. */
   readonly refusal = computed(() => {
-    const operation = this.player.current.value?.operation;
+    const { operations } = this.player.recording.value;
+    let at = operations.findIndex(({ operation }) => operation.id === this.player.cursor.value.operation);
+    // The repair that follows a crash must not hide what it repairs.
+    if (operations[at]?.operation.name === "Repair" && this.game.value?.lab) at--;
+    const operation = operations[at]?.operation;
     const theirs = this.seat.value && this.player.mode.value === "live" && operation?.detail !== this.tried.value;
     return theirs ? undefined : operation?.refusal;
   });
@@ -93,14 +103,15 @@ export class Session {
   }, 0);
 
   private readonly readScore = coalesce(async () => {
-    const score: Score = { moves: [], fens: [] };
+    const score: Score = { moves: [], fens: [], clocksMs: [] };
     let pageToken = "";
     try {
       for (let n = 0; n < MAX_PAGES && (n === 0 || pageToken); n++) {
-        const request = { gameId: this.gameId, fens: true, pageToken };
+        const request = { gameId: this.gameId, fens: true, clocks: true, pageToken };
         const page = await this.api.games.listMoves(request, { signal: this.closed });
         score.moves.push(...page.moves);
         score.fens.push(...(n === 0 ? [page.startFen] : []), ...page.fens);
+        score.clocksMs.push(...page.clocks.map(durationMs));
         pageToken = page.nextPageToken;
       }
       this.score.value = score;

@@ -39,9 +39,12 @@ export const capital = (text: string) => text.charAt(0).toUpperCase() + text.sli
 const fieldInWords = (text: string) =>
   text.replace(/^[a-z0-9_.]+(?=: )/, (field) => (field === "fen" ? "FEN" : field.replace(/[_.]/g, " ")));
 
+/** How to send a token is the page's business. */
+const withoutHeader = (text: string) => text.replace(/, sent as "authorization: Bearer TOKEN"$/, "");
+
 /** A sentence from the server, which may begin with a square's name. */
 export const sentence = (text: string) =>
-  (/^[a-h][1-8]\b/.test(text) ? text : capital(fieldInWords(text))).replace(/\.?$/, ".");
+  (/^[a-h][1-8]\b/.test(text) ? text : capital(fieldInWords(withoutHeader(text)))).replace(/\.?$/, ".");
 
 function meaning(message: Message): string {
   const { sender, receiver, name, detail } = message;

@@ -1,8 +1,6 @@
-import { Code } from "@connectrpc/connect";
 import { useSignal } from "@preact/signals";
-import { connect } from "../api/client";
-import { failureOf } from "../api/errors";
-import { notify } from "../state/notice";
+import { notify, report } from "../state/notice";
+import { roleOf } from "../state/role";
 import { token } from "../state/tokens";
 import { Button, Form } from "./fields";
 
@@ -11,11 +9,9 @@ export function TokenForm() {
   const use = async () => {
     const text = typed.value.trim();
     if (!/^[ -~]*$/.test(text)) return notify("A token has only ASCII characters.");
-    const failure = await connect(() => text)
-      .games.listGames({ pageSize: 1 })
-      .then(() => undefined, failureOf);
-    if (failure?.code === Code.Unauthenticated) notify("The server does not know that token.");
-    else token.value = text;
+    const role = await roleOf(text).catch(report);
+    if (role === "stranger") notify("The server does not know that token.");
+    else if (role) token.value = text;
   };
   return (
     <Form onSubmit={use}>
@@ -53,7 +49,7 @@ export function NeedsAdmin({ what, crowded }: { what: string; crowded: boolean }
   return (
     <div class="empty">
       <h3>{what} needs the admin token</h3>
-      <p>This server has tokens on. You can play and watch without it, and see the messages of your own moves.</p>
+      <p>This server has tokens on. Without the admin's you see only the messages of your own moves.</p>
       <TokenForm />
     </div>
   );

@@ -4,6 +4,8 @@
 
 import type { GenFile, GenMessage, GenService } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc, serviceDesc } from "@bufbuild/protobuf/codegenv2";
+import type { AbortGameRequest, AbortGameResponse } from "./admin_service_pb";
+import { file_boardd_v1_admin_service } from "./admin_service_pb";
 import type { Claim, Color, Effect, EventKind, Game, Move, Status, Tag, TimeControl } from "./game_pb";
 import { file_boardd_v1_game } from "./game_pb";
 import type { Message as Message$1 } from "./trace_pb";
@@ -16,7 +18,7 @@ import type { Message } from "@bufbuild/protobuf";
  * Describes the file boardd/v1/game_service.proto.
  */
 export const file_boardd_v1_game_service: GenFile = /*@__PURE__*/
-  fileDesc("Chxib2FyZGQvdjEvZ2FtZV9zZXJ2aWNlLnByb3RvEglib2FyZGQudjEi9QIKEUNyZWF0ZUdhbWVSZXF1ZXN0EgsKA2ZlbhgBIAEoCRIQCghjaGVzczk2MBgCIAEoCBILCgNsYWIYAyABKAgSHgoRY2hlc3M5NjBfcG9zaXRpb24YBCABKA1IAIgBARIPCgdwbGF5X29uGAUgASgIEg8KB2dhbWVfaWQYBiABKAkSEgoKcmVxdWVzdF9pZBgHIAEoCRIOCgZzZWF0ZWQYCCABKAgSLAoMdGltZV9jb250cm9sGAkgASgLMhYuYm9hcmRkLnYxLlRpbWVDb250cm9sEg0KBXdoaXRlGAogASgJEg0KBWJsYWNrGAsgASgJEhwKBHRhZ3MYDCADKAsyDi5ib2FyZGQudjEuVGFnEjUKEmZpcnN0X21vdmVfdGltZW91dBgNIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIXCg9mb3JmZWl0X25vX3Nob3cYDiABKAhCFAoSX2NoZXNzOTYwX3Bvc2l0aW9uIl0KEkNyZWF0ZUdhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSEwoLd2hpdGVfdG9rZW4YAiABKAkSEwoLYmxhY2tfdG9rZW4YAyABKAkiIQoOR2V0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSJuCg9HZXRHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEhwKBHRhZ3MYAiADKAsyDi5ib2FyZGQudjEuVGFnEh4KBHNlYXQYAyABKA4yEC5ib2FyZGQudjEuQ29sb3IilAIKEExpc3RHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkSIQoGc3RhdHVzGAMgAygOMhEuYm9hcmRkLnYxLlN0YXR1cxIOCgZwbGF5ZXIYBCABKAkSHAoEdGFncxgFIAMoCzIOLmJvYXJkZC52MS5UYWcSDwoHcmVzdWx0cxgGIAMoCRIfCgVjb2xvchgHIAEoDjIQLmJvYXJkZC52MS5Db2xvchIRCglkYXRlX2Zyb20YCCABKAkSDwoHZGF0ZV90bxgJIAEoCRIyCg5jcmVhdGVkX2JlZm9yZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiTAoRTGlzdEdhbWVzUmVzcG9uc2USHgoFZ2FtZXMYASADKAsyDy5ib2FyZGQudjEuR2FtZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibAoRRGVsZXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIUChJEZWxldGVHYW1lUmVzcG9uc2UihwEKD01ha2VNb3ZlUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAQgASgESACIAQESDQoFdHJhY2UYBSABKAhCEwoRX2V4cGVjdGVkX3ZlcnNpb24iegoQTWFrZU1vdmVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSIQoGZWZmZWN0GAIgASgOMhEuYm9hcmRkLnYxLkVmZmVjdBIkCghtZXNzYWdlcxgDIAMoCzISLmJvYXJkZC52MS5NZXNzYWdlIkgKFUxpc3RMZWdhbE1vdmVzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhMKBnNxdWFyZRgCIAEoCUgAiAEBQgkKB19zcXVhcmUiOAoWTGlzdExlZ2FsTW92ZXNSZXNwb25zZRIeCgVtb3ZlcxgBIAMoCzIPLmJvYXJkZC52MS5Nb3ZlImgKEExpc3RNb3Zlc1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRIMCgRmZW5zGAQgASgIEg4KBmNsb2NrcxgFIAEoCCKYAQoRTGlzdE1vdmVzUmVzcG9uc2USHgoFbW92ZXMYASADKAsyDy5ib2FyZGQudjEuTW92ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEQoJc3RhcnRfZmVuGAMgASgJEgwKBGZlbnMYBCADKAkSKQoGY2xvY2tzGAUgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIoQBCgtVbmRvUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBXBsaWVzGAIgASgNEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBEg0KBXRyYWNlGAUgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIlMKDFVuZG9SZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSJAoIbWVzc2FnZXMYAiADKAsyEi5ib2FyZGQudjEuTWVzc2FnZSKEAQoLUmVkb1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRINCgVwbGllcxgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARINCgV0cmFjZRgFIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiJTCgxSZWRvUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEiQKCG1lc3NhZ2VzGAIgAygLMhIuYm9hcmRkLnYxLk1lc3NhZ2UimgEKEENsYWltRHJhd1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIfCgVjbGFpbRgCIAEoDjIQLmJvYXJkZC52MS5DbGFpbRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARIMCgRtb3ZlGAUgASgJQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEUNsYWltRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSKJAQoNUmVzaWduUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEh8KBWNvbG9yGAIgASgOMhAuYm9hcmRkLnYxLkNvbG9yEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIi8KDlJlc2lnblJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJRChBXYXRjaEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSGgoNYWZ0ZXJfdmVyc2lvbhgCIAEoBEgAiAEBQhAKDl9hZnRlcl92ZXJzaW9uItEBChFXYXRjaEdhbWVSZXNwb25zZRIiCgRraW5kGAEgASgOMhQuYm9hcmRkLnYxLkV2ZW50S2luZBIdCgRnYW1lGAIgASgLMg8uYm9hcmRkLnYxLkdhbWUSHQoEbW92ZRgDIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEiEKBmVmZmVjdBgEIAEoDjIRLmJvYXJkZC52MS5FZmZlY3QSDQoFcGxpZXMYBSABKA0SKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoRV2F0Y2hHYW1lc1JlcXVlc3QSEAoIZ2FtZV9pZHMYASADKAkSHAoEdGFncxgCIAMoCzIOLmJvYXJkZC52MS5UYWcSDgoGY3Vyc29yGAMgASgJIuIBChJXYXRjaEdhbWVzUmVzcG9uc2USIgoEa2luZBgBIAEoDjIULmJvYXJkZC52MS5FdmVudEtpbmQSHQoEZ2FtZRgCIAEoCzIPLmJvYXJkZC52MS5HYW1lEh0KBG1vdmUYAyABKAsyDy5ib2FyZGQudjEuTW92ZRIhCgZlZmZlY3QYBCABKA4yES5ib2FyZGQudjEuRWZmZWN0Eg0KBXBsaWVzGAUgASgNEigKBHRpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmN1cnNvchgHIAEoCSKMAQoQT2ZmZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEU9mZmVyRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJ8ChFBbnN3ZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiIzChJBbnN3ZXJEcmF3UmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIpABChRPZmZlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjYKFU9mZmVyVGFrZWJhY2tSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUigAEKFUFuc3dlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiI3ChZBbnN3ZXJUYWtlYmFja1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJZChJJbXBvcnRHYW1lc1JlcXVlc3QSCwoDcGduGAEgASgMEhYKDmVhcmxpZXJfY29waWVzGAIgAygNEhAKCGVuY29kaW5nGAMgASgJEgwKBGxvY2sYBCABKAgihAEKE0ltcG9ydEdhbWVzUmVzcG9uc2USDgoGbnVtYmVyGAEgASgNEgwKBGxpbmUYAiABKA0SHQoEZ2FtZRgDIAEoCzIPLmJvYXJkZC52MS5HYW1lEg8KB2V4aXN0ZWQYBCABKAgSDQoFZXJyb3IYBSABKAkSEAoId2FybmluZ3MYBiADKAkiJAoRRXhwb3J0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSIhChJFeHBvcnRHYW1lUmVzcG9uc2USCwoDcGduGAEgASgJMvoKCgtHYW1lU2VydmljZRJJCgpDcmVhdGVHYW1lEhwuYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXNwb25zZRJACgdHZXRHYW1lEhkuYm9hcmRkLnYxLkdldEdhbWVSZXF1ZXN0GhouYm9hcmRkLnYxLkdldEdhbWVSZXNwb25zZRJGCglMaXN0R2FtZXMSGy5ib2FyZGQudjEuTGlzdEdhbWVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0R2FtZXNSZXNwb25zZRJJCgpEZWxldGVHYW1lEhwuYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXF1ZXN0Gh0uYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXNwb25zZRJDCghNYWtlTW92ZRIaLmJvYXJkZC52MS5NYWtlTW92ZVJlcXVlc3QaGy5ib2FyZGQudjEuTWFrZU1vdmVSZXNwb25zZRJVCg5MaXN0TGVnYWxNb3ZlcxIgLmJvYXJkZC52MS5MaXN0TGVnYWxNb3Zlc1JlcXVlc3QaIS5ib2FyZGQudjEuTGlzdExlZ2FsTW92ZXNSZXNwb25zZRJGCglMaXN0TW92ZXMSGy5ib2FyZGQudjEuTGlzdE1vdmVzUmVxdWVzdBocLmJvYXJkZC52MS5MaXN0TW92ZXNSZXNwb25zZRI3CgRVbmRvEhYuYm9hcmRkLnYxLlVuZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlVuZG9SZXNwb25zZRI3CgRSZWRvEhYuYm9hcmRkLnYxLlJlZG9SZXF1ZXN0GhcuYm9hcmRkLnYxLlJlZG9SZXNwb25zZRJGCglDbGFpbURyYXcSGy5ib2FyZGQudjEuQ2xhaW1EcmF3UmVxdWVzdBocLmJvYXJkZC52MS5DbGFpbURyYXdSZXNwb25zZRI9CgZSZXNpZ24SGC5ib2FyZGQudjEuUmVzaWduUmVxdWVzdBoZLmJvYXJkZC52MS5SZXNpZ25SZXNwb25zZRJGCglPZmZlckRyYXcSGy5ib2FyZGQudjEuT2ZmZXJEcmF3UmVxdWVzdBocLmJvYXJkZC52MS5PZmZlckRyYXdSZXNwb25zZRJJCgpBbnN3ZXJEcmF3EhwuYm9hcmRkLnYxLkFuc3dlckRyYXdSZXF1ZXN0Gh0uYm9hcmRkLnYxLkFuc3dlckRyYXdSZXNwb25zZRJSCg1PZmZlclRha2ViYWNrEh8uYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXF1ZXN0GiAuYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXNwb25zZRJVCg5BbnN3ZXJUYWtlYmFjaxIgLmJvYXJkZC52MS5BbnN3ZXJUYWtlYmFja1JlcXVlc3QaIS5ib2FyZGQudjEuQW5zd2VyVGFrZWJhY2tSZXNwb25zZRJOCgtJbXBvcnRHYW1lcxIdLmJvYXJkZC52MS5JbXBvcnRHYW1lc1JlcXVlc3QaHi5ib2FyZGQudjEuSW1wb3J0R2FtZXNSZXNwb25zZTABEkkKCkV4cG9ydEdhbWUSHC5ib2FyZGQudjEuRXhwb3J0R2FtZVJlcXVlc3QaHS5ib2FyZGQudjEuRXhwb3J0R2FtZVJlc3BvbnNlEkgKCVdhdGNoR2FtZRIbLmJvYXJkZC52MS5XYXRjaEdhbWVSZXF1ZXN0GhwuYm9hcmRkLnYxLldhdGNoR2FtZVJlc3BvbnNlMAESSwoKV2F0Y2hHYW1lcxIcLmJvYXJkZC52MS5XYXRjaEdhbWVzUmVxdWVzdBodLmJvYXJkZC52MS5XYXRjaEdhbWVzUmVzcG9uc2UwAUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_game, file_boardd_v1_trace, file_google_protobuf_duration, file_google_protobuf_timestamp]);
+  fileDesc("Chxib2FyZGQvdjEvZ2FtZV9zZXJ2aWNlLnByb3RvEglib2FyZGQudjEi9QIKEUNyZWF0ZUdhbWVSZXF1ZXN0EgsKA2ZlbhgBIAEoCRIQCghjaGVzczk2MBgCIAEoCBILCgNsYWIYAyABKAgSHgoRY2hlc3M5NjBfcG9zaXRpb24YBCABKA1IAIgBARIPCgdwbGF5X29uGAUgASgIEg8KB2dhbWVfaWQYBiABKAkSEgoKcmVxdWVzdF9pZBgHIAEoCRIOCgZzZWF0ZWQYCCABKAgSLAoMdGltZV9jb250cm9sGAkgASgLMhYuYm9hcmRkLnYxLlRpbWVDb250cm9sEg0KBXdoaXRlGAogASgJEg0KBWJsYWNrGAsgASgJEhwKBHRhZ3MYDCADKAsyDi5ib2FyZGQudjEuVGFnEjUKEmZpcnN0X21vdmVfdGltZW91dBgNIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIXCg9mb3JmZWl0X25vX3Nob3cYDiABKAhCFAoSX2NoZXNzOTYwX3Bvc2l0aW9uIl0KEkNyZWF0ZUdhbWVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSEwoLd2hpdGVfdG9rZW4YAiABKAkSEwoLYmxhY2tfdG9rZW4YAyABKAkiIQoOR2V0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSJuCg9HZXRHYW1lUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEhwKBHRhZ3MYAiADKAsyDi5ib2FyZGQudjEuVGFnEh4KBHNlYXQYAyABKA4yEC5ib2FyZGQudjEuQ29sb3IilAIKEExpc3RHYW1lc1JlcXVlc3QSEQoJcGFnZV9zaXplGAEgASgNEhIKCnBhZ2VfdG9rZW4YAiABKAkSIQoGc3RhdHVzGAMgAygOMhEuYm9hcmRkLnYxLlN0YXR1cxIOCgZwbGF5ZXIYBCABKAkSHAoEdGFncxgFIAMoCzIOLmJvYXJkZC52MS5UYWcSDwoHcmVzdWx0cxgGIAMoCRIfCgVjb2xvchgHIAEoDjIQLmJvYXJkZC52MS5Db2xvchIRCglkYXRlX2Zyb20YCCABKAkSDwoHZGF0ZV90bxgJIAEoCRIyCg5jcmVhdGVkX2JlZm9yZRgKIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiTAoRTGlzdEdhbWVzUmVzcG9uc2USHgoFZ2FtZXMYASADKAsyDy5ib2FyZGQudjEuR2FtZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkibAoRRGVsZXRlR2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRISCgpyZXF1ZXN0X2lkGAIgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YAyABKARIAIgBAUITChFfZXhwZWN0ZWRfdmVyc2lvbiIUChJEZWxldGVHYW1lUmVzcG9uc2UihwEKD01ha2VNb3ZlUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEgwKBG1vdmUYAiABKAkSEgoKcmVxdWVzdF9pZBgDIAEoCRIdChBleHBlY3RlZF92ZXJzaW9uGAQgASgESACIAQESDQoFdHJhY2UYBSABKAhCEwoRX2V4cGVjdGVkX3ZlcnNpb24iegoQTWFrZU1vdmVSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSIQoGZWZmZWN0GAIgASgOMhEuYm9hcmRkLnYxLkVmZmVjdBIkCghtZXNzYWdlcxgDIAMoCzISLmJvYXJkZC52MS5NZXNzYWdlIkgKFUxpc3RMZWdhbE1vdmVzUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhMKBnNxdWFyZRgCIAEoCUgAiAEBQgkKB19zcXVhcmUiOAoWTGlzdExlZ2FsTW92ZXNSZXNwb25zZRIeCgVtb3ZlcxgBIAMoCzIPLmJvYXJkZC52MS5Nb3ZlImgKEExpc3RNb3Zlc1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIRCglwYWdlX3NpemUYAiABKA0SEgoKcGFnZV90b2tlbhgDIAEoCRIMCgRmZW5zGAQgASgIEg4KBmNsb2NrcxgFIAEoCCKYAQoRTGlzdE1vdmVzUmVzcG9uc2USHgoFbW92ZXMYASADKAsyDy5ib2FyZGQudjEuTW92ZRIXCg9uZXh0X3BhZ2VfdG9rZW4YAiABKAkSEQoJc3RhcnRfZmVuGAMgASgJEgwKBGZlbnMYBCADKAkSKQoGY2xvY2tzGAUgAygLMhkuZ29vZ2xlLnByb3RvYnVmLkR1cmF0aW9uIoQBCgtVbmRvUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEg0KBXBsaWVzGAIgASgNEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBEg0KBXRyYWNlGAUgASgIQhMKEV9leHBlY3RlZF92ZXJzaW9uIlMKDFVuZG9SZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUSJAoIbWVzc2FnZXMYAiADKAsyEi5ib2FyZGQudjEuTWVzc2FnZSKEAQoLUmVkb1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRINCgVwbGllcxgCIAEoDRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARINCgV0cmFjZRgFIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiJTCgxSZWRvUmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lEiQKCG1lc3NhZ2VzGAIgAygLMhIuYm9hcmRkLnYxLk1lc3NhZ2UimgEKEENsYWltRHJhd1JlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCRIfCgVjbGFpbRgCIAEoDjIQLmJvYXJkZC52MS5DbGFpbRISCgpyZXF1ZXN0X2lkGAMgASgJEh0KEGV4cGVjdGVkX3ZlcnNpb24YBCABKARIAIgBARIMCgRtb3ZlGAUgASgJQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEUNsYWltRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSKJAQoNUmVzaWduUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEh8KBWNvbG9yGAIgASgOMhAuYm9hcmRkLnYxLkNvbG9yEhIKCnJlcXVlc3RfaWQYAyABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgEIAEoBEgAiAEBQhMKEV9leHBlY3RlZF92ZXJzaW9uIi8KDlJlc2lnblJlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJRChBXYXRjaEdhbWVSZXF1ZXN0Eg8KB2dhbWVfaWQYASABKAkSGgoNYWZ0ZXJfdmVyc2lvbhgCIAEoBEgAiAEBQhAKDl9hZnRlcl92ZXJzaW9uItEBChFXYXRjaEdhbWVSZXNwb25zZRIiCgRraW5kGAEgASgOMhQuYm9hcmRkLnYxLkV2ZW50S2luZBIdCgRnYW1lGAIgASgLMg8uYm9hcmRkLnYxLkdhbWUSHQoEbW92ZRgDIAEoCzIPLmJvYXJkZC52MS5Nb3ZlEiEKBmVmZmVjdBgEIAEoDjIRLmJvYXJkZC52MS5FZmZlY3QSDQoFcGxpZXMYBSABKA0SKAoEdGltZRgGIAEoCzIaLmdvb2dsZS5wcm90b2J1Zi5UaW1lc3RhbXAiUwoRV2F0Y2hHYW1lc1JlcXVlc3QSEAoIZ2FtZV9pZHMYASADKAkSHAoEdGFncxgCIAMoCzIOLmJvYXJkZC52MS5UYWcSDgoGY3Vyc29yGAMgASgJIuIBChJXYXRjaEdhbWVzUmVzcG9uc2USIgoEa2luZBgBIAEoDjIULmJvYXJkZC52MS5FdmVudEtpbmQSHQoEZ2FtZRgCIAEoCzIPLmJvYXJkZC52MS5HYW1lEh0KBG1vdmUYAyABKAsyDy5ib2FyZGQudjEuTW92ZRIhCgZlZmZlY3QYBCABKA4yES5ib2FyZGQudjEuRWZmZWN0Eg0KBXBsaWVzGAUgASgNEigKBHRpbWUYBiABKAsyGi5nb29nbGUucHJvdG9idWYuVGltZXN0YW1wEg4KBmN1cnNvchgHIAEoCSKMAQoQT2ZmZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjIKEU9mZmVyRHJhd1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJ8ChFBbnN3ZXJEcmF3UmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiIzChJBbnN3ZXJEcmF3UmVzcG9uc2USHQoEZ2FtZRgBIAEoCzIPLmJvYXJkZC52MS5HYW1lIpABChRPZmZlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEh8KBWNvbG9yGAQgASgOMhAuYm9hcmRkLnYxLkNvbG9yQhMKEV9leHBlY3RlZF92ZXJzaW9uIjYKFU9mZmVyVGFrZWJhY2tSZXNwb25zZRIdCgRnYW1lGAEgASgLMg8uYm9hcmRkLnYxLkdhbWUigAEKFUFuc3dlclRha2ViYWNrUmVxdWVzdBIPCgdnYW1lX2lkGAEgASgJEhIKCnJlcXVlc3RfaWQYAiABKAkSHQoQZXhwZWN0ZWRfdmVyc2lvbhgDIAEoBEgAiAEBEg4KBmFjY2VwdBgEIAEoCEITChFfZXhwZWN0ZWRfdmVyc2lvbiI3ChZBbnN3ZXJUYWtlYmFja1Jlc3BvbnNlEh0KBGdhbWUYASABKAsyDy5ib2FyZGQudjEuR2FtZSJZChJJbXBvcnRHYW1lc1JlcXVlc3QSCwoDcGduGAEgASgMEhYKDmVhcmxpZXJfY29waWVzGAIgAygNEhAKCGVuY29kaW5nGAMgASgJEgwKBGxvY2sYBCABKAgihAEKE0ltcG9ydEdhbWVzUmVzcG9uc2USDgoGbnVtYmVyGAEgASgNEgwKBGxpbmUYAiABKA0SHQoEZ2FtZRgDIAEoCzIPLmJvYXJkZC52MS5HYW1lEg8KB2V4aXN0ZWQYBCABKAgSDQoFZXJyb3IYBSABKAkSEAoId2FybmluZ3MYBiADKAkiJAoRRXhwb3J0R2FtZVJlcXVlc3QSDwoHZ2FtZV9pZBgBIAEoCSIhChJFeHBvcnRHYW1lUmVzcG9uc2USCwoDcGduGAEgASgJIroFCgtQbGF5UmVxdWVzdBILCgN0YWcYASABKAQSDQoFdG9rZW4YAiABKAkSKgoHdGltZW91dBgDIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbhIzCgtjcmVhdGVfZ2FtZRgEIAEoCzIcLmJvYXJkZC52MS5DcmVhdGVHYW1lUmVxdWVzdEgAEjMKC2RlbGV0ZV9nYW1lGAUgASgLMhwuYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXF1ZXN0SAASLwoJbWFrZV9tb3ZlGAYgASgLMhouYm9hcmRkLnYxLk1ha2VNb3ZlUmVxdWVzdEgAEiYKBHVuZG8YByABKAsyFi5ib2FyZGQudjEuVW5kb1JlcXVlc3RIABImCgRyZWRvGAggASgLMhYuYm9hcmRkLnYxLlJlZG9SZXF1ZXN0SAASMQoKY2xhaW1fZHJhdxgJIAEoCzIbLmJvYXJkZC52MS5DbGFpbURyYXdSZXF1ZXN0SAASKgoGcmVzaWduGAogASgLMhguYm9hcmRkLnYxLlJlc2lnblJlcXVlc3RIABIxCgpvZmZlcl9kcmF3GAsgASgLMhsuYm9hcmRkLnYxLk9mZmVyRHJhd1JlcXVlc3RIABIzCgthbnN3ZXJfZHJhdxgMIAEoCzIcLmJvYXJkZC52MS5BbnN3ZXJEcmF3UmVxdWVzdEgAEjkKDm9mZmVyX3Rha2ViYWNrGA0gASgLMh8uYm9hcmRkLnYxLk9mZmVyVGFrZWJhY2tSZXF1ZXN0SAASOwoPYW5zd2VyX3Rha2ViYWNrGA4gASgLMiAuYm9hcmRkLnYxLkFuc3dlclRha2ViYWNrUmVxdWVzdEgAEjEKCmFib3J0X2dhbWUYDyABKAsyGy5ib2FyZGQudjEuQWJvcnRHYW1lUmVxdWVzdEgAQgYKBGNhbGwiuQUKDFBsYXlSZXNwb25zZRILCgN0YWcYASABKAQSKQoHcmVmdXNhbBgCIAEoCzIWLmJvYXJkZC52MS5QbGF5UmVmdXNhbEgAEjQKC2NyZWF0ZV9nYW1lGAQgASgLMh0uYm9hcmRkLnYxLkNyZWF0ZUdhbWVSZXNwb25zZUgAEjQKC2RlbGV0ZV9nYW1lGAUgASgLMh0uYm9hcmRkLnYxLkRlbGV0ZUdhbWVSZXNwb25zZUgAEjAKCW1ha2VfbW92ZRgGIAEoCzIbLmJvYXJkZC52MS5NYWtlTW92ZVJlc3BvbnNlSAASJwoEdW5kbxgHIAEoCzIXLmJvYXJkZC52MS5VbmRvUmVzcG9uc2VIABInCgRyZWRvGAggASgLMhcuYm9hcmRkLnYxLlJlZG9SZXNwb25zZUgAEjIKCmNsYWltX2RyYXcYCSABKAsyHC5ib2FyZGQudjEuQ2xhaW1EcmF3UmVzcG9uc2VIABIrCgZyZXNpZ24YCiABKAsyGS5ib2FyZGQudjEuUmVzaWduUmVzcG9uc2VIABIyCgpvZmZlcl9kcmF3GAsgASgLMhwuYm9hcmRkLnYxLk9mZmVyRHJhd1Jlc3BvbnNlSAASNAoLYW5zd2VyX2RyYXcYDCABKAsyHS5ib2FyZGQudjEuQW5zd2VyRHJhd1Jlc3BvbnNlSAASOgoOb2ZmZXJfdGFrZWJhY2sYDSABKAsyIC5ib2FyZGQudjEuT2ZmZXJUYWtlYmFja1Jlc3BvbnNlSAASPAoPYW5zd2VyX3Rha2ViYWNrGA4gASgLMiEuYm9hcmRkLnYxLkFuc3dlclRha2ViYWNrUmVzcG9uc2VIABIyCgphYm9ydF9nYW1lGA8gASgLMhwuYm9hcmRkLnYxLkFib3J0R2FtZVJlc3BvbnNlSABCCAoGYW5zd2VyIsgBCgtQbGF5UmVmdXNhbBIMCgRjb2RlGAEgASgNEg8KB21lc3NhZ2UYAiABKAkSDgoGcmVhc29uGAMgASgJEjYKCG1ldGFkYXRhGAQgAygLMiQuYm9hcmRkLnYxLlBsYXlSZWZ1c2FsLk1ldGFkYXRhRW50cnkSIQoFdHJhY2UYBSADKAsyEi5ib2FyZGQudjEuTWVzc2FnZRovCg1NZXRhZGF0YUVudHJ5EgsKA2tleRgBIAEoCRINCgV2YWx1ZRgCIAEoCToCOAEytwsKC0dhbWVTZXJ2aWNlEkkKCkNyZWF0ZUdhbWUSHC5ib2FyZGQudjEuQ3JlYXRlR2FtZVJlcXVlc3QaHS5ib2FyZGQudjEuQ3JlYXRlR2FtZVJlc3BvbnNlEkAKB0dldEdhbWUSGS5ib2FyZGQudjEuR2V0R2FtZVJlcXVlc3QaGi5ib2FyZGQudjEuR2V0R2FtZVJlc3BvbnNlEkYKCUxpc3RHYW1lcxIbLmJvYXJkZC52MS5MaXN0R2FtZXNSZXF1ZXN0GhwuYm9hcmRkLnYxLkxpc3RHYW1lc1Jlc3BvbnNlEkkKCkRlbGV0ZUdhbWUSHC5ib2FyZGQudjEuRGVsZXRlR2FtZVJlcXVlc3QaHS5ib2FyZGQudjEuRGVsZXRlR2FtZVJlc3BvbnNlEkMKCE1ha2VNb3ZlEhouYm9hcmRkLnYxLk1ha2VNb3ZlUmVxdWVzdBobLmJvYXJkZC52MS5NYWtlTW92ZVJlc3BvbnNlElUKDkxpc3RMZWdhbE1vdmVzEiAuYm9hcmRkLnYxLkxpc3RMZWdhbE1vdmVzUmVxdWVzdBohLmJvYXJkZC52MS5MaXN0TGVnYWxNb3Zlc1Jlc3BvbnNlEkYKCUxpc3RNb3ZlcxIbLmJvYXJkZC52MS5MaXN0TW92ZXNSZXF1ZXN0GhwuYm9hcmRkLnYxLkxpc3RNb3Zlc1Jlc3BvbnNlEjcKBFVuZG8SFi5ib2FyZGQudjEuVW5kb1JlcXVlc3QaFy5ib2FyZGQudjEuVW5kb1Jlc3BvbnNlEjcKBFJlZG8SFi5ib2FyZGQudjEuUmVkb1JlcXVlc3QaFy5ib2FyZGQudjEuUmVkb1Jlc3BvbnNlEkYKCUNsYWltRHJhdxIbLmJvYXJkZC52MS5DbGFpbURyYXdSZXF1ZXN0GhwuYm9hcmRkLnYxLkNsYWltRHJhd1Jlc3BvbnNlEj0KBlJlc2lnbhIYLmJvYXJkZC52MS5SZXNpZ25SZXF1ZXN0GhkuYm9hcmRkLnYxLlJlc2lnblJlc3BvbnNlEkYKCU9mZmVyRHJhdxIbLmJvYXJkZC52MS5PZmZlckRyYXdSZXF1ZXN0GhwuYm9hcmRkLnYxLk9mZmVyRHJhd1Jlc3BvbnNlEkkKCkFuc3dlckRyYXcSHC5ib2FyZGQudjEuQW5zd2VyRHJhd1JlcXVlc3QaHS5ib2FyZGQudjEuQW5zd2VyRHJhd1Jlc3BvbnNlElIKDU9mZmVyVGFrZWJhY2sSHy5ib2FyZGQudjEuT2ZmZXJUYWtlYmFja1JlcXVlc3QaIC5ib2FyZGQudjEuT2ZmZXJUYWtlYmFja1Jlc3BvbnNlElUKDkFuc3dlclRha2ViYWNrEiAuYm9hcmRkLnYxLkFuc3dlclRha2ViYWNrUmVxdWVzdBohLmJvYXJkZC52MS5BbnN3ZXJUYWtlYmFja1Jlc3BvbnNlEk4KC0ltcG9ydEdhbWVzEh0uYm9hcmRkLnYxLkltcG9ydEdhbWVzUmVxdWVzdBoeLmJvYXJkZC52MS5JbXBvcnRHYW1lc1Jlc3BvbnNlMAESSQoKRXhwb3J0R2FtZRIcLmJvYXJkZC52MS5FeHBvcnRHYW1lUmVxdWVzdBodLmJvYXJkZC52MS5FeHBvcnRHYW1lUmVzcG9uc2USSAoJV2F0Y2hHYW1lEhsuYm9hcmRkLnYxLldhdGNoR2FtZVJlcXVlc3QaHC5ib2FyZGQudjEuV2F0Y2hHYW1lUmVzcG9uc2UwARJLCgpXYXRjaEdhbWVzEhwuYm9hcmRkLnYxLldhdGNoR2FtZXNSZXF1ZXN0Gh0uYm9hcmRkLnYxLldhdGNoR2FtZXNSZXNwb25zZTABEjsKBFBsYXkSFi5ib2FyZGQudjEuUGxheVJlcXVlc3QaFy5ib2FyZGQudjEuUGxheVJlc3BvbnNlKAEwAUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_admin_service, file_boardd_v1_game, file_boardd_v1_trace, file_google_protobuf_duration, file_google_protobuf_timestamp]);
 
 /**
  * @generated from message boardd.v1.CreateGameRequest
@@ -1268,6 +1270,263 @@ export const ExportGameResponseSchema: GenMessage<ExportGameResponse> = /*@__PUR
   messageDesc(file_boardd_v1_game_service, 37);
 
 /**
+ * @generated from message boardd.v1.PlayRequest
+ */
+export type PlayRequest = Message<"boardd.v1.PlayRequest"> & {
+  /**
+   * Any number. The answer repeats it.
+   *
+   * @generated from field: uint64 tag = 1;
+   */
+  tag: bigint;
+
+  /**
+   * For this call, in place of the stream's token.
+   *
+   * @generated from field: string token = 2;
+   */
+  token: string;
+
+  /**
+   * From the request's arrival. Unset: as long as the stream lasts.
+   *
+   * @generated from field: google.protobuf.Duration timeout = 3;
+   */
+  timeout?: Duration | undefined;
+
+  /**
+   * @generated from oneof boardd.v1.PlayRequest.call
+   */
+  call: {
+    /**
+     * @generated from field: boardd.v1.CreateGameRequest create_game = 4;
+     */
+    value: CreateGameRequest;
+    case: "createGame";
+  } | {
+    /**
+     * @generated from field: boardd.v1.DeleteGameRequest delete_game = 5;
+     */
+    value: DeleteGameRequest;
+    case: "deleteGame";
+  } | {
+    /**
+     * @generated from field: boardd.v1.MakeMoveRequest make_move = 6;
+     */
+    value: MakeMoveRequest;
+    case: "makeMove";
+  } | {
+    /**
+     * @generated from field: boardd.v1.UndoRequest undo = 7;
+     */
+    value: UndoRequest;
+    case: "undo";
+  } | {
+    /**
+     * @generated from field: boardd.v1.RedoRequest redo = 8;
+     */
+    value: RedoRequest;
+    case: "redo";
+  } | {
+    /**
+     * @generated from field: boardd.v1.ClaimDrawRequest claim_draw = 9;
+     */
+    value: ClaimDrawRequest;
+    case: "claimDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.ResignRequest resign = 10;
+     */
+    value: ResignRequest;
+    case: "resign";
+  } | {
+    /**
+     * @generated from field: boardd.v1.OfferDrawRequest offer_draw = 11;
+     */
+    value: OfferDrawRequest;
+    case: "offerDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AnswerDrawRequest answer_draw = 12;
+     */
+    value: AnswerDrawRequest;
+    case: "answerDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.OfferTakebackRequest offer_takeback = 13;
+     */
+    value: OfferTakebackRequest;
+    case: "offerTakeback";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AnswerTakebackRequest answer_takeback = 14;
+     */
+    value: AnswerTakebackRequest;
+    case: "answerTakeback";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AbortGameRequest abort_game = 15;
+     */
+    value: AbortGameRequest;
+    case: "abortGame";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message boardd.v1.PlayRequest.
+ * Use `create(PlayRequestSchema)` to create a new message.
+ */
+export const PlayRequestSchema: GenMessage<PlayRequest> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game_service, 38);
+
+/**
+ * @generated from message boardd.v1.PlayResponse
+ */
+export type PlayResponse = Message<"boardd.v1.PlayResponse"> & {
+  /**
+   * @generated from field: uint64 tag = 1;
+   */
+  tag: bigint;
+
+  /**
+   * The field that the request had, or a refusal.
+   *
+   * @generated from oneof boardd.v1.PlayResponse.answer
+   */
+  answer: {
+    /**
+     * @generated from field: boardd.v1.PlayRefusal refusal = 2;
+     */
+    value: PlayRefusal;
+    case: "refusal";
+  } | {
+    /**
+     * @generated from field: boardd.v1.CreateGameResponse create_game = 4;
+     */
+    value: CreateGameResponse;
+    case: "createGame";
+  } | {
+    /**
+     * @generated from field: boardd.v1.DeleteGameResponse delete_game = 5;
+     */
+    value: DeleteGameResponse;
+    case: "deleteGame";
+  } | {
+    /**
+     * @generated from field: boardd.v1.MakeMoveResponse make_move = 6;
+     */
+    value: MakeMoveResponse;
+    case: "makeMove";
+  } | {
+    /**
+     * @generated from field: boardd.v1.UndoResponse undo = 7;
+     */
+    value: UndoResponse;
+    case: "undo";
+  } | {
+    /**
+     * @generated from field: boardd.v1.RedoResponse redo = 8;
+     */
+    value: RedoResponse;
+    case: "redo";
+  } | {
+    /**
+     * @generated from field: boardd.v1.ClaimDrawResponse claim_draw = 9;
+     */
+    value: ClaimDrawResponse;
+    case: "claimDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.ResignResponse resign = 10;
+     */
+    value: ResignResponse;
+    case: "resign";
+  } | {
+    /**
+     * @generated from field: boardd.v1.OfferDrawResponse offer_draw = 11;
+     */
+    value: OfferDrawResponse;
+    case: "offerDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AnswerDrawResponse answer_draw = 12;
+     */
+    value: AnswerDrawResponse;
+    case: "answerDraw";
+  } | {
+    /**
+     * @generated from field: boardd.v1.OfferTakebackResponse offer_takeback = 13;
+     */
+    value: OfferTakebackResponse;
+    case: "offerTakeback";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AnswerTakebackResponse answer_takeback = 14;
+     */
+    value: AnswerTakebackResponse;
+    case: "answerTakeback";
+  } | {
+    /**
+     * @generated from field: boardd.v1.AbortGameResponse abort_game = 15;
+     */
+    value: AbortGameResponse;
+    case: "abortGame";
+  } | { case: undefined; value?: undefined };
+};
+
+/**
+ * Describes the message boardd.v1.PlayResponse.
+ * Use `create(PlayResponseSchema)` to create a new message.
+ */
+export const PlayResponseSchema: GenMessage<PlayResponse> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game_service, 39);
+
+/**
+ * What a call by itself would have had as its gRPC error.
+ *
+ * @generated from message boardd.v1.PlayRefusal
+ */
+export type PlayRefusal = Message<"boardd.v1.PlayRefusal"> & {
+  /**
+   * A gRPC status code.
+   *
+   * @generated from field: uint32 code = 1;
+   */
+  code: number;
+
+  /**
+   * @generated from field: string message = 2;
+   */
+  message: string;
+
+  /**
+   * As in google.rpc.ErrorInfo.
+   *
+   * @generated from field: string reason = 3;
+   */
+  reason: string;
+
+  /**
+   * @generated from field: map<string, string> metadata = 4;
+   */
+  metadata: { [key: string]: string };
+
+  /**
+   * If the call asked for one.
+   *
+   * @generated from field: repeated boardd.v1.Message trace = 5;
+   */
+  trace: Message$1[];
+};
+
+/**
+ * Describes the message boardd.v1.PlayRefusal.
+ * Use `create(PlayRefusalSchema)` to create a new message.
+ */
+export const PlayRefusalSchema: GenMessage<PlayRefusal> = /*@__PURE__*/
+  messageDesc(file_boardd_v1_game_service, 40);
+
+/**
  * Plays games. Every move is carried out by the game's 64 square actors.
  *
  * A refusal is a gRPC error with a sentence for people and a
@@ -1468,6 +1727,18 @@ export const GameService: GenService<{
     methodKind: "server_streaming";
     input: typeof WatchGamesRequestSchema;
     output: typeof WatchGamesResponseSchema;
+  },
+  /**
+   * Carries the changing calls of many games, each as it would go by itself.
+   * One game's are served in order, and no game waits for another. A refusal
+   * is an answer, and the stream goes on.
+   *
+   * @generated from rpc boardd.v1.GameService.Play
+   */
+  play: {
+    methodKind: "bidi_streaming";
+    input: typeof PlayRequestSchema;
+    output: typeof PlayResponseSchema;
   },
 }> = /*@__PURE__*/
   serviceDesc(file_boardd_v1_game_service, 0);

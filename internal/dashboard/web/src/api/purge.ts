@@ -1,0 +1,52 @@
+// Deletes the games that pass a filter, in two steps: find them, and then delete just those.
+import type { MessageInitShape } from "@bufbuild/protobuf";
+import { Code } from "@connectrpc/connect";
+import { titleOf } from "../chess/status";
+import type { ListGamesRequestSchema } from "../gen/boardd/v1/game_service_pb";
+import { api } from "./client";
+import { failureOf } from "./errors";
+import { insist } from "./patience";
+
+export type Filter = MessageInitShape<typeof ListGamesRequestSchema>;
+
+const PAGE_SIZE = 1000;
+const ENOUGH = 5000; // games in one plan
+const AT_ONCE = 4; // so that they share their syncs, and leave the page a connection
+
+export interface Plan {
+  doomed: { id: string; version: bigint; title: string; result: string }[];
+  /** How many are locked, damaged, or have a clock running. */
+  spared: number;
+  /** Whether it stopped before the end of the list. */
+  partial: boolean;
+}
+
+export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan> {
+  const plan: Plan = { doomed: [], spared: 0, partial: false };
+  let pageToken = "";
+  do {
+    const page = await api.games.listGames({ ...filter, pageSize: PAGE_SIZE, pageToken }, { signal });
+    for (const game of page.games) {
+      const { id, version, result } = game;
+      if (version > 0n && !result) throw new Error("a node runs an older boardd, which passes over some filters");
+      if (game.locked || game.clocks?.running || version === 0n) plan.spared++;
+      else plan.doomed.push({ id, version, result, title: titleOf(game) });
+    }
+    pageToken = page.nextPageToken;
+  } while (pageToken && plan.doomed.length < ENOUGH);
+  return { ...plan, partial: pageToken !== "" };
+}
+
+/** A game that has changed since the dry run stays. */
+export async function carryOut({ doomed }: Plan, signal: AbortSignal, onDeleted: () => void) {
+  const remove = (gameId: string, expectedVersion: bigint) =>
+    insist((requestId) => api.games.deleteGame({ gameId, expectedVersion, requestId }, { signal })).then(
+      onDeleted,
+      (error) => {
+        if (![Code.Aborted, Code.NotFound].includes(failureOf(error).code)) throw error;
+      },
+    );
+  for (let i = 0; i < doomed.length; i += AT_ONCE) {
+    await Promise.all(doomed.slice(i, i + AT_ONCE).map(({ id, version }) => remove(id, version)));
+  }
+}
