@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -65,6 +66,20 @@ func TestStoresVerifyAndSave(t *testing.T) {
 			t.Errorf("%s fails, or was changed: %s", name, output)
 		}
 		(&server{t: t, data: saved}).launch().holds(name)
+	}
+}
+
+// store-v2-feed gave this cursor. Then one game was played and resigned, and another was made and deleted.
+func TestStoredCursorsStillResume(t *testing.T) {
+	s := (&server{t: t, data: copyOfFixture(t, "store-v2-feed")}).launch()
+	feed := must(s.WatchGames(t.Context(), &boarddv1.WatchGamesRequest{Cursor: "1798518598158340"}))(t)
+	var got []string
+	for e := must(feed.Recv())(t); e.Kind != boarddv1.EventKind_EVENT_KIND_CAUGHT_UP; e = must(feed.Recv())(t) {
+		got = append(got, cmp.Or(e.Move.GetSan(), e.Game.GetId()+strings.TrimPrefix(e.Kind.String(), "EVENT_KIND")))
+	}
+	const want = "long_CREATED e4 e5 Nf3 Nc6 Bb5 a6 Ba4 Nf6 O-O Be7 Re1 b5 Bb3 d6 c3 O-O h3 Nb8 gone_DELETED long_RESIGNED"
+	if strings.Join(got, " ") != want {
+		t.Errorf("the feed resumes with %v", got)
 	}
 }
 
