@@ -108,7 +108,7 @@ func (s *playStream) start(request *boarddv1.PlayRequest) error {
 	select {
 	case s.idle <- call:
 	default:
-		go s.play.work(call)
+		go s.work(call)
 	}
 	return nil
 }
