@@ -47,9 +47,11 @@ func TestDashboardPlaysAGame(t *testing.T) {
 	p.sees("h1", "Black wins by checkmate")
 	p.sees(".check[data-mark=e1]", "")
 	p.sees(".moves", "Qh4#")
+	p.isIn("watching")
 
 	p.click("Undo", "Undo?")
 	p.holds("d8", "black queen")
+	p.isIn("playing")
 	p.click("Redo")
 	p.holds("h4", "black queen")
 

@@ -3,7 +3,7 @@ import { pieceName } from "../chess/placement";
 import { param } from "../state/route";
 import type { Session } from "../state/session";
 import { Button } from "../ui/fields";
-import { inspect, type Mode, modeOf, play } from "./mode";
+import { homeOf, inspect, type Mode, modeOf, play } from "./mode";
 
 function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
   if (mode === "inspecting") return ["Inspecting", "a touch looks inside a square"];
@@ -17,7 +17,7 @@ function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
 export function ModeBar({ session }: { session: Session }) {
   const mode = modeOf(session);
   const [name, touch] = wordsFor(mode, session.brush.value);
-  const home = session.watching.value ? "watching" : "playing";
+  const home = homeOf(session);
   return (
     <div class={`mode row small ${mode === home ? "answer" : "order"}`} data-mode={mode}>
       <p role="status">

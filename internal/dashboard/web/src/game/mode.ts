@@ -1,6 +1,7 @@
 // What a touch on the board means. It means one thing at a time, and this is the only place that says which.
 
 import { readPlacement, samePlacement } from "../chess/placement";
+import { Status } from "../gen/boardd/v1/game_pb";
 import { param, setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { END, NO_OPERATION } from "../trace/player";
@@ -8,10 +9,15 @@ import { placementAfter, type Recorded } from "../trace/recording";
 
 export type Mode = "playing" | "watching" | "past" | "inspecting" | "placing";
 
+/** The mode to which the others return. Nobody moves in a game that is over or locked. */
+export function homeOf({ game, watching }: Session): "playing" | "watching" {
+  return watching.value || game.value?.locked || game.value?.status !== Status.ONGOING ? "watching" : "playing";
+}
+
 export function modeOf(session: Session): Mode {
   if (param("tab") === "actor") return "inspecting";
   if (session.player.mode.value !== "live") return "past";
-  if (session.watching.value) return "watching";
+  if (homeOf(session) === "watching") return "watching";
   return session.brush.value === undefined ? "playing" : "placing";
 }
 

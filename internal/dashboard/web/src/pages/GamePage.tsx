@@ -35,6 +35,7 @@ function hint(session: Session): string {
   if (next) return `Paused. Next: ${narrate(next)}`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
   if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
+  if (session.game.value.locked) return "The game is locked. Click a move to see its position.";
   if (session.watching.value && !session.attached.value) return "Moves appear as they are played.";
   if (session.watching.value) return "Each move appears with its messages.";
   if (session.crowded.value)

@@ -21,19 +21,30 @@ async function startDemo() {
   return DEMO_ID;
 }
 
+const PLAYER = { roles: ["player", "admin"], text: "This needs a player's token." };
+const ADMIN = { roles: ["admin"], text: "This needs the admin token." };
+
 const WAYS_IN = [
   {
     piece: "N",
     title: "Start a game",
     text: "Play both sides, and see each move carried out.",
     open: () => start(false),
+    needs: PLAYER,
   },
-  { piece: "q", title: "Watch it play itself", text: "Captures, castling and promotions, hands off.", open: startDemo },
+  {
+    piece: "q",
+    title: "Watch it play itself",
+    text: "Captures, castling and promotions, hands off.",
+    open: startDemo,
+    needs: PLAYER,
+  },
   {
     piece: "B",
     title: "Open a lab board",
     text: "No referee. Send any message, and crash squares.",
     open: () => start(true),
+    needs: ADMIN,
   },
 ];
 
@@ -45,6 +56,7 @@ export function HomePage() {
     1000,
     [],
   );
+  const lacks = (roles: string[]) => role.value !== undefined && !roles.includes(role.value);
   const enter = (gameId: string) => {
     location.hash = gameLink(gameId);
   };
@@ -61,11 +73,17 @@ export function HomePage() {
             whole.
           </p>
           <div class="ways">
-            {WAYS_IN.map(({ piece, title, text, open }) => (
-              <button key={title} type="button" class="card" onClick={() => open().then(enter, report)}>
+            {WAYS_IN.map(({ piece, title, text, open, needs }) => (
+              <button
+                key={title}
+                type="button"
+                class="card"
+                disabled={lacks(needs.roles)}
+                onClick={() => open().then(enter, report)}
+              >
                 <PieceIcon piece={piece} />
                 <span>
-                  <b>{title}</b> <small>{text}</small>
+                  <b>{title}</b> <small>{lacks(needs.roles) ? needs.text : text}</small>
                 </span>
               </button>
             ))}

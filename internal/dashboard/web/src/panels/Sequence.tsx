@@ -45,7 +45,7 @@ export function Sequence({ player, name }: { player: Player; name: string }) {
     return (
       <div class="empty">
         <h3>Nothing has been said yet</h3>
-        <p>Move a piece, and the messages that it causes are drawn here.</p>
+        <p>The messages of a move are drawn here.</p>
       </div>
     );
   }
