@@ -57,7 +57,7 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	p.fill("Side", "white")
 	p.click("Delete these games")
 	p.sees(".purge", "would delete 2 games. It spares 2")
-	p.sees(".purge li", "Ada – doomed")
+	p.sees(".purge li", "Ada – doomed no result · doomed")
 	s.makeMoves("changed", "e4")
 	s.create(&boarddv1.CreateGameRequest{GameId: "later", White: "Ada"})
 	p.click("Delete 2 games", "Delete 2 games?")
@@ -69,4 +69,12 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	if slices.Sort(left); !slices.Equal(left, []string{"changed", "demo", "lab", "later", "locked", "running"}) {
 		t.Errorf("the games left are %q", left)
 	}
+
+	// Another filter ends the work, here while its calls wait, and the page must say so.
+	await[bool](p, `((real) => (window.fetch = (url, init) => !String(url).endsWith("DeleteGame") ? real(url, init) :
+		new Promise((_, fail) => init.signal.addEventListener("abort", () => fail(init.signal.reason))), true))(fetch)`)
+	p.click("Delete these games", "Delete 2 games", "Delete 2 games?")
+	p.sees("output", "Deleting")
+	p.fill("Player", "")
+	p.sees(".notice", "Stopped after deleting at least 0 of 2 games")
 }

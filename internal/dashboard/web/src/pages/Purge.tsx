@@ -1,10 +1,12 @@
 // The admin's way to delete the games that the list's filters choose. It always shows a dry run first.
 import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
+import { failureOf } from "../api/errors";
 import { carryOut, dryRun, type Filter, type Plan } from "../api/purge";
 import { Confirm } from "../game/Actions";
 import { counted } from "../run/wording";
 import { notify, report } from "../state/notice";
+import { sentence } from "../trace/narrate";
 import { Button } from "../ui/fields";
 
 const NAMED = 200;
@@ -19,7 +21,11 @@ function DryRun({ plan: { doomed, spared, partial } }: { plan: Plan }) {
       <ul class="scroll">
         {doomed.slice(0, NAMED).map(({ id, title, result }) => (
           <li key={id}>
-            {title} <small>{result === "*" ? "no result" : result}</small>
+            {title}{" "}
+            <small>
+              {result === "*" ? "no result" : result}
+              {title !== id && ` · ${id}`}
+            </small>
           </li>
         ))}
         {doomed.length > NAMED && <li class="muted">and {doomed.length - NAMED} more</li>}
@@ -49,10 +55,18 @@ export function Purge({ filter }: { filter: Filter }) {
     progress.value = "Deleting…";
     await carryOut(agreed, leaving.signal, () => {
       deleted++;
-    }).then(() => {
-      const changed = agreed.doomed.length - deleted;
-      notify(`Deleted ${counted(deleted, "game")}.${changed > 0 ? ` ${changed} had changed since the dry run.` : ""}`);
-    }, report);
+    }).then(
+      () => {
+        const changed = agreed.doomed.length - deleted;
+        notify(
+          `Deleted ${counted(deleted, "game")}.${changed > 0 ? ` ${changed} had changed since the dry run.` : ""}`,
+        );
+      },
+      (error) => {
+        const reason = leaving.signal.aborted ? "" : sentence(failureOf(error).message);
+        notify(`Stopped after deleting at least ${deleted} of ${counted(agreed.doomed.length, "game")}. ${reason}`);
+      },
+    );
     progress.value = "";
   };
 
