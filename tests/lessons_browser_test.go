@@ -120,6 +120,15 @@ func TestLessonsOnAPhoneWithAPoorConnection(t *testing.T) {
 		p.stands(start, 0)
 		p.showsWhole(".stage, .controls .row")
 	}
+	p.click("Forward", "Debugger")
+	p.spot("Drop")
+	p.showsWhole(".stage")
+
+	p.visit("#/run?start=scene%3Dcastle%26break%3D1&tab=search")
+	p.sees(".run header", "safeguard is turned off")
+	p.click("Find a bad run")
+	p.sees(".blamed[data-mark=e1]", "")
+	p.showsWhole(".stage")
 }
 
 // The page's long timers fire only when the test says, so each loop that plays then takes one step.

@@ -5,12 +5,14 @@ import { RunView } from "../run/RunView";
 
 export function RunPage() {
   const run = useRun("");
+  const start = new URLSearchParams(run.start.value);
   return (
     <main class="run">
       <RunView run={run}>
         <header>
           <h1>{run.branch.value.title || "A run"}</h1>
           {takesMoves(run) && <small>A copy of the position. Nothing here changes a game.</small>}
+          {start.has("scene") && start.get("break") === "1" && <small>The scene's safeguard is turned off.</small>}
         </header>
       </RunView>
     </main>

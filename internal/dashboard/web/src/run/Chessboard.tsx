@@ -39,6 +39,9 @@ export function Chessboard({ run }: { run: Run }) {
   const marks = [...actors.values()].flatMap(({ name, activity }): Mark[] =>
     activity === "idle" ? [] : [{ square: name, kind: "down", badge: BADGES[activity] }],
   );
+  const broken = step.checks?.find(({ result }) => result === "broken");
+  for (const square of new Set(broken?.detail?.match(/\b[a-h][1-8]\b/g)))
+    marks.push({ square, kind: "blamed", badge: "✕" });
   if (selected.value) marks.push({ square: selected.value, kind: "selected" });
   if (inspected.marked) marks.push({ square: inspected.value, kind: "inspected" });
   return (
