@@ -51,6 +51,8 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 	must(s.CreateGame(bearing(t.Context(), "player-secret"), &boarddv1.CreateGameRequest{GameId: "elsewhere"}))(t)
 	host.sees(".entry", "elsewhere")
 	host.sees(".hint", "need the admin token")
+	host.sees(".ways :enabled", "Start a game")
+	host.sees(".ways :disabled", "Open a lab board")
 	host.click("New")
 	host.fill("White", "<b>Vera</b>")
 	host.fill("Minutes each", "30")
@@ -103,10 +105,12 @@ func TestDashboardImportsAndExports(t *testing.T) {
 	ofThePageAlone(t)
 	const good = "[White \"Légal\"]\n[Black \"Saint Brie\"]\n\n1. e4 e5 2. Nf3 {a comment} (2. f4 exf4) d6 1-0\n\n"
 	p := openTab(t, serve(t).url+"/#/import")
+	p.do(chromedp.EmulateViewport(1280, 720))
 	p.fill("PGN", good+"[White \"Nobody\"]\n\n1. e4 Ke3 *\n")
 	p.do(chromedp.Click("button[type=submit]"))
 	p.sees("h2", "1 imported, 0 already here, 1 failed")
 	p.sees(".warning", "Game 2, line 8")
+	p.showsWhole("h2, .warning")
 	await[bool](p, `((pgn, dataTransfer) => {
 		dataTransfer.items.add(new File([pgn], "games.pgn"));
 		return document.querySelector("[type=submit]:enabled") &&

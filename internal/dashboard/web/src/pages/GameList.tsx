@@ -127,7 +127,7 @@ export function GameList() {
         <Select label="Result" bare value={result} options={RESULTS} />
         <Input label="From date" bare value={from} placeholder="From 1858-11" />
         <Input label="To date" bare value={to} placeholder="To 2024" />
-        <Select label="Status" bare value={status} options={Object.keys(FILTERS)} />
+        <Select label="Status" bare value={status} options={[["all", "any status"], "ongoing", "finished"]} />
         <Select label="Age" bare value={age} options={AGES} />
       </div>
       {filtered && role.value === "admin" && <Purge key={key} filter={request()} />}

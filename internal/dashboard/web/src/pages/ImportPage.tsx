@@ -1,6 +1,6 @@
 // PGN in, by drop or paste, with a line for each game.
 import { useSignal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { api } from "../api/client";
 import { failureOf } from "../api/errors";
 import { pliesText, statusText, titleOf } from "../chess/status";
@@ -77,6 +77,10 @@ export function ImportPage() {
   };
 
   const done = tally.value;
+  const report = useRef<HTMLHeadingElement>(null);
+  useEffect(() => {
+    report.current?.scrollIntoView({ block: "center" });
+  }, [busy.value]);
   return (
     <main class="narrow card stack roomy">
       <h1>Import games</h1>
@@ -116,7 +120,7 @@ export function ImportPage() {
       )}
       {done && (
         <section class="stack">
-          <h2 aria-live="polite">
+          <h2 aria-live="polite" ref={report}>
             {busy.value && "Importing… "}
             {done.imported} imported, {done.existed} already here, {done.failed} failed
           </h2>

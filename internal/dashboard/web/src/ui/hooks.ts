@@ -20,13 +20,19 @@ export function usePolling(job: (signal: AbortSignal) => Promise<void>, interval
 /** Keeps a list's aria-current item in view. Unlike scrollIntoView, it never moves the page. */
 export function useFollowCurrent<T extends HTMLElement>(key: unknown) {
   const list = useRef<T>(null);
-  useEffect(() => {
+  const follow = () => {
     const item = list.current?.querySelector("[aria-current=true]")?.getBoundingClientRect();
     const box = list.current?.getBoundingClientRect();
     if (!list.current || !item || !box) return;
     if (item.bottom > box.bottom || item.top < box.top + item.height) {
       list.current.scrollTop += item.top - box.top - box.height / 2;
     }
+  };
+  useEffect(() => {
+    follow();
+    const resizing = new ResizeObserver(follow); // an offer or a note takes its room from the list
+    if (list.current) resizing.observe(list.current);
+    return () => resizing.disconnect();
   }, [key]);
   return list;
 }
