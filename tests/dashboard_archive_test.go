@@ -44,7 +44,9 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	for _, id := range []string{"doomed", "changed", "locked"} {
 		s.create(&boarddv1.CreateGameRequest{GameId: id, White: "Ada", Black: id})
 	}
-	s.says([2]string{"lock locked", "locked"}, [2]string{"new running --white Ada --time 600+0", "running"}, [2]string{"move running e4 e5", "e5"})
+	s.says([2]string{"lock locked", "locked"}, [2]string{"new running --white Ada --time 600+0", "running"}, [2]string{"move running e4 e5", "e5"},
+		[2]string{"new stopped --white Ada --time 600+0", "stopped"}, [2]string{"clock stopped stop", "stopped"},
+		[2]string{"new waiting --white Ada --first-move-timeout 1h", "waiting"})
 	p := openTab(t, s.url)
 	p.sees(".figures", "awake")
 	p.lacks(".purge") // no filter, no offer
@@ -56,7 +58,7 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	await[bool](p, `((now) => (Date.now = () => now() + 25 * 3600_000, true))(Date.now)`)
 	p.fill("Side", "white")
 	p.click("Delete these games")
-	p.sees(".purge", "would delete 2 games. It spares 2")
+	p.sees(".purge", "would delete 2 games. It spares 4")
 	p.sees(".purge li", "Ada – doomed no result · doomed")
 	s.makeMoves("changed", "e4")
 	s.create(&boarddv1.CreateGameRequest{GameId: "later", White: "Ada"})
@@ -66,7 +68,7 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	for _, game := range must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{}))(t).Games {
 		left = append(left, game.Id)
 	}
-	if slices.Sort(left); !slices.Equal(left, []string{"changed", "demo", "lab", "later", "locked", "running"}) {
+	if slices.Sort(left); !slices.Equal(left, []string{"changed", "demo", "lab", "later", "locked", "running", "stopped", "waiting"}) {
 		t.Errorf("the games left are %q", left)
 	}
 

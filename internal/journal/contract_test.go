@@ -334,8 +334,8 @@ func TestTombstonesAreClearedAwayAfterADay(t *testing.T) {
 		is(t, errOf(c.delete("a", "A", nil)), nil)
 		time.Sleep(2 * time.Minute)
 		cycle("c", "")
-		if keys := len(disk.durable.records); keys != 4+6 {
-			t.Errorf("%d keys are left, and not just the format, the secret, the totals, the position and six changes", keys)
+		if keys := len(disk.durable.records); keys != 5 {
+			t.Errorf("%d keys are left, and not just the format, the secret, the totals, the position and a page of changes", keys)
 		}
 	})
 }

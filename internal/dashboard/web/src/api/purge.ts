@@ -15,7 +15,7 @@ const AT_ONCE = 4; // so that they share their syncs, and leave the page a conne
 
 export interface Plan {
   doomed: { id: string; version: bigint; title: string; result: string }[];
-  /** How many are locked, damaged, or have a clock running. */
+  /** How many are locked, damaged, or under way against a clock. */
   spared: number;
   /** Whether it stopped before the end of the list. */
   partial: boolean;
@@ -29,7 +29,8 @@ export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan>
     for (const game of page.games) {
       const { id, version, result } = game;
       if (version > 0n && !result) throw new Error("a node runs an older boardd, which passes over some filters");
-      if (game.locked || game.clocks?.running || version === 0n) plan.spared++;
+      const timed = game.clocks?.running || game.clocksStopped || game.firstMoveDeadline;
+      if (game.locked || timed || version === 0n) plan.spared++;
       else plan.doomed.push({ id, version, result, title: titleOf(game) });
     }
     pageToken = page.nextPageToken;
