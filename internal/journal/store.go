@@ -23,8 +23,9 @@ import (
 )
 
 const (
-	maxQueue = 100_000
-	maxBatch = 1000
+	maxQueue  = 100_000
+	maxBatch  = 1000
+	maxYields = 4
 	// Room is asked once for a batch, which so takes no more after this many bytes.
 	maxBatchBytes = 512 << 10
 	noLimit       = math.MaxInt
@@ -185,9 +186,8 @@ func (s *Store) submit(r *request) {
 func (s *Store) drain() {
 	defer s.active.Done()
 	for {
-		// Whoever is ready to run may be about to append, and can then share this sync.
-		runtime.Gosched()
 		s.mu.Lock()
+		s.gather()
 		size := 0
 		for bytes := 0; size < min(len(s.queue), maxBatch) && bytes < maxBatchBytes; size++ {
 			bytes += s.queue[size].size
@@ -202,6 +202,16 @@ func (s *Store) drain() {
 			return
 		}
 		s.serve(batch)
+	}
+}
+
+// gather yields while that brings more requests, which then share one sync. It needs the lock.
+func (s *Store) gather() {
+	for yields, had := 0, -1; yields < maxYields && had < len(s.queue) && len(s.queue) < maxBatch; yields++ {
+		had = len(s.queue)
+		s.mu.Unlock()
+		runtime.Gosched()
+		s.mu.Lock()
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"log"
 	"net/url"
-	"os"
 	"strings"
 	"time"
 
@@ -88,7 +87,7 @@ func measureCluster() {
 	var embedded, alone, one, three, near, far, nearTime, farTime series
 	for range *rounds {
 		func() {
-			s := start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "off", "--data", must(os.MkdirTemp(scratch, "data")))
+			s := serveNew()
 			defer s.stop()
 			embedded = append(embedded, replayRate(s))
 		}()

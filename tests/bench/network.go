@@ -74,7 +74,7 @@ func (c *costs) on(s *server, load func(*server) []bench.Caller) {
 }
 
 func serveNew() *server {
-	return start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data", must(os.MkdirTemp(scratch, "data")))
+	return start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--log-level", "error", "--data", must(os.MkdirTemp(scratch, "data")))
 }
 
 func (s *server) players() *bench.Players {
