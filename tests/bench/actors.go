@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log"
 	"log/slog"
+	"math"
 	"os"
 	"runtime"
 	"runtime/debug"
@@ -43,7 +44,7 @@ func newCrowd(games int, dispatcher func() actor.Dispatcher, script func(game in
 	disk := must(journal.OpenPebble(vfs.NewMem(), "data", slog.New(slog.DiscardHandler)))
 	c := &crowd{store: must(journal.New(disk, journal.Options{}))}
 	config := actors.DefaultConfig(journal.Discard{Store: c.store})
-	config.Dispatcher = dispatcher
+	config.Dispatcher, config.MaxLongBytes = dispatcher, math.MaxInt // a game that slept would lose its moves
 	c.Games = actors.New(config)
 	for game := range games {
 		c.players = append(c.players, &player{id: strconv.Itoa(game), moves: script(game)})
