@@ -29,12 +29,16 @@ type Chooser func(from, to piece.Square) piece.Kind
 // named, and so is a letter that may be another language's piece ("Cc3",
 // or "Pf3" where a knight could go there). The error is a [*NotationError] or an [*IllegalMoveError].
 func (p Position) ParseMove(text string) (Move, error) {
-	return p.ParseMoveWith(text, nil)
+	return p.parseMove(text, nil)
 }
 
 // ParseMoveWith is [Position.ParseMove], but asks choose when a legal
 // promotion names no piece.
 func (p Position) ParseMoveWith(text string, choose Chooser) (Move, error) {
+	return p.parseMove(text, choose)
+}
+
+func (p *Position) parseMove(text string, choose Chooser) (Move, error) {
 	if m, ok := p.plainMove(text); ok {
 		return m, nil
 	}

@@ -72,6 +72,9 @@ func parseNotation(text string) (n notation, ok bool) {
 	if len(text) > maxMoveBytes {
 		return n, false
 	}
+	if text == "O-O" { // nearly every game has two
+		return notation{castle: 2}, true
+	}
 	figurine := strings.ContainsAny(text, "♙♟")
 	text = trimDecoration(strings.Map(moveRune, text))
 	if n.castle = countCastlingLetters(text); n.castle != 0 {

@@ -85,7 +85,6 @@ func (b *branch) markedMove(text string) error {
 			return fmt.Errorf("%s %s: %w", moveNumber(&b.position), text, err)
 		}
 		b.add(board.Move{})
-		b.position.Make(board.Move{})
 		return nil
 	case "ep", "e.p", "e.p.", "e.p.+", "e.p.#", "(ep)", "(e.p.)":
 		if len(b.plies) > 0 && b.last().Move.IsEnPassant() {
@@ -105,15 +104,18 @@ func (b *branch) move(text string) error {
 		return fmt.Errorf("%s %s: %w", moveNumber(&b.position), oneLine(text), err)
 	}
 	b.add(move)
-	b.position.Make(move)
 	return nil
 }
 
 func (b *branch) add(move board.Move) {
 	// The room is zeroed already, and most plies need no pointer written.
-	b.plies = slices.Grow(b.plies, 1)[:len(b.plies)+1]
+	if len(b.plies) == cap(b.plies) {
+		b.plies = slices.Grow(b.plies, 1)
+	}
+	b.plies = b.plies[:len(b.plies)+1]
 	ply := b.last()
 	ply.Move, b.previous, b.attached, b.number = move, b.position, true, ""
+	b.position.Make(move)
 	if b.glyphs != nil || b.comments != nil {
 		ply.NAGs, ply.Before, b.glyphs, b.comments = b.glyphs, b.comments, nil, nil
 	}

@@ -21,6 +21,8 @@ type Game struct {
 	// Where the game was read: its place among the file's games, and its first
 	// line. Both count from 1.
 	Number, Line int
+	// Warning is the reader's, that Result contradicts a final mate or stalemate.
+	Warning string
 }
 
 // Ply is one side's move with its annotations.

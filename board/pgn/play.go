@@ -74,6 +74,9 @@ func (p *player) playGame(plies int) (err error) {
 		return fmt.Errorf("the Result tag says %s, but the moves end in %s", tagged, game.Result)
 	}
 	game.Result = cmp.Or(game.Result, tagged, unfinished)
+	if main.position.CountMoves() == 0 { // Outcome plays the game again
+		game.Warning = game.Outcome().warning()
+	}
 	return nil
 }
 

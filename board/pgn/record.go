@@ -38,7 +38,7 @@ type recorder struct {
 	depth int   // of variations
 	start int64 // the offset of the game's text
 
-	lastNumber string // of the main line, without its dots
+	numbered, atZero bool // the main line has had a move number, and the last was 0
 }
 
 // next returns the next record, and false if there is none. It takes room for
@@ -191,8 +191,8 @@ func (r *recorder) move() bool {
 			}
 			r.fail(r.line, errors.New("the moves start again from 1 in the middle of a line"))
 		}
-		if digits := countDigits(text); r.depth == 0 && digits > 0 {
-			r.lastNumber = text[:digits]
+		if r.depth == 0 && isDigit(text[0]) {
+			r.numbered, r.atZero = true, text[0] == '0' && countDigits(text) == 1
 		}
 		if r.depth == 0 && strings.HasPrefix(r.rest[size:], ")") { // "1) e4"
 			size++
@@ -228,5 +228,5 @@ func (r *recorder) restarts(number string) bool {
 
 // inMoveZero is true of engine matches that number the moves from a FEN whose move number is 0.
 func (r *recorder) inMoveZero() bool {
-	return r.lastNumber == "0" || r.lastNumber == "" && strings.HasSuffix(fenOf(r.tags), " 0")
+	return r.atZero || !r.numbered && strings.HasSuffix(fenOf(r.tags), " 0")
 }

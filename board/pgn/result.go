@@ -66,8 +66,7 @@ type Outcome struct {
 	Overruled board.Ending
 }
 
-// Warning says that the result contradicts the final position, or is empty.
-func (o Outcome) Warning() string {
+func (o Outcome) warning() string {
 	if o.Overruled == 0 {
 		return ""
 	}

@@ -114,9 +114,8 @@ func (im *importer) add(game *pgn.Game, bad *pgn.Error) {
 		return
 	}
 	place, start := importedGame{File: im.file, Game: game.Number, Line: game.Line}, im.part.Len()
-	outcome := game.Outcome()
-	place.Warning = outcome.Warning()
-	warnOf(im.stderr, im.file, game, outcome)
+	place.Warning = game.Warning
+	warnOf(im.stderr, im.file, game)
 	if err := pgn.Write(&im.part, game); err != nil {
 		place.Error = err.Error()
 	}

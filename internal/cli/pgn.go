@@ -110,11 +110,10 @@ type checkedGame struct {
 func (c *pgnCheck) reportGood(file string, game *pgn.Game) error {
 	c.good++
 	c.plies += len(game.Moves)
-	outcome := game.Outcome()
-	if warnOf(c.stderr, file, game, outcome); !c.json {
+	if warnOf(c.stderr, file, game); !c.json {
 		return nil
 	}
-	return c.printJSON(checkedGame{File: file, Game: game.Number, Line: game.Line, FEN: game.Final().FEN(), Result: outcome.Result, Warning: outcome.Warning()}, game.Tags)
+	return c.printJSON(checkedGame{File: file, Game: game.Number, Line: game.Line, FEN: game.Final().FEN(), Result: game.Outcome().Result, Warning: game.Warning}, game.Tags)
 }
 
 func (c *pgnCheck) reportBad(file string, bad *pgn.Error) error {

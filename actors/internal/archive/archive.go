@@ -146,8 +146,8 @@ func (t *trickle) Read(into []byte) (int, error) {
 // importGame submits the creation before it returns, so that games are listed in the file's order.
 func (a *Archive) importGame(ctx context.Context, game *pgn.Game, lock bool, copies map[api.Digest]uint32, earlier uint32, result chan<- imported) {
 	response := &boarddv1.ImportGamesResponse{Number: uint32(game.Number), Line: uint32(game.Line)}
-	if warning := game.Outcome().Warning(); warning != "" {
-		response.Warnings = []string{warning}
+	if game.Warning != "" {
+		response.Warnings = []string{game.Warning}
 	}
 	var score strings.Builder
 	if err := pgn.Write(&score, game); err != nil {
