@@ -1,4 +1,4 @@
-// Command bench measures the table in docs/performance.md. From the top of the checkout:
+// Command bench measures the tables in docs/performance.md. From the top of the checkout:
 //
 //	go run ./tests/bench
 //
