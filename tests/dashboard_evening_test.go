@@ -73,7 +73,7 @@ func TestTheDashboardHasAnArbiter(t *testing.T) {
 	page.sees(".caption", "The game is locked")
 	page.sees("h1", "locked")
 	page.click("Unlock")
-	page.sees("button", "Lock")
+	await[bool](page, `!document.querySelector("h1").textContent.includes("locked")`) // and so the buttons have moved
 	page.click("Restart clocks")
 	page.sees(".scoresheet", "the game is aborted")
 	page.click("Replace White's link", "Replace White's link?")

@@ -134,10 +134,8 @@ func TestPlayCarriesEveryCallThatItNames(t *testing.T) {
 
 func TestASlowGameHoldsUpNoOtherOnItsStream(t *testing.T) {
 	t.Parallel()
-	s, admin := serve(t, "--max-queue", "2", "--admin-token", "admin"), bearing(t.Context(), "admin")
-	s.create(&boarddv1.CreateGameRequest{GameId: "demo"})
-	debugger := must(must(s.Attach(admin, &boarddv1.AttachRequest{GameId: "demo"}))(t).Recv())(t).DebuggerId
-	must(s.Pause(admin, &boarddv1.PauseRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	s := serve(t, "--max-queue", "2", "--admin-token", "admin")
+	debugger := s.pausedDemo()
 	g := s.gateway("")
 	var held []uint64
 	for _, move := range []string{"e4", "e5", "Nf3"} {
@@ -145,14 +143,60 @@ func TestASlowGameHoldsUpNoOtherOnItsStream(t *testing.T) {
 	}
 	g.call(nil, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "Nc6"}, "ResourceExhausted QUEUE_FULL")
 	hurried := &boarddv1.PlayRequest{Token: "admin", Timeout: durationpb.New(time.Millisecond)} // another party, which has room
-	g.call(hurried, &boarddv1.RedoRequest{GameId: "demo"}, "DeadlineExceeded")
+	g.call(hurried, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "Nc6"}, "DeadlineExceeded")
+	g.call(&boarddv1.PlayRequest{Timeout: hurried.Timeout}, &boarddv1.RedoRequest{GameId: "demo"}, "DeadlineExceeded") // moves have a share of their own
 	g.call(nil, &boarddv1.CreateGameRequest{GameId: "other"}, "OK")
 	g.call(nil, &boarddv1.MakeMoveRequest{GameId: "other", Move: "d4"}, "OK")
 	s.gateway("").call(&boarddv1.PlayRequest{Timeout: durationpb.New(time.Millisecond)}, &boarddv1.RedoRequest{GameId: "demo"}, "DeadlineExceeded")
 
-	must(s.Resume(admin, &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	must(s.Resume(bearing(t.Context(), "admin"), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger.id}))(t)
 	for _, tag := range held {
 		g.hears(tag, "OK")
+	}
+}
+
+type pause struct {
+	boarddv1.DebugService_AttachClient
+	id string
+}
+
+// pausedDemo creates that game and pauses it, with the token "admin".
+func (s *server) pausedDemo() pause {
+	t, admin := s.t, bearing(s.t.Context(), "admin")
+	must(s.CreateGame(admin, &boarddv1.CreateGameRequest{GameId: "demo"}))(t)
+	stream := must(s.Attach(admin, &boarddv1.AttachRequest{GameId: "demo"}))(t)
+	id := must(stream.Recv())(t).DebuggerId
+	must(s.Pause(admin, &boarddv1.PauseRequest{GameId: "demo", DebuggerId: id}))(t)
+	return pause{stream, id}
+}
+
+func TestLackOfRoomRefusesACallAndNotItsStream(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--admin-token", "admin")
+	s.pausedDemo()
+	g, large := s.gateway(""), &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 250<<10)}
+	for range 8 {
+		g.send(nil, large)
+	}
+	g.call(nil, large, "ResourceExhausted TOO_MANY_UPLOADS")
+	g.call(nil, &boarddv1.CreateGameRequest{}, "OK")
+}
+
+// A refusal would say that nothing has changed, and the move may yet be stored.
+func TestACallUnderWayIsNotRefusedWhenItsTokenIsWithdrawn(t *testing.T) {
+	t.Parallel()
+	file := write(t, filepath.Join(t.TempDir(), "tokens"), "site")
+	c := startCluster(t, 0, "--token-file", file, "--admin-token", "admin")
+	c.add()
+	s := c.nodes[0].server
+	debugger, g := s.pausedDemo(), s.gateway("site")
+	tag := g.send(nil, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"})
+	for len(must(debugger.Recv())(t).GetState().GetHeld()) == 0 {
+	}
+	write(t, file, "other")
+	s.reload()
+	if g.hears(tag, "Canceled"); outcome(g.Recv()) != "Unauthenticated TOKEN_WRONG" {
+		t.Error("the stream outlasts its token")
 	}
 }
 

@@ -1,8 +1,10 @@
 package cluster
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
+	"errors"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -143,7 +145,11 @@ func (n *Node) stream(name string, stream grpc.ServerStream) error {
 	ctx, cancel := context.WithCancelCause(stream.Context())
 	defer cancel(nil)
 	defer context.AfterFunc(n.draining, func() { cancel(shuttingDown()) })()
-	return n.route(ctx, name, r.resume, r.take)
+	err := n.route(ctx, name, r.resume, r.take)
+	if errors.Is(err, context.Canceled) {
+		return cmp.Or(context.Cause(ctx), err)
+	}
+	return err
 }
 
 // resume goes on with a watch from its last version. A debugger cannot, since

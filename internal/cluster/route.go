@@ -62,7 +62,7 @@ func (n *Node) route(ctx context.Context, method string, request func() (gameReq
 		select {
 		case <-time.After(pause):
 		case <-ctx.Done():
-			return context.Cause(ctx)
+			return ctx.Err()
 		}
 	}
 }
@@ -147,7 +147,7 @@ func (a *attempt) ask(ctx context.Context, to *actor.PID, message proto.Message,
 		case reply := <-a.inbox.messages:
 			return reply, nil
 		case <-ctx.Done():
-			return nil, context.Cause(ctx)
+			return nil, ctx.Err() // not its cause, which could pass for a refusal
 		case <-timeout:
 			return nil, errAstray
 		case <-a.view.outdated:

@@ -49,13 +49,14 @@ type admission struct {
 	outsider string // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
 	limit    int    // of its request, in bytes
 	weight   int    // how often each byte of a large request counts; 0 where none is allowed
+	room     int    // that all large requests may hold, if this one is to have more
 	held     int
 }
 
 // admit lets a call in. It must then leave.
 func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
 	standing, err := g.access.Standing(authorization, method)
-	a := &admission{gate: g, caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight}
+	a := &admission{gate: g, caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight, room: maxHeldBytes}
 	switch {
 	case err != nil:
 		g.refused(method, remoteAddress, err)
@@ -68,6 +69,8 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 		a.outsider = "spectators at " + hostOf(remoteAddress)
 	case method == boarddv1.GameService_ImportGames_FullMethodName:
 		a.limit, a.weight = maxImportBytes, 1
+	case method == boarddv1.GameService_Play_FullMethodName:
+		a.room += maxHeldBytes / 2 // a call must be read before it can be refused by its tag
 	}
 	if a.outsider != "" || mayBeEndless(method) { // these must not use up the others' room
 		a.limit, a.weight = smallRequestBytes, 0
@@ -132,7 +135,7 @@ func (a *admission) reserve(size int64) error {
 	g := a.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.held+more > maxHeldBytes {
+	if g.held+more > a.room {
 		return exhausted("TOO_MANY_UPLOADS", "large requests may take %d MiB together; send this one again later", maxHeldBytes>>20)
 	}
 	g.held, a.held = g.held+more, a.held+more

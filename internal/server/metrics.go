@@ -24,7 +24,7 @@ type metrics struct {
 
 func newMetrics(games *actors.Games, store storage) *metrics {
 	m := &metrics{registry: prometheus.NewRegistry(), latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "boardd_call_seconds", Help: "Time to answer a unary call, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
+		Name: "boardd_call_seconds", Help: "Time to answer a unary call or one on a Play stream, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
 	}, []string{"method", "code"})}
 	m.moves = sync.OnceValue(func() prometheus.Observer { return m.latency.WithLabelValues("MakeMove", "OK") })
 	m.registry.MustRegister(m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))

@@ -29,7 +29,7 @@ const (
 type play struct {
 	gate     *gate
 	methods  playMethods
-	maxQueue int             // of a party in one game on one stream, so that a slow game cannot fill the window
+	maxQueue int             // of a party's moves, or other calls, in one game on one stream, so that a slow game cannot fill the window
 	closing  context.Context //nolint:containedctx // the server's own lifetime
 	close    context.CancelFunc
 	idle     chan *playCall
@@ -37,7 +37,7 @@ type play struct {
 }
 
 func newPlay(gate *gate, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *play {
-	p := &play{gate: gate, methods: newPlayMethods(interceptors, handle), maxQueue: min(maxQueue, playWindow/8), idle: make(chan *playCall)}
+	p := &play{gate: gate, methods: newPlayMethods(interceptors, handle), maxQueue: min(maxQueue, playWindow/16), idle: make(chan *playCall)}
 	p.closing, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -133,9 +133,9 @@ func (s *playStream) enqueue(call *playCall) (first bool, err error) {
 }
 
 func (s *playStream) isFull(waiting []*playCall, call *playCall) bool {
-	room, party := s.maxQueue, call.party()
+	room, party, moves := s.maxQueue, call.party(), call.isMove()
 	for _, other := range waiting {
-		if other.party() == party {
+		if other.party() == party && other.isMove() == moves {
 			room--
 		}
 	}

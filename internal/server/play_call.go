@@ -92,6 +92,8 @@ func (c *playCall) party() actors.Caller {
 	return actors.Caller{Admin: c.admission.caller.Admin}
 }
 
+func (c *playCall) isMove() bool { return c.name == boarddv1.GameService_MakeMove_FullMethodName }
+
 func (c *playCall) end() {
 	c.cancel()
 	c.admission.leave()
