@@ -52,6 +52,7 @@ func TestDashboardTouchesChangeNothingOutsidePlayingAndPlacing(t *testing.T) {
 				}
 			}
 			if mode == "playing" {
+				p.sees(".standing [data-on="+to+"]", "") // the list of moves may be ahead of the board
 				plies++
 			}
 			if mode == "playing" || mode == "placing" {

@@ -1,6 +1,6 @@
 // The stage as a board to play on: which position it shows, and what a gesture means.
 import { useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useLayoutEffect } from "preact/hooks";
 import { movesBetween, promotes, targetsOf } from "../chess/moves";
 import { colorOf, readPlacement } from "../chess/placement";
 import type { Game } from "../gen/boardd/v1/game_pb";
@@ -55,7 +55,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
   const begun = useSignal<Gesture | undefined>(undefined);
   const lifted = useSignal<string | undefined>(undefined);
   const mode = modeOf(session);
-  useEffect(() => drop, [mode]);
+  useLayoutEffect(() => drop, [mode]); // a later effect could drop the new mode's first touch
   const gesture = mode === "playing" && begun.value?.version === game.version ? begun.value : undefined;
   const shown = scene(session, game);
   const { placement } = shown;
