@@ -126,5 +126,5 @@ func measureJoin() {
 		})
 		return longest
 	})[0]
-	row("the longest call when a node joins one with 25,000 live games, under load", "%.2f s", joining, "before it joins", calm)
+	row("the longest call when a node joins one with 25,000 live games, under load", "%.2f s", joining, "in a shorter span before it", calm)
 }

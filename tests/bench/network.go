@@ -60,16 +60,17 @@ func load(callers []bench.Caller) *bench.Result {
 }
 
 // costs is what some load came to, round by round.
-type costs struct{ rate, tail, processor series }
+type costs struct{ rate, tail, processor, heard series }
 
 // on measures some load on a server, after a moment's warming up, and stops the server.
 func (c *costs) on(s *server, load func(*server) []bench.Caller) {
 	defer s.stop()
 	callers := load(s)
 	must(bench.Run(context.Background(), callers, *span/6, nil))
-	before := s.processorMilliseconds()
+	before, heardBefore := s.processorMilliseconds(), heard.Load()
 	result := must(bench.Run(context.Background(), callers, *span, nil))
 	c.processor = append(c.processor, (s.processorMilliseconds()-before)*1000/float64(result.Calls))
+	c.heard = append(c.heard, float64(heard.Load()-heardBefore)/float64(result.Calls))
 	c.rate, c.tail = append(c.rate, result.Rate()/1000), append(c.tail, result.Percentile(99).Seconds()*1000)
 }
 

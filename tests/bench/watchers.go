@@ -3,9 +3,11 @@ package main
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"io"
 	"log"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -23,7 +25,7 @@ func measureWatchers() {
 		pause   time.Duration // between the moves of the watched game
 		arrange func(context.Context, *server)
 	}{
-		{"one game, at full speed, in the dashboard", 0, debugger},
+		{"the dashboard's stream of one game at full speed", 0, debugger},
 		{"5,000 watchers on one game, which moves once a second", time.Second, watchers},
 		{"100 readers of the feed", time.Second, feedReaders},
 		{"both of those", time.Second, func(ctx context.Context, s *server) { watchers(ctx, s); feedReaders(ctx, s) }},
@@ -41,6 +43,9 @@ func measureWatchers() {
 		}
 		row("moves in other games, with "+audience.name, "%.1f k/s", watched.rate, "with none", unwatched.rate)
 		row("the server's processor time for each", "%.0f µs", watched.processor, "with none", unwatched.processor)
+		if messages := watched.heard.median(); messages > 0 {
+			fmt.Printf("| messages that watchers and readers got for each | %.1f | | |\n", messages)
+		}
 	}
 }
 
@@ -79,11 +84,14 @@ func (s *server) connect(ctx context.Context) *grpc.ClientConn {
 	return conn
 }
 
+var heard atomic.Int64 // by all of readAll
+
 // readAll waits for the first response, and then reads on until the server stops.
 func readAll[R any](stream grpc.ServerStreamingClient[R]) {
 	must(stream.Recv())
 	go func() {
 		for stream.RecvMsg(&emptypb.Empty{}) == nil { // real readers decode on machines of their own
+			heard.Add(1)
 		}
 	}()
 }
