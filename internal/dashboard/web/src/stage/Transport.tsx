@@ -1,6 +1,6 @@
 // The controls of the playback. They change what the viewer sees, and never the game.
 import { effect, untracked } from "@preact/signals";
-import { useEffect } from "preact/hooks";
+import { useEffect, useLayoutEffect } from "preact/hooks";
 import { notify } from "../state/notice";
 import { SPEEDS, speed } from "../state/preferences";
 import { param, setParams } from "../state/route";
@@ -12,8 +12,8 @@ import { IconButton } from "../ui/Icon";
 function useAddress(player: Player) {
   const wanted = `${param("op")}.${param("at")}.${param("ply")}`;
   const loaded = player.recording.value.operations.length > 0;
-  useEffect(() => {
-    // Read afresh: an effect runs a frame late, and the viewer may have gone on from the place that set it off.
+  // At once: a frame later, the playback may have written its own place over the link's.
+  useLayoutEffect(() => {
     const [op, at] = [param("op"), param("at")];
     const known = player.recording.value.operations.some(({ operation }) => String(operation.id) === op);
     if (known) player.seek(BigInt(op), at === "end" ? END : Number(at) || 0);
