@@ -23,7 +23,8 @@ func (s *server) restartInPlace() {
 	s.start()
 }
 
-func (p *tab) back() { await[bool](p, `(history.back(), true)`) }
+// back may lose its answer with the page that it leaves, so its caller must wait for what follows.
+func (p *tab) back() { _, _ = evaluate[bool](p, `(history.back(), true)`) }
 
 func TestDashboardKeepsItsMemoryThroughARestart(t *testing.T) {
 	t.Parallel()
