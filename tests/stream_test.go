@@ -10,9 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/credentials/insecure"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -235,23 +233,6 @@ func TestEachCallOnAStreamMayHaveItsOwnToken(t *testing.T) {
 	if s.reload(); outcome(g.Recv()) != "Unauthenticated TOKEN_WRONG" {
 		t.Error("the stream outlasts its token")
 	}
-}
-
-func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
-	t.Parallel()
-	s := serve(t, "--token", "site")
-	seat := s.gateway("site").call(nil, &boarddv1.CreateGameRequest{Seated: true}, "OK").GetCreateGame().WhiteToken
-	// A fixed window, or grpc-go would read on by itself.
-	deaf := must(grpc.NewClient(s.address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(64<<10)))(t)
-	defer deaf.Close() //nolint:errcheck // the test is over
-	stream := must(boarddv1.NewGameServiceClient(deaf).Play(bearing(t.Context(), seat)))(t)
-	go func() {
-		for n := 0; n < 20_000 && stream.Send(&boarddv1.PlayRequest{Call: &boarddv1.PlayRequest_Undo{Undo: &boarddv1.UndoRequest{GameId: fmt.Sprint(n)}}}) == nil; n++ {
-		}
-	}()
-	eventually(t, "the seat's calls are used up", func() bool {
-		return s.firstAnswer(seat, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{}) == "ResourceExhausted TOO_MANY_CALLS"
-	})
 }
 
 func TestAShutdownAnswersAStreamsCallsAndEndsIt(t *testing.T) {

@@ -3,16 +3,18 @@ package server
 import (
 	"context"
 	"math"
+	"net/http"
 	"path"
 	"sync"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
+	"github.com/prometheus/client_golang/prometheus/promhttp"
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/gate"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -67,6 +69,10 @@ func newMetrics(games *actors.Games, store storage) *metrics {
 	return m
 }
 
+func (m *metrics) handler() http.Handler {
+	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 16})
+}
+
 func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
 	start := time.Now()
 	response, err := handle(ctx, request)
@@ -79,13 +85,5 @@ func (m *metrics) observe(method string, took time.Duration, err error) {
 		m.moves().Observe(took.Seconds())
 		return
 	}
-	m.latency.WithLabelValues(path.Base(method), statusOf(err).Code().String()).Observe(took.Seconds())
-}
-
-// statusOf gives an error the status that grpc-go would.
-func statusOf(err error) *status.Status {
-	if known, ok := status.FromError(err); ok {
-		return known
-	}
-	return status.FromContextError(err)
+	m.latency.WithLabelValues(path.Base(method), gate.StatusOf(err).Code().String()).Observe(took.Seconds())
 }

@@ -7,18 +7,14 @@ import (
 	"errors"
 	"log/slog"
 	"net"
-	"net/http"
 	"slices"
 	"sync"
 	"time"
-
-	"github.com/boardd/boardd/internal/shim"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/credentials"
 	"google.golang.org/grpc/credentials/insecure"
-	"google.golang.org/grpc/encoding"
 	healthv1 "google.golang.org/grpc/health/grpc_health_v1"
 	"google.golang.org/grpc/keepalive"
 	"google.golang.org/grpc/reflection"
@@ -26,14 +22,17 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/cluster"
+	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/handshake"
+	"github.com/boardd/boardd/internal/play"
+	"github.com/boardd/boardd/internal/shim"
+	"github.com/boardd/boardd/internal/web"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 const (
-	maxHeaderBytes = 16 << 10
-	maxStreams     = 16_384 // on one connection
-	streamWorkers  = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
+	maxStreams    = 16_384 // on one connection
+	streamWorkers = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
 )
 
 // Server is a running boardd.
@@ -46,10 +45,9 @@ type Server struct {
 	storage            storage
 	node               *cluster.Node // nil unless the storage is a database
 	health             *health
-	grpc, bridge       *grpc.Server
-	http               *http.Server
-	web                *web
-	play               *play
+	grpc               *grpc.Server
+	web                *web.Server
+	play               *play.Server
 	hangUp             context.CancelFunc // on the gRPC connections that are still new
 	grpcPort, httpPort *net.TCPListener
 	serving            sync.WaitGroup
@@ -59,7 +57,7 @@ type Server struct {
 // Start opens the storage and the ports, and serves until [Server.Run] ends.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
-	if s.config.Origins, err = parseOrigins(config.Origins); err != nil {
+	if s.config.Origins, err = web.ParseOrigins(config.Origins); err != nil {
 		return nil, err
 	}
 	if err := s.openStorage(ctx); err != nil {
@@ -89,40 +87,40 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.config.Games.Journal = s.storage
 	s.Games = actors.New(s.config.Games)
 	metrics, audit := newMetrics(s.Games, s.storage), &audit{log: s.log}
-	gate := &gate{
-		access: s.Access, timeout: config.Patience, calls: map[string]int{}, backlog: backlog{log: s.log},
-		refused: func(method, client string, err error) {
-			metrics.observe(method, 0, err)
-			audit.refused(method, client, err)
-		},
+	refused := func(method, client string, err error) {
+		metrics.observe(method, 0, err)
+		audit.refused(method, client, err)
 	}
+	entrance := gate.New(s.Access, config.Patience, s.log, refused)
 	calls := []grpc.UnaryServerInterceptor{metrics.measure, s.Access.InterceptCall, audit.interceptCall}
 	streams := []grpc.StreamServerInterceptor{s.Access.InterceptStream, audit.interceptStream}
 	if s.node != nil {
 		calls, streams = append(calls, s.node.InterceptCall), append(streams, s.node.InterceptStream)
 	}
-	s.play = newPlay(gate, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
+	s.play = play.New(entrance, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
 	if err := s.join(ctx); err != nil {
 		return nil, err
 	}
 	checks := []grpc.ServerOption{grpc.ChainUnaryInterceptor(calls...), grpc.ChainStreamInterceptor(streams...)}
-	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), []grpc.ServerOption{grpc.StreamInterceptor(gate.interceptStream)}, checks)...)
-	// A server of its own, since grpc-go cannot drain calls that came through net/http.
-	s.bridge = grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(maxImportBytes))...)
-	s.register(s.bridge)
-	s.register(gatedServer{s.grpc, gate})
+	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), entrance.ServerOptions(), checks)...)
+	s.register(entrance.Before(s.grpc))
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
-	healthv1.RegisterHealthServer(gatedServer{s.grpc, gate}, s.health.grpc)
+	healthv1.RegisterHealthServer(entrance.Before(s.grpc), s.health.grpc)
 	reflection.Register(s.grpc)
-	s.web = s.newWeb(gate)
-	s.http = s.newHTTP(gate, metrics)
+	bridge := grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(gate.MaxImportBytes))...)
+	s.register(bridge)
+	s.web = web.New(web.Config{
+		Bridge: bridge, Metrics: metrics.handler(), Healthy: s.health.ok,
+		Gate: entrance, Access: s.Access, Refused: refused, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
+		TLS: config.TLS, Patience: config.Patience, Log: s.log,
+	})
 	if s.IsOpen() {
 		s.provideExamples()
 	}
 
 	s.serving.Go(func() { s.failed <- s.grpc.Serve(s.grpcPort) })
 	if s.httpPort != nil {
-		s.serving.Go(func() { s.failed <- s.serveHTTP() })
+		s.serving.Go(func() { s.failed <- s.web.Serve(s.httpPort) })
 	}
 	return s, nil
 }
@@ -151,8 +149,7 @@ func (s *Server) transportOptions() []grpc.ServerOption {
 	open, hangUp := context.WithCancel(context.Background())
 	s.hangUp = hangUp
 	return append(handshake.ServerOptions(open, transport),
-		grpc.ForceServerCodecV2(responseCodec{encoding.GetCodecV2("proto")}),
-		grpc.MaxHeaderListSize(maxHeaderBytes),
+		grpc.MaxHeaderListSize(gate.MaxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.NumStreamWorkers(streamWorkers),
 		// Frees the watches of clients that have vanished.
@@ -200,7 +197,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	s.log.Info("shutting down")
 	s.health.stop()
-	s.play.close()
+	s.play.Close()
 	stopped := make(chan struct{})
 	go func() {
 		s.grpc.GracefulStop()
@@ -221,9 +218,7 @@ func (s *Server) Run(ctx context.Context) (err error) {
 		s.hangUp()
 		s.grpc.Stop()
 	}
-	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it
-	err = errors.Join(err, s.http.Close(), s.web.connection.Close())
-	s.bridge.Stop()
+	err = errors.Join(err, s.web.Close(grace))
 	s.serving.Wait()
 	return errors.Join(err, s.storage.Close())
 }

@@ -94,7 +94,7 @@ func (s *Server) openDatabase(ctx context.Context) error {
 }
 
 func (s *Server) register(server grpc.ServiceRegistrar) {
-	shim.Register(server, s.Games, s.storage, s.play.serve)
+	shim.Register(server, s.Games, s.storage, s.play.Serve)
 	boarddv1.RegisterClusterServiceServer(server, cluster.Service{Node: s.node})
 }
 

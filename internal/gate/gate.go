@@ -1,10 +1,13 @@
-package server
+// Package gate decides on both ports, before a request is read, whether it will be and
+// how much of it. It bounds the memory that callers can make the server hold.
+package gate
 
 import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
 	"io"
+	"log/slog"
 	"net"
 	"strings"
 	"sync"
@@ -19,9 +22,14 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+// Limits that the ports set for themselves.
 const (
-	maxImportBytes  = 4 << 20
-	maxRequestBytes = 256 << 10 // of any other call
+	MaxHeaderBytes = 16 << 10
+	MaxImportBytes = 4 << 20
+)
+
+const (
+	maxRequestBytes = 256 << 10 // of any call but an import
 	// Such a request counts this many times, since its fields can grow manyfold in decoding.
 	decodedWeight = 16
 	// Every move is smaller than this, and so never lacks room.
@@ -30,8 +38,8 @@ const (
 	maxOutsiderCalls  = 1024     // at once
 )
 
-// gate decides on both ports, before a request is read, whether it will be and how much of it.
-type gate struct {
+// Gate keeps count of what all calls hold.
+type Gate struct {
 	access  *shim.Access
 	timeout time.Duration // for a client to send its request, or to take a response
 	refused func(method, client string, err error)
@@ -42,10 +50,16 @@ type gate struct {
 	calls map[string]int // of each outsider
 }
 
-// admission is one call's share of the server's memory.
-type admission struct {
-	gate     *gate
-	caller   actors.Caller
+// New makes a gate that tells refused of each token that it turns away.
+func New(access *shim.Access, timeout time.Duration, log *slog.Logger, refused func(method, client string, err error)) *Gate {
+	return &Gate{access: access, timeout: timeout, refused: refused, backlog: backlog{log: log}, calls: map[string]int{}}
+}
+
+// Admission is one call's share of the server's memory.
+type Admission struct {
+	Caller actors.Caller
+
+	gate     *Gate
 	outsider string // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
 	limit    int    // of its request, in bytes
 	weight   int    // how often each byte of a large request counts; 0 where none is allowed
@@ -53,10 +67,10 @@ type admission struct {
 	held     int
 }
 
-// admit lets a call in. It must then leave.
-func (g *gate) admit(method, authorization, remoteAddress string) (*admission, error) {
+// Admit lets a call in. It must then leave.
+func (g *Gate) Admit(method, authorization, remoteAddress string) (*Admission, error) {
 	standing, err := g.access.Standing(authorization, method)
-	a := &admission{gate: g, caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight, room: maxHeldBytes}
+	a := &Admission{gate: g, Caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight, room: maxHeldBytes}
 	switch {
 	case err != nil:
 		g.refused(method, remoteAddress, err)
@@ -68,7 +82,7 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	case standing.Spectator:
 		a.outsider = "spectators at " + hostOf(remoteAddress)
 	case method == boarddv1.GameService_ImportGames_FullMethodName:
-		a.limit, a.weight = maxImportBytes, 1
+		a.limit, a.weight = MaxImportBytes, 1
 	case method == boarddv1.GameService_Play_FullMethodName:
 		a.room += maxHeldBytes / 2 // a call must be read before it can be refused by its tag
 	}
@@ -81,7 +95,7 @@ func (g *gate) admit(method, authorization, remoteAddress string) (*admission, e
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.calls[a.outsider] >= maxOutsiderCalls {
-		return nil, exhausted("TOO_MANY_CALLS", "one seat, or one host without a player's token, may have %d calls under way", maxOutsiderCalls)
+		return nil, Exhausted("TOO_MANY_CALLS", "one seat, or one host without a player's token, may have %d calls under way", maxOutsiderCalls)
 	}
 	g.calls[a.outsider]++
 	return a, nil
@@ -102,7 +116,8 @@ func mayBeEndless(method string) bool {
 	return strings.HasPrefix(method, "/grpc.") // health and reflection
 }
 
-func (a *admission) leave() {
+// Leave ends the call.
+func (a *Admission) Leave() {
 	if a.release(); a.outsider == "" {
 		return
 	}
@@ -115,7 +130,7 @@ func (a *admission) leave() {
 }
 
 // release gives back the room that was reserved.
-func (a *admission) release() {
+func (a *Admission) release() {
 	if a.held > 0 {
 		a.gate.mu.Lock()
 		defer a.gate.mu.Unlock()
@@ -123,10 +138,10 @@ func (a *admission) release() {
 	}
 }
 
-// reserve makes room for the request at some size, packed or unpacked.
-func (a *admission) reserve(size int64) error {
+// Reserve makes room for the request at some size, packed or unpacked.
+func (a *Admission) Reserve(size int64) error {
 	if size > int64(a.limit) {
-		return exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
+		return Exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
 	}
 	more := int(size)*a.weight - a.held
 	if more <= 0 || size <= smallRequestBytes {
@@ -136,34 +151,34 @@ func (a *admission) reserve(size int64) error {
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if g.held+more > a.room {
-		return exhausted("TOO_MANY_UPLOADS", "large requests may take %d MiB together; send this one again later", maxHeldBytes>>20)
+		return Exhausted("TOO_MANY_UPLOADS", "large requests may take %d MiB together; send this one again later", maxHeldBytes>>20)
 	}
 	g.held, a.held = g.held+more, a.held+more
 	return nil
 }
 
 // readAll reserves room as it reads.
-func (a *admission) readAll(from io.Reader) ([]byte, error) {
+func (a *Admission) readAll(from io.Reader) ([]byte, error) {
 	return io.ReadAll(&metered{from: from, admission: a})
 }
 
 type metered struct {
 	from      io.Reader
-	admission *admission
+	admission *Admission
 	size      int64
 }
 
 func (m *metered) Read(into []byte) (int, error) {
 	n, err := m.from.Read(into)
 	m.size += int64(n)
-	if refusal := m.admission.reserve(m.size); refusal != nil {
+	if refusal := m.admission.Reserve(m.size); refusal != nil {
 		return 0, refusal
 	}
 	return n, err
 }
 
 // unpack undoes the compression that a header has named.
-func (a *admission) unpack(encoding string, packed []byte) (data []byte, err error) {
+func (a *Admission) unpack(encoding string, packed []byte) (data []byte, err error) {
 	if encoding != "gzip" {
 		return nil, status.Errorf(codes.Unimplemented, "a request can be compressed with gzip, but not with %.20q", encoding)
 	}
@@ -179,16 +194,17 @@ func (a *admission) unpack(encoding string, packed []byte) (data []byte, err err
 
 func decode(data []byte, request proto.Message) error {
 	if err := proto.Unmarshal(data, request); err != nil {
-		return malformed("cannot be decoded: %v", err)
+		return Malformed("cannot be decoded: %v", err)
 	}
 	return nil
 }
 
-func (g *gate) slowRequest() *actors.Error {
+func (g *Gate) slowRequest() *actors.Error {
 	return &actors.Error{Code: codes.DeadlineExceeded, Reason: "SLOW_CLIENT", Message: fmt.Sprintf("the request did not arrive within %v", g.timeout)}
 }
 
-func exhausted(reason, format string, args ...any) *actors.Error {
+// Exhausted refuses a call that is past a limit.
+func Exhausted(reason, format string, args ...any) *actors.Error {
 	return &actors.Error{Code: codes.ResourceExhausted, Reason: reason, Message: fmt.Sprintf(format, args...)}
 }
 
@@ -197,9 +213,18 @@ func unreadable(fault string, err error) error {
 	if _, known := status.FromError(err); known {
 		return err
 	}
-	return malformed("%s: %v", fault, err)
+	return Malformed("%s: %v", fault, err)
 }
 
-func malformed(format string, args ...any) *actors.Error {
+// Malformed refuses a request for its form. The text goes on from "the request".
+func Malformed(format string, args ...any) *actors.Error {
 	return &actors.Error{Code: codes.InvalidArgument, Reason: "MALFORMED_REQUEST", Message: "the request " + fmt.Sprintf(format, args...)}
+}
+
+// StatusOf gives an error the status that grpc-go would.
+func StatusOf(err error) *status.Status {
+	if known, ok := status.FromError(err); ok {
+		return known
+	}
+	return status.FromContextError(err)
 }

@@ -1,4 +1,4 @@
-package server
+package gate
 
 import (
 	"bytes"
@@ -21,9 +21,9 @@ import (
 
 var errorWriter = connect.NewErrorWriter()
 
-// serveHTTP reads a call's whole request, and gives the transcoder its plainest
+// ServeCall reads a call's whole request, and gives the transcoder its plainest
 // form. The transcoder itself would read and unpack without bound.
-func (g *gate) serveHTTP(transcoder http.Handler, w http.ResponseWriter, r *http.Request) {
+func (g *Gate) ServeCall(transcoder http.Handler, w http.ResponseWriter, r *http.Request) {
 	kind, parameters, _ := mime.ParseMediaType(r.Header.Get("Content-Type"))
 	switch charset := strings.ToLower(parameters["charset"]); {
 	case r.Method != http.MethodPost || !strings.HasPrefix(kind, "application/") || strings.Contains(kind, "form"):
@@ -38,10 +38,10 @@ func (g *gate) serveHTTP(transcoder http.Handler, w http.ResponseWriter, r *http
 		w = &webWriter{ResponseWriter: w, text: strings.HasPrefix(kind, webText)}
 	}
 
-	a, err := g.admit(r.URL.Path, r.Header.Get("Authorization"), r.RemoteAddr)
+	a, err := g.Admit(r.URL.Path, r.Header.Get("Authorization"), r.RemoteAddr)
 	var body []byte
 	if err == nil {
-		defer a.leave()
+		defer a.Leave()
 		body, err = a.readBody(kind, r)
 	}
 	if err == nil {
@@ -55,12 +55,12 @@ func (g *gate) serveHTTP(transcoder http.Handler, w http.ResponseWriter, r *http
 	transcoder.ServeHTTP(w, r)
 }
 
-func (a *admission) readBody(kind string, r *http.Request) (body []byte, err error) {
+func (a *Admission) readBody(kind string, r *http.Request) (body []byte, err error) {
 	isText, isJSON := strings.HasPrefix(kind, webText), strings.HasSuffix(kind, "json")
 	if isText || isJSON {
 		a.limit *= 2
 	}
-	if err := a.reserve(r.ContentLength); err != nil {
+	if err := a.Reserve(r.ContentLength); err != nil {
 		return nil, err
 	}
 	if body, err = a.readAll(r.Body); errors.Is(err, os.ErrDeadlineExceeded) {
@@ -75,7 +75,7 @@ func (a *admission) readBody(kind string, r *http.Request) (body []byte, err err
 	}
 	if isText {
 		if body, err = base64.StdEncoding.AppendDecode(nil, body); err != nil {
-			return nil, malformed("is not valid base64: %v", err)
+			return nil, Malformed("is not valid base64: %v", err)
 		}
 	}
 	switch {
@@ -120,9 +120,9 @@ func takeEncoding(r *http.Request, header string) string {
 }
 
 // unpackMessage takes and gives a body that is one message with its prefix.
-func (a *admission) unpackMessage(encoding string, body []byte) ([]byte, error) {
+func (a *Admission) unpackMessage(encoding string, body []byte) ([]byte, error) {
 	if len(body) < prefixBytes || int64(binary.BigEndian.Uint32(body[1:])) != int64(len(body)-prefixBytes) {
-		return nil, malformed("is not one message after a prefix that gives its size")
+		return nil, Malformed("is not one message after a prefix that gives its size")
 	}
 	if body[0] != 1 {
 		return body, nil

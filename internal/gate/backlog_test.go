@@ -1,4 +1,4 @@
-package server
+package gate
 
 import (
 	"context"
@@ -63,8 +63,8 @@ func (q queue) SendMsg(r any) error {
 
 func TestAStreamWaitsItsTurnOnceTheBacklogIsHalfFull(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		g, q := &gate{timeout: time.Hour}, queue{taken: make(chan *response, 3)}
-		stream := &gatedStream{ServerStream: q, call: grpcCall{admission: &admission{gate: g}}}
+		g, q := &Gate{timeout: time.Hour}, queue{taken: make(chan *response, 3)}
+		stream := &gatedStream{ServerStream: q, call: grpcCall{Admission: &Admission{gate: g}}}
 		hold(t, &g.backlog, maxBacklogBytes/2-messageOverhead)
 		go func() {
 			for range cap(q.taken) {

@@ -1,4 +1,4 @@
-package server
+package web
 
 import (
 	"fmt"
@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// parseOrigins gives sites the form in which browsers send them.
-func parseOrigins(sites []string) (origins []string, err error) {
+// ParseOrigins gives sites the form in which browsers send them.
+func ParseOrigins(sites []string) (origins []string, err error) {
 	for _, site := range sites {
 		u, err := url.Parse(strings.ToLower(strings.TrimSpace(site)))
 		if err != nil || (u.Scheme != "http" && u.Scheme != "https") || u.Host == "" || strings.Trim(u.Path, "/") != "" || strings.Contains(u.Host, "*") {
@@ -59,6 +59,6 @@ func (c *Config) guard(next http.Handler) http.Handler {
 // passes for the same origin. Such a site has no token, and no certificate of ours.
 func (c *Config) answersTo(r *http.Request) bool {
 	name := strings.TrimSuffix(strings.ToLower((&url.URL{Host: r.Host}).Hostname()), ".")
-	return c.Tokens.Closed() || r.TLS != nil || name == "localhost" || net.ParseIP(name) != nil ||
+	return c.Closed || r.TLS != nil || name == "localhost" || net.ParseIP(name) != nil ||
 		slices.ContainsFunc(c.Hosts, func(host string) bool { return strings.EqualFold(host, name) })
 }

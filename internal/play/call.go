@@ -1,4 +1,4 @@
-package server
+package play
 
 import (
 	"context"
@@ -12,24 +12,25 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/gate"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// playMethods has the unary method that each field of PlayRequest.call stands for.
-type playMethods map[protoreflect.FieldNumber]playMethod
+// methods has the unary method that each field of PlayRequest.call stands for.
+type methods map[protoreflect.FieldNumber]method
 
-type playMethod struct {
+type method struct {
 	name   string
 	handle grpc.UnaryHandler // behind the interceptors
 	answer protoreflect.FieldDescriptor
 }
 
-var playCalls = (*boarddv1.PlayRequest)(nil).ProtoReflect().Descriptor().Oneofs().ByName("call")
+var callField = (*boarddv1.PlayRequest)(nil).ProtoReflect().Descriptor().Oneofs().ByName("call")
 
-func newPlayMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) playMethods {
-	methods, answers := playMethods{}, (*boarddv1.PlayResponse)(nil).ProtoReflect().Descriptor().Fields()
-	for i := range playCalls.Fields().Len() {
-		field := playCalls.Fields().Get(i)
+func newMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) methods {
+	byField, answers := methods{}, (*boarddv1.PlayResponse)(nil).ProtoReflect().Descriptor().Fields()
+	for i := range callField.Fields().Len() {
+		field := callField.Fields().Get(i)
 		request := field.Message() // which is in the file of its service
 		name := "/" + string(request.ParentFile().Services().Get(0).FullName()) + "/" + strings.TrimSuffix(string(request.Name()), "Request")
 		info, chain := &grpc.UnaryServerInfo{FullMethod: name}, handle
@@ -37,33 +38,33 @@ func newPlayMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.Unar
 			next := chain
 			chain = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
 		}
-		methods[field.Number()] = playMethod{name, chain, answers.ByNumber(field.Number())}
+		byField[field.Number()] = method{name, chain, answers.ByNumber(field.Number())}
 	}
-	return methods
+	return byField
 }
 
-// playCall is a call on a stream that the gate has let in.
-type playCall struct {
-	playMethod
-	stream    *playStream
+// call is a call on a stream that the gate has let in.
+type call struct {
+	method
+	stream    *stream
 	tag       uint64
 	ownToken  bool
 	gameID    string
 	request   proto.Message
 	ctx       context.Context //nolint:containedctx // the call waits in a queue
 	cancel    context.CancelFunc
-	admission *admission
+	admission *gate.Admission
 }
 
-func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
-	field := r.ProtoReflect().WhichOneof(playCalls)
+func (s *stream) admit(r *boarddv1.PlayRequest) (_ *call, err error) {
+	field := r.ProtoReflect().WhichOneof(callField)
 	switch {
 	case field == nil:
-		return nil, malformed("holds no call that this server knows")
+		return nil, gate.Malformed("holds no call that this server knows")
 	case r.Timeout != nil && r.Timeout.AsDuration() <= 0:
-		return nil, malformed("has a timeout that is not above zero")
+		return nil, gate.Malformed("has a timeout that is not above zero")
 	}
-	c := &playCall{playMethod: s.methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.stream.Context(), cancel: func() {}}
+	c := &call{method: s.methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.wire.Context(), cancel: func() {}}
 	c.request = r.ProtoReflect().Get(field).Message().Interface()
 	c.gameID = c.request.(interface{ GetGameId() string }).GetGameId()
 	authorization := s.authorization
@@ -71,10 +72,10 @@ func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
 		authorization = "Bearer " + r.Token
 		c.ctx = metadata.NewIncomingContext(c.ctx, metadata.MD{"authorization": {authorization}})
 	}
-	if c.admission, err = s.gate.admit(c.name, authorization, s.address); err != nil {
+	if c.admission, err = s.gate.Admit(c.name, authorization, s.address); err != nil {
 		return nil, err
 	}
-	if err := c.admission.reserve(int64(proto.Size(r))); err != nil {
+	if err := c.admission.Reserve(int64(proto.Size(r))); err != nil {
 		c.end()
 		return nil, err
 	}
@@ -85,21 +86,21 @@ func (s *playStream) admit(r *boarddv1.PlayRequest) (_ *playCall, err error) {
 }
 
 // party is whose share of its game's queue the call takes.
-func (c *playCall) party() actors.Caller {
-	if caller := c.admission.caller; caller.Seat.GameID == c.gameID {
+func (c *call) party() actors.Caller {
+	if caller := c.admission.Caller; caller.Seat.GameID == c.gameID {
 		return actors.Caller{Seat: caller.Seat}
 	}
-	return actors.Caller{Admin: c.admission.caller.Admin}
+	return actors.Caller{Admin: c.admission.Caller.Admin}
 }
 
-func (c *playCall) isMove() bool { return c.name == boarddv1.GameService_MakeMove_FullMethodName }
+func (c *call) isMove() bool { return c.name == boarddv1.GameService_MakeMove_FullMethodName }
 
-func (c *playCall) end() {
+func (c *call) end() {
 	c.cancel()
-	c.admission.leave()
+	c.admission.Leave()
 }
 
-func (c *playCall) run() *boarddv1.PlayResponse {
+func (c *call) run() *boarddv1.PlayResponse {
 	answer, err := c.handle(c.ctx, c.request)
 	if err != nil {
 		return refusalOf(c.tag, err)
@@ -110,7 +111,7 @@ func (c *playCall) run() *boarddv1.PlayResponse {
 }
 
 func refusalOf(tag uint64, err error) *boarddv1.PlayResponse {
-	failure := statusOf(err)
+	failure := gate.StatusOf(err)
 	refusal := &boarddv1.PlayRefusal{Code: uint32(failure.Code()), Message: strings.ToValidUTF8(failure.Message(), "?")}
 	for _, detail := range failure.Details() {
 		switch detail := detail.(type) {

@@ -1,4 +1,4 @@
-package server
+package web
 
 import (
 	"bufio"
@@ -16,8 +16,8 @@ import (
 const maxSocketRequestBytes = 64 << 10
 
 // carry serves routes over plain HTTP, and over sockets.
-func (s *Server) carry(routes http.Handler) http.Handler {
-	plain, socket := limitWrites(routes, s.config.Patience), serveSocket(routes, s.config.Patience)
+func carry(routes http.Handler, patience time.Duration) http.Handler {
+	plain, socket := limitWrites(routes, patience), serveSocket(routes, patience)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if r.URL.Path == "/socket" {
 			socket(w, r)

@@ -1,4 +1,4 @@
-package server
+package web
 
 import (
 	"cmp"
@@ -19,34 +19,33 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/boardd/boardd/internal/gate"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// web is the routes for plain GETs. It is a client of the bridge, so its calls
+// plain is the routes for plain GETs. It is a client of the bridge, so its calls
 // are checked and sent to their game's node like any others.
-type web struct {
-	gate       *gate
+type plain struct {
+	gate       *gate.Gate
 	connection *grpc.ClientConn
 	games      boarddv1.GameServiceClient
 }
 
-// webWindow is how many bytes of a stream wait for a slow client.
-const webWindow = 64 << 10
+// pipeBytes is how many bytes of a stream wait for a slow client.
+const pipeBytes = 64 << 10
 
-func (s *Server) newWeb(gate *gate) *web {
-	pipe := bufconn.Listen(webWindow)
-	s.serving.Go(func() { _ = s.bridge.Serve(pipe) }) // it ends only when the bridge is stopped
+func newPlain(gate *gate.Gate, pipe *bufconn.Listener) *plain {
 	connection, err := grpc.NewClient("passthrough:///bridge",
 		grpc.WithContextDialer(func(ctx context.Context, _ string) (net.Conn, error) { return pipe.DialContext(ctx) }),
-		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(webWindow),
+		grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithStaticStreamWindowSize(pipeBytes),
 		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(maxBufferBytes)))
 	if err != nil {
 		panic(err) // the options are compiled in
 	}
-	return &web{gate, connection, boarddv1.NewGameServiceClient(connection)}
+	return &plain{gate, connection, boarddv1.NewGameServiceClient(connection)}
 }
 
-func (b *web) addRoutes(routes *http.ServeMux) {
+func (b *plain) addRoutes(routes *http.ServeMux) {
 	routes.Handle("GET /games/{file}", b.route(boarddv1.GameService_ExportGame_FullMethodName, b.pgn))
 	routes.Handle("GET /games/events", b.route(boarddv1.GameService_WatchGames_FullMethodName, b.allEvents))
 	routes.Handle("GET /games/{id}/events", b.route(boarddv1.GameService_WatchGame_FullMethodName, b.gameEvents))
@@ -54,16 +53,16 @@ func (b *web) addRoutes(routes *http.ServeMux) {
 
 // route admits a request as the method that it stands for. The token may be in
 // the address, since neither a link nor an EventSource can send a header.
-func (b *web) route(method string, serve func(context.Context, http.ResponseWriter, *http.Request) error) http.HandlerFunc {
+func (b *plain) route(method string, serve func(context.Context, http.ResponseWriter, *http.Request) error) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		authorization := r.Header.Get("Authorization")
 		if token := r.URL.Query().Get("token"); token != "" {
 			authorization = "Bearer " + token
 		}
 		w.Header().Set("Cache-Control", "no-store")
-		a, err := b.gate.admit(method, authorization, r.RemoteAddr)
+		a, err := b.gate.Admit(method, authorization, r.RemoteAddr)
 		if err == nil {
-			defer a.leave()
+			defer a.Leave()
 			err = checkAddress(r, authorization)
 		}
 		if err == nil {
@@ -82,9 +81,9 @@ func checkAddress(r *http.Request, authorization string) error {
 	text, err := url.QueryUnescape(r.URL.RawQuery)
 	switch _, queryErr := url.ParseQuery(r.URL.RawQuery); {
 	case err != nil || queryErr != nil || !utf8.ValidString(r.URL.Path+text+r.Header.Get(lastEventID)):
-		return malformed("has an address that is not UTF-8 in percent-encoding")
+		return gate.Malformed("has an address that is not UTF-8 in percent-encoding")
 	case strings.ContainsFunc(authorization, func(r rune) bool { return r < ' ' || r > '~' }):
-		return malformed("has a token that is not printable ASCII")
+		return gate.Malformed("has a token that is not printable ASCII")
 	default:
 		return nil
 	}
@@ -95,7 +94,7 @@ func checkQuery(r *http.Request, known ...string) error {
 	known = append(known, "token")
 	for name := range r.URL.Query() {
 		if !slices.Contains(known, name) {
-			return malformed("has the parameter %.30q, and this route takes only %s", name, strings.Join(known, ", "))
+			return gate.Malformed("has the parameter %.30q, and this route takes only %s", name, strings.Join(known, ", "))
 		}
 	}
 	return nil
@@ -115,7 +114,7 @@ func refusePlainly(w http.ResponseWriter, err error) {
 	http.Error(w, refusal.Message(), cmp.Or(httpStatuses[refusal.Code()], http.StatusInternalServerError))
 }
 
-func (b *web) pgn(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+func (b *plain) pgn(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
 	id, isPGN := strings.CutSuffix(r.PathValue("file"), ".pgn")
 	if !isPGN {
 		return status.Error(codes.NotFound, "a game is at /games/ID.pgn, and its events are at /games/ID/events")
@@ -129,7 +128,7 @@ func (b *web) pgn(ctx context.Context, w http.ResponseWriter, r *http.Request) e
 	return nil
 }
 
-func (b *web) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+func (b *plain) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
 	if err := checkQuery(r, "after_version"); err != nil {
 		return err
 	}
@@ -137,7 +136,7 @@ func (b *web) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Req
 	if last := cmp.Or(r.Header.Get(lastEventID), r.URL.Query().Get("after_version")); last != "" {
 		version, err := strconv.ParseUint(last, 10, 64)
 		if err != nil {
-			return malformed("resumes after %.30q, which is no version of a game", last)
+			return gate.Malformed("resumes after %.30q, which is no version of a game", last)
 		}
 		request.AfterVersion = &version
 	}
@@ -148,7 +147,7 @@ func (b *web) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Req
 	return sendEvents(w, r, stream, func(e *boarddv1.WatchGameResponse) string { return strconv.FormatUint(e.Game.Version, 10) })
 }
 
-func (b *web) allEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
+func (b *plain) allEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
 	if err := checkQuery(r, "game", "tag", "cursor"); err != nil {
 		return err
 	}
@@ -157,7 +156,7 @@ func (b *web) allEvents(ctx context.Context, w http.ResponseWriter, r *http.Requ
 	for _, tag := range query["tag"] {
 		name, value, ok := strings.Cut(tag, "=")
 		if !ok {
-			return malformed("has the tag %.30q, which should be NAME=VALUE", tag)
+			return gate.Malformed("has the tag %.30q, which should be NAME=VALUE", tag)
 		}
 		request.Tags = append(request.Tags, &boarddv1.Tag{Name: name, Value: value})
 	}

@@ -1,4 +1,4 @@
-package server
+package gate
 
 import (
 	"context"
@@ -36,27 +36,41 @@ type wire interface {
 	WriteStatus(*status.Status) error // ends the call, and any read or write that waits
 }
 
+// End ends the gRPC call of a context, and any read or write of it that waits.
+func End(ctx context.Context, cause error) {
+	_ = grpc.ServerTransportStreamFromContext(ctx).(wire).WriteStatus(StatusOf(cause)) // it may have ended already
+}
+
+// ServerOptions put the gate before a server's streams, ahead of any other interceptor.
+func (g *Gate) ServerOptions() []grpc.ServerOption {
+	return []grpc.ServerOption{grpc.StreamInterceptor(g.interceptStream), grpc.ForceServerCodecV2(responseCodec{encoding.GetCodecV2("proto")})}
+}
+
+// Before puts the gate before the unary methods that are registered through
+// it, since an interceptor would come after the reading. The server must have [Gate.ServerOptions].
+func (g *Gate) Before(server *grpc.Server) grpc.ServiceRegistrar { return gatedServer{server, g} }
+
 // grpcCall is a call that the gate has let in on the gRPC port.
 type grpcCall struct {
-	*admission
+	*Admission
 	wire wire
 	conn net.Conn
 
 	reading, sending *time.Timer
 }
 
-func (g *gate) admitGRPC(ctx context.Context) (grpcCall, error) {
+func (g *Gate) admitGRPC(ctx context.Context) (grpcCall, error) {
 	w := grpc.ServerTransportStreamFromContext(ctx).(wire)
 	conn := handshake.Connection(ctx)
 	if w.RecvCompress() != "" {
 		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
 	}
-	a, err := g.admit(w.Method(), shim.Authorization(ctx), conn.RemoteAddr().String())
-	return grpcCall{admission: a, wire: w, conn: conn}, err
+	a, err := g.Admit(w.Method(), shim.Authorization(ctx), conn.RemoteAddr().String())
+	return grpcCall{Admission: a, wire: w, conn: conn}, err
 }
 
 // limitWait ends the call unless the timer is stopped in time. A stream uses one timer again and again.
-func (c *grpcCall) limitWait(timer **time.Timer, cause func(*gate) *actors.Error) *time.Timer {
+func (c *grpcCall) limitWait(timer **time.Timer, cause func(*Gate) *actors.Error) *time.Timer {
 	if g, w := c.gate, c.wire; *timer == nil {
 		*timer = time.AfterFunc(g.timeout, func() { _ = w.WriteStatus(cause(g).GRPCStatus()) })
 	} else {
@@ -65,27 +79,27 @@ func (c *grpcCall) limitWait(timer **time.Timer, cause func(*gate) *actors.Error
 	return *timer
 }
 
-func (g *gate) slowReader() *actors.Error {
-	return exhausted("SLOW_WATCHER", "the client has taken no response for %v", g.timeout)
+func (g *Gate) slowReader() *actors.Error {
+	return Exhausted("SLOW_WATCHER", "the client has taken no response for %v", g.timeout)
 }
 
 // receive reads a request. The client may take its time to begin any but the
 // first. Nothing may follow the last, since it would lie in memory unread.
 func (c *grpcCall) receive(request any, first, last bool) error {
 	if first {
-		defer c.limitWait(&c.reading, (*gate).slowRequest).Stop()
+		defer c.limitWait(&c.reading, (*Gate).slowRequest).Stop()
 	}
 	var prefix [prefixBytes]byte
 	if err := c.wire.ReadMessageHeader(prefix[:]); last && errors.Is(err, io.EOF) {
-		return malformed("holds no message")
+		return Malformed("holds no message")
 	} else if err != nil {
 		return err
 	}
 	if !first {
-		defer c.limitWait(&c.reading, (*gate).slowRequest).Stop()
+		defer c.limitWait(&c.reading, (*Gate).slowRequest).Stop()
 	}
 	size, packed := binary.BigEndian.Uint32(prefix[1:]), prefix[0] != 0
-	if err := c.reserve(int64(size)); err != nil {
+	if err := c.Reserve(int64(size)); err != nil {
 		return err
 	}
 	parts, err := c.wire.Read(int(size))
@@ -96,7 +110,7 @@ func (c *grpcCall) receive(request any, first, last bool) error {
 	parts.Free()
 	if last {
 		if err := c.wire.ReadMessageHeader(prefix[:]); err == nil {
-			return malformed("holds more than one message")
+			return Malformed("holds more than one message")
 		} else if !errors.Is(err, io.EOF) {
 			return unreadable("is cut short", err)
 		}
@@ -109,10 +123,9 @@ func (c *grpcCall) receive(request any, first, last bool) error {
 	return decode(data, request.(proto.Message))
 }
 
-// gatedServer puts the gate before unary methods. An interceptor would come after the reading.
 type gatedServer struct {
 	*grpc.Server
-	gate *gate
+	gate *Gate
 }
 
 func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation any) {
@@ -124,7 +137,7 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 			if err != nil {
 				return nil, err
 			}
-			defer call.leave()
+			defer call.Leave()
 			message, err := method.Handler(service, ctx, func(request any) error { return call.receive(request, true, true) }, intercept)
 			if err != nil {
 				return nil, err
@@ -135,13 +148,12 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 	s.Server.RegisterService(&gated, implementation)
 }
 
-// interceptStream must be the first interceptor.
-func (g *gate) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
+func (g *Gate) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	call, err := g.admitGRPC(stream.Context())
 	if err != nil {
 		return err
 	}
-	defer call.leave()
+	defer call.Leave()
 	return handle(service, &gatedStream{ServerStream: stream, call: call, oneRequest: !info.IsClientStream})
 }
 
@@ -163,7 +175,7 @@ func (s *gatedStream) RecvMsg(request any) error {
 }
 
 func (s *gatedStream) SendMsg(message any) error {
-	defer s.call.limitWait(&s.call.sending, (*gate).slowReader).Stop()
+	defer s.call.limitWait(&s.call.sending, (*Gate).slowReader).Stop()
 	backlog := &s.call.gate.backlog
 	// A stream can wait, so a crowd of them that do read never fills the backlog.
 	if s.lastSent != nil && backlog.halfFull() {

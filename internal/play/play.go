@@ -1,0 +1,215 @@
+// Package play serves GameService.Play. Each call on a stream passes the gate and the
+// interceptors as a unary one does, so tokens, limits and the cluster need nothing here.
+package play
+
+import (
+	"context"
+	"errors"
+	"io"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sync/semaphore"
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/peer"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/gate"
+	"github.com/boardd/boardd/internal/shim"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+const (
+	// window is how many calls of one stream may lack their answer. No more are read until one has it.
+	window    = 4096
+	maxIdlers = 256 // goroutines that wait for a call
+)
+
+// Server serves all of a server's Play streams.
+type Server struct {
+	gate     *gate.Gate
+	methods  methods
+	maxQueue int             // of a party's moves, or other calls, in one game on one stream, so that a slow game cannot fill the window
+	closing  context.Context //nolint:containedctx // the server's own lifetime
+	close    context.CancelFunc
+	idle     chan *call
+	idlers   atomic.Int32
+}
+
+// New makes a server whose calls go through the interceptors to handle.
+func New(gate *gate.Gate, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *Server {
+	p := &Server{gate: gate, methods: newMethods(interceptors, handle), maxQueue: min(maxQueue, window/16), idle: make(chan *call)}
+	p.closing, p.close = context.WithCancel(context.Background())
+	return p
+}
+
+// Close ends each stream once its calls have their answers.
+func (p *Server) Close() { p.close() }
+
+// stream is one client's stream.
+type stream struct {
+	*Server
+	wire                   boarddv1.GameService_PlayServer
+	authorization, address string
+	window                 *semaphore.Weighted
+	sending                sync.Mutex
+	end                    context.CancelCauseFunc
+
+	mu     sync.Mutex
+	queues map[string][]*call // for each game with a call under way, those that wait behind it
+}
+
+var errShuttingDown = &actors.Error{Code: codes.Unavailable, Reason: "SHUTTING_DOWN", Message: "the server is shutting down; send again what has no answer"}
+
+// Serve serves one stream.
+func (p *Server) Serve(wire boarddv1.GameService_PlayServer) error {
+	ctx, end := context.WithCancelCause(wire.Context())
+	defer end(nil)
+	client, _ := peer.FromContext(ctx)
+	s := &stream{
+		Server: p, wire: wire, authorization: shim.Authorization(ctx), address: client.Addr.String(),
+		window: semaphore.NewWeighted(window), end: end, queues: map[string][]*call{},
+	}
+	if err := wire.SendHeader(nil); err != nil {
+		return err
+	}
+	defer context.AfterFunc(p.closing, func() { end(errShuttingDown) })()
+	// Only the end of the call frees a Recv that waits.
+	defer context.AfterFunc(ctx, func() {
+		s.awaitAnswers()
+		gate.End(ctx, context.Cause(ctx))
+	})()
+	defer s.awaitAnswers()
+	for {
+		request, err := wire.Recv()
+		switch {
+		case errors.Is(err, io.EOF):
+			return nil
+		case err != nil:
+			return err
+		case s.window.Acquire(ctx, 1) != nil:
+			return context.Cause(ctx)
+		}
+		if err := s.start(request); err != nil {
+			s.answer(refusalOf(request.Tag, err))
+		}
+	}
+}
+
+func (s *stream) awaitAnswers() {
+	_ = s.window.Acquire(context.Background(), window) // fails only with its context
+	s.window.Release(window)
+}
+
+// start serves a call at once, or once its game's earlier calls have their answers.
+func (s *stream) start(request *boarddv1.PlayRequest) error {
+	c, err := s.admit(request)
+	if err != nil {
+		return err
+	}
+	if first, err := s.enqueue(c); !first {
+		return err
+	}
+	select {
+	case s.idle <- c:
+	default:
+		go s.work(c)
+	}
+	return nil
+}
+
+func (s *stream) enqueue(c *call) (first bool, err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch waiting, busy := s.queues[c.gameID]; {
+	case !busy || c.gameID == "": // which is a new game, whose id the server picks
+		s.queues[c.gameID] = nil
+		return true, nil
+	case s.isFull(waiting, c):
+		c.end()
+		return false, gate.Exhausted("QUEUE_FULL", "too many calls like this one are waiting on the stream for the game %.64q", c.gameID)
+	default:
+		s.queues[c.gameID] = append(waiting, c)
+		if _, timed := c.ctx.Deadline(); timed {
+			context.AfterFunc(c.ctx, func() { s.expire(c) })
+		}
+		return false, nil
+	}
+}
+
+func (s *stream) isFull(waiting []*call, c *call) bool {
+	room, party, moves := s.maxQueue, c.party(), c.isMove()
+	for _, other := range waiting {
+		if other.party() == party && other.isMove() == moves {
+			room--
+		}
+	}
+	return room <= 0
+}
+
+// expire answers a call if it is still waiting.
+func (s *stream) expire(c *call) {
+	s.mu.Lock()
+	i := slices.Index(s.queues[c.gameID], c)
+	if i >= 0 {
+		s.queues[c.gameID] = slices.Delete(s.queues[c.gameID], i, i+1)
+	}
+	s.mu.Unlock()
+	if i >= 0 {
+		s.finish(c, refusalOf(c.tag, c.ctx.Err()))
+	}
+}
+
+// work serves one game's calls, and then another's, since a new goroutine would have to grow its stack.
+func (p *Server) work(c *call) {
+	for c != nil {
+		c.stream.finish(c, c.run())
+		if c = c.stream.next(c.gameID); c == nil {
+			c = p.awaitCall()
+		}
+	}
+}
+
+func (p *Server) awaitCall() *call {
+	defer p.idlers.Add(-1)
+	if p.idlers.Add(1) > maxIdlers {
+		return nil
+	}
+	select {
+	case c := <-p.idle:
+		return c
+	case <-p.closing.Done():
+		return nil
+	}
+}
+
+// finish keeps a call's place at the gate until its answer is on its way, so a client that does not read gains nothing.
+func (s *stream) finish(c *call, response *boarddv1.PlayResponse) {
+	defer c.end()
+	if refusal := response.GetRefusal(); refusal.GetReason() == "TOKEN_REPLACED" && !c.ownToken {
+		s.end(&actors.Error{Code: codes.Unauthenticated, Reason: refusal.Reason, Message: refusal.Message})
+	}
+	s.answer(response)
+}
+
+func (s *stream) next(gameID string) *call {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	waiting := s.queues[gameID]
+	if len(waiting) == 0 {
+		delete(s.queues, gameID)
+		return nil
+	}
+	c := waiting[0]
+	waiting[0], s.queues[gameID] = nil, waiting[1:]
+	return c
+}
+
+func (s *stream) answer(response *boarddv1.PlayResponse) {
+	defer s.window.Release(1)
+	s.sending.Lock()
+	defer s.sending.Unlock()
+	_ = s.wire.Send(response) // a failure ends the stream, which Recv reports
+}

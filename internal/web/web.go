@@ -1,0 +1,124 @@
+// Package web serves the HTTP port: the API for browsers, plain routes, probes and the dashboard.
+package web
+
+import (
+	"context"
+	"crypto/tls"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"sync"
+	"time"
+
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/grpc/test/bufconn"
+
+	"github.com/boardd/boardd/internal/dashboard"
+	"github.com/boardd/boardd/internal/gate"
+	"github.com/boardd/boardd/internal/handshake"
+	"github.com/boardd/boardd/internal/lessons"
+	"github.com/boardd/boardd/internal/shim"
+)
+
+// Config is what the port serves, and to whom.
+type Config struct {
+	// Bridge has the services. It is not the gRPC port's server, since grpc-go cannot drain calls that came through net/http.
+	Bridge  *grpc.Server
+	Metrics http.Handler
+	Healthy func() bool
+
+	Gate    *gate.Gate
+	Access  *shim.Access
+	Refused func(path, client string, err error) // hears of tokens that are refused outside the gate
+	Closed  bool                                 // playing needs a token
+	Hosts   []string                             // names, besides localhost, by which a server that is not closed may be called
+	Origins []string                             // from [ParseOrigins]
+
+	TLS      *tls.Config   // nil for plain text
+	Patience time.Duration // for a client to send a request, or to take a response
+	Log      *slog.Logger
+}
+
+// Server owns its bridge.
+type Server struct {
+	http    *http.Server
+	plain   *plain
+	bridge  *grpc.Server
+	bridged sync.WaitGroup
+	secure  bool
+}
+
+// New makes a server, which must be closed.
+func New(c Config) *Server {
+	pipe := bufconn.Listen(pipeBytes)
+	s := &Server{plain: newPlain(c.Gate, pipe), bridge: c.Bridge, secure: c.TLS != nil}
+	s.bridged.Go(func() { _ = c.Bridge.Serve(pipe) }) // it ends only when the bridge is stopped
+
+	routes := http.NewServeMux()
+	routes.HandleFunc("GET /metrics", c.metrics)
+	routes.HandleFunc("GET /role", c.role)
+	routes.HandleFunc("GET /healthz", c.health)
+	c.addAPI(routes)
+	s.plain.addRoutes(routes)
+	routes.Handle("/", dashboard.Handler(lessons.Handler()))
+	s.http = &http.Server{
+		Handler: carry(c.guard(routes), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: gate.MaxHeaderBytes,
+		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: c.Patience, IdleTimeout: 2 * time.Minute,
+		HTTP2:    &http.HTTP2Config{WriteByteTimeout: c.Patience},
+		ErrorLog: slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
+	}
+	return s
+}
+
+// Serve returns when the server is closed, or the port fails.
+func (s *Server) Serve(port net.Listener) error {
+	if s.secure {
+		return s.http.ServeTLS(port, "", "")
+	}
+	return s.http.Serve(port)
+}
+
+// Close lets requests finish until grace ends.
+func (s *Server) Close(grace context.Context) error {
+	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it
+	err := errors.Join(s.http.Close(), s.plain.connection.Close())
+	s.bridge.Stop()
+	s.bridged.Wait()
+	return err
+}
+
+func (c *Config) metrics(w http.ResponseWriter, r *http.Request) {
+	if !c.Access.Admits(r.Header.Get("Authorization")) {
+		c.refuse(w, r, status.Error(codes.Unauthenticated, `this needs a player's or an admin's token, sent as "Authorization: Bearer TOKEN"`))
+		return
+	}
+	c.Metrics.ServeHTTP(w, r)
+}
+
+func (c *Config) role(w http.ResponseWriter, r *http.Request) {
+	role, err := c.Access.Role(r.Header.Get("Authorization"))
+	if err != nil {
+		c.refuse(w, r, err)
+		return
+	}
+	w.Header().Set("Cache-Control", "no-store")
+	w.Header().Set("Content-Type", "application/json")
+	fmt.Fprintf(w, "%q\n", role)
+}
+
+func (c *Config) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	c.Refused(r.URL.Path, r.RemoteAddr, err)
+	refusePlainly(w, err)
+}
+
+func (c *Config) health(w http.ResponseWriter, _ *http.Request) {
+	if !c.Healthy() {
+		http.Error(w, "not serving: the server's log says why", http.StatusServiceUnavailable)
+		return
+	}
+	fmt.Fprintln(w, "serving")
+}
