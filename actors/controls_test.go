@@ -121,6 +121,11 @@ func (r *rig) playAgainst(w *wallClock, random *rand.Rand) (fell bool) {
 			time.Sleep(time.Minute)
 			r.restart()
 			r.must(&boarddv1.RestartClocksRequest{GameId: "g"})
+		case choice == 4 && w.ply() > 1:
+			side := random.IntN(2)
+			r.must(&boarddv1.OfferTakebackRequest{GameId: "g", Color: white + boarddv1.Color(side)})
+			r.must(&boarddv1.AnswerTakebackRequest{GameId: "g", Accept: true})
+			w.takeBack(1 + when(w.ply()%2 == side, 1)) // to before that side's last move
 		default:
 			legal := r.must(&boarddv1.ListLegalMovesRequest{GameId: "g"}).(*boarddv1.ListLegalMovesResponse).Moves
 			legal = slices.DeleteFunc(legal, func(m *boarddv1.Move) bool { return strings.HasSuffix(m.San, "#") })

@@ -1,7 +1,9 @@
 package tests
 
 import (
+	"encoding/json"
 	"fmt"
+	"io"
 	"net/http"
 	"strings"
 	"testing"
@@ -89,8 +91,12 @@ func TestATokenCanAskForItsRole(t *testing.T) {
 func (s *server) admits(token, name string, method protoreflect.MethodDescriptor, id string) bool {
 	passes := func(status int) bool { return status != http.StatusUnauthorized && status != http.StatusForbidden }
 	if method == nil {
-		response := s.listen(strings.Replace(name, "ID", id, 1), "Authorization", "Bearer "+token)
-		_ = response.Body.Close()
+		path := strings.Replace(name, "ID", id, 1)
+		response, linked := s.listen(path, "Authorization", "Bearer "+token), s.listen(path+"?token="+token)
+		_, _ = response.Body.Close(), linked.Body.Close()
+		if strings.HasPrefix(name, "/games/") && linked.StatusCode != response.StatusCode {
+			s.t.Errorf("%s gives %s with a token in a header, and %s with it in the address", name, response.Status, linked.Status)
+		}
 		return passes(response.StatusCode)
 	}
 	request, body := dynamicpb.NewMessage(method.Input()), "{}"
@@ -101,19 +107,39 @@ func (s *server) admits(token, name string, method protoreflect.MethodDescriptor
 	path := fmt.Sprintf("/%s/%s", method.Parent().FullName(), name)
 	if name == "WatchMessages" { // which has nothing to say of a game at rest
 		request.Clear(method.Input().Fields().ByName("game_id"))
+		body = "{}"
 	}
 	got := s.firstAnswer(token, path, request)
 	passed := !strings.HasPrefix(got, "Unauthenticated") && !strings.HasPrefix(got, "PermissionDenied")
-	if !method.IsStreamingServer() {
-		post := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+path, strings.NewReader(body)))(s.t)
-		post.Header = http.Header{"Content-Type": {"application/json"}, "Authorization": {"Bearer " + token}}
-		response, err := http.DefaultClient.Do(post)
-		if err != nil || response.Body.Close() != nil {
-			s.t.Fatal(err)
+	switch {
+	case method.IsStreamingClient(): // which HTTP does not carry
+	case method.IsStreamingServer():
+		if end := s.firstOfStream(token, path, body); passed == (end == "unauthenticated" || end == "permission_denied") {
+			s.t.Errorf("%s gives %s in gRPC, and %q in Connect", name, got, end)
 		}
-		if passes(response.StatusCode) != passed {
+	default:
+		response := s.postAs(token, path, "application/json", body)
+		if _ = response.Body.Close(); passes(response.StatusCode) != passed {
 			s.t.Errorf("%s gives %s in gRPC, and %s in JSON", name, got, response.Status)
 		}
 	}
 	return passed
+}
+
+func (s *server) postAs(token, path, contentType, body string) *http.Response {
+	post := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+path, strings.NewReader(body)))(s.t)
+	post.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + token}}
+	return must(http.DefaultClient.Do(post))(s.t) //nolint:bodyclose // the caller does
+}
+
+// firstOfStream opens a Connect stream. If an error is the first thing on it, it gives that error's code.
+func (s *server) firstOfStream(token, path, body string) string {
+	response := s.postAs(token, path, "application/connect+json", string([]byte{0, 0, 0, 0, byte(len(body))})+body)
+	defer response.Body.Close() //nolint:errcheck // only read from
+	var first struct{ Error struct{ Code string } }
+	must(io.CopyN(io.Discard, response.Body, 5))(s.t) // the message's prefix
+	if err := json.NewDecoder(response.Body).Decode(&first); err != nil {
+		s.t.Fatal(err)
+	}
+	return first.Error.Code
 }
