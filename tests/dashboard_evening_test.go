@@ -34,7 +34,7 @@ func TestTheDashboardAsksForNothingThatASpectatorMayNotHave(t *testing.T) {
 	page := openTab(t, s.url+"/#/?player=nobody")
 	page.sees(".hint", "need the admin token")
 	page.sees("main", "No such games")
-	page.lacks(".purge, .ways :enabled")
+	page.lacks(`.purge, .ways :enabled, nav [href="#/new"], nav [href="#/import"]`)
 	page.visit("#/game/self-play")
 	page.live()
 	page.isIn("watching")

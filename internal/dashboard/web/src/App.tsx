@@ -11,12 +11,15 @@ import { RunPage } from "./pages/RunPage";
 import { TracePage } from "./pages/TracePage";
 import { notice } from "./state/notice";
 import { systemIsDark, theme } from "./state/preferences";
+import { learnRole, role } from "./state/role";
 import { route, standalone, visits } from "./state/route";
 import { seatToken, token } from "./state/tokens";
+import { usePolling } from "./ui/hooks";
 import { IconButton } from "./ui/Icon";
 import { TokenForm } from "./ui/TokenForm";
 
 const LINKS = { "": "Games", live: "Watch", lesson: "Lessons", new: "New", import: "Import", trace: "Traces" };
+const MAKE_GAMES = ["new", "import"];
 
 function ThemeButton() {
   const dark = theme.value ? theme.value === "dark" : systemIsDark.value;
@@ -40,6 +43,14 @@ function WorkbenchHeader() {
 
 function Header() {
   const asking = useSignal(false);
+  usePolling(
+    async () => {
+      if (!role.value) await learnRole().catch(() => {}); // the page says what is wrong
+    },
+    1000,
+    [],
+  );
+  const links = Object.entries(LINKS).filter(([page]) => role.value !== "spectator" || !MAKE_GAMES.includes(page));
   useEffect(() => {
     const close = (event: KeyboardEvent) => {
       if (event.key === "Escape") asking.value = false;
@@ -54,7 +65,7 @@ function Header() {
         <span>boardd</span>
       </a>
       <nav aria-label="Pages">
-        {Object.entries(LINKS).map(([page, label]) => (
+        {links.map(([page, label]) => (
           <a key={page} href={`#/${page}`} aria-current={route.value.page === page ? "page" : undefined}>
             {label}
           </a>

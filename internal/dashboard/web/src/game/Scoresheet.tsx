@@ -3,7 +3,7 @@ import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { useSignal } from "@preact/signals";
 import { opponent } from "../chess/placement";
 import { statusText } from "../chess/status";
-import { Color, type Game, Status } from "../gen/boardd/v1/game_pb";
+import { Color, type Game } from "../gen/boardd/v1/game_pb";
 import { DEMO_ID, demoRuns } from "../state/demo";
 import { setParams } from "../state/route";
 import type { Session } from "../state/session";
@@ -11,6 +11,7 @@ import { Button, Checkbox, Form, Input } from "../ui/fields";
 import { Actions, Offers } from "./Actions";
 import { More } from "./More";
 import { MoveList } from "./MoveList";
+import { homeOf } from "./mode";
 import { Palette } from "./Palette";
 import { Side } from "./Side";
 
@@ -66,7 +67,7 @@ export function Scoresheet({ session, game, flipped }: { session: Session; game:
       )}
       <Offers session={session} game={game} />
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
-      {game.status === Status.ONGOING && !watching && !game.locked && <TypedMove session={session} lab={game.lab} />}
+      {homeOf(session) === "playing" && <TypedMove session={session} lab={game.lab} />}
       {!watching && !game.locked && <Actions session={session} game={game} />}
       <More session={session} game={game} />
     </section>

@@ -4,9 +4,8 @@ import { insist } from "../api/patience";
 import { PieceIcon } from "../stage/Piece";
 import { createDemo, DEMO_ID, demoRuns } from "../state/demo";
 import { report } from "../state/notice";
-import { learnRole, role } from "../state/role";
+import { role } from "../state/role";
 import { gameLink } from "../state/route";
-import { usePolling } from "../ui/hooks";
 import { Figures } from "./Figures";
 import { GameList } from "./GameList";
 import { Specimen } from "./Specimen";
@@ -49,13 +48,6 @@ const WAYS_IN = [
 ];
 
 export function HomePage() {
-  usePolling(
-    async () => {
-      if (!role.value) await learnRole().catch(() => {}); // the list says what is wrong
-    },
-    1000,
-    [],
-  );
   const lacks = (roles: string[]) => role.value !== undefined && !roles.includes(role.value);
   const enter = (gameId: string) => {
     location.hash = gameLink(gameId);

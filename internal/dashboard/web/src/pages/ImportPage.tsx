@@ -1,6 +1,6 @@
 // PGN in, by drop or paste, with a line for each game.
 import { useSignal } from "@preact/signals";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useRef } from "preact/hooks";
 import { api } from "../api/client";
 import { failureOf } from "../api/errors";
 import { pliesText, statusText, titleOf } from "../chess/status";
@@ -9,7 +9,7 @@ import { gameLink } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Checkbox, Form, Select } from "../ui/fields";
 import { DropZone } from "../ui/files";
-import { useRemembered } from "../ui/hooks";
+import { useLeaving, useRemembered } from "../ui/hooks";
 
 const MAX_ROWS = 100; // of games, and as many of errors and of warnings
 const MAX_BYTES = 4_000_000; // the server takes no larger request
@@ -50,8 +50,7 @@ export function ImportPage() {
   const tally = useRemembered<typeof NOTHING>();
   const [busy, lock] = [useSignal(false), useSignal(false)];
   const problem = useSignal("");
-  const leaving = useMemo(() => new AbortController(), []);
-  useEffect(() => () => leaving.abort(), []);
+  const leaving = useLeaving();
 
   const run = async (files: Blob[], encoding: string) => {
     if (busy.value) return;
@@ -64,10 +63,7 @@ export function ImportPage() {
           throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
         // As bytes, since the server knows the encodings and compressions of PGN files.
         const pgn = new Uint8Array(await file.arrayBuffer());
-        for await (const result of api.games.importGames(
-          { pgn, lock: lock.value, encoding },
-          { signal: leaving.signal },
-        ))
+        for await (const result of api.games.importGames({ pgn, lock: lock.value, encoding }, { signal: leaving }))
           tally.value = count(tally.value, result);
       }
     } catch (error) {

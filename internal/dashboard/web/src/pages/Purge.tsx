@@ -1,6 +1,5 @@
 // The admin's way to delete the games that the list's filters choose. It always shows a dry run first.
 import { useSignal } from "@preact/signals";
-import { useEffect, useMemo } from "preact/hooks";
 import { failureOf } from "../api/errors";
 import { carryOut, dryRun, type Filter, type Plan } from "../api/purge";
 import { Confirm } from "../game/Actions";
@@ -8,6 +7,7 @@ import { counted } from "../run/wording";
 import { notify, report } from "../state/notice";
 import { sentence } from "../trace/narrate";
 import { Button } from "../ui/fields";
+import { useLeaving } from "../ui/hooks";
 
 const NAMED = 200;
 
@@ -38,12 +38,11 @@ function DryRun({ plan: { doomed, spared, partial } }: { plan: Plan }) {
 export function Purge({ filter }: { filter: Filter }) {
   const plan = useSignal<Plan | undefined>(undefined);
   const progress = useSignal("");
-  const leaving = useMemo(() => new AbortController(), []);
-  useEffect(() => () => leaving.abort(), []);
+  const leaving = useLeaving();
 
   const look = async () => {
     progress.value = "Looking…";
-    plan.value = await dryRun(filter, leaving.signal).catch(report);
+    plan.value = await dryRun(filter, leaving).catch(report);
     progress.value = "";
   };
   const forget = () => {
@@ -53,7 +52,7 @@ export function Purge({ filter }: { filter: Filter }) {
     let deleted = 0;
     forget();
     progress.value = "Deleting…";
-    await carryOut(agreed, leaving.signal, () => {
+    await carryOut(agreed, leaving, () => {
       deleted++;
     }).then(
       () => {
@@ -63,7 +62,7 @@ export function Purge({ filter }: { filter: Filter }) {
         );
       },
       (error) => {
-        const reason = leaving.signal.aborted ? "" : sentence(failureOf(error).message);
+        const reason = leaving.aborted ? "" : sentence(failureOf(error).message);
         notify(`Stopped after deleting at least ${deleted} of ${counted(agreed.doomed.length, "game")}. ${reason}`);
       },
     );

@@ -1,5 +1,5 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useMemo, useRef } from "preact/hooks";
 import { coalesce, sleep } from "../api/patience";
 import { param, setParams, WRITE_GAP_MS } from "../state/route";
 
@@ -15,6 +15,13 @@ export function usePolling(job: (signal: AbortSignal) => Promise<void>, interval
     })();
     return () => stop.abort();
   }, keys);
+}
+
+/** Aborts when the component goes. */
+export function useLeaving(): AbortSignal {
+  const leaving = useMemo(() => new AbortController(), []);
+  useEffect(() => () => leaving.abort(), []);
+  return leaving.signal;
 }
 
 /** Keeps a list's aria-current item in view. Unlike scrollIntoView, it never moves the page. */
