@@ -51,7 +51,8 @@ func (c *cluster) gather(games, clients int) *crowd {
 	playing, stop := context.WithCancel(c.t.Context())
 	w := &crowd{cluster: c, stop: stop}
 	for i := range games {
-		g := &crowded{id: c.nodes[0].create(&boarddv1.CreateGameRequest{})}
+		g := &crowded{id: fmt.Sprint("crowded", i)}
+		must(insist(c.t.Context(), c.nodes[0].CreateGame, &boarddv1.CreateGameRequest{GameId: g.id, RequestId: "create"}))(c.t)
 		w.games = append(w.games, g)
 		for client := range clients {
 			w.workers.Go(func() { w.play(playing, g, client, rand.New(rand.NewPCG(uint64(i), uint64(client)))) })

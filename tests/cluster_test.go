@@ -92,6 +92,13 @@ func (n *node) list(games ...string) *boarddv1.ListNodesResponse {
 	return response
 }
 
+// listed asks until the node answers, which it does not while its lease has lapsed.
+func (n *node) listed(games ...string) (list *boarddv1.ListNodesResponse) {
+	n.t.Helper()
+	eventually(n.t, "a list of nodes", func() bool { list = n.list(games...); return list != nil })
+	return list
+}
+
 func (n *node) awaitSize(size int) {
 	n.t.Helper()
 	eventually(n.t, fmt.Sprint(size, " nodes"), func() bool { return len(n.list().GetNodes()) == size })
@@ -115,7 +122,7 @@ func (n *node) hosted(prefix string) string {
 	for i := range 200 {
 		ids = append(ids, fmt.Sprint(prefix, i))
 	}
-	list := n.list(ids...)
+	list := n.listed(ids...)
 	self := list.Nodes[slices.IndexFunc(list.Nodes, (*boarddv1.Node).GetSelf)]
 	return ids[slices.IndexFunc(ids, func(id string) bool { return list.Hosts[id] == self.Id })]
 }
@@ -180,11 +187,11 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	must(near.Resume(admin, &boarddv1.ResumeRequest{GameId: id, DebuggerId: debuggerID}))(t)
 	must(near.MakeMove(white, move))(t)
 	eventually(t, "the move counts on the far node alone", func() bool {
-		nodes := near.list().Nodes
+		nodes := near.listed().Nodes
 		return nodes[0].Moves == 0 && nodes[1].Moves == 1
 	})
 	output, _ := near.cli("nodes", id, "--token", "admin")
-	contains(t, output, far.address, id+" belongs on "+far.list().Nodes[1].Id)
+	contains(t, output, far.address, id+" belongs on "+far.listed().Nodes[1].Id)
 
 	// The game moves under its watcher.
 	far.terminate()
@@ -196,8 +203,9 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	for err == nil {
 		_, err = debugger.Recv()
 	}
+	first, second := must(watch.Recv())(t), must(watch.Recv())(t) // so the watch has resumed before the game goes
 	must(near.DeleteGame(admin, &boarddv1.DeleteGameRequest{GameId: id}))(t)
-	got := fmt.Sprintln(must(watch.Recv())(t).Move.San, must(watch.Recv())(t).Move.San, outcome(watch.Recv()), outcome(0, err))
+	got := fmt.Sprintln(first.Move.San, second.Move.San, outcome(watch.Recv()), outcome(0, err))
 	if got != "e4 e5 NotFound GAME_NOT_FOUND Unavailable GAME_MOVED\n" {
 		t.Error(got)
 	}
@@ -230,7 +238,7 @@ func (n *node) startClocks(base time.Duration) string {
 
 func TestAFlagFallsAfterItsGamesNodeHasDied(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, 2, "--lease", "1500ms")
+	c := startCluster(t, 2, "--lease", "6s")
 	c.nodes[1].startClocks(time.Second)
 	c.nodes[1].kill()
 	// Listing calls no game.
@@ -243,7 +251,7 @@ func TestAFlagFallsAfterItsGamesNodeHasDied(t *testing.T) {
 func TestOnlyNodesMayTalkToNodes(t *testing.T) {
 	t.Parallel()
 	certificate, key, _ := selfSigned(t)
-	c := startCluster(t, 1, "--cluster-cert", certificate, "--cluster-key", key)
+	c := startCluster(t, 1, "--cluster-cert", certificate, "--cluster-key", key, "--lease", "1m") // if it lapsed, anyone could join
 	otherCertificate, otherKey, _ := selfSigned(t)
 	var all sync.WaitGroup
 	for want, flags := range map[string][]string{
@@ -281,9 +289,9 @@ func TestOnlyNodesMayTalkToNodes(t *testing.T) {
 
 func TestTheDashboardShowsTheNodesAndFollowsAGame(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, 2)
+	c := startCluster(t, 2, "--lease", "1m")
 	near, far := c.nodes[0], c.nodes[1]
-	id, nodes := near.create(&boarddv1.CreateGameRequest{GameId: far.hosted("game")}), near.list().Nodes
+	id, nodes := near.create(&boarddv1.CreateGameRequest{GameId: far.hosted("game")}), near.listed().Nodes
 	page := openTab(t, near.url)
 	page.sees(".nodes", nodes[0].Id+" serves this page")
 	page.sees(".nodes", nodes[1].Id)

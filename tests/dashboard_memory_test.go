@@ -34,7 +34,9 @@ func TestDashboardKeepsItsMemoryThroughARestart(t *testing.T) {
 	p.sees(".why-not", "")
 	p.click("Debugger")
 	p.fill("Break on message", "append")
-	p.click("Add", "Pause game")
+	p.click("Add")
+	p.sees("button", "append at any actor")
+	p.click("Pause game")
 	p.sees(".caption", "The game is paused")
 	s.kill()
 	p.sees(".banner", "Reconnecting")
@@ -171,6 +173,7 @@ func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
 	white.clickMove("g1", "f3")
 
 	white.click("Offer draw")
+	white.sees(".offer", "")
 	black.sees(".offer", "Accept")
 	await[bool](black, `(scrollTo(0, 0), true)`)
 	black.showsWhole(".stage, .clock, .offer, .scoresheet h1")

@@ -75,7 +75,7 @@ func anywhere[R any](c *cluster, first int, call func(*grpc.ClientConn) (R, erro
 
 func TestAClubEvening(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, 3, "--token", "site", "--admin-token", "admin", "--watch-token", "fan", "--lease", "1500ms")
+	c := startCluster(t, 3, "--token", "site", "--admin-token", "admin", "--watch-token", "fan", "--lease", "6s")
 	admin, arbiter, club := bearing(t.Context(), "admin"), boarddv1.NewAdminServiceClient(c.nodes[1].conn), []*boarddv1.Tag{{Name: "Event", Value: "Club"}}
 	page := &scoreboard{games: map[string]*boarddv1.Game{}, kinds: map[boarddv1.EventKind]int{}}
 	watching, stop := context.WithCancel(bearing(t.Context(), "fan"))

@@ -227,7 +227,7 @@ func TestAnEndlessCallTakesNoLargeRequest(t *testing.T) {
 
 func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 	t.Parallel()
-	s := serve(t, "--client-timeout", "500ms")
+	s := serve(t, "--client-timeout", "2s")
 	reflection := must(reflectionv1.NewServerReflectionClient(s.conn).ServerReflectionInfo(t.Context()))(t)
 	ask := func() {
 		_ = reflection.Send(&reflectionv1.ServerReflectionRequest{MessageRequest: &reflectionv1.ServerReflectionRequest_ListServices{}}) // Recv has the error
@@ -235,7 +235,7 @@ func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 	}
 	ask()
 	defer ask() // a stream may rest between its requests
-	contains(t, answerTo(t, s.upload("GetGame", "", 100, []byte{0})), "Grpc-Status:[4]", "did not arrive within 500ms")
+	contains(t, answerTo(t, s.upload("GetGame", "", 100, []byte{0})), "Grpc-Status:[4]", "did not arrive within 2s")
 	for _, method := range []string{
 		boarddv1.GameService_GetGame_FullMethodName, boarddv1.GameService_ImportGames_FullMethodName,
 		healthv1.Health_Check_FullMethodName, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",

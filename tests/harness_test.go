@@ -175,7 +175,7 @@ func (s *server) create(request *boarddv1.CreateGameRequest) string {
 
 func (s *server) audit(id string) {
 	s.t.Helper()
-	if audit := must(s.Audit(s.t.Context(), &boarddv1.AuditRequest{GameId: id}, grpc.WaitForReady(true)))(s.t); !audit.Consistent {
+	if audit := must(insist(s.t.Context(), s.Audit, &boarddv1.AuditRequest{GameId: id}))(s.t); !audit.Consistent {
 		s.t.Errorf("%s: %q", id, audit.Problems)
 	}
 }

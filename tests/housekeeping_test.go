@@ -35,9 +35,13 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 		[2]string{"delete --player ada --result 0-1", "deleted a  0-1  Ada - ?\ndeleted 1 game,"},
 		[2]string{"delete --player ada", "deleted 1 game, and spared 1"}, [2]string{"show kept", "locked"},
 	)
-	metrics := s.get(http.DefaultClient, "/metrics", "")
+	var metrics string
+	eventually(t, "the store answers in time for the metrics", func() bool {
+		metrics = s.get(http.DefaultClient, "/metrics", "")
+		return !strings.Contains(metrics, " NaN\n")
+	})
 	contains(t, metrics, "boardd_stored_games 3\n", "boardd_finished_games_total 1\n", "\nboardd_store_bytes ")
-	if strings.Contains(metrics, "boardd_store_bytes 0") || strings.Contains(metrics, "boardd_store_bytes NaN") {
+	if strings.Contains(metrics, "boardd_store_bytes 0") {
 		t.Error("the store takes no space")
 	}
 	s.says([2]string{"new slow --time 600+0 --white Ada", "slow"}, [2]string{"move slow e4", "e4"}, [2]string{"move slow e5", "e5"},

@@ -39,9 +39,11 @@ func TestCompletionAsksTheServer(t *testing.T) {
 	for line, want := range map[string]string{
 		"": "migrate", "move": "demo", "watch": "lab", "move demo": "Nf3", "send lab e2": "what_am_i", "adjudicate demo": "draw",
 	} {
-		cmd := command(t, append(append([]string{"__completeNoDesc"}, strings.Fields(line)...), "")...)
-		cmd.Env = append(cmd.Env, "BOARDD_SERVER="+s.address)
-		contains(t, "\n"+string(must(cmd.Output())(t)), "\n"+want+"\n")
+		eventually(t, want+" is offered", func() bool { // completion does not wait for a slow server
+			cmd := command(t, append(append([]string{"__completeNoDesc"}, strings.Fields(line)...), "")...)
+			cmd.Env = append(cmd.Env, "BOARDD_SERVER="+s.address)
+			return strings.Contains("\n"+string(must(cmd.Output())(t)), "\n"+want+"\n")
+		})
 	}
 	for _, shell := range []string{"bash", "zsh", "fish", "powershell"} {
 		script, _ := run(t, "completion", shell)

@@ -78,16 +78,17 @@ func TestOneServerOnPostgres(t *testing.T) {
 	l.end()
 	s.audit("load0")
 
-	second, ok := run(t, "serve", "--grpc", "127.0.0.1:0", "--http", "off", "--postgres", url, "--lease", "1s")
-	if contains(t, second, "the boardd at "+s.address+" uses it already"); ok {
-		t.Error("a second server exits with 0")
-	}
 	// While it is stopped, another takes over.
 	must(0, s.process.Process.Signal(syscall.SIGSTOP))(t)
-	serveDatabase(t, url).audit("load0")
+	heir := serveDatabase(t, url, "--lease", "1m")
+	heir.audit("load0")
 	must(0, s.process.Process.Signal(syscall.SIGCONT))(t)
 	if got := outcome(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: "load0"})); got != "Unavailable NO_LEASE" {
 		t.Error(got)
+	}
+	second, ok := run(t, "serve", "--grpc", "127.0.0.1:0", "--http", "off", "--postgres", url, "--lease", "1s")
+	if contains(t, second, "the boardd at "+heir.address+" uses it already"); ok {
+		t.Error("a second server exits with 0")
 	}
 	absent, _ := run(t, "serve", "--postgres", strings.Replace(url, "/games", "/absent", 1))
 	if contains(t, absent, `database "absent1" does not exist`); strings.Contains(s.banner+s.log.String()+second+absent, "hunter2") {

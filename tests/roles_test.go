@@ -129,7 +129,7 @@ func (s *server) admits(token, name string, method protoreflect.MethodDescriptor
 func (s *server) postAs(token, path, contentType, body string) *http.Response {
 	post := must(http.NewRequestWithContext(s.t.Context(), http.MethodPost, s.url+path, strings.NewReader(body)))(s.t)
 	post.Header = http.Header{"Content-Type": {contentType}, "Authorization": {"Bearer " + token}}
-	return must(http.DefaultClient.Do(post))(s.t) //nolint:bodyclose // the caller does
+	return must(http.DefaultClient.Do(post))(s.t)
 }
 
 // firstOfStream opens a Connect stream. If an error is the first thing on it, it gives that error's code.

@@ -116,7 +116,8 @@ func (p *Postgres) Start() {
 	host, port, _ := net.SplitHostPort(p.Address)
 	log, err := os.Create(filepath.Join(p.dir, "log"))
 	p.check(err)
-	process, ended := p.command("postgres", "-h", host, "-p", port, "-k", ""), make(chan struct{})
+	// No fsync: a busy disk would make leases lapse, and a crash of the process alone loses nothing.
+	process, ended := p.command("postgres", "-F", "-h", host, "-p", port, "-k", ""), make(chan struct{})
 	process.Stderr = log
 	p.check(process.Start())
 	p.check(log.Close())
