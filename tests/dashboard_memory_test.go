@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -247,4 +249,24 @@ func TestDashboardInTenPausedTabs(t *testing.T) {
 		p.click("Resume")
 		p.sees(".moves", "e4")
 	}
+}
+
+func TestDashboardServesAPlayerBehindAProxysPrefix(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := (&server{t: t, data: t.TempDir(), environment: []string{"BOARDD_ADMIN_TOKEN=admin"}}).launch()
+	proxy := httptest.NewServer(http.StripPrefix("/chess", httputil.NewSingleHostReverseProxy(must(url.Parse(s.url))(t))))
+	t.Cleanup(proxy.Close)
+	id := s.create(&boarddv1.CreateGameRequest{})
+	p := openTab(t, proxy.URL+"/chess/#/game/"+id)
+	p.live()
+	p.clickMove("e2", "e4")
+	p.holds("e4", "white pawn")
+	p.drag("a7", "a3")
+	p.sees(".why-not", "")
+	p.click("Previous message")
+	p.isIn("past")
+	s.makeMoves(id, "e5") // which puts the refusal out of date, and so leaves nothing to look back at
+	p.isIn("playing")
+	p.holds("e5", "black pawn")
 }

@@ -1,13 +1,16 @@
 // A fetch over a WebSocket, which is none of the six connections that a browser allows to a host without TLS.
 
-function encode(url: URL, { method, headers, body }: RequestInit): Blob {
+function encode(path: string, { method, headers, body }: RequestInit): Blob {
   const content = new Blob([body as BlobPart]);
   const fields = [...new Headers(headers), ["content-length", content.size]].map(([name, text]) => `${name}: ${text}`);
-  return new Blob([[`${method} ${url.pathname} HTTP/1.1`, ...fields, "", ""].join("\r\n"), content]);
+  return new Blob([[`${method} ${path} HTTP/1.1`, ...fields, "", ""].join("\r\n"), content]);
 }
 
 /** Resolves with nothing if the socket does not open, and so nothing was sent. */
 export function fetchBySocket(address: string, init: RequestInit): Promise<Response | undefined> {
+  init.signal?.throwIfAborted();
+  // A proxy cannot take its prefix off a path that travels inside a socket.
+  const path = address.replace(new URL(".", location.href).href, "/");
   const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
   socket.binaryType = "arraybuffer";
   const close = () => socket.close();
@@ -26,7 +29,7 @@ export function fetchBySocket(address: string, init: RequestInit): Promise<Respo
     });
     socket.onopen = () => {
       opened = true;
-      socket.send(encode(new URL(address), init));
+      socket.send(encode(path, init));
     };
     socket.onmessage = ({ data }) => {
       if (typeof data === "string") resolve(new Response(body, JSON.parse(data)));

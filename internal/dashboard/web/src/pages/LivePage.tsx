@@ -7,7 +7,7 @@ import { moveMarks } from "../game/marks";
 import { Clock } from "../game/Side";
 import { Color, type Game } from "../gen/boardd/v1/game_pb";
 import { Marks, MiniBoard } from "../stage/Board";
-import { Feed, MAX_BOARDS } from "../state/feed";
+import { Feed, isFinal, MAX_BOARDS } from "../state/feed";
 import { gameLink } from "../state/route";
 import type { ServerTime } from "../state/time";
 import { sentence } from "../trace/narrate";
@@ -92,7 +92,11 @@ export function LivePage() {
           <h1>In play</h1>
           <Input label="Event" bare value={event} placeholder="Any event" />
         </div>
-        {failure && <p class="warning">{sentence(failure.message)} Trying again…</p>}
+        {failure && (
+          <p class="warning">
+            {sentence(failure.message)} {!isFinal(failure) && "Trying again…"}
+          </p>
+        )}
         {boards.length === 0 && feed.live.value && <p class="muted">No game is in play. New ones appear here.</p>}
         <div class="live-boards">
           {boards.map((game) => (

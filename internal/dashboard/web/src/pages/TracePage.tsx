@@ -33,7 +33,7 @@ export function TracePage() {
   const open = async ([file]: File[]) => {
     if (!file) return;
     try {
-      if (file.size > MAX_TRACE_BYTES) throw new Error("it is too large");
+      if (file.size > MAX_TRACE_BYTES) throw new Error(`it is over ${MAX_TRACE_BYTES >> 20} MiB`);
       const player = new Player(beatMs);
       player.load(traceFromJson(await file.text()));
       player.seekBeat(0);

@@ -7,6 +7,7 @@ import { type Failure, failureOf, isDenied } from "../api/errors";
 import { coalesce, sleep } from "../api/patience";
 import { EventKind, type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { WatchGamesResponse } from "../gen/boardd/v1/game_service_pb";
+import { Shelf } from "./shelf";
 import { ServerTime } from "./time";
 
 export const MAX_BOARDS = 120;
@@ -14,12 +15,8 @@ const MAX_RESULTS = 120;
 const RETRY_MS = 1000;
 const REDRAW_MS = 100;
 
-/** Adds a game, and past the limit drops the one that has been quiet longest. */
-function keep(games: Map<string, Game>, game: Game, limit: number) {
-  games.set(game.id, game);
-  const [quietest] = games.keys();
-  if (games.size > limit && quietest) games.delete(quietest);
-}
+/** Whether trying again is no use. */
+export const isFinal = (failure: Failure) => isDenied(failure) || failure.code === Code.InvalidArgument;
 
 const age = (game: Game) => (game.createTime ? timestampMs(game.createTime) : 0);
 
@@ -30,31 +27,31 @@ export class Feed {
   readonly failure = signal<Failure | undefined>(undefined);
   readonly time = new ServerTime();
 
-  private readonly playing = new Map<string, Game>();
-  private readonly finished = new Map<string, Game>();
+  private readonly playing = new Shelf(MAX_BOARDS);
+  private readonly finished = new Shelf(MAX_RESULTS);
   private cursor = "";
   private connected = false;
 
   private readonly redraw = coalesce(async () => {
-    this.boards.value = [...this.playing.values()].sort((a, b) => age(a) - age(b));
-    this.results.value = [...this.finished.values()].reverse();
+    this.boards.value = [...this.playing.games].sort((a, b) => age(a) - age(b));
+    this.results.value = [...this.finished.games].reverse();
   }, REDRAW_MS);
 
   private take({ kind, game, time, cursor }: WatchGamesResponse) {
-    const present = kind === EventKind.PRESENT;
     this.cursor = cursor;
     this.failure.value = undefined;
     if (!this.connected) this.time.restart();
     this.connected = true;
     this.time.hearOf(time);
     if (kind === EventKind.CAUGHT_UP) this.live.value = true;
-    if (kind === EventKind.RESET) for (const games of [this.playing, this.finished]) games.clear();
+    if (kind === EventKind.RESET) for (const shelf of [this.playing, this.finished]) shelf.games = [];
     if (game && !game.lab) {
-      const known = [this.playing.delete(game.id), this.finished.delete(game.id)].includes(true);
-      const [games, limit] = game.status === Status.ONGOING ? [this.playing, MAX_BOARDS] : [this.finished, MAX_RESULTS];
-      const gone = kind === EventKind.DELETED || kind === EventKind.LEFT;
-      // The opening list comes newest first, so those that are there already have the better claim.
-      if (!gone && (!present || known || games.size < limit)) keep(games, game, limit);
+      const [shelf, other] =
+        game.status === Status.ONGOING ? [this.playing, this.finished] : [this.finished, this.playing];
+      other.drop(game.id);
+      if (kind === EventKind.DELETED || kind === EventKind.LEFT) shelf.drop(game.id);
+      else if (kind === EventKind.PRESENT) shelf.list(game);
+      else shelf.renew(game);
     }
     this.redraw();
   }
@@ -71,7 +68,7 @@ export class Feed {
         if (signal.aborted) break;
         this.failure.value = failureOf(error);
         this.time.stop();
-        if (isDenied(this.failure.value) || this.failure.value.code === Code.InvalidArgument) break;
+        if (isFinal(this.failure.value)) break;
       } finally {
         this.live.value = this.connected = false;
       }

@@ -1,6 +1,6 @@
 // One open game: what the page knows of it, and the calls that change it.
 import { create } from "@bufbuild/protobuf";
-import { durationMs } from "@bufbuild/protobuf/wkt";
+import { durationMs, timestampNow } from "@bufbuild/protobuf/wkt";
 import type { CallOptions } from "@connectrpc/connect";
 import { computed, signal } from "@preact/signals";
 import { type Clients, connect } from "../api/client";
@@ -162,6 +162,7 @@ export class Session {
       name: "MakeMove",
       detail,
       placement,
+      time: timestampNow(),
       done: true,
       refusal: failure,
     });

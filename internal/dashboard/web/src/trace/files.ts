@@ -5,6 +5,7 @@ import { arrowOf, isReply } from "./narrate";
 import { beatsOf, EMPTY, messagesOf, operationTitle, type Recorded, type Recording, record } from "./recording";
 
 export const MAX_TRACE_BYTES = 32 << 20;
+export const MAX_TRACE_OPERATIONS = 2000;
 
 /** The JSON is that of an AttachResponse, so a script's output opens too. It has no debugger id and no token. */
 export function traceToJson(recording: Recording): string {
@@ -17,9 +18,11 @@ export function traceToJson(recording: Recording): string {
 }
 
 export function traceFromJson(json: string): Recording {
-  const recording = record(EMPTY, fromJsonString(AttachResponseSchema, json, { ignoreUnknownFields: true }));
-  if (recording.operations.length === 0) throw new Error("it holds no operations");
-  return recording;
+  const batch = fromJsonString(AttachResponseSchema, json, { ignoreUnknownFields: true });
+  if (batch.operations.length === 0) throw new Error("it holds no operations");
+  if (batch.operations.length > MAX_TRACE_OPERATIONS)
+    throw new Error(`it holds over ${MAX_TRACE_OPERATIONS} operations`);
+  return record(EMPTY, batch, undefined, MAX_TRACE_OPERATIONS);
 }
 
 /** Mermaid gives meaning to these characters, and reads them back from entity codes. */

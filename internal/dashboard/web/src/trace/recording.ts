@@ -28,7 +28,7 @@ export interface Batch {
 export const EMPTY: Recording = { operations: [], missed: 0 };
 
 /** Adds a batch, and forgets the oldest operations, except the one that is being looked at. */
-export function record(recording: Recording, batch: Batch, pinned?: bigint): Recording {
+export function record(recording: Recording, batch: Batch, pinned?: bigint, limit = MAX_OPERATIONS): Recording {
   const byId = new Map(recording.operations.map((recorded) => [recorded.operation.id, recorded]));
   let missed = recording.missed + Number(batch.missed ?? 0);
   for (const operation of batch.operations) {
@@ -39,7 +39,7 @@ export function record(recording: Recording, batch: Batch, pinned?: bigint): Rec
     if (!owner || owner.messages.length >= MAX_MESSAGES) missed++;
     else byId.set(message.operation, { ...owner, messages: [...owner.messages, message] });
   }
-  const isKept = ({ operation }: Recorded, i: number) => i >= byId.size - MAX_OPERATIONS || operation.id === pinned;
+  const isKept = ({ operation }: Recorded, i: number) => i >= byId.size - limit || operation.id === pinned;
   return { operations: [...byId.values()].filter(isKept), missed };
 }
 
@@ -47,7 +47,7 @@ export function record(recording: Recording, batch: Batch, pinned?: bigint): Rec
 export const isSameOperation = ({ operation: a }: Recorded, { operation: b }: Recorded) =>
   a.name === b.name && a.time?.seconds === b.time?.seconds && a.time?.nanos === b.time?.nanos;
 
-const SPARE_IDS = 1n << 40n; // higher than a server's ever get
+const SPARE_IDS = 1n << 40n; // above ids that begin again at 1; those that begin at the time of day keep rising
 
 /** Joins what the page remembers to the recent past with which a new stream begins. */
 export function resume(remembered: Recording, batch: Batch): Recording {

@@ -5,7 +5,7 @@ import { GetStatsResponseSchema } from "../gen/boardd/v1/debug_service_pb";
 import { OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { MessageSchema } from "../gen/boardd/v1/trace_pb";
 import { quantileMicros, rate } from "./figures";
-import { toMermaid, traceFromJson, traceToJson } from "./files";
+import { MAX_TRACE_OPERATIONS, toMermaid, traceFromJson, traceToJson } from "./files";
 import { Player } from "./player";
 import { beatsOf, EMPTY, MAX_MESSAGES, MAX_OPERATIONS, record, resume } from "./recording";
 
@@ -101,4 +101,10 @@ test("a new stream adds to what is remembered, though its ids begin again", () =
   const operations = recording.operations.map(({ operation }) => operation);
   assert.equal(operations.map(({ detail }) => detail).join(), "10,11,12,20,30,31");
   assert.equal(new Set(operations.map(({ id }) => id)).size, 6);
+});
+
+test("a long trace opens whole, or not at all", () => {
+  const trace = (count: number) => JSON.stringify({ operations: Array.from({ length: count }, (_, id) => ({ id })) });
+  assert.equal(traceFromJson(trace(MAX_TRACE_OPERATIONS)).operations.length, MAX_TRACE_OPERATIONS);
+  assert.throws(() => traceFromJson(trace(MAX_TRACE_OPERATIONS + 1)), /over 2000 operations/);
 });
