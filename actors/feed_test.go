@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -84,6 +85,49 @@ func TestTheFeedTellsOfAllGamesAndWakesNone(t *testing.T) {
 		}
 		for _, bad := range []*boarddv1.WatchGamesRequest{{Cursor: "x"}, {Cursor: "1.some.2"}, {GameIds: []string{"not an id"}}, {GameIds: make([]string, 1001)}} {
 			r.isRefusal(<-r.feed(bad).ended, codes.InvalidArgument, "INVALID_FIELD")
+		}
+	})
+}
+
+func TestTheFeedChargesNobodyForAServerThatWasAway(t *testing.T) {
+	bubble(t, func(r *rig) {
+		controls := map[string]string{"g": "600", "delayed": "600d90", "undelayed": "600d5", "unbegun": "600"}
+		for id, control := range controls {
+			r.must(&boarddv1.CreateGameRequest{GameId: id, TimeControl: &boarddv1.TimeControl{Notation: control}, FirstMoveTimeout: seconds(100)})
+		}
+		for id, moves := range map[string]string{"g": "e4 e5", "delayed": "e4 e5 Nf3", "undelayed": "e4 e5 Nf3"} {
+			for move := range strings.FieldsSeq(moves) {
+				r.must(&boarddv1.MakeMoveRequest{GameId: id, Move: move})
+			}
+		}
+		r.must(&boarddv1.CreateGameRequest{GameId: "untimed"})
+		first := r.feed(&boarddv1.WatchGamesRequest{})
+		var last *boarddv1.WatchGamesResponse
+		for len(first.responses) > 0 {
+			last = <-first.responses
+		}
+		time.Sleep(20 * time.Second)
+		r.hears(r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor}), "CAUGHT_UP")
+
+		r.restartAfter(time.Hour, true)
+		time.Sleep(10 * time.Second)
+		feeds := map[feed]int{
+			r.feed(&boarddv1.WatchGamesRequest{}): 5, r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor}): 4,
+			r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor, GameIds: []string{"g", "untimed"}}): 1,
+		}
+		if r.Stats().LiveGames != 0 {
+			r.Error("a game was woken")
+		}
+		for f, games := range feeds {
+			if len(f.responses) != games+1 {
+				r.Fatalf("%v has %d responses, want %d games and CAUGHT_UP", f.request, len(f.responses), games)
+			}
+			for range games {
+				got := (<-f.responses).Game
+				if want := r.must(&boarddv1.GetGameRequest{GameId: got.Id}).(*boarddv1.GetGameResponse).Game; !proto.Equal(got, want) {
+					r.Errorf("the feed has %v\nwant %v", got, want)
+				}
+			}
 		}
 	})
 }

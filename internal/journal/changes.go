@@ -206,7 +206,7 @@ func (r gameReader) fill(change *journalv1.Change) (err error) {
 	}
 	if err == nil && (change.Version == 0 || change.Serial == game.head.Serial) {
 		if _, err = get(r, entryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
-			change.Event, change.Tags = entry.Event, game.tags
+			change.Event, change.Tags, change.FlagNanos = entry.Event, game.tags, entry.FlagNanos
 		}
 	}
 	if errors.Is(err, actors.ErrNotFound) || isDamage(err) {

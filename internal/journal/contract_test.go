@@ -206,6 +206,15 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 			t.Errorf("got %s, and at last %v", got, rest)
 		}
 	})
+	t.Run("a game's latest change has its flag", func(t *testing.T) {
+		c, timed := client{open(t, 0)}, entry("a", 1, "")
+		timed.FlagNanos = int64(time.Hour)
+		must(await(func(done func(*journalv1.Entry, error)) { c.Create(timed, done) }))(t)
+		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Journal.(actors.Feeder).Latest([]string{"a"}, done) }))(t)
+		if len(latest) != 1 || latest[0].FlagNanos != timed.FlagNanos {
+			t.Error(latest)
+		}
+	})
 	t.Run("an append names its epoch and version", func(t *testing.T) {
 		c := client{open(t, 0)}
 		is(t, c.append("a", 0, 2), actors.ErrNotFound)

@@ -92,7 +92,7 @@ func (db *DB) readChanges(ctx context.Context, query string, arguments ...any) (
 		if deletion == nil || proto.Unmarshal(deletion, change) != nil {
 			stored, _ := decode(entry)
 			created, _ := decode(first)
-			change = &journalv1.Change{Event: stored.GetEvent(), Tags: created.GetTags()}
+			change = &journalv1.Change{Event: stored.GetEvent(), Tags: created.GetTags(), FlagNanos: stored.GetFlagNanos()}
 		}
 		if change.Position = position; change.Event.GetGame() != nil {
 			changes = append(changes, change)

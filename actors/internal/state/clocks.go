@@ -180,14 +180,15 @@ func (g *Game) restoreTime(entry *journalv1.Entry) {
 // ViewAt returns the committed game, with any running clock read at some moment.
 func (g *Game) ViewAt(now Instant) *boarddv1.Game {
 	game := g.View()
-	if timeRuns(game) {
+	if TimeRuns(game) {
 		game = proto.CloneOf(game)
 		g.showTime(game, now)
 	}
 	return game
 }
 
-func timeRuns(view *boarddv1.Game) bool {
+// TimeRuns reports whether a view has a clock, or a wait for a first move, running.
+func TimeRuns(view *boarddv1.Game) bool {
 	return view.GetClocks().GetRunning() != api.Nobody || view.GetFirstMoveDeadline() != nil
 }
 

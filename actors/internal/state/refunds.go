@@ -29,7 +29,7 @@ const Never = time.Duration(1 << 62)
 // clock at the reading that it had at some uptime. The game is due to be
 // called at until. If no time runs there is no such entry.
 func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *journalv1.Entry {
-	if !timeRuns(last.GetEvent().GetGame()) {
+	if !TimeRuns(last.GetEvent().GetGame()) {
 		return nil
 	}
 	game, began := proto.CloneOf(last.Event.Game), time.Duration(last.TurnBeganNanos)
@@ -55,4 +55,29 @@ func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *jou
 }
 
 // ClockStopped reports whether a committed game's last entry is one of StopClock's.
-func (g *Game) ClockStopped() bool { return g.last.FlagNanos != 0 && !timeRuns(g.View()) }
+func (g *Game) ClockStopped() bool { return g.last.FlagNanos != 0 && !TimeRuns(g.View()) }
+
+// Reread reads a stored view's running time afresh, given the uptime at which it
+// ends. It also says how much of the time since was charged to nobody.
+func Reread(view *boarddv1.Game, flag time.Duration, now Instant) (fresh *boarddv1.Game, uncharged time.Duration) {
+	fresh, rest := proto.CloneOf(view), flag-now.Uptime
+	clocks := fresh.Clocks
+	if clocks != nil {
+		clocks.AsOf = timestamppb.New(now.Wall)
+	}
+	if clocks.GetRunning() == api.Nobody {
+		fresh.FirstMoveDeadline = timestamppb.New(now.Wall.Add(rest))
+		return fresh, now.Wall.Add(rest).Sub(view.FirstMoveDeadline.AsTime())
+	}
+	running := &clocks.White
+	if clocks.Running == boarddv1.Color_COLOR_BLACK {
+		running = &clocks.Black
+	}
+	left := (*running).AsDuration()
+	uncharged = now.Wall.Add(rest).Sub(view.Clocks.AsOf.AsTime().Add(clocks.Delay.AsDuration() + left))
+	*running, clocks.Delay = durationpb.New(max(min(left, rest), 0)), nil
+	if rest > left {
+		clocks.Delay = durationpb.New(rest - left)
+	}
+	return fresh, uncharged
+}

@@ -1,14 +1,13 @@
 package watch
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -33,6 +32,7 @@ type place struct {
 const (
 	inPlay   = "playing"
 	allGames = "all"
+	refunded = "refunded" // those in play whose client would charge them for time in which the server was away
 )
 
 func (p place) String() string {
@@ -49,7 +49,7 @@ func parsePlace(cursor string) (p place, err error) {
 	parts := append(strings.SplitN(cursor, ".", 3), "", "")
 	p.position, _ = strconv.ParseUint(parts[0], 10, 63)
 	p.page, _ = strconv.ParseUint(parts[2], 10, 64)
-	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, allGames}, p.listing) {
+	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, allGames, refunded}, p.listing) {
 		return p, api.BadField("cursor", "is not one that WatchGames gave")
 	}
 	return p, nil
@@ -108,6 +108,7 @@ func (r *reader) run(ctx context.Context) error {
 	if r.request.Cursor == "" {
 		r.position = first.Last
 	}
+	r.listing = cmp.Or(r.listing, refunded)
 	if err := r.stream.Ready(); err != nil {
 		return err
 	}
@@ -197,65 +198,6 @@ func (r *reader) passes(change *journalv1.Change) bool {
 		return (r.caller.Admin || !game.Lab) && r.search.Likely(change.Summary)
 	}
 	return r.search.Matches(game, func() []*boarddv1.Tag { return change.Tags })
-}
-
-// listPage sends some games as they stand. Changes up to their reading go first, or
-// one could follow a later version of its game. A game that has had one needs no more.
-func (r *reader) listPage(ctx context.Context) error {
-	const more = "" // no game's id: it is struck only if the listing starts over
-	page, err := r.readPage(ctx)
-	if err != nil {
-		return err
-	}
-	listed := map[string]bool{more: true}
-	for _, game := range page.games {
-		listed[game.Id] = game.Version > 0 // or it is damaged
-	}
-	if err := r.catchUp(ctx, listed); err != nil || !listed[more] {
-		return err
-	}
-	for _, game := range page.games {
-		err := r.caller.CheckReplaced(game)
-		if err == nil && listed[game.Id] {
-			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: game, Time: timestamppb.New(r.host.Clock.Now())})
-		}
-		if err != nil {
-			return err
-		}
-	}
-	if r.page = page.next; r.page == 0 {
-		r.listing = ""
-	}
-	return nil
-}
-
-type gamePage struct {
-	games []*boarddv1.Game
-	next  uint64
-}
-
-func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
-	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
-		latest, err := inTurn(ctx, r.hub, func(_ int, done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
-		for _, change := range latest {
-			if r.passes(change) {
-				page.games = append(page.games, change.Event.Game)
-			}
-		}
-		return page, err
-	}
-	search := r.search
-	if r.listing == inPlay {
-		ongoing := &boarddv1.ListGamesRequest{Tags: r.request.Tags, Status: []boarddv1.Status{boarddv1.Status_STATUS_ONGOING}}
-		search, _ = api.NewSearch(r.caller, ongoing) // the tags have passed once
-	}
-	page, err = inTurn(ctx, r.hub, func(size int, done func(gamePage, error)) {
-		r.host.Journal.List(r.page, size, search, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
-	})
-	if status.Code(err) == codes.DataLoss {
-		return gamePage{}, nil // a damaged list ends so, after all the games that it has
-	}
-	return page, err
 }
 
 func (r *reader) send(e *boarddv1.GameEvent) error {

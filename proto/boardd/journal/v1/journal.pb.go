@@ -303,6 +303,8 @@ type Change struct {
 	// The tags that the game was created with, or of a deletion its summary.
 	Tags    []*v1.Tag `protobuf:"bytes,3,rep,name=tags,proto3" json:"tags,omitempty"`
 	Summary []byte    `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
+	// That of its entry.
+	FlagNanos int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	// As stored, only a deletion has its event. The others name their entry.
 	GameId        string `protobuf:"bytes,5,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	Serial        uint64 `protobuf:"varint,6,opt,name=serial,proto3" json:"serial,omitempty"`
@@ -367,6 +369,13 @@ func (x *Change) GetSummary() []byte {
 		return x.Summary
 	}
 	return nil
+}
+
+func (x *Change) GetFlagNanos() int64 {
+	if x != nil {
+		return x.FlagNanos
+	}
+	return 0
 }
 
 func (x *Change) GetGameId() string {
@@ -492,12 +501,14 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"flag_nanos\x18\x04 \x01(\x03R\tflagNanos\"8\n" +
 	"\x06Totals\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\x04R\acounter\x12\x14\n" +
-	"\x05games\x18\x02 \x01(\x04R\x05games\"\xd9\x01\n" +
+	"\x05games\x18\x02 \x01(\x04R\x05games\"\xf8\x01\n" +
 	"\x06Change\x12\x1a\n" +
 	"\bposition\x18\x01 \x01(\x04R\bposition\x12*\n" +
 	"\x05event\x18\x02 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\"\n" +
 	"\x04tags\x18\x03 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x18\n" +
-	"\asummary\x18\x04 \x01(\fR\asummary\x12\x17\n" +
+	"\asummary\x18\x04 \x01(\fR\asummary\x12\x1d\n" +
+	"\n" +
+	"flag_nanos\x18\b \x01(\x03R\tflagNanos\x12\x17\n" +
 	"\agame_id\x18\x05 \x01(\tR\x06gameId\x12\x16\n" +
 	"\x06serial\x18\x06 \x01(\x04R\x06serial\x12\x18\n" +
 	"\aversion\x18\a \x01(\x04R\aversion\"z\n" +

@@ -1,0 +1,110 @@
+package watch
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/types/known/timestamppb"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/state"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// listPage sends some games as they stand. Changes up to their reading go first, or
+// one could follow a later version of its game. A game that has had one needs no more.
+func (r *reader) listPage(ctx context.Context) error {
+	const more = "" // no game's id: it is struck only if the listing starts over
+	page, err := r.readPage(ctx)
+	if err == nil {
+		page.games, err = r.rereadClocks(ctx, page.games)
+	}
+	if err != nil {
+		return err
+	}
+	listed := map[string]bool{more: true}
+	for _, game := range page.games {
+		listed[game.Id] = game.Version > 0 // or it is damaged
+	}
+	if err := r.catchUp(ctx, listed); err != nil || !listed[more] {
+		return err
+	}
+	for _, game := range page.games {
+		err := r.caller.CheckReplaced(game)
+		if err == nil && listed[game.Id] {
+			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: game, Time: timestamppb.New(r.host.Clock.Now())})
+		}
+		if err != nil {
+			return err
+		}
+	}
+	if r.page = page.next; r.page == 0 {
+		r.listing = ""
+	}
+	return nil
+}
+
+type gamePage struct {
+	games []*boarddv1.Game
+	next  uint64
+}
+
+func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
+	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
+		latest, err := r.latest(ctx, ids)
+		for _, change := range latest {
+			if r.passes(change) {
+				page.games = append(page.games, change.Event.Game)
+			}
+		}
+		return page, err
+	}
+	search := r.search
+	if r.listing != allGames {
+		ongoing := &boarddv1.ListGamesRequest{Tags: r.request.Tags, Status: []boarddv1.Status{boarddv1.Status_STATUS_ONGOING}}
+		search, _ = api.NewSearch(r.caller, ongoing) // the tags have passed once
+	}
+	page, err = inTurn(ctx, r.hub, func(size int, done func(gamePage, error)) {
+		r.host.Journal.List(r.page, size, search, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
+	})
+	if status.Code(err) == codes.DataLoss {
+		return gamePage{}, nil // a damaged list ends so, after all the games that it has
+	}
+	return page, err
+}
+
+func (r *reader) latest(ctx context.Context, ids []string) ([]*journalv1.Change, error) {
+	if len(ids) == 0 {
+		return nil, nil
+	}
+	return inTurn(ctx, r.hub, func(_ int, done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
+}
+
+// rereadClocks gives the games that the listing sends, with their clocks as they stand now.
+func (r *reader) rereadClocks(ctx context.Context, games []*boarddv1.Game) (toSend []*boarddv1.Game, err error) {
+	var running []string
+	for _, game := range games {
+		if state.TimeRuns(game) {
+			running = append(running, game.Id)
+		}
+	}
+	latest, err := r.latest(ctx, running)
+	flags := map[string]time.Duration{} // of a later version, at worst, and then the game's change is sent in its place
+	for _, change := range latest {
+		flags[change.Event.Game.Id] = time.Duration(change.FlagNanos)
+	}
+	for _, game := range games {
+		var uncharged time.Duration
+		if flag := flags[game.Id]; flag != 0 {
+			game, uncharged = state.Reread(game, flag, r.host.Now())
+		}
+		if r.listing != refunded || uncharged >= time.Second {
+			toSend = append(toSend, game)
+		}
+	}
+	return toSend, err
+}
