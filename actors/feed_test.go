@@ -83,7 +83,7 @@ func TestTheFeedTellsOfAllGamesAndWakesNone(t *testing.T) {
 		for _, cursor := range []string{"1", "9000000000000000000"} {
 			r.hears(r.feed(&boarddv1.WatchGamesRequest{Cursor: cursor}), "RESET, PRESENT g *, PRESENT new *, PRESENT over 1/2-1/2, CAUGHT_UP")
 		}
-		for _, bad := range []*boarddv1.WatchGamesRequest{{Cursor: "x"}, {Cursor: "1.some.2"}, {GameIds: []string{"not an id"}}, {GameIds: make([]string, 1001)}} {
+		for _, bad := range []*boarddv1.WatchGamesRequest{{Cursor: "x"}, {Cursor: "1.some.2"}, {Cursor: "1~"}, {GameIds: []string{"not an id"}}, {GameIds: make([]string, 1001)}} {
 			r.isRefusal(<-r.feed(bad).ended, codes.InvalidArgument, "INVALID_FIELD")
 		}
 	})
@@ -101,10 +101,9 @@ func TestTheFeedChargesNobodyForAServerThatWasAway(t *testing.T) {
 			}
 		}
 		r.must(&boarddv1.CreateGameRequest{GameId: "untimed"})
-		first := r.feed(&boarddv1.WatchGamesRequest{})
-		var last *boarddv1.WatchGamesResponse
-		for len(first.responses) > 0 {
-			last = <-first.responses
+		var midway, last *boarddv1.WatchGamesResponse
+		for first := r.feed(&boarddv1.WatchGamesRequest{}); len(first.responses) > 0; {
+			midway, last = last, <-first.responses
 		}
 		time.Sleep(20 * time.Second)
 		r.hears(r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor}), "CAUGHT_UP")
@@ -114,6 +113,7 @@ func TestTheFeedChargesNobodyForAServerThatWasAway(t *testing.T) {
 		feeds := map[feed]int{
 			r.feed(&boarddv1.WatchGamesRequest{}): 5, r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor}): 4,
 			r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor, GameIds: []string{"g", "untimed"}}): 1,
+			r.feed(&boarddv1.WatchGamesRequest{Cursor: midway.Cursor}):                                  5 + 4, // its page again, and then all that run
 		}
 		if r.Stats().LiveGames != 0 {
 			r.Error("a game was woken")
@@ -128,7 +128,9 @@ func TestTheFeedChargesNobodyForAServerThatWasAway(t *testing.T) {
 					r.Errorf("the feed has %v\nwant %v", got, want)
 				}
 			}
+			last = <-f.responses
 		}
+		r.hears(r.feed(&boarddv1.WatchGamesRequest{Cursor: last.Cursor}), "CAUGHT_UP")
 	})
 }
 

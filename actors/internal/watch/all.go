@@ -1,12 +1,8 @@
 package watch
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
@@ -21,39 +17,6 @@ const (
 	// A filter may pass nothing for long, so after so many changes its client is given a newer cursor.
 	maxUntold = 1000
 )
-
-// place is how far a watch of all games has come. As text it is the cursor.
-type place struct {
-	position uint64 // in the journal's changes
-	listing  string // the games that are still to be sent as they stand, if any
-	page     uint64 // of their list
-}
-
-const (
-	inPlay   = "playing"
-	allGames = "all"
-	refunded = "refunded" // those in play whose client would charge them for time in which the server was away
-)
-
-func (p place) String() string {
-	if p.listing == "" {
-		return strconv.FormatUint(p.position, 10)
-	}
-	return fmt.Sprint(p.position, ".", p.listing, ".", p.page)
-}
-
-func parsePlace(cursor string) (p place, err error) {
-	if cursor == "" {
-		return place{listing: inPlay}, nil
-	}
-	parts := append(strings.SplitN(cursor, ".", 3), "", "")
-	p.position, _ = strconv.ParseUint(parts[0], 10, 63)
-	p.page, _ = strconv.ParseUint(parts[2], 10, 64)
-	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, allGames, refunded}, p.listing) {
-		return p, api.BadField("cursor", "is not one that WatchGames gave")
-	}
-	return p, nil
-}
 
 // reader is one watch of all games.
 type reader struct {
@@ -107,19 +70,23 @@ func (r *reader) run(ctx context.Context) error {
 	}
 	if r.request.Cursor == "" {
 		r.position = first.Last
+		r.beginListing(inPlay)
 	}
-	r.listing = cmp.Or(r.listing, refunded)
 	if err := r.stream.Ready(); err != nil {
 		return err
 	}
 	if err := r.catchUp(ctx, nil); err != nil {
 		return err
 	}
+	if err := r.finishListing(ctx); err != nil {
+		return err
+	}
+	if r.idleNow() >= r.idle+uint64(noticed.Milliseconds()) {
+		r.beginListing(refunded)
+	}
 	for ; err == nil; err = r.follow(ctx) {
-		for r.listing != "" {
-			if err := r.listPage(ctx); err != nil {
-				return err
-			}
+		if err := r.finishListing(ctx); err != nil {
+			return err
 		}
 		if err := r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CAUGHT_UP, Time: timestamppb.New(r.host.Clock.Now())}); err != nil {
 			return err
@@ -163,7 +130,8 @@ func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
 func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error {
 	if changes.Lost {
 		clear(listed)
-		r.place = place{position: changes.Last, listing: allGames}
+		r.position = changes.Last
+		r.beginListing(allGames)
 		return r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET})
 	}
 	for _, change := range changes.Changes {

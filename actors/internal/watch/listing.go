@@ -15,6 +15,23 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+// noticed is the least standstill of the clocks that a resumed feed is told of.
+const noticed = time.Second
+
+func (r *reader) idleNow() uint64 {
+	now := r.host.Now()
+	return uint64(max(now.Wall.Add(-now.Uptime).UnixMilli(), 0))
+}
+
+func (r *reader) beginListing(listing string) { r.listing, r.page, r.idle = listing, 0, r.idleNow() }
+
+func (r *reader) finishListing(ctx context.Context) (err error) {
+	for r.listing != "" && err == nil {
+		err = r.listPage(ctx)
+	}
+	return err
+}
+
 // listPage sends some games as they stand. Changes up to their reading go first, or
 // one could follow a later version of its game. A game that has had one needs no more.
 func (r *reader) listPage(ctx context.Context) error {
@@ -102,7 +119,7 @@ func (r *reader) rereadClocks(ctx context.Context, games []*boarddv1.Game) (toSe
 		if flag := flags[game.Id]; flag != 0 {
 			game, uncharged = state.Reread(game, flag, r.host.Now())
 		}
-		if r.listing != refunded || uncharged >= time.Second {
+		if r.listing != refunded || uncharged >= noticed {
 			toSend = append(toSend, game)
 		}
 	}
