@@ -96,6 +96,7 @@ func (b *Bench) AtRest(name string, holds func() error) {
 }
 
 // Admit lets faults strike some actors and the messages to them, or with no name all.
+// A search in which no actor ever has one of the names ends with an error.
 func (b *Bench) Admit(faults Fault, names ...string) {
 	if len(names) == 0 {
 		b.admitted[""] |= faults

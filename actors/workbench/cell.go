@@ -28,6 +28,7 @@ type cell struct {
 	open     int     // of them not yet done
 	children int
 	stashed  bool
+	bare     bool // it would get its messages in no envelope
 	wrapped  bool // in middleware, whose state cannot be seen
 
 	injected Fault // into the message in hand
@@ -49,15 +50,19 @@ type standing struct {
 
 // adopt returns props for the same actor, on the workbench.
 func (b *Bench) adopt(props *actor.Props) *actor.Props {
-	c := &cell{bench: b}
-	for _, name := range []string{"receiverMiddleware", "senderMiddleware", "contextDecorator"} {
-		c.wrapped = c.wrapped || reflect.ValueOf(props).Elem().FieldByName(name).Len() > 0
-	}
-	return props.Clone(
+	has := func(name string) bool { return reflect.ValueOf(props).Elem().FieldByName(name).Len() > 0 }
+	c := &cell{bench: b, bare: !has("receiverMiddleware") && !has("contextDecorator")}
+	c.wrapped = !c.bare || has("senderMiddleware")
+	props = props.Clone()
+	field := (*[]actor.ContextDecorator)(reflect.ValueOf(props).Elem().FieldByName("contextDecorator").Addr().UnsafePointer())
+	theirs := *field
+	*field = nil // to go around ours
+	return props.Configure(
 		actor.WithMailbox(func() actor.Mailbox { return c }),
 		actor.WithContextDecorator(func(next actor.ContextDecoratorFunc) actor.ContextDecoratorFunc {
 			return func(ctx actor.Context) actor.Context { return next(&benchContext{ctx, c}) }
 		}),
+		actor.WithContextDecorator(theirs...),
 	)
 }
 
@@ -76,7 +81,7 @@ func (c *cell) RegisterHandlers(invoker actor.MessageInvoker, _ actor.Dispatcher
 		b.fail(fmt.Errorf("the program has spawned more than %d actors", maxActors))
 	}
 	if before := b.named[c.name]; before != nil { // a stopped actor's name may be used again
-		c.generation = before.generation
+		c.generation, c.futures = before.generation, before.futures
 		b.cells = slices.DeleteFunc(b.cells, func(other *cell) bool { return other == before })
 	}
 	b.cells, b.named[c.name], b.pids = append(b.cells, c), c, append(b.pids, c.context.Self())
@@ -112,7 +117,7 @@ func (c *cell) touch() { c.saved, c.bench.touched = nil, c.bench.touched|c.bit()
 
 // takes reports whether the actor can be given a message now.
 func (c *cell) takes(system bool) bool {
-	return c.waiting == nil && !c.hung && !c.stopped && (system || !c.suspended)
+	return c.waiting == nil && !c.hung && (system || !c.stopped && !c.suspended)
 }
 
 // enter runs something as the actor, under the watchdog.

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/ctxext"
 )
 
 // benchContext is protoactor's context, but for what would use the real clock,
@@ -35,9 +36,11 @@ func (x *benchContext) Receive(envelope *actor.MessageEnvelope) {
 	_, quiet := envelope.Message.(actor.NotInfluenceReceiveTimeout)
 	if !quiet {
 		c.bench.disarm(c, receiveTimer)
-		defer c.armReceiveTimeout()
 	}
 	x.Context.Receive(envelope)
+	if !quiet { // and not after a panic
+		c.armReceiveTimeout()
+	}
 }
 
 func (x *benchContext) ReceiveTimeout() time.Duration { return x.cell.receiveTimeout }
@@ -76,6 +79,13 @@ func (x *benchContext) Request(pid *actor.PID, message any) {
 	}
 }
 
+// Forward refuses a system message, as protoactor would if our decorator had not put it in an envelope.
+func (x *benchContext) Forward(pid *actor.PID) {
+	if _, system := x.Message().(actor.SystemMessage); !system || !x.cell.bare {
+		x.Context.Forward(pid)
+	}
+}
+
 func (x *benchContext) RequestFuture(pid *actor.PID, message any, timeout time.Duration) *actor.Future {
 	if !x.inTurn(message) {
 		return actor.NewFuture(x.ActorSystem(), 0)
@@ -100,6 +110,11 @@ func (x *benchContext) watchFuture(pid *actor.PID) *actor.Future {
 	process, _ := x.ActorSystem().ProcessRegistry.Get(pid)
 	process.SendSystemMessage(pid, &actor.Watch{Watcher: f.PID()})
 	return f
+}
+
+func (x *benchContext) Set(extension ctxext.ContextExtension) {
+	x.cell.wrapped, x.cell.bench.restorable = true, false
+	x.Context.Set(extension)
 }
 
 func (x *benchContext) Stash() {

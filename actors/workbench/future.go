@@ -107,7 +107,9 @@ func (f *future) end(complete func()) {
 	c.open--
 	c.bench.disarmIf(func(t timer) bool { return t.future == f })
 	c.enter(func() {
+		c.bench.piping = true
 		complete()
+		c.bench.piping = false
 		c.bench.system.ProcessRegistry.Add(f, f.real.PID().Id) // so that a late answer is shown as late
 		if c.waiting == f {
 			c.waiting = nil

@@ -87,7 +87,7 @@ func (d *divergence) Error() string {
 		where = fmt.Sprintf("step %d (%s)", d.step, d.move.decision(""))
 	}
 	return where + " went differently when it was replayed: an actor may depend only on its messages, " +
-		"not on the time, random numbers, the order of a map or state made outside the program"
+		"not on the time, random numbers, the order of a map, a router or state made outside the program"
 }
 
 // retrace takes a fresh bench to a node, and compares every state on the way.

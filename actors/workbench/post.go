@@ -10,7 +10,7 @@ import (
 	"github.com/boardd/boardd/actors/workbench/internal/value"
 )
 
-// letter is a message in flight. It never changes, so snapshots share it.
+// letter is a message in flight. One to a Restorer never changes, so snapshots share it.
 type letter struct {
 	from    string
 	to      *cell
@@ -18,9 +18,10 @@ type letter struct {
 	future  *future // if it answers one of to's, and so passes the mailbox by
 	system  bool
 	prompt  bool
-	copied  bool // made by Repeat, and bound to no order
+	loose   bool // bound to no order: made by Repeat, or piped by a future
 	spared  Fault
 	hash    uint64
+	content uint64   // a hash of the message as last seen, since its sender may write to it; or 0
 	words   *Message // while recording
 }
 
@@ -31,7 +32,7 @@ func (b *Bench) post(l *letter) {
 		b.noteStray(l.message)
 		return
 	}
-	l.from = from.name
+	l.from, l.loose = from.name, b.piping && !l.system
 	_, message, sender := actor.UnwrapEnvelope(l.message)
 	switch message.(type) {
 	case *actor.SuspendMailbox, *actor.ResumeMailbox:
@@ -52,6 +53,8 @@ func (b *Bench) post(l *letter) {
 	content, ok := value.Hash(l.message)
 	if from.history = value.Mix(from.history, l.to.id); !ok {
 		content = from.history // which is what led to the message
+	} else if _, vouched := l.to.context.Actor().(Restorer); !vouched {
+		l.content = content
 	}
 	l.hash = value.Mix(value.Mix(value.Text(l.from), l.to.id), content)
 	if l.future != nil {
@@ -64,7 +67,7 @@ func (b *Bench) post(l *letter) {
 			l.words.Detail = joined(l.words.Detail, "for "+sender.Id)
 		}
 	}
-	if l.to.stopped {
+	if l.to.stopped && l.future == nil && !l.isWatch() {
 		b.see(l, "its receiver has stopped")
 		return
 	}
@@ -105,14 +108,13 @@ func (b *Bench) classify(l *letter, from *cell, shown Letter) {
 // the order of one sender's messages to one receiver, and of all system messages to it.
 func (b *Bench) behind(i int) bool {
 	l := b.letters[i]
-	if l.copied || l.future != nil {
-		return false
-	}
-	return slices.ContainsFunc(b.letters[:i], l.follows)
+	return !l.loose && slices.ContainsFunc(b.letters[:i], func(earlier *letter) bool {
+		return l.follows(earlier) && (l.future == nil || earlier.future != nil)
+	})
 }
 
 func (l *letter) follows(earlier *letter) bool {
-	return earlier.to == l.to && !earlier.copied && earlier.system == l.system && (l.system || earlier.from == l.from)
+	return earlier.to == l.to && !earlier.loose && earlier.system == l.system && (l.system || earlier.from == l.from)
 }
 
 // receivable reports whether a letter's receiver would take it now. A system message
@@ -157,7 +159,7 @@ func (b *Bench) deliver(i int, injected Fault, fate string) {
 func (b *Bench) hand(l *letter, inHand int, injected Fault) {
 	c := l.to
 	c.touch()
-	c.history, c.inHand, c.injected = value.Mix(c.history, l.hash+uint64(injected)), inHand, injected
+	c.history, c.inHand, c.injected = value.Mix(c.history, l.hash+l.content+uint64(injected)), inHand, injected
 	if l.system {
 		b.touched = everything // it may stop its actor, which changes where others' messages go
 		if !b.restorable {
@@ -185,10 +187,16 @@ func (b *Bench) deliverPrompt() {
 	}
 }
 
+// isWatch reports whether a stopped actor still answers the letter, with Terminated.
+func (l *letter) isWatch() bool {
+	_, watch := l.message.(*actor.Watch)
+	return watch && l.system
+}
+
 // lose empties an actor's mailbox.
 func (b *Bench) lose(c *cell, fate string) {
 	b.letters = slices.DeleteFunc(b.letters, func(l *letter) bool {
-		lost := l.to == c && l.future == nil
+		lost := l.to == c && l.future == nil && (!c.stopped || !l.isWatch())
 		if lost {
 			b.see(l, fate)
 		}

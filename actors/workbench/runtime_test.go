@@ -195,6 +195,11 @@ func TestAProgramThatCannotBeRunGetsAnError(t *testing.T) {
 				ctx.Spawn(actor.PropsFromProducer(deaf))
 			}
 		}),
+		"a/1 has failed, and its supervisor has not decided": func(b *workbench.Bench) {
+			b.Send(b.Spawn("a", on(func(ctx actor.Context, _ string) {
+				ctx.Send(ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &fragile{} })), 0)
+			}), actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Hour, time.Hour))), "go")
+		},
 		`two actors are called "a"`:             func(b *workbench.Bench) { b.Spawn("a", deaf); b.Spawn("a", deaf) },
 		`no actor may be called "a b"`:          func(b *workbench.Bench) { b.Spawn("a b", deaf) },
 		"outside an actor, at runtime_test.go:": func(b *workbench.Bench) { b.Always("", func() error { panic("ouch") }) },

@@ -62,11 +62,16 @@ func Search(ctx context.Context, program Program, options Options) (Result, erro
 		return Result{}, errors.New("a search's faults and states cannot be negative")
 	}
 	options.States = cmp.Or(options.States, DefaultStates)
-	s := &search{program: program, Options: options}
+	s := &search{program: program, Options: options, admitted: map[string]bool{}}
 	stuck, err := watch(func(w *watchdog) error {
 		s.watchdog = w
 		defer s.closeBench()
 		s.latest = &node{hash: s.reopen().hash()}
+		for name := range s.bench.admitted {
+			if name != "" && s.bench.named[name] == nil {
+				s.admitted[name] = false
+			}
+		}
 		if err := s.run(ctx); err != nil || !s.complete {
 			return err
 		}
@@ -79,6 +84,11 @@ func Search(ctx context.Context, program Program, options Options) (Result, erro
 	case result.Broken != nil:
 		return s.explain(result)
 	}
+	for name, spawned := range s.admitted {
+		if s.complete && !spawned {
+			return result, fmt.Errorf("faults are admitted for %q, but no run has an actor of that name", name)
+		}
+	}
 	result.Holds, result.Complete = s.complete, s.complete
 	return result, nil
 }
@@ -88,6 +98,7 @@ type search struct {
 	program  Program
 	watchdog *watchdog
 	bench    *Bench
+	admitted map[string]bool // whether each name given to Admit has been an actor's
 
 	seen   map[uint64]uint64 // for each state, the one that its first move without a fault leads to
 	turns  []*node           // the states from which that move leads no further from the opening
@@ -159,6 +170,9 @@ func (s *search) expand(e *entry) error {
 				return err
 			}
 		}
+		if !s.bench.fits(o) { // the replay has sent the same messages in another order
+			return &divergence{len(e.path()) - 1, e.option.move}
+		}
 		s.latest, moved = &node{parent: e.node, option: o}, true
 		s.bench.step(o)
 		s.latest.hash = s.bench.hash()
@@ -204,6 +218,9 @@ func (s *search) arrive(asleep []tried) error {
 	e := &entry{s.latest, b.snapshot(), asleep}
 	s.seen[hash], s.merged[hash], s.next = 0, e, append(s.next, e)
 	s.states++
+	for name, spawned := range s.admitted {
+		s.admitted[name] = spawned || b.named[name] != nil
+	}
 	s.broken = firstBroken(b.verdicts())
 	s.ended = s.broken != nil || (s.enough != nil && s.enough(b))
 	return nil

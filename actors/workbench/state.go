@@ -71,7 +71,7 @@ func (c *cell) rehash() {
 
 // hashState reports false for an actor that may keep its state elsewhere, as one with no fields may.
 func (c *cell) hashState(state any) (uint64, bool) {
-	hashOf := value.Hash
+	hashOf := value.HashState
 	if _, vouched := c.context.Actor().(Snapshotter); vouched {
 		hashOf = value.HashData
 	} else if fields := reflect.Indirect(reflect.ValueOf(state)); !fields.IsValid() || fields.Type().Size() == 0 {
@@ -92,8 +92,13 @@ func (b *Bench) hash() uint64 {
 		sum += c.hash
 	}
 	for i, l := range b.letters {
-		place := b.systemLettersBefore(i)<<32 | uint64(b.nthLetter(i))<<1 | value.Bit(l.copied)
-		sum += value.Mix(l.hash, place)
+		place := b.systemLettersBefore(i)<<32 | uint64(b.nthLetter(i))<<1 | value.Bit(l.loose)
+		if l.content != 0 {
+			if now, _ := value.Hash(l.message); now != l.content { // its sender has written to it since
+				l.content, b.touched = now, everything
+			}
+		}
+		sum += value.Mix(l.hash+l.content, place)
 	}
 	for i, t := range b.timers {
 		sum += value.Mix(value.Mix(t.hash(), uint64(t.left)), uint64(b.nthTimer(i)))

@@ -1,6 +1,9 @@
 package workbench
 
-import "slices"
+import (
+	"fmt"
+	"slices"
+)
 
 // A step's footprint is a set of actors' bits, and this one for the budget of faults.
 // Two steps commute if their footprints do not meet.
@@ -51,7 +54,7 @@ func (b *Bench) options(withFaults bool) (options []option) {
 	idle := len(options) == 0
 	for i, t := range b.timers {
 		o := option{move: move{verb: fire, to: t.owner.name, nth: b.nthTimer(i)}, index: i}
-		if idle && b.soonest(t, true) {
+		if t.left == 0 || idle && b.soonest(t, true) {
 			options = append(options, o)
 		} else if o.fault = true; withFaults && t.kind != hangTimer && b.faultsOf(t.owner)&Deadline != 0 && b.soonest(t, false) {
 			faulty = append(faulty, o)
@@ -93,13 +96,15 @@ func (b *Bench) fits(o option) bool {
 	case o.from == "":
 		return o.index < len(b.cells)
 	default:
-		return o.index < len(b.letters) && b.letters[o.index].to.name == o.to && b.receivable(o.index)
+		return o.index < len(b.letters) && b.letters[o.index].to.name == o.to && b.letters[o.index].from == o.from &&
+			b.nthLetter(o.index) == o.nth && b.receivable(o.index)
 	}
 }
 
 // step makes a move, and delivers the prompt messages that follow from it.
 func (b *Bench) step(o option) {
 	b.touched, b.seen = 0, nil
+	b.noteSubscribers()
 	if o.fault {
 		b.faults++
 		b.touched = budgetBit
@@ -124,12 +129,29 @@ func (b *Bench) step(o option) {
 		b.fire(o.index, o.fault)
 	}
 	b.deliverPrompt()
+	b.noteSubscribers()
+	b.checkSupervised()
+}
+
+// checkSupervised refuses a run that rests only because a supervisor is waiting on the real clock.
+func (b *Bench) checkSupervised() {
+	i := slices.IndexFunc(b.cells, func(c *cell) bool { return c.suspended && !c.stopped })
+	if i >= 0 && b.atRest() && !slices.ContainsFunc(b.cells, func(c *cell) bool { return c.hung || c.waiting != nil }) {
+		b.fail(fmt.Errorf("%s has failed, and its supervisor has not decided: a strategy that backs off uses the real clock", b.cells[i].name))
+	}
+}
+
+// noteSubscribers has no step commute while actors can talk through the event stream.
+func (b *Bench) noteSubscribers() {
+	if b.system.EventStream.Length() != b.system.subscribers {
+		b.touched, b.restorable = everything, false
+	}
 }
 
 func (b *Bench) repeat(i int) {
 	l := b.take(i, "will come again")
 	twin := *l
-	if twin.copied = true; b.recording {
+	if twin.loose = true; b.recording {
 		twin.words = new(*l.words)
 		twin.words.Fate = "repeated"
 	}

@@ -40,6 +40,7 @@ type world struct {
 	timers  []timer
 	timerID int
 	faults  int
+	piping  bool // a future is passing its result on
 
 	// running is whose code runs, or nil. Only a stray goroutine needs it to be atomic.
 	running atomic.Pointer[cell]

@@ -5,8 +5,10 @@ package value
 import (
 	"encoding/binary"
 	"log/slog"
+	"maps"
 	"math"
 	"reflect"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -49,6 +51,13 @@ func Hash(v any) (hash uint64, ok bool) {
 	return h.hash, !h.opaque
 }
 
+// HashState is Hash for a value that will change, in which it matters which parts are the same memory.
+func HashState(v any) (hash uint64, ok bool) {
+	h := hasher{aliases: true}
+	h.walk(reflect.ValueOf(&v).Elem(), 0)
+	return h.hash, !h.opaque
+}
+
 // HashData is Hash for a value whose owner vouches that its times are exact, and that the other such parts do not matter.
 func HashData(v any) (hash uint64, ok bool) {
 	h := hasher{lenient: true}
@@ -60,6 +69,7 @@ type hasher struct {
 	hash    uint64
 	parts   int
 	lenient bool
+	aliases bool
 	opaque  bool
 	visited map[reference]uint64
 }
@@ -74,6 +84,13 @@ func (h *hasher) add(n uint64) { h.hash = Mix(h.hash, n) }
 func (h *hasher) walk(v reflect.Value, depth int) {
 	if h.parts++; h.opaque || h.parts > maxParts {
 		h.opaque = true
+		return
+	}
+	if h.aliases && v.Type() == reflect.TypeFor[actor.PID]() { // one is as good as its copy
+		h.aliases = false
+		defer func() { h.aliases = true }()
+	}
+	if h.aliases && (v.CanAddr() && v.Type().Size() > 0 && h.revisits(v.Addr()) || v.Kind() == reflect.Map && !v.IsNil() && h.revisits(v)) {
 		return
 	}
 	switch kind := v.Kind(); {
@@ -100,9 +117,11 @@ func (h *hasher) walk(v reflect.Value, depth int) {
 		h.add(planOf(v.Elem().Type()).hash)
 		h.walk(v.Elem(), depth+1)
 	case kind == reflect.Pointer:
-		if h.add(1); depth < cycleDepth || !h.revisits(v) {
+		if h.add(1); h.aliases || depth < cycleDepth || !h.revisits(v) {
 			h.walk(v.Elem(), depth+1)
 		}
+	case kind == reflect.Map && h.aliases:
+		h.walkMapInOrder(v, depth)
 	case kind == reflect.Map:
 		h.walkMap(v, depth)
 	default:
@@ -117,7 +136,7 @@ func (h *hasher) revisits(pointer reflect.Value) bool {
 	key := reference{pointer.Pointer(), pointer.Type()}
 	number, seen := h.visited[key]
 	if seen {
-		h.add(number)
+		h.add(^number)
 	} else {
 		h.visited[key] = uint64(len(h.visited))
 	}
@@ -142,6 +161,22 @@ func (h *hasher) walkMap(v reflect.Value, depth int) {
 		sum, h.parts, h.opaque = sum+entry.hash, entry.parts, entry.opaque
 	}
 	h.add(sum)
+}
+
+// walkMapInOrder goes by the keys' hashes, so that shared parts are numbered alike each time.
+func (h *hasher) walkMapInOrder(v reflect.Value, depth int) {
+	entries := map[uint64][2]reflect.Value{}
+	for key, value := range v.Seq2() {
+		k := hasher{parts: h.parts}
+		k.walk(key, depth+1)
+		entries[k.hash], h.parts, h.opaque = [2]reflect.Value{key, value}, k.parts, h.opaque || k.opaque
+	}
+	h.add(uint64(v.Len()) + 1)
+	h.opaque = h.opaque || len(entries) < v.Len()
+	for _, k := range slices.Sorted(maps.Keys(entries)) {
+		h.walk(entries[k][0], depth+1)
+		h.walk(entries[k][1], depth+1)
+	}
 }
 
 // Bit returns 1 for true.
