@@ -158,7 +158,7 @@ func (l line) Undone() int {
 // begun gives the line the type that its last position calls for.
 func (l line) begun() Begun {
 	if l.now.ending != 0 {
-		return Finished{l, Outcome{l.now.ending, l.now.position.turn.Other(), l.now.ending == Checkmate}}
+		return Finished{l, Outcome{Ending: l.now.ending, winner: l.now.position.turn.Other(), won: l.now.ending == Checkmate}}
 	}
 	return InPlay{unfinished{l}}
 }
@@ -194,7 +194,16 @@ func (g Finished) Outcome() Outcome { return g.outcome }
 
 // Overrule gives the game an arbiter's result in place of its own: a win for one side, or without won a draw.
 func (g Finished) Overrule(winner piece.Color, won bool) Finished {
-	return g.end(Outcome{Adjudication, winner, won})
+	return g.end(Outcome{Ending: Adjudication, winner: winner, won: won})
+}
+
+// Penalize gives the game an arbiter's 0-0, or with half, half a point to one side and none to the other.
+func (g Finished) Penalize(spared piece.Color, half bool) Finished {
+	result := "0-0"
+	if half {
+		result = [2]string{"1/2-0", "0-1/2"}[spared&1]
+	}
+	return g.end(Outcome{Ending: Adjudication, short: result})
 }
 
 // unfinished has the methods that New and InPlay share.
@@ -258,7 +267,7 @@ func (g unfinished) ClaimDraw(claim Ending) (Finished, error) {
 
 // Resign ends the game as a loss for one side.
 func (g unfinished) Resign(loser piece.Color) Finished {
-	return g.end(Outcome{Resignation, loser.Other(), true})
+	return g.end(Outcome{Ending: Resignation, winner: loser.Other(), won: true})
 }
 
 // AgreeDraw ends the game as a draw.
@@ -267,12 +276,12 @@ func (g unfinished) AgreeDraw() Finished { return g.end(Outcome{Ending: Agreemen
 // TimeOut ends the game because one side's flag has fallen. That is a loss,
 // or a draw if the other side could not possibly mate.
 func (g unfinished) TimeOut(late piece.Color) Finished {
-	return g.end(Outcome{Timeout, late.Other(), g.now.position.CouldMate(late.Other())})
+	return g.end(Outcome{Ending: Timeout, winner: late.Other(), won: g.now.position.CouldMate(late.Other())})
 }
 
 // Adjudicate ends the game by an arbiter's word: a win for one side, or without won a draw.
 func (g unfinished) Adjudicate(winner piece.Color, won bool) Finished {
-	return g.end(Outcome{Adjudication, winner, won})
+	return g.end(Outcome{Ending: Adjudication, winner: winner, won: won})
 }
 
 // Abort calls the game off.

@@ -32,14 +32,18 @@ type Outcome struct {
 	Ending Ending
 	winner piece.Color
 	won    bool
+	short  string // a result whose points add up to less than one
 }
 
-// Winner returns the side that won, or false for a draw or an aborted game.
+// Winner returns the side that won, or false if nobody did.
 func (o Outcome) Winner() (piece.Color, bool) { return o.winner, o.won }
 
-// Result returns the outcome as PGN writes it: "1-0", "0-1", "1/2-1/2", or "*" for an aborted game.
+// Result returns the outcome as PGN writes it: "1-0", "0-1", "1/2-1/2", "*" for an aborted game,
+// or that of [Finished.Penalize].
 func (o Outcome) Result() string {
 	switch {
+	case o.short != "":
+		return o.short
 	case o.won:
 		return [2]string{"1-0", "0-1"}[o.winner&1]
 	case o.Ending == 0 || o.Ending == Aborted:
@@ -56,6 +60,9 @@ func (o Outcome) String() string {
 	}
 	if o.Ending == Aborted {
 		return "aborted"
+	}
+	if o.short != "" {
+		return o.short + " by " + o.Ending.String()
 	}
 	return "draw by " + o.Ending.String()
 }

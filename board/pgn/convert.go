@@ -41,7 +41,7 @@ func Termination(ending board.Ending) string {
 // Automatic draws do not stop the recorded moves, but hold for any new ones.
 //
 // An ending that the position does not bear out becomes an adjudication. So does
-// a result such as 0-0, which has no winner and so passes for a draw.
+// a result such as 0-0.
 func (g *Game) Board() (board.Game, error) {
 	game := board.GameFrom(g.start(), board.Rules{PlayOn: true})
 	for i, ply := range g.Moves {
@@ -91,8 +91,14 @@ func conclude(game board.Game, outcome Outcome) board.Game {
 			}
 		}
 	}
-	if over.Outcome().Result() != outcome.Result {
+	switch outcome.Result {
+	case over.Outcome().Result():
+		return over
+	case bothLose, "1/2-0":
+		return over.Penalize(piece.White, outcome.Result != bothLose)
+	case "0-1/2":
+		return over.Penalize(piece.Black, true)
+	default:
 		return over.Overrule(winner, won)
 	}
-	return over
 }

@@ -53,7 +53,8 @@ func noteSize(line string) int {
 // otherNotation is a move with another language's piece letter, or in descriptive notation.
 var otherNotation = regexp.MustCompile(`^(\p{Lu}\p{Ll}?[a-h]?[1-8]?[x×:-]?[a-h][1-8]|[KQ]?(Kt|[PNBRQK])-[KQ]?(Kt|[NBRQK])[1-8])[+#]*$`)
 
-var inAnyCase = regexp.MustCompile(`(?i)^\p{L}[a-h]?x?[a-h][1-8][+#]?$`)
+// inAnyCase also takes the Cyrillic letters that look like the files a, c and e.
+var inAnyCase = regexp.MustCompile(`(?i)^\p{L}[a-hасе]?[1-8]?[x×:\p{Pd}]?[a-hасе][1-8][+#]?$`)
 
 // looksLikeMove also takes moves that will be refused, so that their game is not skipped.
 func looksLikeMove(word string) bool {

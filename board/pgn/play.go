@@ -61,7 +61,9 @@ func (p *player) playGame(plies int) (err error) {
 	main := branch{position: game.Start, plies: make([]Ply, 0, plies)}
 	tagged, _ := cutResult(strings.TrimSpace(game.Tags.Get("Result")))
 	if tagged == bothLose {
-		markDoubleForfeit(p.tokens)
+		if last := finalForfeit(p.tokens); last != nil {
+			last.kind = resultToken
+		}
 	}
 	if err := p.playBranch(&main); err != nil {
 		return err
@@ -80,8 +82,8 @@ func (p *player) playGame(plies int) (err error) {
 	return nil
 }
 
-// markDoubleForfeit makes a last "0-0" the result, unless a move number shows it to be castling.
-func markDoubleForfeit(tokens []token) {
+// finalForfeit returns a last "0-0", unless a move number shows it to be castling.
+func finalForfeit(tokens []token) *token {
 	skipComments := func(i int) int {
 		for i >= 0 && tokens[i].kind == commentToken {
 			i--
@@ -90,11 +92,12 @@ func markDoubleForfeit(tokens []token) {
 	}
 	last := skipComments(len(tokens) - 1)
 	if before := skipComments(last - 1); last < 0 || before >= 0 && tokens[before].kind == numberToken {
-		return
+		return nil
 	}
 	if result, _ := cutResult(tokens[last].text); result == bothLose {
-		tokens[last].kind = resultToken
+		return &tokens[last]
 	}
+	return nil
 }
 
 // playBranch plays to the end of the main line or of a variation.

@@ -67,6 +67,8 @@ func (r *recorder) step() bool {
 		r.comment(r.lineComment)
 	case first == '[' && r.atTag():
 		return r.part != inMoves && r.tag()
+	case r.part == inMoves && r.atNoteAfterForfeit():
+		return false
 	case r.part == inMoves:
 		return r.move()
 	default:
@@ -81,6 +83,15 @@ func (r *recorder) atTag() bool {
 		return name != ""
 	}
 	return startsTags(r.restOfLine())
+}
+
+// atNoteAfterForfeit reports whether a title follows a blank line and a "0-0" that is the game's result.
+func (r *recorder) atNoteAfterForfeit() bool {
+	if r.breaks < 2 || r.depth > 0 {
+		return false
+	}
+	tagged, _ := cutResult(strings.TrimSpace(r.tags.Get("Result")))
+	return tagged == bothLose && finalForfeit(r.tokens) != nil && noteSize(r.restOfLine()) > 0
 }
 
 // enter moves on to a part of the game, which may be its first.

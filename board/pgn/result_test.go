@@ -15,17 +15,20 @@ import (
 func TestArbitersResults(t *testing.T) {
 	const forfeit = `[Result "0-0"]` + castles
 	for text, want := range map[string]string{
-		forfeit + "0-0":                    "0-0",
-		forfeit + "1. Rb1 0-0":             "1. Rb1 0-0",
-		forfeit + "1. Rb1 0–0 {both left}": "1. Rb1 {both left} 0-0",
-		forfeit + "1. Rb1 0:0":             "1. Rb1 0-0",
-		forfeit + "1. 0-0":                 "1. O-O 0-0",
-		forfeit + "1. Rb1 0-0 0-0":         "1. Rb1 O-O 0-0",
-		forfeit + "1. Rb1 0-0 *":           "1. Rb1 O-O 0-0",
-		castles + "1. Rb1 0-0":             "1. Rb1 O-O *",
-		"1. e4 ½-0":                        "1. e4 1/2-0",
-		"1. e4 0-1/2":                      "1. e4 0-1/2",
-		`[Result "0 - ½"] 1. e4`:           "1. e4 0-1/2",
+		forfeit + "0-0":                     "0-0",
+		forfeit + "1. Rb1 0-0":              "1. Rb1 0-0",
+		forfeit + "1. Rb1 0–0 {both left}":  "1. Rb1 {both left} 0-0",
+		forfeit + "1. Rb1 0-0\n\nRound two": "1. Rb1 0-0",
+		forfeit + "1. Rb1 0-0\n\n-------":   "1. Rb1 0-0",
+		forfeit + "1. Rb1 0-0\n\n2. Rb2":    "1. Rb1 O-O 2. Rb2 0-0",
+		forfeit + "1. Rb1 0:0":              "1. Rb1 0-0",
+		forfeit + "1. 0-0":                  "1. O-O 0-0",
+		forfeit + "1. Rb1 0-0 0-0":          "1. Rb1 O-O 0-0",
+		forfeit + "1. Rb1 0-0 *":            "1. Rb1 O-O 0-0",
+		castles + "1. Rb1 0-0":              "1. Rb1 O-O *",
+		"1. e4 ½-0":                         "1. e4 1/2-0",
+		"1. e4 0-1/2":                       "1. e4 0-1/2",
+		`[Result "0 - ½"] 1. e4`:            "1. e4 0-1/2",
 	} {
 		if got := summary(t, strings.NewReader(text+nextGame)); got != want+"\n1. d4 *" {
 			t.Errorf("%s: got %s", text, got)
@@ -40,6 +43,8 @@ func TestWhatMightBeMisreadIsABadGame(t *testing.T) {
 		"1. e4 e5 2. cc3 cc6 *":   "piece letters are English",
 		"1. SF3 SF6 2. G3 G6 *":   "piece letters are English",
 		"1. sf3 sf6 2. g3 g6 *":   "piece letters are English",
+		"1. sg1-f3 sg8-f6 *":      "piece letters are English",
+		"1. Кс3 Кс6 *":            "Кс3",
 		"1. Pf3 Pf6 2. g3 g6 *":   "piece letters are English",
 	} {
 		if _, err := NewReader(strings.NewReader(text + nextGame)).Next(); err == nil || !strings.Contains(err.Error(), want) {
@@ -70,7 +75,7 @@ func TestOutcomesAndTheirGamesOnABoard(t *testing.T) {
 		bare + "1/2":                    "1/2-1/2 insufficient material none: draw by insufficient material",
 		bare + "0-1":                    "0-1 adjudication none: Black wins by adjudication",
 		ended("Time forfeit") + "0-1":   "0-1 timeout none: Black wins by timeout",
-		ended("Time forfeit") + "0-1/2": "0-1/2 adjudication none: draw by adjudication",
+		ended("Time forfeit") + "0-1/2": "0-1/2 adjudication none: 0-1/2 by adjudication",
 		ended("Time forfeit") + "1/2":   "1/2-1/2 timeout none: draw by adjudication",
 		ended("Time forfeit"):           "* none none: goes on",
 		ended("timeout99 won by resignation") + "1-0": "1-0 resignation none: White wins by resignation",
@@ -91,7 +96,7 @@ func TestOutcomesAndTheirGamesOnABoard(t *testing.T) {
 			t.Errorf("%s: got %s", text, got)
 		}
 		back := readOne(t, stable(t, FromBoard(game)))
-		if back.Final() != record.Final() || back.Result != outcome.Result && outcome.Result != "0-1/2" {
+		if back.Final() != record.Final() || back.Result != outcome.Result {
 			t.Errorf("%s comes back as %s", text, written(t, back))
 		}
 	}
