@@ -152,6 +152,9 @@ func TestTheBotClaimsTheDrawThatItsMoveBrings(t *testing.T) {
 	s.create(&boarddv1.CreateGameRequest{GameId: "g", Fen: "k7/8/8/8/8/8/8/1R5K w - - 99 90"})
 	output, _ := s.cli("bot", "g", "--side", "white", "--move-time", "1ms")
 	contains(t, output, "draw by fifty moves")
+	if game := must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: "g"}))(t).Game; game.Version != 2 {
+		t.Errorf("a reply could have come between the move and the claim: %v", game)
+	}
 }
 
 func TestAnEngineGoesOnFromANullMove(t *testing.T) {

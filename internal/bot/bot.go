@@ -18,6 +18,7 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -46,6 +47,7 @@ type Bot struct {
 	Lost     func(cause error) // is told once of each run of failures that the bot waits out
 
 	chosen, chosenIn string // the last move thought of, and its FEN
+	bringsClaim      bool   // a draw can be claimed after it
 }
 
 // Play plays until the game is over, and returns it. It waits out a server
@@ -156,7 +158,7 @@ func (b *Bot) await(ctx context.Context, game *boarddv1.Game, wanted func(*board
 
 // think asks the player for a move, and gives up with none if the game ends or its position changes meanwhile.
 func (b *Bot) think(ctx context.Context, game *boarddv1.Game, local board.Game) (board.Move, error) {
-	budget := b.budget(game.Clocks)
+	budget := b.budget(game.Clocks, local)
 	thinking, stop := context.WithCancel(ctx)
 	defer stop()
 	if budget.Clocks != nil { // or else it is soon over anyway
@@ -184,16 +186,31 @@ func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) e
 		if err != nil || m == (board.Move{}) {
 			return err
 		}
-		b.chosen, b.chosenIn = local.Position().UCI(m), game.Fen
+		b.chosen, b.chosenIn, b.bringsClaim = local.Position().UCI(m), game.Fen, bringsClaim(local, m)
+	}
+	if b.bringsClaim { // as one change, so that no reply can take the draw away
+		claimed, err := b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, Move: b.chosen, ExpectedVersion: &game.Version, RequestId: requestID})
+		if err == nil {
+			b.Moved(claimed.Game)
+		}
+		if status.Code(err) != codes.FailedPrecondition { // an older server takes no move with a claim
+			return err
+		}
 	}
 	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: b.GameID, Move: b.chosen, ExpectedVersion: &game.Version, RequestId: requestID})
-	if err != nil {
-		return err
+	if err == nil {
+		b.Moved(moved.Game)
 	}
-	if b.Moved(moved.Game); len(moved.Game.Claimable) > 0 {
-		return b.claim(ctx, moved.Game) // at once, before the reply can take the draw away
+	return err
+}
+
+func bringsClaim(game board.Game, m board.Move) bool {
+	open, ok := game.(board.Unfinished)
+	if ok {
+		next, _, _ := open.Play(m)
+		open, ok = next.(board.Unfinished)
 	}
-	return nil
+	return ok && len(open.Claims()) > 0
 }
 
 // replay fetches the whole game, since a player needs the past to see repetitions.
@@ -233,14 +250,14 @@ func (b *Bot) replay(ctx context.Context, game *boarddv1.Game) (local board.Game
 }
 
 // budget spreads the clock over some thirty more moves.
-func (b *Bot) budget(clocks *boarddv1.Clocks) Budget {
+func (b *Bot) budget(clocks *boarddv1.Clocks, game board.Game) Budget {
 	budget := Budget{Think: cmp.Or(b.MoveTime, defaultMoveTime)}
 	if clocks == nil {
 		return budget
 	}
 	white := b.Side == boarddv1.Color_COLOR_WHITE
 	left := timeLeft(clocks, white)
-	share := left/30 + earned(clocks, white)/2
+	share := left/30 + earned(clocks, white, game)/2
 	if budget.Think = max(min(share, left/4, budget.Think), time.Millisecond); b.MoveTime == 0 {
 		budget.Clocks = clocks
 	}
@@ -254,15 +271,20 @@ func timeLeft(clocks *boarddv1.Clocks, white bool) time.Duration {
 	return clocks.Black.AsDuration()
 }
 
-// earned is the time that a side can count on for every move, in any stage.
-func earned(clocks *boarddv1.Clocks, white bool) time.Duration {
-	control := clocks.Control
+// earned is the time that a side gets for its next move.
+func earned(clocks *boarddv1.Clocks, white bool, game board.Game) time.Duration {
+	control, made := clocks.Control, game.Ply()/2
 	if !white {
 		control = cmp.Or(control.GetBlack(), control)
 	}
-	least := control.GetIncrement().AsDuration()
-	for _, stage := range control.GetLaterStages() {
-		least = min(least, stage.Increment.AsDuration())
+	if white != (game.Position().Turn() == piece.White) {
+		made = (game.Ply() + 1) / 2
 	}
-	return least + control.GetDelay().AsDuration()
+	increment, stageEnd := control.GetIncrement(), int(control.GetMoves())
+	for _, stage := range control.GetLaterStages() {
+		if made >= stageEnd {
+			increment, stageEnd = stage.Increment, stageEnd+int(stage.Moves)
+		}
+	}
+	return increment.AsDuration() + control.GetDelay().AsDuration()
 }

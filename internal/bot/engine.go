@@ -105,7 +105,7 @@ func (e *Engine) Choose(ctx context.Context, game board.Game, budget Budget) (bo
 	command, due, stopAt := fmt.Sprint("go movetime ", milliseconds(budget.Think)), budget.Think, budget.Think+min(e.patience/2, grace)
 	if clocks := budget.Clocks; clocks != nil {
 		command = fmt.Sprintf("go wtime %d btime %d winc %d binc %d",
-			milliseconds(clocks.White.AsDuration()), milliseconds(clocks.Black.AsDuration()), earned(clocks, true).Milliseconds(), earned(clocks, false).Milliseconds())
+			milliseconds(clocks.White.AsDuration()), milliseconds(clocks.Black.AsDuration()), earned(clocks, true, game).Milliseconds(), earned(clocks, false, game).Milliseconds())
 		due = timeLeft(clocks, position.Turn() == piece.White) / 2 // which leaves time to move when told to stop
 		stopAt = due
 	}
