@@ -131,6 +131,8 @@ func TestAMoveAfterItsFlagHearsThatTheGameIsOver(t *testing.T) {
 		late := &boarddv1.MakeMoveRequest{GameId: "g", Move: "Nf3", ExpectedVersion: &r.play("e4 e5").Version}
 		time.Sleep(time.Minute)
 		r.refuses(late, codes.FailedPrecondition, "GAME_OVER")
+		r.must(&boarddv1.EditGameRequest{GameId: "g", White: new("Ada")})
+		r.refuses(late, codes.FailedPrecondition, "GAME_OVER")
 		r.must(&boarddv1.UndoRequest{GameId: "g", Plies: 2})
 		r.refuses(late, codes.Aborted, "VERSION_MISMATCH")
 	})
@@ -199,6 +201,18 @@ func TestStoppedClocksAndALockHoldAGame(t *testing.T) {
 		r.must(&boarddv1.UndoRequest{GameId: "g", Plies: 2})
 		r.restart()
 		r.flagFalls(time.Second, black)
+	})
+}
+
+func TestStoppedClocksTakeNoRedo(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.startTimed("", time.Minute, 0)
+		r.play("e4 e5 Nf3")
+		r.must(&boarddv1.UndoRequest{GameId: "g"})
+		r.must(&boarddv1.StopClocksRequest{GameId: "g"})
+		r.refuses(&boarddv1.RedoRequest{GameId: "g"}, codes.FailedPrecondition, "CLOCKS_STOPPED")
+		r.must(&boarddv1.RestartClocksRequest{GameId: "g"})
+		r.must(&boarddv1.RedoRequest{GameId: "g"})
 	})
 }
 

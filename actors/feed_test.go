@@ -150,6 +150,17 @@ func TestAFilteredFeedHearsOfTheGamesThatLeaveIt(t *testing.T) {
 	})
 }
 
+func TestAFilteredFeedHearsOfAGameThatLeftAndWasDeleted(t *testing.T) {
+	bubble(t, func(r *rig) {
+		request := &boarddv1.WatchGamesRequest{Tags: []*boarddv1.Tag{{Name: "Event", Value: "Club"}}}
+		r.must(&boarddv1.CreateGameRequest{GameId: "g", Tags: request.Tags})
+		r.hears(r.feed(request), "PRESENT g *, CAUGHT_UP")
+		r.must(&boarddv1.EditGameRequest{GameId: "g", Tags: []*boarddv1.Tag{{Name: "Event", Value: "League"}}})
+		r.must(&boarddv1.DeleteGameRequest{GameId: "g"})
+		r.hears(r.feed(request), "LEFT g *, CAUGHT_UP")
+	})
+}
+
 // fickle is a client that is slow, and hangs up at any moment.
 type fickle struct {
 	*rig

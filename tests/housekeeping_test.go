@@ -2,6 +2,8 @@ package tests
 
 import (
 	"net/http"
+	"path/filepath"
+	"regexp"
 	"strings"
 	"testing"
 
@@ -51,6 +53,31 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 		[2]string{"delete --tag Round=", "needs a value"}, [2]string{"delete --player= --status ongoing", "needs a value"},
 		[2]string{"delete --tag Round=? --dry-run", "would delete 2 games"},
 		[2]string{"edit slow --tag TimeControl=1", "is the server's to write"}, [2]string{"clock slow subtract white 24h", "boardd: White would be left with"})
+}
+
+func TestDeleteSparesATimedGameThatIsSetAside(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	s.says([2]string{"new g --time 600+0 --white Ada", "g"}, [2]string{"move g e4 e5", "e5"})
+	must(s.InjectFault(t.Context(), &boarddv1.InjectFaultRequest{GameId: "g", Actor: "g1", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "moveto", Count: 1000}))(t)
+	s.says([2]string{"move g Nf3", "set aside"})
+	eventually(t, "its clock is stopped", func() bool {
+		return must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{Player: "ada"}))(t).Games[0].Clocks.Running == boarddv1.Color_COLOR_UNSPECIFIED
+	})
+	s.says([2]string{"delete --player ada", "deleted 0 games, and spared 1"})
+}
+
+func TestLockingAnImportWarnsOfAGameThatWasRewritten(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	file := write(t, filepath.Join(t.TempDir(), "in.pgn"), "1. e4 e5 1-0\n\n1. d4 d5 *\n\n1. f3 e5 2. g4 Qh4# 1-0")
+	output, _ := s.cli("import", "--json", file)
+	id := regexp.MustCompile(`pgn-\w+`).FindString(output)
+	s.cli("undo", id)
+	output, _ = s.cli("import", "--lock", file)
+	if contains(t, output, "game 1: warning: "+id+" differs from the file"); strings.Count(output, "warning") != 2 { // and the mate's
+		t.Error(output)
+	}
 }
 
 func TestTheLogSaysWhetherTheStoreIsNew(t *testing.T) {

@@ -86,8 +86,7 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	group.SetLimit(deleteWindow)
 	for i, game := range listed {
 		group.Go(func() (err error) {
-			timed := game.Clocks.GetRunning() != boarddv1.Color_COLOR_UNSPECIFIED || game.ClocksStopped || game.FirstMoveDeadline != nil
-			if game.Locked || timed || game.Version == 0 || failed.Err() != nil {
+			if game.Locked || againstTime(game) || game.Version == 0 || failed.Err() != nil {
 				return ctx.Err()
 			}
 			if !c.dryRun {
@@ -105,4 +104,13 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	}
 	err := group.Wait()
 	return slices.DeleteFunc(gone, func(game *boarddv1.Game) bool { return game == nil }), err
+}
+
+// againstTime does not go by which clock runs, since none does while a game is set aside.
+func againstTime(game *boarddv1.Game) bool {
+	timed := game.Clocks != nil
+	if game.Ply < 2 {
+		timed = game.FirstMoveTimeout != nil
+	}
+	return game.Status == boarddv1.Status_STATUS_ONGOING && (timed || game.ClocksStopped)
 }

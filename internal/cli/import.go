@@ -148,6 +148,11 @@ func (im *importer) send(ctx context.Context) (err error) {
 			if place.Result = result.Game.GetResult(); im.lock && result.Game != nil && !result.Game.Locked {
 				return errors.New("the server runs an older boardd, which cannot lock games")
 			}
+			for _, warning := range result.Warnings {
+				if warning != place.Warning { // which has been printed
+					fmt.Fprintf(im.stderr, "%s:%d: game %d: warning: %s\n", place.File, place.Line, place.Game, warning)
+				}
+			}
 		}
 		if err := im.report(place); err != nil {
 			return err

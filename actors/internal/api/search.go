@@ -109,13 +109,16 @@ func (s *Search) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) b
 // MayHaveLost reports whether a change can have altered a tag that the search asks for.
 func (s *Search) MayHaveLost(event *boarddv1.GameEvent) bool {
 	game, wanted := event.Game, s.request.Tags
+	edited := slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return findTag(game.EditedTags, tag.Name) != nil })
+	byEnding := findTag(wanted, "Result") != nil || findTag(wanted, "Termination") != nil
 	switch {
-	case game.Lab && !s.admin, event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED:
+	case game.Lab && !s.admin:
 		return false
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // it stands for all of its game's unsent changes
+		return edited || byEnding
 	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
-		return slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return findTag(game.EditedTags, tag.Name) != nil })
+		return edited
 	default:
-		return (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE) &&
-			(findTag(wanted, "Result") != nil || findTag(wanted, "Termination") != nil)
+		return byEnding && (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE)
 	}
 }

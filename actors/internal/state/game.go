@@ -146,7 +146,7 @@ func (g *Game) CheckRedo(plies uint32) error {
 	if plies > g.future.len() {
 		return api.NotNow("NOTHING_TO_REDO", "cannot redo %s: the game has %s undone", CountPlies(plies), CountPlies(g.future.len()))
 	}
-	return nil
+	return g.checkNotStopped()
 }
 
 // Redo records the next undone action again, once CheckRedo has passed. The last brings back the ending.

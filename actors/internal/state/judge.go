@@ -122,12 +122,19 @@ func (g *Game) Objection(intent board.Intent, verdict *actorv1.Verdict) (*boardd
 
 // Play records an action, timed to the arrival of its call.
 func (g *Game) Play(a *Action, arrived time.Duration) (boarddv1.Effect, error) {
-	if g.clocks.stopped {
-		return 0, api.NotNow("CLOCKS_STOPPED", "the arbiter has stopped the clocks, and no move is taken until they restart")
+	if err := g.checkNotStopped(); err != nil {
+		return 0, err
 	}
 	a.timing = g.timeMove(a.moving.Color(), arrived)
 	effect, err := g.play(a)
 	return effects[effect], err
+}
+
+func (g *Game) checkNotStopped() error {
+	if g.clocks.stopped {
+		return api.NotNow("CLOCKS_STOPPED", "the arbiter has stopped the clocks, and no move is taken until they restart")
+	}
+	return nil
 }
 
 const coordinator = "coordinator"

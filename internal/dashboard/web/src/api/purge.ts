@@ -2,6 +2,7 @@
 import type { MessageInitShape } from "@bufbuild/protobuf";
 import { Code } from "@connectrpc/connect";
 import { titleOf } from "../chess/status";
+import { type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { ListGamesRequestSchema } from "../gen/boardd/v1/game_service_pb";
 import { api } from "./client";
 import { failureOf } from "./errors";
@@ -21,6 +22,11 @@ export interface Plan {
   partial: boolean;
 }
 
+/** Not by which clock runs, since none does while a game is set aside. */
+function againstTime({ status, ply, clocks, clocksStopped, firstMoveTimeout }: Game): boolean {
+  return status === Status.ONGOING && (clocksStopped || Boolean(ply < 2 ? firstMoveTimeout : clocks));
+}
+
 export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan> {
   const plan: Plan = { doomed: [], spared: 0, partial: false };
   let pageToken = "";
@@ -29,8 +35,7 @@ export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan>
     for (const game of page.games) {
       const { id, version, result } = game;
       if (version > 0n && !result) throw new Error("a node runs an older boardd, which passes over some filters");
-      const timed = game.clocks?.running || game.clocksStopped || game.firstMoveDeadline;
-      if (game.locked || timed || version === 0n) plan.spared++;
+      if (game.locked || againstTime(game) || version === 0n) plan.spared++;
       else plan.doomed.push({ id, version, result, title: titleOf(game) });
     }
     pageToken = page.nextPageToken;
