@@ -60,6 +60,8 @@ func TestANoShowEndsTheGameWithNobodyConnected(t *testing.T) {
 					r.Fatalf("too late: %v", r.listed())
 				}
 				r.lasts(r.listed(), c.result)
+				r.must(&boarddv1.EditGameRequest{GameId: "g", White: new("Ada")})
+				r.refuses(&boarddv1.MakeMoveRequest{GameId: "g", Move: "a3", ExpectedVersion: proto.Uint64(1)}, codes.FailedPrecondition, "GAME_OVER")
 			})
 		})
 	}

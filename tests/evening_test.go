@@ -39,7 +39,9 @@ func (b *scoreboard) follow(ctx context.Context, c *cluster, request *boarddv1.W
 			begun()
 			b.mu.Lock()
 			if request.Cursor = e.Cursor; e.Game != nil {
-				if want := b.games[e.Game.Id].GetVersion() + 1; e.Game.Version != want {
+				want := b.games[e.Game.Id].GetVersion() + 1
+				// If the clocks have stood still, a game comes again as it is.
+				if e.Game.Version != want && (e.Kind != boarddv1.EventKind_EVENT_KIND_PRESENT || e.Game.Version < want-1) {
 					c.t.Errorf("%s: the feed gives version %d, not %d", e.Game.Id, e.Game.Version, want)
 				}
 				b.games[e.Game.Id] = e.Game

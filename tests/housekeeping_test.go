@@ -72,10 +72,11 @@ func TestLockingAnImportWarnsOfAGameThatWasRewritten(t *testing.T) {
 	s := serve(t)
 	file := write(t, filepath.Join(t.TempDir(), "in.pgn"), "1. e4 e5 1-0\n\n1. d4 d5 *\n\n1. f3 e5 2. g4 Qh4# 1-0")
 	output, _ := s.cli("import", "--json", file)
-	id := regexp.MustCompile(`pgn-\w+`).FindString(output)
-	s.cli("undo", id)
-	output, _ = s.cli("import", "--lock", file)
-	if contains(t, output, "game 1: warning: "+id+" differs from the file"); strings.Count(output, "warning") != 2 { // and the mate's
+	ids := regexp.MustCompile(`pgn-\w+`).FindAllString(output, -1)
+	s.cli("undo", ids[0])
+	s.cli("resign", ids[1], "white")
+	output, _ = s.cli("import", "--lock", "--json", file)
+	if contains(t, output, "game 1: warning: "+ids[0]+" differs from the file", `"warning":"`+ids[1]+" differs"); strings.Contains(output, ids[2]+" differs") {
 		t.Error(output)
 	}
 }

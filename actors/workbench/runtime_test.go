@@ -195,7 +195,7 @@ func TestAProgramThatCannotBeRunGetsAnError(t *testing.T) {
 				ctx.Spawn(actor.PropsFromProducer(deaf))
 			}
 		}),
-		"a/1 has failed, and its supervisor has not decided": func(b *workbench.Bench) {
+		"a/1 has failed, and nothing resumes, restarts or stops it": func(b *workbench.Bench) {
 			b.Send(b.Spawn("a", on(func(ctx actor.Context, _ string) {
 				ctx.Send(ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &fragile{} })), 0)
 			}), actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Hour, time.Hour))), "go")

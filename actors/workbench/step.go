@@ -133,11 +133,12 @@ func (b *Bench) step(o option) {
 	b.checkSupervised()
 }
 
-// checkSupervised refuses a run that rests only because a supervisor is waiting on the real clock.
+// checkSupervised refuses a run that rests with an actor suspended, since its supervisor may be waiting on the real clock.
 func (b *Bench) checkSupervised() {
 	i := slices.IndexFunc(b.cells, func(c *cell) bool { return c.suspended && !c.stopped })
 	if i >= 0 && b.atRest() && !slices.ContainsFunc(b.cells, func(c *cell) bool { return c.hung || c.waiting != nil }) {
-		b.fail(fmt.Errorf("%s has failed, and its supervisor has not decided: a strategy that backs off uses the real clock", b.cells[i].name))
+		b.fail(fmt.Errorf("%s has failed, and nothing resumes, restarts or stops it: "+
+			"a Resume after Escalate reaches only its parent, and a strategy that backs off uses the real clock", b.cells[i].name))
 	}
 }
 

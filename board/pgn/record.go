@@ -87,11 +87,12 @@ func (r *recorder) atTag() bool {
 
 // atNoteAfterForfeit reports whether a title follows a blank line and a "0-0" that is the game's result.
 func (r *recorder) atNoteAfterForfeit() bool {
-	if r.breaks < 2 || r.depth > 0 {
+	if r.breaks < 2 || r.depth > 0 || r.rest[0] == '$' {
 		return false
 	}
+	kind, _ := cutToken(r.rest)
 	tagged, _ := cutResult(strings.TrimSpace(r.tags.Get("Result")))
-	return tagged == bothLose && finalForfeit(r.tokens) != nil && noteSize(r.restOfLine()) > 0
+	return kind == wordToken && tagged == bothLose && finalForfeit(r.tokens) != nil && noteSize(r.restOfLine()) > 0
 }
 
 // enter moves on to a part of the game, which may be its first.

@@ -15,20 +15,24 @@ import (
 func TestArbitersResults(t *testing.T) {
 	const forfeit = `[Result "0-0"]` + castles
 	for text, want := range map[string]string{
-		forfeit + "0-0":                     "0-0",
-		forfeit + "1. Rb1 0-0":              "1. Rb1 0-0",
-		forfeit + "1. Rb1 0–0 {both left}":  "1. Rb1 {both left} 0-0",
-		forfeit + "1. Rb1 0-0\n\nRound two": "1. Rb1 0-0",
-		forfeit + "1. Rb1 0-0\n\n-------":   "1. Rb1 0-0",
-		forfeit + "1. Rb1 0-0\n\n2. Rb2":    "1. Rb1 O-O 2. Rb2 0-0",
-		forfeit + "1. Rb1 0:0":              "1. Rb1 0-0",
-		forfeit + "1. 0-0":                  "1. O-O 0-0",
-		forfeit + "1. Rb1 0-0 0-0":          "1. Rb1 O-O 0-0",
-		forfeit + "1. Rb1 0-0 *":            "1. Rb1 O-O 0-0",
-		castles + "1. Rb1 0-0":              "1. Rb1 O-O *",
-		"1. e4 ½-0":                         "1. e4 1/2-0",
-		"1. e4 0-1/2":                       "1. e4 0-1/2",
-		`[Result "0 - ½"] 1. e4`:            "1. e4 0-1/2",
+		forfeit + "0-0":                       "0-0",
+		forfeit + "1. Rb1 0-0":                "1. Rb1 0-0",
+		forfeit + "1. Rb1 0–0 {both left}":    "1. Rb1 {both left} 0-0",
+		forfeit + "1. Rb1 0-0\n\nRound two":   "1. Rb1 0-0",
+		forfeit + "1. Rb1 0-0\n\n-------":     "1. Rb1 0-0",
+		forfeit + "1. Rb1 0-0\n\n2. Rb2":      "1. Rb1 O-O 2. Rb2 0-0",
+		forfeit + "1. Rb1 0-0\n\n*":           "1. Rb1 O-O 0-0",
+		forfeit + "1. Rb1 0-0\n\n2.\nRb2":     "1. Rb1 O-O 2. Rb2 0-0",
+		forfeit + "1. Rb1 0-0\n\n$1\nRb2":     "1. Rb1 O-O $1 2. Rb2 0-0",
+		forfeit + "1. Rb1 0-0\n\n(\nRb8) Rb2": "1. Rb1 O-O (1... Rb8) 2. Rb2 0-0",
+		forfeit + "1. Rb1 0:0":                "1. Rb1 0-0",
+		forfeit + "1. 0-0":                    "1. O-O 0-0",
+		forfeit + "1. Rb1 0-0 0-0":            "1. Rb1 O-O 0-0",
+		forfeit + "1. Rb1 0-0 *":              "1. Rb1 O-O 0-0",
+		castles + "1. Rb1 0-0":                "1. Rb1 O-O *",
+		"1. e4 ½-0":                           "1. e4 1/2-0",
+		"1. e4 0-1/2":                         "1. e4 0-1/2",
+		`[Result "0 - ½"] 1. e4`:              "1. e4 0-1/2",
 	} {
 		if got := summary(t, strings.NewReader(text+nextGame)); got != want+"\n1. d4 *" {
 			t.Errorf("%s: got %s", text, got)

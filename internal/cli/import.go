@@ -151,6 +151,7 @@ func (im *importer) send(ctx context.Context) (err error) {
 			for _, warning := range result.Warnings {
 				if warning != place.Warning { // which has been printed
 					fmt.Fprintf(im.stderr, "%s:%d: game %d: warning: %s\n", place.File, place.Line, place.Game, warning)
+					place.Warning = warning
 				}
 			}
 		}

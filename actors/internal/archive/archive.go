@@ -180,8 +180,7 @@ func (a *Archive) importGame(ctx context.Context, game *pgn.Game, lock bool, cop
 	a.host.Submit(ctx, host.Job{Request: creation, Score: score.String(), Done: func(_ proto.Message, err error) {
 		go func() {
 			err := a.finishImport(ctx, play, err, response)
-			if stored := response.Game; lock && err == nil && response.Existed &&
-				(stored.Fen != position.FEN() || play.Result != "*" && stored.Result != play.Result) {
+			if stored := response.Game; lock && err == nil && response.Existed && (stored.Fen != position.FEN() || stored.Result != game.Outcome().Result) {
 				response.Warnings = append(response.Warnings, fmt.Sprintf("%s differs from the file, and is locked as it stands", stored.Id))
 			}
 			a.playing.Release(size)

@@ -62,7 +62,8 @@ func (s *step) mayChange(kind api.Kind) error {
 	}
 	if expected, named := api.ExpectedVersion(s.call.Request); named && expected != game.Version {
 		// The mover has missed nothing but its own flag, which is the better thing to tell it.
-		flagged := s.game.LastEntry().Fingerprint == nil || game.Clocks != nil && game.Status == boarddv1.Status_STATUS_TIMEOUT
+		flagged := s.game.LastEntry().Fingerprint == nil || game.Clocks != nil && game.Status == boarddv1.Status_STATUS_TIMEOUT ||
+			game.FirstMoveTimeout != nil && game.Termination == "abandoned"
 		if kind.Class == api.Move && expected < game.Version && flagged {
 			if err := s.game.CheckUnfinished(); err != nil {
 				return err
