@@ -59,7 +59,7 @@ func (p *player) playGame(plies int) (err error) {
 		return err
 	}
 	main := branch{position: game.Start, plies: make([]Ply, 0, plies)}
-	tagged, _ := cutResult(strings.TrimSpace(game.Tags.Get("Result")))
+	tagged := game.Tags.result()
 	if tagged == bothLose {
 		if last := finalForfeit(p.tokens); last != nil {
 			last.kind = resultToken

@@ -91,8 +91,7 @@ func (r *recorder) atNoteAfterForfeit() bool {
 		return false
 	}
 	kind, _ := cutToken(r.rest)
-	tagged, _ := cutResult(strings.TrimSpace(r.tags.Get("Result")))
-	return kind == wordToken && tagged == bothLose && finalForfeit(r.tokens) != nil && noteSize(r.restOfLine()) > 0
+	return kind == wordToken && r.tags.result() == bothLose && finalForfeit(r.tokens) != nil && noteSize(r.restOfLine()) > 0
 }
 
 // enter moves on to a part of the game, which may be its first.

@@ -123,3 +123,9 @@ func endingNamed(termination, result string) board.Ending {
 	}
 	return 0
 }
+
+// result reads the Result tag, and is empty if that holds none.
+func (t Tags) result() string {
+	result, _ := cutResult(strings.TrimSpace(t.Get("Result")))
+	return result
+}

@@ -124,7 +124,7 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	case game.ClocksStopped || game.Locked:
 		err = b.await(ctx, game, func(*boarddv1.Game) bool { return true })
 	case len(game.Claimable) > 0: // on either side's turn
-		err = b.claim(ctx, game)
+		_, err = b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: version, RequestId: id})
 	case game.Turn == b.Side: // moving declines any offer, and leaves no opening for another
 		err = b.move(ctx, game, id)
 	case theirs(game.DrawOffer):
@@ -134,11 +134,6 @@ func (b *Bot) act(ctx context.Context, game *boarddv1.Game) (err error) {
 	default:
 		err = b.await(ctx, game, func(*boarddv1.Game) bool { return true })
 	}
-	return err
-}
-
-func (b *Bot) claim(ctx context.Context, game *boarddv1.Game) error {
-	_, err := b.Games.ClaimDraw(ctx, &boarddv1.ClaimDrawRequest{GameId: b.GameID, ExpectedVersion: &game.Version, RequestId: rand.Text()})
 	return err
 }
 

@@ -64,8 +64,8 @@ func (f *gameFiles) eachGame(name string, threads int, visit func(*pgn.Game, *pg
 	return empty
 }
 
-func warnOf(stderr io.Writer, file string, game *pgn.Game) {
-	if game.Warning != "" {
-		fmt.Fprintf(stderr, "%s:%d: game %d: warning: %s\n", file, game.Line, game.Number, game.Warning)
+func warnOf(stderr io.Writer, file string, line, game int, warning string) {
+	if warning != "" {
+		fmt.Fprintf(stderr, "%s:%d: game %d: warning: %s\n", file, line, game, warning)
 	}
 }

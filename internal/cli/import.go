@@ -115,7 +115,7 @@ func (im *importer) add(game *pgn.Game, bad *pgn.Error) {
 	}
 	place, start := importedGame{File: im.file, Game: game.Number, Line: game.Line}, im.part.Len()
 	place.Warning = game.Warning
-	warnOf(im.stderr, im.file, game)
+	warnOf(im.stderr, im.file, game.Line, game.Number, game.Warning)
 	if err := pgn.Write(&im.part, game); err != nil {
 		place.Error = err.Error()
 	}
@@ -150,7 +150,7 @@ func (im *importer) send(ctx context.Context) (err error) {
 			}
 			for _, warning := range result.Warnings {
 				if warning != place.Warning { // which has been printed
-					fmt.Fprintf(im.stderr, "%s:%d: game %d: warning: %s\n", place.File, place.Line, place.Game, warning)
+					warnOf(im.stderr, place.File, place.Line, place.Game, warning)
 					place.Warning = warning
 				}
 			}

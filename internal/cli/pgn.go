@@ -110,7 +110,7 @@ type checkedGame struct {
 func (c *pgnCheck) reportGood(file string, game *pgn.Game) error {
 	c.good++
 	c.plies += len(game.Moves)
-	if warnOf(c.stderr, file, game); !c.json {
+	if warnOf(c.stderr, file, game.Line, game.Number, game.Warning); !c.json {
 		return nil
 	}
 	return c.printJSON(checkedGame{File: file, Game: game.Number, Line: game.Line, FEN: game.Final().FEN(), Result: game.Outcome().Result, Warning: game.Warning}, game.Tags)

@@ -7,7 +7,6 @@ import (
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
-	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // screen serves a call unless it may not be, or has been already. A repeat is
@@ -62,9 +61,7 @@ func (s *step) mayChange(kind api.Kind) error {
 	}
 	if expected, named := api.ExpectedVersion(s.call.Request); named && expected != game.Version {
 		// The mover has missed nothing but its own flag, which is the better thing to tell it.
-		flagged := s.game.LastEntry().Fingerprint == nil || game.Clocks != nil && game.Status == boarddv1.Status_STATUS_TIMEOUT ||
-			game.FirstMoveTimeout != nil && game.Termination == "abandoned"
-		if kind.Class == api.Move && expected < game.Version && flagged {
+		if kind.Class == api.Move && expected < game.Version && s.game.MayHaveRunOut() {
 			if err := s.game.CheckUnfinished(); err != nil {
 				return err
 			}

@@ -192,6 +192,13 @@ func TimeRuns(view *boarddv1.Game) bool {
 	return view.GetClocks().GetRunning() != api.Nobody || view.GetFirstMoveDeadline() != nil
 }
 
+// MayHaveRunOut reports whether the last change was made by no call, as a flag's fall is, or the game has ended on time.
+func (g *Game) MayHaveRunOut() bool {
+	view := g.View()
+	return g.last.Fingerprint == nil || view.Clocks != nil && view.Status == boarddv1.Status_STATUS_TIMEOUT ||
+		view.FirstMoveTimeout != nil && view.Termination == "abandoned"
+}
+
 // TurnBegan returns the uptime from which the running clock has been running.
 func (g *Game) TurnBegan() time.Duration { return g.clocks.turnBegan }
 
