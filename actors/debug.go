@@ -24,17 +24,17 @@ type Command interface {
 
 // Control carries out a command of an attached debugger, and returns the state that results.
 func (gs *Games) Control(ctx context.Context, command Command) (*boarddv1.DebugState, error) {
-	return result(gs.inspector.Control(ctx, command.GetGameId(), command.GetDebuggerId(), command))
+	return gs.inspector.Control(ctx, command.GetGameId(), command.GetDebuggerId(), command)
 }
 
 // ListActors describes a game's actors from outside, so it answers even if they are hung.
 func (gs *Games) ListActors(ctx context.Context, request *boarddv1.ListActorsRequest) (*boarddv1.ListActorsResponse, error) {
-	return result(gs.inspector.ListActors(ctx, request))
+	return gs.inspector.ListActors(ctx, request)
 }
 
 // InspectActor describes one actor by what it has reported, so it answers in a paused or hung game too.
 func (gs *Games) InspectActor(ctx context.Context, request *boarddv1.InspectActorRequest) (*boarddv1.InspectActorResponse, error) {
-	return result(gs.inspector.InspectActor(ctx, request))
+	return gs.inspector.InspectActor(ctx, request)
 }
 
 // WatchMessages sends a game's messages until ctx ends. A stream that falls
@@ -46,7 +46,7 @@ func (gs *Games) WatchMessages(ctx context.Context, request *boarddv1.WatchMessa
 // InjectFault breaks an actor, or arranges that messages to it go wrong. A
 // fault that strikes now has struck by the time it returns.
 func (gs *Games) InjectFault(ctx context.Context, request *boarddv1.InjectFaultRequest) error {
-	return public(gs.inspector.InjectFault(ctx, request))
+	return gs.inspector.InjectFault(ctx, request)
 }
 
 // FaultFate returns the fate by which a fault strikes a message. A hung actor

@@ -1,7 +1,6 @@
 package actors
 
 import (
-	"cmp"
 	"context"
 
 	"google.golang.org/protobuf/proto"
@@ -33,13 +32,9 @@ func New(config Config) *Games {
 	if config.System == nil {
 		config.System = NewSystem()
 	}
+	config.Journal = upgradingJournal{config.Journal}
 	gs := &Games{hub: watch.NewHub()}
-	gs.host = host.New(host.Config{
-		Journal: innerJournal{config.Journal}, Sharing: (*host.Sharing)(config.Sharing), Policy: config.Policy,
-		Rebuilds: config.Rebuilds, SetAside: config.SetAside, Idle: config.Idle,
-		MaxLiveGames: config.MaxLiveGames, MaxQueue: config.MaxQueue, MaxVersion: config.MaxVersion,
-		MaxLongBytes: cmp.Or(config.MaxLongBytes, defaultLongBytes),
-		Dispatcher:   config.Dispatcher, Overloaded: config.Overloaded, Clock: config.Clock, Logger: config.Logger, System: config.System,
+	gs.host = host.New(config.Config, host.Hooks{
 		OnGone: gs.feeds.End, OnCatalog: gs.hub.Nudge,
 		OnPublish: func(event *boarddv1.GameEvent) {
 			gs.feeds.Publish(event)
@@ -75,37 +70,30 @@ func Call[R proto.Message](ctx context.Context, gs *Games, request proto.Message
 // response or an [*Error]; done must not block either. A request whose ctx ends
 // before its turn is dropped, with ctx's error.
 func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
-	gs.host.Submit(ctx, inspect.Trace(host.Job{Request: request, Done: func(response proto.Message, err error) { done(response, public(err)) }}))
-}
-
-// Stream takes the responses of a watch. Send may block: that holds up nobody else.
-type Stream[R any] interface {
-	// Ready says that the watch is in place, and will miss nothing from now on.
-	Ready() error
-	Send(response R) error
+	gs.host.Submit(ctx, inspect.Trace(host.Job{Request: request, Done: done}))
 }
 
 // WatchGame sends a game's changes in order, with no gap and no repeat, until
 // ctx ends, the game is deleted, or the stream falls too far behind.
 func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameRequest, stream Stream[*boarddv1.WatchGameResponse]) error {
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
-		return public(err)
+		return err
 	}
 	return gs.watch(ctx, request.GameId, func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
 }
 
 // WatchGames sends the games in play, and then the changes of all games, each
-// game's in order, until ctx ends. It wakes none. The journal must be a [Feeder].
+// game's in order, until ctx ends. It wakes none.
 func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesRequest, stream Stream[*boarddv1.WatchGamesResponse]) error {
 	if err := api.CallerOf(ctx).MayReach(request); err != nil {
-		return public(err)
+		return err
 	}
 	return gs.watch(ctx, api.CallerOf(ctx).Seat.GameID, func() error { return gs.hub.Watch(ctx, gs.host, request, stream) })
 }
 
 // watch runs a stream in one of its caller's places.
 func (gs *Games) watch(ctx context.Context, gameID string, run func() error) error {
-	return public(gs.watches.Run(api.CallerOf(ctx).PartyIn(gameID), run))
+	return gs.watches.Run(api.CallerOf(ctx).PartyIn(gameID), run)
 }
 
 // ImportGames plays each game of a PGN file through the squares, and reports
@@ -113,12 +101,23 @@ func (gs *Games) watch(ctx context.Context, gameID string, run func() error) err
 // can be run again: it finds the games that it has made, and finishes any that
 // it left unplayed.
 func (gs *Games) ImportGames(ctx context.Context, request *boarddv1.ImportGamesRequest, stream Stream[*boarddv1.ImportGamesResponse]) error {
-	return public(gs.archive.Import(ctx, request, stream))
+	return gs.archive.Import(ctx, request, stream)
 }
 
 // ExportGame is [Call] for an export, which reads a sleeping game from the journal, and leaves it asleep.
 func (gs *Games) ExportGame(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
-	return result(gs.archive.Export(ctx, request))
+	return gs.archive.Export(ctx, request)
+}
+
+// Stats returns the present figures.
+func (gs *Games) Stats() Stats { return gs.host.Stats() }
+
+// Watchers returns the number of open watches.
+func (gs *Games) Watchers() int64 { return gs.watches.Open() }
+
+// GetStats returns the figures that the API offers.
+func (gs *Games) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, error) {
+	return gs.host.GetStats(ctx)
 }
 
 // Close refuses new calls, lets those under way finish until ctx ends, and

@@ -117,7 +117,7 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 		defer func() {
 			r.close()
 			time.Sleep(time.Hour)
-			if stats := r.Stats(); stats.Abandoned+stats.Watchers+stats.LiveGames != 0 {
+			if stats := r.Stats(); stats.Abandoned+r.Watchers()+stats.LiveGames != 0 {
 				t.Errorf("left behind: %+v", stats)
 			}
 		}()

@@ -19,6 +19,17 @@ const archive = `
 [Event "e"][Date "2024-01-05"][White "Таль, Михаил"][Black "Ivan Nagy"] 1/2-0
 `
 
+// unsummarized lists games as a journal does that has lost their summaries: every game is likely.
+type unsummarized struct{ actors.Journal }
+
+func (j unsummarized) List(cursor uint64, limit int, filter actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	j.Journal.List(cursor, limit, allLikely{filter}, done)
+}
+
+type allLikely struct{ actors.Filter }
+
+func (allLikely) Likely([]byte) bool { return true }
+
 func TestFindingGames(t *testing.T) {
 	type find = boarddv1.ListGamesRequest
 	for _, summaries := range []bool{true, false} {
@@ -53,7 +64,7 @@ func TestFindingGames(t *testing.T) {
 			}
 		}, func(c *actors.Config) {
 			if !summaries {
-				c.Journal = spy{Journal: c.Journal} // which is no Searcher
+				c.Journal = unsummarized{c.Journal}
 			}
 		})
 	}

@@ -34,7 +34,7 @@ func (r *rig) parties() map[string]context.Context {
 func TestNoPartyCanTakeAnothersWatches(t *testing.T) {
 	bubble(t, func(r *rig) {
 		for name, ctx := range r.parties() {
-			refused, before := make(chan error, 100), r.Stats().Watchers
+			refused, before := make(chan error, 100), r.Watchers()
 			for range 100 {
 				go func() {
 					events := &stream[*boarddv1.WatchGameResponse]{responses: make(chan *boarddv1.WatchGameResponse, 1)}
@@ -43,7 +43,7 @@ func TestNoPartyCanTakeAnothersWatches(t *testing.T) {
 			}
 			synctest.Wait()
 			want := map[string]int64{"white": 5, "black": 5, "admin": 20, "onlooker": 20}[name]
-			if got := r.Stats().Watchers - before; got != want {
+			if got := r.Watchers() - before; got != want {
 				r.Errorf("%s has %d watches, not %d", name, got, want)
 			}
 			r.isRefusal(<-refused, codes.ResourceExhausted, "TOO_MANY_WATCHERS")

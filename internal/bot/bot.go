@@ -188,9 +188,7 @@ func (b *Bot) move(ctx context.Context, game *boarddv1.Game, requestID string) e
 		if err == nil {
 			b.Moved(claimed.Game)
 		}
-		if status.Code(err) != codes.FailedPrecondition { // an older server takes no move with a claim
-			return err
-		}
+		return err
 	}
 	moved, err := b.Games.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: b.GameID, Move: b.chosen, ExpectedVersion: &game.Version, RequestId: requestID})
 	if err == nil {

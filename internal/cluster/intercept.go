@@ -68,9 +68,6 @@ func (n *Node) call(ctx context.Context, method string, request gameRequest) (pr
 	if err := actors.CheckGameID(request.GetGameId()); err != nil {
 		return nil, err
 	}
-	if n.db.HasOldNode() && isNew(actors.CallerOf(ctx), method, request) {
-		return nil, &actors.Error{Code: codes.FailedPrecondition, Reason: "UPGRADE_PENDING", Message: actors.ErrOldNode.Error()}
-	}
 	if change, changes := request.(changeRequest); changes {
 		if err := n.prepare(ctx, change); err != nil {
 			return nil, err
@@ -87,23 +84,6 @@ func (n *Node) call(ctx context.Context, method string, request gameRequest) (pr
 		return nil, err
 	}
 	return response, nil
-}
-
-// isNew reports whether an older node would not know a call, or would pass over
-// a part of it. What a call stores is for the journal to refuse.
-func isNew(caller actors.Caller, method string, request gameRequest) bool {
-	switch r := request.(type) {
-	case *boarddv1.ClaimDrawRequest:
-		return r.Move != ""
-	case *boarddv1.ListMovesRequest:
-		return r.Clocks
-	case *boarddv1.AbortGameRequest:
-		return !caller.Admin
-	case *boarddv1.AdjudicateGameRequest:
-		return false
-	default:
-		return strings.HasPrefix(method, "/"+boarddv1.AdminService_ServiceDesc.ServiceName+"/")
-	}
 }
 
 // prepare makes a change safe to send again. An attempt that went astray may

@@ -19,8 +19,6 @@ import (
 // They are a ring, so nothing has to clear the old ones away.
 const KeptChanges = 100_000
 
-var _ actors.Feeder = (*Store)(nil)
-
 // Lost reports whether the changes after a position are unknown, given the latest.
 func Lost(after, last uint64) bool { return after == 0 || after > last || last-after > KeptChanges }
 
@@ -120,7 +118,7 @@ func (s *Store) note(w Writer, change *journalv1.Change) (err error) {
 	return err
 }
 
-// Changes implements [actors.Feeder].
+// Changes implements [actors.Journal].
 func (s *Store) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
 	s.submit(&request{
@@ -161,7 +159,7 @@ func (s *Store) Changes(after uint64, limit int, done func(*journalv1.Changes, e
 	})
 }
 
-// Latest implements [actors.Feeder].
+// Latest implements [actors.Journal].
 func (s *Store) Latest(ids []string, done func([]*journalv1.Change, error)) {
 	var changes []*journalv1.Change
 	s.submit(&request{

@@ -74,10 +74,19 @@ func (c client) delete(id, requestID string, version *uint64) (bool, error) {
 	})
 }
 
-// list returns all pages, such as "c@1 b@2 | a@1 |".
-func (c client) list(limit int) string {
-	return c.pages(limit, func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true })
+// filter passes every game at a step for which it has no function.
+type filter struct {
+	likely  func([]byte) bool
+	matches func(tags []*boarddv1.Tag) bool
 }
+
+func (f filter) Likely(summary []byte) bool { return f.likely == nil || f.likely(summary) }
+func (f filter) Matches(_ *boarddv1.Game, tags func() []*boarddv1.Tag) bool {
+	return f.matches == nil || f.matches(tags())
+}
+
+// list returns all pages, such as "c@1 b@2 | a@1 |".
+func (c client) list(limit int) string { return c.pages(limit, filter{}) }
 
 func (c client) pages(limit int, keep actors.Filter) (text string) {
 	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
@@ -112,10 +121,9 @@ func (c client) store(t *testing.T, game []string) {
 
 // search returns all pages of the likely games, such as "c b | a |".
 func (c client) search(limit int, likely func([]byte) bool) (text string) {
-	all := func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true }
 	for cursor := uint64(0); text == "" || cursor != 0; text += "| " {
 		cursor, _ = await(func(done func(uint64, error)) {
-			c.Journal.(actors.Searcher).Search(cursor, limit, likely, all, func(games []*boarddv1.Game, next uint64, err error) {
+			c.List(cursor, limit, filter{likely: likely}, func(games []*boarddv1.Game, next uint64, err error) {
 				for _, game := range games {
 					text += game.Id + " "
 				}
@@ -184,9 +192,8 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 	})
 	t.Run("changes come in order, and a deleted game's go with it", func(t *testing.T) {
 		c := client{open(t, 0)}
-		feeder := c.Journal.(actors.Feeder)
 		after := func(position uint64, limit int) *journalv1.Changes {
-			return must(await(func(done func(*journalv1.Changes, error)) { feeder.Changes(position, limit, done) }))(t)
+			return must(await(func(done func(*journalv1.Changes, error)) { c.Changes(position, limit, done) }))(t)
 		}
 		start := after(0, 1)
 		c.store(t, []string{"a", "-", "-"})
@@ -195,7 +202,7 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 		c.store(t, []string{"a", "-", "-"})
 		first := after(start.Last, 3)
 		rest, got := after(first.Next, 100), ""
-		latest := must(await(func(done func([]*journalv1.Change, error)) { feeder.Latest([]string{"b", "absent"}, done) }))(t)
+		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Latest([]string{"b", "absent"}, done) }))(t)
 		for _, changes := range [][]*journalv1.Change{first.Changes, rest.Changes, latest} {
 			for _, change := range changes {
 				got += fmt.Sprintf("%s@%d ", change.Event.Game.Id, change.Event.Game.Version)
@@ -210,7 +217,7 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 		c, timed := client{open(t, 0)}, entry("a", 1, "")
 		timed.FlagNanos = int64(time.Hour)
 		must(await(func(done func(*journalv1.Entry, error)) { c.Create(timed, done) }))(t)
-		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Journal.(actors.Feeder).Latest([]string{"a"}, done) }))(t)
+		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Latest([]string{"a"}, done) }))(t)
 		if len(latest) != 1 || latest[0].FlagNanos != timed.FlagNanos {
 			t.Error(latest)
 		}
@@ -303,7 +310,7 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 		}
 		epoch, _, _ := c.open("g3")
 		is(t, c.append("g3", epoch, 2), nil)
-		got := c.pages(2, func(_ *boarddv1.Game, tags func() []*boarddv1.Tag) bool { return tags()[0].Value == "0" })
+		got := c.pages(2, filter{matches: func(tags []*boarddv1.Tag) bool { return tags[0].Value == "0" }})
 		if got != "g6@1 g3@2 | g0@1 |" {
 			t.Error(got)
 		}

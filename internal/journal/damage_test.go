@@ -132,7 +132,7 @@ func (c client) entries(id string) ([]*journalv1.Entry, error) {
 func (c client) ids() (ids []string, err error) {
 	for cursor, first := uint64(0), true; err == nil && (first || cursor != 0); first = false {
 		cursor, err = await(func(done func(uint64, error)) {
-			c.List(cursor, 50, func(*boarddv1.Game, func() []*boarddv1.Tag) bool { return true }, func(games []*boarddv1.Game, next uint64, err error) {
+			c.List(cursor, 50, filter{}, func(games []*boarddv1.Game, next uint64, err error) {
 				for _, game := range games {
 					ids = append(ids, game.Id)
 				}

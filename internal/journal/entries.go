@@ -10,10 +10,7 @@ import (
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-var (
-	_ actors.Journal  = (*Store)(nil)
-	_ actors.Searcher = (*Store)(nil)
-)
+var _ actors.Journal = (*Store)(nil)
 
 func getHead(r Reader, id string) (*journalv1.Head, error) {
 	head := &journalv1.Head{}

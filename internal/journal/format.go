@@ -14,7 +14,7 @@ import (
 )
 
 // Format is the version of the layout below and of the records in it. Format 1
-// had no summaries or changes, and less in its entries; see actors.NeedsFormat2.
+// had no summaries or changes, and less in its entries.
 const Format = 2
 
 // The keys, with numbers as 8 bytes, big-endian:

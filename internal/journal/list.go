@@ -20,12 +20,7 @@ const (
 const incomplete = 1 << 63
 
 // List implements [actors.Journal].
-func (s *Store) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
-	s.Search(cursor, limit, func([]byte) bool { return true }, keep, done)
-}
-
-// Search implements [actors.Searcher].
-func (s *Store) Search(cursor uint64, limit int, likely func([]byte) bool, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+func (s *Store) List(cursor uint64, limit int, filter actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
 	var games []*boarddv1.Game
 	next, seen, skipped := cursor&incomplete, 0, 0
 	visit := func(r Reader, p place) error {
@@ -41,7 +36,7 @@ func (s *Store) Search(cursor uint64, limit int, likely func([]byte) bool, keep 
 			}
 			return first.Tags
 		}
-		if err == nil && keep(game, tags) {
+		if err == nil && filter.Matches(game, tags) {
 			games = append(games, game)
 		}
 		return err
@@ -55,7 +50,7 @@ func (s *Store) Search(cursor uint64, limit int, likely func([]byte) bool, keep 
 			err := r.Scan(listKey(newest), listKey(0), noLimit, func(key, value []byte) error {
 				newest = serialOf(key) - 1
 				id, summary := cutListValue(value)
-				if len(summary) > 0 && skipped < maxSkipped && !likely(summary) {
+				if len(summary) > 0 && skipped < maxSkipped && !filter.Likely(summary) {
 					skipped++
 					return nil
 				}

@@ -8,7 +8,6 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/journal"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -44,13 +43,10 @@ func (db *DB) settledPosition(ctx context.Context, after uint64) (last uint64, e
 	return last, err
 }
 
-// Changes implements [actors.Feeder].
+// Changes implements [actors.Journal].
 func (db *DB) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
 	db.run(func(ctx context.Context) (err error) {
-		if db.HasOldNode() {
-			return actors.ErrOldNode // which notes none of its changes
-		}
 		if page.Last, err = db.settledPosition(ctx, after); err != nil {
 			return err
 		}
@@ -70,7 +66,7 @@ func (db *DB) Changes(after uint64, limit int, done func(*journalv1.Changes, err
 	}, func(err error) { done(page, err) })
 }
 
-// Latest implements [actors.Feeder].
+// Latest implements [actors.Journal].
 func (db *DB) Latest(ids []string, done func([]*journalv1.Change, error)) {
 	var changes []*journalv1.Change
 	db.run(func(ctx context.Context) (err error) {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -23,7 +24,7 @@ func (c *creating) finish(failure error) { c.done(c.first, cmp.Or(failure, c.ref
 
 // Create implements [actors.Journal].
 func (db *DB) Create(first *journalv1.Entry, done func(*journalv1.Entry, error)) {
-	value, err := db.encode(first)
+	value, err := proto.Marshal(first)
 	if err != nil {
 		done(first, err)
 		return

@@ -90,7 +90,7 @@ func (a *appending) finish(failure error) { a.done(cmp.Or(failure, a.refusal)) }
 
 // Append implements [actors.Journal].
 func (db *DB) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
-	value, err := db.encode(entry)
+	value, err := proto.Marshal(entry)
 	if err != nil {
 		done(err)
 		return

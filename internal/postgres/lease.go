@@ -8,9 +8,9 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/boardd/boardd/internal/journal"
-
 	"github.com/jackc/pgx/v5"
+
+	"github.com/boardd/boardd/internal/journal"
 )
 
 // RenewEvery is how often a node should renew its lease.
@@ -22,7 +22,6 @@ type Node struct {
 	Address string // for its peers; empty if it serves alone
 	GRPC    string
 	Joined  time.Time
-	Format  int // of the entries that it reads
 	Report
 }
 
@@ -53,7 +52,7 @@ type Lease struct {
 // roll drops the nodes whose lease has run out, makes any changes, and gives the
 // nodes that are left, oldest first. It is one packet and one commit.
 func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []Node, err error) {
-	list := statement(`select id, address, grpc, joined_at, format, live_games, moves, unreachable from boardd.nodes order by joined_at, id`)
+	list := statement(`select id, address, grpc, joined_at, live_games, moves, unreachable from boardd.nodes order by joined_at, id`)
 	list.Query(func(rows pgx.Rows) (err error) {
 		nodes, err = pgx.CollectRows(rows, pgx.RowToStructByPos[Node])
 		return err
@@ -71,8 +70,6 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 	)...)).Close()
 	if err != nil {
 		db.interrupted.Store(true)
-	} else if !slices.ContainsFunc(nodes, func(n Node) bool { return n.Format < journal.Format }) && !db.upgraded.Swap(true) {
-		db.options.Logger.Info("the last older node has left, so the upgrade is complete")
 	}
 	return nodes, err
 }

@@ -33,18 +33,13 @@ func (l listed) game() *boarddv1.Game {
 }
 
 // List implements [actors.Journal].
-func (db *DB) List(cursor uint64, limit int, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
-	db.Search(cursor, limit, func([]byte) bool { return true }, keep, done)
-}
-
-// Search implements [actors.Searcher].
-func (db *DB) Search(cursor uint64, limit int, likely func([]byte) bool, keep actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
-	p := &page{limit: limit, keep: keep}
+func (db *DB) List(cursor uint64, limit int, filter actors.Filter, done func([]*boarddv1.Game, uint64, error)) {
+	p := &page{limit: limit, filter: filter}
 	db.run(func(ctx context.Context) error {
 		p.began = time.Now()
 		from := min(cmp.Or(cursor, math.MaxInt64), math.MaxInt64)
 		for size := limit + 1; ; size = maxListed {
-			serials, next, err := db.likelyGames(ctx, from, size, likely)
+			serials, next, err := db.likelyGames(ctx, from, size, filter.Likely)
 			for chunk := range slices.Chunk(serials, maxBatch) {
 				if err == nil && p.next == 0 {
 					err = db.fill(ctx, p, chunk)
@@ -64,7 +59,7 @@ func (db *DB) Search(cursor uint64, limit int, likely func([]byte) bool, keep ac
 // page is one that is being filled. It is complete once it has a next cursor.
 type page struct {
 	limit, seen int
-	keep        actors.Filter
+	filter      actors.Filter
 	began       time.Time
 	games       []*boarddv1.Game
 	next        uint64
@@ -96,7 +91,7 @@ func (db *DB) fill(ctx context.Context, p *page, serials []uint64) error {
 			first, _ := decode(firsts()[i])
 			return first.GetTags()
 		}
-		if game := row.game(); p.keep(game, tags) {
+		if game := row.game(); p.filter.Matches(game, tags) {
 			p.games = append(p.games, game)
 		}
 	}

@@ -16,11 +16,6 @@ import (
 	"sync/atomic"
 	"time"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/boardd/boardd/internal/journal"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
-
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
@@ -39,7 +34,7 @@ const (
 var (
 	errClosed = errors.New("the journal is closed")
 	errFailed = errors.New("the server's log says how the database failed")
-	refusals  = []error{actors.ErrNotFound, actors.ErrExists, actors.ErrFenced, actors.ErrFull, actors.ErrDamaged, actors.ErrOldNode}
+	refusals  = []error{actors.ErrNotFound, actors.ErrExists, actors.ErrFenced, actors.ErrFull, actors.ErrDamaged}
 )
 
 // Options set up a [DB].
@@ -66,7 +61,6 @@ type DB struct {
 	hangUp context.CancelFunc // on every connection
 	active sync.WaitGroup
 
-	upgraded    atomic.Bool  // no older node is left, and none can come back
 	complained  atomic.Int64 // in Unix seconds
 	interrupted atomic.Bool  // the database was out of reach, and the clock has yet to make up for it
 
@@ -75,11 +69,7 @@ type DB struct {
 	closed  bool
 }
 
-var (
-	_ actors.Journal  = (*DB)(nil)
-	_ actors.Searcher = (*DB)(nil)
-	_ actors.Feeder   = (*DB)(nil)
-)
+var _ actors.Journal = (*DB)(nil)
 
 // Open connects, and brings the schema up to date.
 func Open(ctx context.Context, url string, options Options) (*DB, error) {
@@ -120,17 +110,21 @@ func (db *DB) reconnect(silent int) {
 }
 
 func (db *DB) prepare(ctx context.Context) error {
-	if err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error { return db.migrate(ctx, tx) }); err != nil {
+	err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error {
+		if err := db.migrate(ctx, tx); err != nil {
+			return err
+		}
+		return refuseOlderNodes(ctx, tx)
+	})
+	if err != nil {
 		return err
 	}
 	if err := db.summarizeStale(ctx); err != nil {
 		return fmt.Errorf("summarizing the games: %w", err)
 	}
-	var syncs, upgraded bool
-	err := db.requests.QueryRow(ctx, `
-		select secret, current_setting('fsync')::boolean, not exists(select from boardd.nodes where format < $1) from boardd.secret`,
-		journal.Format).Scan(&db.secret, &syncs, &upgraded)
-	if db.upgraded.Store(upgraded); err == nil && !syncs {
+	var syncs bool
+	err = db.requests.QueryRow(ctx, `select secret, current_setting('fsync')::boolean from boardd.secret`).Scan(&db.secret, &syncs)
+	if err == nil && !syncs {
 		db.options.Logger.Warn("the database runs with fsync off, so a loss of power can lose games")
 	}
 	return err
@@ -150,17 +144,6 @@ func (db *DB) Size(ctx context.Context) (bytes int64, err error) {
 	err = db.requests.QueryRow(ctx, `
 		select sum(pg_total_relation_size(oid))::bigint from pg_class where relnamespace = 'boardd'::regnamespace and relkind = 'r'`).Scan(&bytes)
 	return bytes, err
-}
-
-// HasOldNode reports whether a node of an earlier format may still be serving.
-func (db *DB) HasOldNode() bool { return !db.upgraded.Load() }
-
-// encode refuses an entry that some node could not read.
-func (db *DB) encode(entry *journalv1.Entry) ([]byte, error) {
-	if db.HasOldNode() && actors.NeedsFormat2(entry) {
-		return nil, actors.ErrOldNode
-	}
-	return proto.Marshal(entry)
 }
 
 // admit counts a request in. Whoever it admits must call dismiss.

@@ -90,6 +90,8 @@ func TestPostgres(t *testing.T) {
 		"servers that start together migrate once": startTogether,
 		"a newer schema is refused":                newerSchema,
 		"an older node's writes are found":         olderNode,
+		"running nodes of schema 1 stop the start": runningSchema1Nodes,
+		"so does the last one of a cluster":        halfUpgradedCluster,
 		"a migration gives way to a dump":          migrationDuringDump,
 		"a slow commit is not passed over":         slowCommit,
 		"games share a commit":                     sharedCommit,

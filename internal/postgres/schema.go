@@ -6,14 +6,17 @@ import (
 	"embed"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
+
+	"github.com/boardd/boardd/internal/journal"
 )
 
 // Schema is the version of the tables. migrations/N.sql leads from N-1 to N,
-// and is never edited once released. Older nodes go on serving meanwhile, so a
-// migration is brief, and keeps their statements working.
+// and is never edited once released. Other nodes may be serving while a
+// migration runs, so it must be brief.
 const Schema = 2
 
 //go:embed migrations/*.sql
@@ -59,6 +62,19 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 		statement(`alter table boardd.schema replica identity full`),
 		statement(`update boardd.schema set version = $1`, Schema),
 	)).Close()
+}
+
+// refuseOlderNodes fails while a node holds a lease that could misread what this
+// server writes. It runs in the migration's transaction, so that a refusal leaves
+// the tables as those nodes know them. Once the migration is committed, none of them can join.
+func refuseOlderNodes(ctx context.Context, tx pgx.Tx) error {
+	rows, _ := tx.Query(ctx, `select grpc from boardd.nodes where format < $1 and renewed_at + lease >= now() order by grpc`, journal.Format)
+	addresses, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil || len(addresses) == 0 {
+		return err
+	}
+	return fmt.Errorf("an older boardd is serving it at %s, and could not read what this one writes: "+
+		"stop all the older nodes, and then start this one (a node that was killed counts until its --lease runs out)", strings.Join(addresses, ", "))
 }
 
 // schemaVersion creates only what is missing, so that a server needs no right to create what is there.

@@ -10,7 +10,7 @@ import (
 )
 
 // summarizeStale gives a summary to the games that were copied in, or last
-// written by an older node. Other nodes may be serving, so it holds no lock
+// written by a node of schema 1. Other nodes may be serving, so it holds no lock
 // beyond a batch and waits for none: a game that it misses is only slower to search.
 func (db *DB) summarizeStale(ctx context.Context) error {
 	for after := int64(-1); ; {

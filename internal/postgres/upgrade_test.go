@@ -5,6 +5,7 @@ package postgres
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -66,10 +67,54 @@ func olderNode(t *testing.T, url string) {
 	finds("*", 1)
 }
 
-func migrationDuringDump(t *testing.T, url string) {
+// backToSchema1 makes the tables what a node of schema 1 leaves.
+func backToSchema1(t *testing.T, url string) {
 	open(t, url)
 	testkit.SQL(t, url, "alter table boardd.games drop summary, drop summarized; alter table boardd.nodes drop format;"+
 		"drop table boardd.changes; drop sequence boardd.positions; update boardd.schema set version = 1")
+}
+
+// joinAsSchema1 is the statement by which a node of schema 1 takes a lease.
+const joinAsSchema1 = "insert into boardd.nodes (id, address, grpc, lease) values ('a', 'a:1', 'a:2', '1 hour'), ('b', 'b:1', 'b:2', '1 hour')"
+
+func refusedBeside(t *testing.T, url, addresses string) {
+	t.Helper()
+	_, err := Open(t.Context(), url, quiet)
+	if err == nil || !strings.Contains(err.Error(), "serving it at "+addresses+", and") || !strings.Contains(err.Error(), "stop all the older nodes") {
+		t.Errorf("beside %s, the start gives %v", addresses, err)
+	}
+}
+
+func runningSchema1Nodes(t *testing.T, url string) {
+	backToSchema1(t, url)
+	testkit.SQL(t, url, joinAsSchema1)
+	refusedBeside(t, url, "a:2, b:2")
+
+	// The refusal has changed nothing, so those nodes can still leave and join.
+	testkit.SQL(t, url, "do $$ begin assert (select version from boardd.schema) = 1; end $$; delete from boardd.nodes;"+joinAsSchema1)
+
+	// One stops, and the other is killed.
+	testkit.SQL(t, url, "delete from boardd.nodes where id = 'a'")
+	refusedBeside(t, url, "b:2")
+	silent(t, url, "b", "61 min")
+	db := open(t, url)
+	must(db.Nodes(t.Context()))(t)
+	if _, err := db.requests.Exec(t.Context(), joinAsSchema1); err == nil || !strings.Contains(err.Error(), `"format"`) {
+		t.Errorf("after the upgrade, a node of schema 1 joins with %v", err)
+	}
+}
+
+// The release before this one migrated the tables while nodes of schema 1 went on serving.
+func halfUpgradedCluster(t *testing.T, url string) {
+	must(open(t, url).Join(t.Context(), Node{ID: "new", Address: "new:1", GRPC: "new:2"}, time.Hour))(t)
+	testkit.SQL(t, url, "insert into boardd.nodes (id, address, grpc, lease, format) values ('old', 'old:1', 'old:2', '1 hour', 1)")
+	refusedBeside(t, url, "old:2")
+	testkit.SQL(t, url, "delete from boardd.nodes where id = 'old'")
+	open(t, url)
+}
+
+func migrationDuringDump(t *testing.T, url string) {
+	backToSchema1(t, url)
 	dump := must(pgx.Connect(t.Context(), url))(t)
 	must(dump.Exec(t.Context(), "begin; lock boardd.games in access share mode"))(t)
 	if _, err := Open(t.Context(), url, quiet); err == nil || !strings.Contains(err.Error(), "such as a dump") {

@@ -57,7 +57,7 @@ func newMetrics(games *actors.Games, store storage) *metrics {
 	})
 	counter("finished_games", "Games played to an end.", func(s actors.Stats) int64 { return s.Finished })
 	gauge("live_games", "Games that have actors.", func(s actors.Stats) int64 { return s.LiveGames })
-	gauge("watchers", "Open watches of games and of messages.", func(s actors.Stats) int64 { return s.Watchers })
+	gauge("watchers", "Open watches of games and of messages.", func(actors.Stats) int64 { return games.Watchers() })
 	gauge("abandoned_goroutines", "Goroutines stuck in hung actors that were replaced.", func(s actors.Stats) int64 { return s.Abandoned })
 	counter("moves", "Moves committed.", func(s actors.Stats) int64 { return s.Moves })
 	counter("restarts", "Actors replaced after a crash, a hang or a stop.", func(s actors.Stats) int64 { return s.Restarts })

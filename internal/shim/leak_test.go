@@ -81,7 +81,7 @@ func TestGamesThatAreDeletedLeaveNothingBehind(t *testing.T) {
 	after := heapAfter("real", 10_000)
 	goleak.VerifyNone(t, idle)
 	t.Logf("the heap went from %d KiB to %d KiB", before>>10, after>>10)
-	if stats := games.Stats(); after-before > 1<<20 || stats.LiveGames+stats.Watchers != 0 {
+	if stats := games.Stats(); after-before > 1<<20 || stats.LiveGames+games.Watchers() != 0 {
 		t.Errorf("the heap grew by %d bytes a game, with %+v", (after-before)/10_000, stats)
 	}
 }

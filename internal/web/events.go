@@ -68,7 +68,7 @@ func endEvent(cause error) string {
 // but 200 it gives up for good. It reports whether the refusal was such.
 func putOff(w http.ResponseWriter, r *http.Request, refusal error) bool {
 	switch status.Code(refusal) {
-	case codes.Unavailable, codes.ResourceExhausted, codes.FailedPrecondition: // the last while a cluster is upgraded
+	case codes.Unavailable, codes.ResourceExhausted:
 		if strings.Contains(r.Header.Get("Accept"), eventStream) {
 			w.Header().Set("Content-Type", eventStream)
 			fmt.Fprint(w, retry, "\n\n", endEvent(refusal), "\n\n")

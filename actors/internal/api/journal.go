@@ -10,20 +10,63 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Journal has the methods of actors.Journal, where their contract is written for those who implement it.
-// Whatever their format, the games that it gives have every field.
+// Journal keeps each game's changes, as entries with versions from 1.
+//
+// No method blocks, because actors call them. Each calls done exactly once,
+// from any goroutine, and only with what is durable. A call sees the effect of
+// every call that was done before it began. The done of Open and Read may take
+// its time; the others must be quick.
+//
+// After an error that is not one of those below, nobody knows whether a write
+// took effect. Open finds out.
 type Journal interface {
+	// Create stores a new game's first entry. If the id is taken, or was taken
+	// under the same request id by a game since deleted, it stores nothing and
+	// gives that game's first entry with ErrExists.
 	Create(first *journalv1.Entry, done func(*journalv1.Entry, error))
+	// Open makes the caller the game's one owner: it raises the game's epoch,
+	// which fences off every earlier owner, and then reads all entries.
 	Open(gameID string, done func(epoch uint64, entries []*journalv1.Entry, err error))
+	// Append adds an entry. It fails with ErrFenced unless epoch is the game's
+	// and the entry's version follows the last one stored.
 	Append(epoch uint64, entry *journalv1.Entry, done func(error))
+	// Read gives up to limit entries, from a version on.
 	Read(gameID string, from uint64, limit int, done func([]*journalv1.Entry, error))
-	List(cursor uint64, limit int, search *Search, done func(games []*boarddv1.Game, next uint64, err error))
+	// List gives a page of the games that pass a filter, newest first. The first
+	// page's cursor is 0, and so is the next cursor of the last. A page may be
+	// short, if the games that fail the filter are many.
+	List(cursor uint64, limit int, filter Filter, done func(games []*boarddv1.Game, next uint64, err error))
+	// Count gives the number of games.
 	Count(done func(uint64, error))
+	// Delete removes a game. Sent again with the same request id, it succeeds
+	// again, and spares any game that has taken the id since: gone is then false.
 	Delete(deletion Deletion, done func(gone bool, err error))
+
+	// Uptime is the clock that games are timed by. It runs only while the
+	// journal takes changes, and goes on from the same reading after a restart,
+	// so that time in which nobody could move is charged to nobody.
 	Uptime() time.Duration
+	// Flags gives the games whose flag has fallen, by their last entry, and the
+	// uptime at which the next will (0 for none). It also stores the uptime, so
+	// call it often while any clock runs.
 	Flags(done func(fallen []string, next time.Duration, err error))
+
+	// Changes gives up to limit of the changes after a position, in the order in
+	// which they were stored. Position 0 is always lost.
 	Changes(after uint64, limit int, done func(*journalv1.Changes, error))
+	// Latest gives the last change of each of these games that exists, without its position.
 	Latest(gameIDs []string, done func([]*journalv1.Change, error))
+}
+
+// Filter chooses games from a list, in two steps. A [Journal] keeps each game's
+// summary where it is cheap to read, so that most games need only the first.
+// A summary is a few opaque bytes: those of the game's last entry that has any.
+type Filter interface {
+	// Likely is false only if the game is sure not to match. The bytes are only
+	// lent. It is not asked about a game that has no summary.
+	Likely(summary []byte) bool
+	// Matches decides on a likely game. Asking for its tags costs a read.
+	Matches(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool
 }
 
 // Deletion asks a [Journal] to remove a game.
@@ -36,26 +79,17 @@ type Deletion struct {
 
 // The errors after which a [Journal] has certainly changed nothing.
 var (
-	ErrNotFound       = errors.New("no such game")
-	ErrExists         = errors.New("the id is taken")
-	ErrFenced         = errors.New("the game has another owner or version")
-	ErrFull           = errors.New("no room")
-	ErrDamaged        = errors.New("damaged data")
-	ErrOldNode  error = oldNode{}
+	ErrNotFound = errors.New("no such game")
+	ErrExists   = errors.New("the id is taken")
+	ErrFenced   = errors.New("the game has another owner or version")
+	ErrFull     = errors.New("no room")
+	ErrDamaged  = errors.New("damaged data")
 )
-
-// oldNode is an ErrFull too: nothing is wrong with the change, but it cannot be stored yet.
-type oldNode struct{}
-
-func (oldNode) Unwrap() error { return ErrFull }
-func (oldNode) Error() string {
-	return "a node of this cluster still runs an older boardd, which could not read this; try again when all are upgraded"
-}
 
 // WriteError is the refusal for a write that the journal has failed.
 func WriteError(gameID string, err error) *Error {
 	switch {
-	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged), errors.Is(err, ErrOldNode):
+	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged):
 		return ReadError(gameID, err)
 	case errors.Is(err, ErrFull):
 		return Exhausted("JOURNAL_FULL", "nothing was changed: %v", err)
@@ -72,8 +106,6 @@ func ReadError(gameID string, err error) *Error {
 		return refused
 	case errors.Is(err, ErrNotFound):
 		return NotFound(gameID)
-	case errors.Is(err, ErrOldNode):
-		return NotNow("UPGRADE_PENDING", "%v", err)
 	case errors.Is(err, ErrDamaged):
 		return Refuse(codes.DataLoss, "JOURNAL_DAMAGED", "the journal of the game %q cannot be read: %v", gameID, err)
 	default:

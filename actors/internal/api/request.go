@@ -25,11 +25,19 @@ type Call struct {
 	Watermark   *Watermark // nil unless it comes from another process
 }
 
-// Watermark is where a game stood at some time before a call was sent.
+// Watermark is where a game stood at some time before a call was sent. It keeps
+// a change that was given up for lost from happening after all.
+//
+// A message between two processes can arrive late: after its sender has sent
+// the request again, and has been told "illegal move", which the move may no
+// longer be. A request id does not help, since a refusal is not stored. So if the
+// request can have been refused since its watermark, the change ends with [GameMoved].
+// A sender that still waits sends it again with a newer one, and one that has left does not.
 type Watermark struct{ Epoch, Version uint64 }
 
-// Stream takes the responses of a streaming call, as actors.Stream does.
+// Stream takes the responses of a streaming call. Send may block: that holds up nobody else.
 type Stream[R any] interface {
+	// Ready says that the watch is in place, and will miss nothing from now on.
 	Ready() error
 	Send(response R) error
 }

@@ -35,8 +35,7 @@ func TestAStalledCoordinatorCannotActOverItsSuccessor(t *testing.T) {
 			Journal: silentJournal{}, Idle: time.Hour, MaxLiveGames: 1, MaxQueue: 1, Clock: supervisor.SystemClock{}, Logger: quiet, System: system,
 			Policy:     supervisor.Policy{Budget: 3, Backoff: time.Millisecond, HangTimeout: time.Second, ReplyTimeout: time.Second},
 			Dispatcher: func() actor.Dispatcher { return dispatch.NewRunQueue(dispatch.Go) },
-			OnWake:     func(*Game) {}, OnPublish: func(*boarddv1.GameEvent) { published++ },
-		})
+		}, Hooks{OnWake: func(*Game) {}, OnPublish: func(*boarddv1.GameEvent) { published++ }})
 		h.Submit(t.Context(), Job{Request: &boarddv1.GetGameRequest{GameId: "g"}, Done: func(proto.Message, error) { answered++ }})
 		synctest.Wait()
 		g := h.Find("g")

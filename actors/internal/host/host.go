@@ -9,11 +9,9 @@ import (
 	"cmp"
 	"container/list"
 	"context"
-	"log/slog"
 	"sync"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/delivery"
@@ -23,31 +21,10 @@ import (
 	"github.com/boardd/boardd/supervisor"
 )
 
-// Config sets up a [Host]. The fields without a comment are those of actors.Config.
-type Config struct {
-	Journal                            api.Journal
-	Sharing                            *Sharing
-	Policy                             supervisor.Policy
-	Rebuilds                           int
-	SetAside, Idle                     time.Duration
-	MaxLiveGames, MaxQueue, MaxVersion int
-	MaxLongBytes                       int
-	Dispatcher                         func() actor.Dispatcher
-	Overloaded                         func() bool
-	Clock                              supervisor.Clock
-	Logger                             *slog.Logger
-	System                             *actor.ActorSystem
-
-	// These four must not block, nor call the Host.
-	OnWake    func(*Game)                           // before any message of the game
-	OnPublish func(*boarddv1.GameEvent)             // a change is stored; events may repeat, or be missed
-	OnCatalog func()                                // a game may have been created or deleted
-	OnGone    func(gameID string, cause *api.Error) // a game is deleted, or cannot be read
-}
-
 // services is what all games of a host share.
 type services struct {
 	Config
+	Hooks
 	counters   counters
 	timekeeper timekeeper
 	pending    sync.WaitGroup // calls not yet answered
@@ -77,9 +54,10 @@ type Host struct {
 }
 
 // New returns a host with no game live. Flags do not fall until [Host.Start].
-func New(config Config) *Host {
+func New(config Config, hooks Hooks) *Host {
 	h := &Host{live: map[string]*Game{}, started: config.Clock.Now(), closing: make(chan struct{})}
-	h.Config, h.evict, h.weigh = config, h.remove, h.charge
+	h.Config, h.Hooks = config, hooks
+	h.evict, h.weigh = h.remove, h.charge
 	h.timekeeper = timekeeper{journal: config.Journal, clock: config.Clock, shared: config.Sharing != nil, poke: h.poke, calling: map[string]bool{}}
 	return h
 }

@@ -10,9 +10,16 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Sharing is actors.Sharing: what a host needs if other processes use its journal too.
+// Sharing is what a [Host] needs if other processes use its journal too.
+//
+// Any of them may open a game at any moment, and nobody tells the owner before
+// it. An append finds out by itself, as it is fenced. Every other answer comes
+// from memory, and so is held back until the journal has confirmed the owner.
 type Sharing struct {
+	// Head gives a game's epoch and version, or zeros if there is no such game.
+	// It is bound by the rules for a method of [api.Journal].
 	Head func(gameID string, done func(epoch, version uint64, err error))
+	// Poke, if set, calls GetGame on whichever process should host the game. It must not block.
 	Poke func(gameID string, done func(error))
 }
 

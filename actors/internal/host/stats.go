@@ -36,9 +36,21 @@ func endsGame(event *boarddv1.GameEvent) bool {
 	}
 }
 
-// Stats has the fields of actors.Stats. A host knows nothing of Watchers.
+// Stats are the figures of all games together.
 type Stats struct {
-	LiveGames, Watchers, Abandoned, Moves, Finished, Restarts, Timeouts, Rollbacks, Rebuilds, SetAside, DeadLetters int64
+	// As they are now:
+	LiveGames int64
+	Abandoned int64 // goroutines stuck in hung actors that were replaced
+
+	// Since the start:
+	Moves       int64
+	Finished    int64 // games played to an end
+	Restarts    int64 // actors replaced
+	Timeouts    int64 // exchanges that met their deadline
+	Rollbacks   int64 // attempts dropped after they had written to squares
+	Rebuilds    int64
+	SetAside    int64
+	DeadLetters int64 // messages to actors that were gone
 }
 
 // Stats returns the present figures.

@@ -44,7 +44,7 @@ type Entry struct {
 	// or its time for a first move ends, or a stopped clock is to restart; and otherwise 0.
 	TurnBeganNanos int64 `protobuf:"varint,7,opt,name=turn_began_nanos,json=turnBeganNanos,proto3" json:"turn_began_nanos,omitempty"`
 	FlagNanos      int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
-	// What searches know the game by from this entry on; see actors.Searcher.
+	// What searches know the game by from this entry on; see actors.Filter.
 	// Empty where that is as it was.
 	Summary []byte `protobuf:"bytes,9,opt,name=summary,proto3" json:"summary,omitempty"`
 	// All the time that the arbiter has added to each side's clock so far.

@@ -1,0 +1,57 @@
+package actors
+
+import (
+	"context"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/host"
+)
+
+// The server cannot import the packages under actors/internal, so it uses their types by these names.
+type (
+	// Caller is who a call comes from.
+	Caller = api.Caller
+	// Seat is one side of one game.
+	Seat = api.Seat
+	// Error is a refusal, with a sentence for people and a reason for programs.
+	Error = api.Error
+	// Stream takes the responses of a streaming call.
+	Stream[R any] = api.Stream[R]
+
+	// Journal keeps each game's changes. [api.Journal] has its contract.
+	Journal = api.Journal
+	// Filter chooses games from a journal's list.
+	Filter = api.Filter
+	// Deletion asks a journal to remove a game.
+	Deletion = api.Deletion
+
+	// Sharing is what a [Games] needs if other processes use its journal too.
+	Sharing = host.Sharing
+	// Ticket is a game's watermark, as nodes pass it to each other.
+	Ticket = api.Watermark
+	// Stats are the figures of all games together.
+	Stats = host.Stats
+)
+
+// The errors after which a [Journal] has certainly changed nothing.
+var (
+	ErrNotFound = api.ErrNotFound
+	ErrExists   = api.ErrExists
+	ErrFenced   = api.ErrFenced
+	ErrFull     = api.ErrFull
+	ErrDamaged  = api.ErrDamaged
+)
+
+// GameMoved is the reason of an [Error] whose call should be sent again, to the game's new owner.
+const GameMoved = api.GameMoved
+
+// WithCaller marks a context with who is calling.
+func WithCaller(ctx context.Context, caller Caller) context.Context {
+	return api.WithCaller(ctx, caller)
+}
+
+// CallerOf returns who a context says is calling.
+func CallerOf(ctx context.Context) Caller { return api.CallerOf(ctx) }
+
+// CheckGameID returns the refusal for an id that no game can have, or nil.
+func CheckGameID(id string) error { return api.CheckGameID(id) }
