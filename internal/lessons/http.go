@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
-	"sync"
 
 	"github.com/boardd/boardd/actors/workbench"
 	course "github.com/boardd/boardd/docs/lessons"
@@ -15,18 +14,18 @@ import (
 func Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.Handle("POST /workbench/", workbench.Handler(Find))
-	mux.HandleFunc("GET /lessons/course", func(w http.ResponseWriter, _ *http.Request) {
-		pages, err := readPages()
-		respond(w, map[string]any{"pages": pages, "scenes": Scenes}, err)
-	})
-	for _, scene := range Scenes {
-		mux.Handle("GET /lessons/scenes/"+scene.Name, serveRun(scene.Name, false))
-		if scene.Safeguard != "" {
-			mux.Handle("GET /lessons/scenes/"+scene.Name+"/broken", serveRun(scene.Name, true))
-		}
-	}
-	mux.Handle("GET /lessons/tictactoe", serveTicTacToe())
+	mux.HandleFunc("GET /lessons/course", serveCourse)
 	return mux
+}
+
+func serveCourse(w http.ResponseWriter, _ *http.Request) {
+	pages, err := readPages()
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	w.Header().Set("Content-Type", "application/json")
+	_ = json.NewEncoder(w).Encode(map[string]any{"pages": pages, "scenes": Scenes}) // fails only if the browser has left
 }
 
 // readPages returns the text of each page by its file's name.
@@ -40,38 +39,4 @@ func readPages() (map[string]string, error) {
 		pages[name] = string(text)
 		return err
 	})
-}
-
-// serveRun plays a scene when it is first asked for. It would go no differently a second time.
-func serveRun(name string, broken bool) http.HandlerFunc {
-	play := sync.OnceValues(func() (*Run, error) { return Play(name, broken) })
-	return func(w http.ResponseWriter, _ *http.Request) {
-		run, err := play()
-		respond(w, run, err)
-	}
-}
-
-// serveTicTacToe plays all the commands of a game so far, on nine new actors.
-func serveTicTacToe() http.HandlerFunc {
-	var oneAtATime sync.Mutex // so that the course can never take more than one core from the games
-	return func(w http.ResponseWriter, r *http.Request) {
-		run := &Run{Scene: Scene{Commands: r.URL.Query()["say"]}}
-		if err := checkCommands(run.Commands); err != nil {
-			http.Error(w, err.Error(), http.StatusBadRequest)
-			return
-		}
-		oneAtATime.Lock()
-		err := run.playTicTacToe()
-		oneAtATime.Unlock()
-		respond(w, run, err)
-	}
-}
-
-func respond(w http.ResponseWriter, value any, err error) {
-	if err != nil {
-		http.Error(w, err.Error(), http.StatusInternalServerError)
-		return
-	}
-	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(value) // fails only if the browser has left
 }

@@ -25,12 +25,10 @@ func play(t *testing.T, name string, broken bool) *Run {
 	return run
 }
 
-func (r *Run) end() string { return r.Steps[len(r.Steps)-1].Placement }
-
 func TestEverySceneEndsWholeAndAlwaysTheSame(t *testing.T) {
 	for _, scene := range Scenes {
 		run := play(t, scene.Name, false)
-		if run.Damaged || run.Transcript() != play(t, scene.Name, false).Transcript() {
+		if run.damaged || run.Transcript() != play(t, scene.Name, false).Transcript() {
 			t.Errorf("%s:\n%s", scene.Name, run.Transcript())
 		}
 	}
@@ -43,7 +41,7 @@ func TestEachSafeguardIsWhatSavesItsScene(t *testing.T) {
 		"castle":   {"4k3/8/8/8/8/8/8/5RK1", "4k3/8/8/8/8/8/8/5R2"}, // vanished
 	} {
 		on, off := play(t, name, false), play(t, name, true)
-		if got := [2]string{on.end(), off.end()}; got != want || !off.Damaged {
+		if got := [2]string{on.placement, off.placement}; got != want || !off.damaged {
 			t.Errorf("%s ends in %q, want %q:\n%s", name, got, want, off.Transcript())
 		}
 	}
@@ -66,7 +64,7 @@ func TestSearchFindsWhatEachSafeguardPrevents(t *testing.T) {
 	}
 	for _, scene := range Scenes {
 		t.Run(scene.Name, func(t *testing.T) {
-			if scene.Game != nil && testkit.Race {
+			if scene.game != nil && testkit.Race {
 				t.Skip("package chess has a game's search under the detector")
 			}
 			workbench.Check(t, find(t, "scene="+scene.Name).Program, workbench.Options{Faults: 1})
@@ -117,23 +115,6 @@ func TestStarts(t *testing.T) {
 	}
 }
 
-// Programs read these, and play a scene on a server by them.
-func TestARunNamesItsActions(t *testing.T) {
-	var actions []string
-	for _, step := range play(t, "late", false).Steps {
-		if step.Action != "deliver" {
-			actions = append(actions, step.Action+" "+step.Method+step.Message.GetName())
-		}
-	}
-	if got, want := strings.Join(actions, ", "), "call MoveTo, delay replace, deadline , call MoveTo"; got != want {
-		t.Errorf("got %q, want %q", got, want)
-	}
-	steps := play(t, "standoff", true).Steps
-	if got := strings.Join(steps[len(steps)-1].Stuck, " "); got != "a1 a8" {
-		t.Errorf("stuck: %q", got)
-	}
-}
-
 // These are the facts that the lessons' answers state.
 func TestTheAnswersToThePredictions(t *testing.T) {
 	for _, c := range []struct {
@@ -168,27 +149,21 @@ func TestTheAnswersToThePredictions(t *testing.T) {
 	}
 }
 
-func TestHandler(t *testing.T) {
-	handler := Handler()
-	for path, want := range map[string]string{
-		"course":                  `"README.md":"# `,
-		"scenes/late":             `"damaged":false`,
-		"scenes/late/broken":      `"damaged":true`,
-		"tictactoe":               `"verdict":"X to move"`,
-		"tictactoe?say=b2&say=a1": `"placement":"O...X...."`,
-		"tictactoe?say=crash+z9":  `is not a square`,
-		"scenes/ask/broken":       "Not Found",
-		"scenes/nothing":          "Not Found",
-		"tictactoe?" + strings.Repeat("say=undo&", maxCommands+1): "Bad Request",
-	} {
-		response := httptest.NewRecorder()
-		handler.ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/lessons/"+path, nil))
-		got := http.StatusText(response.Code)
-		if response.Code == http.StatusOK && json.Valid(response.Body.Bytes()) {
-			got = response.Body.String()
-		}
-		if !strings.Contains(got, want) {
-			t.Errorf("%.40s: want %s in %.300s", path, want, got)
-		}
+func TestTheCourseIsServedWithItsScenes(t *testing.T) {
+	response := httptest.NewRecorder()
+	Handler().ServeHTTP(response, httptest.NewRequest(http.MethodGet, "/lessons/course", nil))
+	var course struct {
+		Pages  map[string]string
+		Scenes []Scene
+	}
+	err := json.Unmarshal(response.Body.Bytes(), &course)
+	if err != nil || !strings.HasPrefix(course.Pages["README.md"], "# ") || len(course.Scenes) != len(Scenes) {
+		t.Errorf("%v: %.300s", err, response.Body)
+	}
+}
+
+func TestTicTacToeRefusesACrashOfNoSquare(t *testing.T) {
+	if _, reply, err := new(TicTacToe).Say("crash z9"); err != nil || !strings.Contains(reply, "is not a square") {
+		t.Error(reply, err)
 	}
 }

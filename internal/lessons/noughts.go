@@ -35,16 +35,18 @@ func (g *TicTacToe) Say(command string) (seen []*boarddv1.Message, reply string,
 // Picture draws what the squares hold.
 func (g *TicTacToe) Picture() string { return tictactoe.Draw(g.marks) }
 
-func (r *Run) playTicTacToe() (err error) {
+func (r *Run) playTicTacToe() error {
 	var game TicTacToe
-	r.Verdict = tictactoe.Status(tictactoe.Empty{})
 	for _, command := range r.Commands {
-		step := Step{Action: "call", Note: "You type: " + command}
-		if step.Seen, r.Verdict, err = game.Say(command); err != nil {
+		seen, reply, err := game.Say(command)
+		if err != nil {
 			return err
 		}
-		step.Placement = game.marks
-		r.Steps = append(r.Steps, step)
+		r.entries = append(r.entries, Entry{Note: "You type: " + command})
+		for _, m := range seen {
+			r.entries = append(r.entries, Entry{Message: m})
+		}
+		r.verdict = reply
 	}
 	r.picture = game.Picture()
 	return nil

@@ -24,15 +24,7 @@ func isSeating(m *boarddv1.Message) bool {
 
 // Story returns the notes and the messages in order, with the seating of a whole board as one message.
 func (r *Run) Story() (story []Entry) {
-	var all []Entry
-	for _, step := range r.Steps {
-		if step.Note != "" {
-			all = append(all, Entry{Note: step.Note})
-		}
-		for _, m := range step.Seen {
-			all = append(all, Entry{Message: m})
-		}
-	}
+	all := r.entries
 	for len(all) > 0 {
 		n := 0
 		for n < len(all) && isSeating(all[n].Message) {
@@ -66,7 +58,7 @@ func Line(m *boarddv1.Message) string {
 // Transcript tells the whole run, and ends with what the squares hold.
 func (r *Run) Transcript() string {
 	var text strings.Builder
-	if r.Broken {
+	if r.broken {
 		fmt.Fprintf(&text, "# Safeguard off: %s.\n", r.Safeguard)
 	}
 	for _, e := range r.Story() {
@@ -76,13 +68,13 @@ func (r *Run) Transcript() string {
 			text.WriteString(Line(e.Message))
 		}
 	}
-	for _, unread := range r.Steps[len(r.Steps)-1].Held {
+	for _, unread := range r.unread {
 		text.WriteString(strings.TrimSuffix(Line(unread), "\n") + " [unread]\n")
 	}
 	if r.picture != "" {
 		text.WriteString(r.picture + "\n")
 	}
-	return text.String() + r.Verdict + "\n"
+	return text.String() + r.verdict + "\n"
 }
 
 func draw(squares board.Quad) string {

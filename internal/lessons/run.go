@@ -4,41 +4,25 @@ import (
 	"cmp"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const maxHeldShown = 8
+const maxUnreadShown = 8
 
-// Run is what happened in a scene, as the /lessons/ routes and a transcript tell it.
+// Run is what happened in a scene, as a transcript tells it.
 type Run struct {
 	Scene
-	Broken bool   `json:"broken"`
-	Steps  []Step `json:"steps"`
-	// Damaged says that a check broke, and Verdict how things stand.
-	Damaged bool   `json:"damaged"`
-	Verdict string `json:"verdict"`
+	broken bool // the scene's safeguard was off
 
-	picture string // of the board at the end
-}
-
-// Step is one action of a script, and what followed.
-type Step struct {
-	Action string `json:"action"` // call, deliver, delay or deadline
-	Note   string `json:"note,omitempty"`
-	// A call's method and request, or the message that is delivered or delayed.
-	Method  string            `json:"method,omitempty"`
-	Request proto.Message     `json:"request,omitempty"`
-	Message *boarddv1.Message `json:"message,omitempty"`
-
-	Seen      []*boarddv1.Message `json:"seen,omitempty"`
-	Held      []*boarddv1.Message `json:"held,omitempty"`  // the first few of those in flight
-	Stuck     []string            `json:"stuck,omitempty"` // the actors inside Receive
-	Placement string              `json:"placement"`       // by the squares themselves
+	entries   []Entry
+	unread    []*boarddv1.Message // the first few of those that were still in flight at the end
+	placement string              // at the end, by the squares themselves
+	picture   string              // a drawing of that placement
+	verdict   string
+	damaged   bool // a check broke
 }
 
 // Play runs a scene, and if broken is set, without its safeguard.
@@ -47,7 +31,7 @@ func Play(name string, broken bool) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	run := &Run{Scene: scene, Broken: broken}
+	run := &Run{Scene: scene, broken: broken}
 	if scene.Commands != nil {
 		return run, run.playTicTacToe()
 	}
@@ -60,58 +44,20 @@ func Play(name string, broken bool) (*Run, error) {
 }
 
 func (r *Run) tell(p *performance) {
-	var standing Step // how the last step left things
-	stuck, made, answered := map[string]bool{}, 0, 0
-	for i, taken := range p.trace.Steps {
-		first := len(r.Steps)
-		if i > 0 && made == answered && made < len(r.calls) {
-			call := standing
-			call.Action, call.Request = "call", r.calls[made]
-			call.Method = strings.TrimSuffix(string(proto.MessageName(call.Request).Name()), "Request")
-			r.Steps, made = append(r.Steps, call), made+1
+	last := len(p.trace.Steps) - 1
+	// Step 0 is the start of the actors, which is no part of the story.
+	for i := 1; i <= last; i++ {
+		if note := p.notes[i]; note != "" {
+			r.entries = append(r.entries, Entry{Note: note})
 		}
-		if i == 1 && r.actors != nil {
-			standing.Action = "call"
-			r.Steps = append(r.Steps, standing)
-		}
-		if i > 0 && i == p.delayedAt {
-			wait := standing
-			wait.Action, wait.Message = delay, wire(p.late)
-			r.Steps = append(r.Steps, wait)
-		}
-		if standing = p.standingAfter(i, stuck); i == 0 {
-			continue
-		}
-		step := standing
-		for _, m := range taken.Seen {
-			if step.Seen = append(step.Seen, p.wireAt(i, m)); m.Receiver == "client" {
-				answered++
-			}
-		}
-		if step.Action = "deadline"; !strings.HasPrefix(string(taken.Decision), "fire") {
-			step.Action, step.Message = "deliver", step.Seen[0]
-		}
-		r.Steps = append(r.Steps, step)
-		r.Steps[first].Note = p.notes[i]
-	}
-}
-
-// standingAfter also brings up to date which actors are stuck.
-func (p *performance) standingAfter(i int, stuck map[string]bool) Step {
-	taken := p.trace.Steps[i]
-	step := Step{Placement: taken.Picture}
-	for _, a := range taken.Actors {
-		stuck[a.Name] = a.Activity == "waiting" || a.Activity == "hung"
-	}
-	for at := range (^board.Bitboard(0)).Squares() {
-		if stuck[at.String()] {
-			step.Stuck = append(step.Stuck, at.String())
+		for _, m := range p.trace.Steps[i].Seen {
+			r.entries = append(r.entries, Entry{Message: p.wireAt(i, m)})
 		}
 	}
-	for _, pending := range taken.InFlight[:min(len(taken.InFlight), maxHeldShown)] {
-		step.Held = append(step.Held, p.wireAt(i, pending.Message))
+	inFlight := p.trace.Last().InFlight
+	for _, pending := range inFlight[:min(len(inFlight), maxUnreadShown)] {
+		r.unread = append(r.unread, p.wireAt(last, pending.Message))
 	}
-	return step
 }
 
 // wireAt gives a message as it stands at a step. The workbench does not know that the script has delayed one.
@@ -123,22 +69,24 @@ func (p *performance) wireAt(step int, m workbench.Message) *boarddv1.Message {
 }
 
 func (r *Run) judge(trace *workbench.Trace) {
-	if squares, err := board.ParsePlacement(trace.Last().Picture); err == nil {
+	r.placement = trace.Last().Picture
+	if squares, err := board.ParsePlacement(r.placement); err == nil {
 		r.picture = draw(squares)
 	}
 	var trouble string
 	for _, check := range trace.Last().Checks {
 		trouble = cmp.Or(trouble, check.Detail)
 	}
-	switch r.Damaged = trouble != ""; {
-	case r.Game != nil && r.Damaged:
-		r.Verdict = "The audit fails: " + trouble + "."
-	case r.Game != nil:
-		r.Verdict = "The audit passes: the 64 squares, the mirror and the journal agree."
-	case r.Damaged:
-		r.Verdict = strings.ToUpper(trouble[:1]) + trouble[1:] + "."
+	r.damaged = trouble != ""
+	switch {
+	case r.game != nil && r.damaged:
+		r.verdict = "The audit fails: " + trouble + "."
+	case r.game != nil:
+		r.verdict = "The audit passes: the 64 squares, the mirror and the journal agree."
+	case r.damaged:
+		r.verdict = strings.ToUpper(trouble[:1]) + trouble[1:] + "."
 	default:
-		r.Verdict = "The actors are idle, and every check holds."
+		r.verdict = "The actors are idle, and every check holds."
 	}
 }
 

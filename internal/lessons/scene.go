@@ -23,13 +23,10 @@ type Scene struct {
 	Title  string `json:"title"`
 	// Safeguard is what can be turned off, if anything.
 	Safeguard string `json:"safeguard,omitempty"`
-
-	// A scene with a Game can be played again on any server, through the debugger. Fault is that of its script.
-	Game  *boarddv1.CreateGameRequest  `json:"game,omitempty"`
-	Fault *boarddv1.InjectFaultRequest `json:"fault,omitempty"`
 	// A scene with Commands is a game of tic-tac-toe.
 	Commands []string `json:"commands,omitempty"`
 
+	game     *boarddv1.CreateGameRequest // of a scene of chess
 	calls    []proto.Message
 	sabotage func(chess.Square, any) (forged any, how string)
 	actors   func(broken bool) workbench.Program // of a scene that is neither
@@ -51,11 +48,11 @@ func (s Scene) program(broken bool) (workbench.Program, error) {
 	switch {
 	case s.actors != nil:
 		return s.actors(broken), nil
-	case s.Game == nil:
+	case s.game == nil:
 		return tictactoe.Program(nil, s.Commands), nil
 	case broken: // the lessons are about messages that go astray, and a full disk would do its damage first
-		return chess.Game{Creation: s.Game, Calls: s.calls, Tamper: s.sabotage, SoundJournal: true}.Program()
+		return chess.Game{Creation: s.game, Calls: s.calls, Tamper: s.sabotage, SoundJournal: true}.Program()
 	default:
-		return chess.Game{Creation: s.Game, Calls: s.calls}.Program()
+		return chess.Game{Creation: s.game, Calls: s.calls}.Program()
 	}
 }

@@ -26,11 +26,11 @@ func move(text string) *boarddv1.MakeMoveRequest { return &boarddv1.MakeMoveRequ
 // Scenes are in the order of the course.
 var Scenes = []Scene{{
 	Name: "ask", Lesson: 1, Title: "Ask two squares",
-	Game:  lab(loneBishop),
+	game:  lab(loneBishop),
 	calls: calls(&boarddv1.WhatAmIRequest{Square: "c1"}, &boarddv1.WhatAmIRequest{Square: "f4"}),
 }, {
 	Name: "become", Lesson: 2, Title: "A bishop becomes a knight",
-	Game: lab("8/8/8/8/8/8/3P4/2B5"),
+	game: lab("8/8/8/8/8/8/3P4/2B5"),
 	calls: calls(
 		&boarddv1.TestMoveRequest{FromSquare: "c1", ToSquare: "f4"},
 		&boarddv1.ReplaceRequest{Square: "c1", Kind: boarddv1.Kind_KIND_KNIGHT, Color: boarddv1.Color_COLOR_WHITE},
@@ -39,29 +39,28 @@ var Scenes = []Scene{{
 	script: []cue{{at: "coordinator>c1 replace"}, {at: "client>coordinator call", say: "The same question goes to the same actor."}},
 }, {
 	Name: "handover", Lesson: 3, Title: "One square hands over",
-	Game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
+	game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
 }, {
 	Name: "standoff", Lesson: 3, Title: "Two squares ask each other",
 	Safeguard: "not waiting inside Receive", actors: standoff,
 }, {
 	Name: "pin", Lesson: 4, Title: "A pinned knight",
-	Game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/1b6/2N5/8/4K3 w - - 0 1"}, calls: calls(move("Nd5")),
+	game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/1b6/2N5/8/4K3 w - - 0 1"}, calls: calls(move("Nd5")),
 }, {
 	Name: "fold", Lesson: 4, Title: "Reports out of order",
-	Game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/5r2/8/P7/2B1K3 w - - 0 1"}, calls: calls(move("Bxf4")),
+	game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/5r2/8/P7/2B1K3 w - - 0 1"}, calls: calls(move("Bxf4")),
 	script: []cue{{at: "c1>coordinator changed", do: delay, say: "c1's report is held back, so f4's overtakes it."}, {do: release}},
 }, {
 	Name: "crash", Lesson: 5, Title: "A bad order",
-	Game: lab(loneBishop), calls: calls(moveTo("c1", "c2")),
+	game: lab(loneBishop), calls: calls(moveTo("c1", "c2")),
 }, {
 	Name: "hang", Lesson: 5, Title: "A square hangs",
-	Game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
-	Fault:  &boarddv1.InjectFaultRequest{Actor: "f4", Fault: boarddv1.Fault_FAULT_HANG, OnMessage: "what_am_i"},
+	game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
 	script: []cue{{at: "c1>f4 what_am_i", do: "hang"}, {say: "f4 is stuck inside Receive. Time passes, until the watchdog acts."}},
 }, {
 	Name: "late", Lesson: 5, Title: "A late message",
 	Safeguard: "stamps", sabotage: restamp,
-	Game: lab("8/8/8/8/8/8/8/R7"), calls: calls(moveTo("a1", "a4"), moveTo("a4", "h4")),
+	game: lab("8/8/8/8/8/8/8/R7"), calls: calls(moveTo("a1", "a4"), moveTo("a4", "h4")),
 	script: []cue{
 		{at: "a1>a4 replace", do: delay, say: "The replace that carries the rook to a4 is held back."},
 		{do: "fire coordinator", say: "Nobody has anything to do. Time passes, until the watchdog acts."},
@@ -71,17 +70,15 @@ var Scenes = []Scene{{
 }, {
 	Name: "castle", Lesson: 6, Title: "A crash before the commit",
 	Safeguard: "rollback", sabotage: emptySeats,
-	Game: &boarddv1.CreateGameRequest{Fen: canCastle}, calls: calls(move("O-O")),
-	Fault:  &boarddv1.InjectFaultRequest{Actor: "g1", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "replace"},
+	game: &boarddv1.CreateGameRequest{Fen: canCastle}, calls: calls(move("O-O")),
 	script: []cue{{at: "coordinator>g1 replace", do: "crash"}},
 }, {
 	Name: "commit", Lesson: 6, Title: "A crash after the commit",
-	Game: &boarddv1.CreateGameRequest{Fen: canCastle}, calls: calls(move("O-O")),
-	Fault:  &boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "appended"},
+	game: &boarddv1.CreateGameRequest{Fen: canCastle}, calls: calls(move("O-O")),
 	script: []cue{{at: "journal>coordinator appended", do: "crash"}},
 }, {
 	Name: "cost", Lesson: 7, Title: "What one move costs",
-	Game: &boarddv1.CreateGameRequest{}, calls: calls(move("e4")),
+	game: &boarddv1.CreateGameRequest{}, calls: calls(move("e4")),
 }, {
 	Name: "noughts", Lesson: 8, Title: "A square forgets",
 	Commands: []string{"b2", "crash b2", "b2", "a1", "undo"},
