@@ -6,12 +6,13 @@ import (
 	"os"
 	"testing"
 
+	"github.com/boardd/boardd/internal/testkit"
 	"github.com/boardd/boardd/piece"
 )
 
 const kiwipete = "r3k2r/p1ppqpb1/bn2pnp1/3PN3/1p2P3/2N2Q1p/PPPBBPPP/R3K2R w KQkq - 0 1"
 
-var perftNodes = flag.Uint64("perft-nodes", 1_000_000, "check the published perft counts up to this size")
+var perftNodes = flag.Uint64("perft-nodes", testkit.Size[uint64](100_000, 1_000_000), "check the published perft counts up to this size")
 
 func TestMain(m *testing.M) {
 	// A default that -rapid.seed on the command line still overrides.

@@ -41,6 +41,7 @@ func (s *server) steadyAddress() string {
 }
 
 func TestStockfishPlaysTheBuiltInBotAcrossARestart(t *testing.T) {
+	t.Parallel()
 	stockfish, s := testkit.Program(t, "stockfish"), serve(t)
 	created := must(s.CreateGame(t.Context(), &boarddv1.CreateGameRequest{
 		GameId: "g", Seated: true, TimeControl: &boarddv1.TimeControl{Base: durationpb.New(5 * time.Minute), Increment: durationpb.New(time.Second)},
@@ -70,6 +71,8 @@ func TestStockfishPlaysTheBuiltInBotAcrossARestart(t *testing.T) {
 	s.audit("g")
 }
 
+// This test is not parallel. A process that another test starts while a script is
+// being written would hold the file open, and the script could not be run meanwhile.
 func TestAnEngineThatFailsIsNamedWithItsFault(t *testing.T) {
 	shell, s := testkit.Program(t, "sh"), serve(t)
 	const script = "#!%s\nwhile read word rest; do case $word in uci) echo uciok;; isready) echo readyok;; go) %s;; esac; done\n"
@@ -110,6 +113,7 @@ func scriptedEngine(t *testing.T, answersAt string) (flags []string, log string)
 const mateInOne = "6k1/5ppp/8/8/8/8/8/R5K1 w - - 0 1"
 
 func TestWhatAnEngineIsTold(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	const greeting = "uci; setoption name Skill Level value 3; ucinewgame; isready; setoption name UCI_Chess960 value "
 	for i, c := range []struct{ game, moves, flag, answersAt, want string }{
@@ -131,6 +135,7 @@ func TestWhatAnEngineIsTold(t *testing.T) {
 }
 
 func TestAnEngineStopsThinkingWhenItsGameEnds(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.cli("new", "g", "--fen", mateInOne, "--time", "600+0")
 	flags, log := scriptedEngine(t, "never")
@@ -148,6 +153,7 @@ func TestAnEngineStopsThinkingWhenItsGameEnds(t *testing.T) {
 }
 
 func TestTheBotClaimsTheDrawThatItsMoveBrings(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.create(&boarddv1.CreateGameRequest{GameId: "g", Fen: "k7/8/8/8/8/8/8/1R5K w - - 99 90"})
 	output, _ := s.cli("bot", "g", "--side", "white", "--move-time", "1ms")
@@ -158,6 +164,7 @@ func TestTheBotClaimsTheDrawThatItsMoveBrings(t *testing.T) {
 }
 
 func TestAnEngineGoesOnFromANullMove(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	file := write(t, filepath.Join(t.TempDir(), "in.pgn"), `[FEN "`+mateInOne+`"] 1. -- Kh8 *`)
 	output, _ := s.cli("import", "--json", file)

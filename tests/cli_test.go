@@ -16,6 +16,7 @@ import (
 // Each "$ " line of a console block runs against a fresh server, and must print
 // what follows it. Three dots stand for anything.
 func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
+	t.Parallel()
 	grpcurl, shell := testkit.Program(t, "grpcurl"), testkit.Program(t, "sh")
 	ran := 0
 	for _, page := range append(must(filepath.Glob("../docs/*.md"))(t), "../README.md") {
@@ -48,6 +49,7 @@ func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 func TestTheBannersCallsWork(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	calls := regexp.MustCompile(`(?m)^  \S*boardd\S* (.*)$`).FindAllStringSubmatch(s.banner, -1)
 	for _, call := range calls {
@@ -61,6 +63,7 @@ func TestTheBannersCallsWork(t *testing.T) {
 }
 
 func TestShell(t *testing.T) {
+	t.Parallel()
 	cmd := command(t, "shell", "--ascii", "--server", serve(t).address)
 	cmd.Stdin = strings.NewReader(`c1 ! testmove f4
 1. d4!
@@ -93,6 +96,7 @@ quit
 }
 
 func TestJSON(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for _, c := range [][2]string{
 		{"new g", `{"game":{"id":"g","fen":"rnbqkbnr`},
@@ -125,6 +129,7 @@ func TestJSON(t *testing.T) {
 }
 
 func TestPerft(t *testing.T) {
+	t.Parallel()
 	for flags, want := range map[string]string{
 		"--depth 4 --threads 2":            "Nodes searched: 197281\n",
 		"--depth 0":                        "Nodes searched: 1\n",
@@ -137,6 +142,7 @@ func TestPerft(t *testing.T) {
 }
 
 func TestBench(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	file := write(t, filepath.Join(t.TempDir(), "games.pgn"), "1. e4 e4 *\n\n1. f3 e5 2. g4 Qh4# 0-1\n")
 	for _, flags := range [][]string{nil, {"--pgn", file}, {"--stream"}} {

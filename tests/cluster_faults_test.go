@@ -18,10 +18,11 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-var clusterRounds = flag.Int("cluster-rounds", 0, "run the cluster's faults this often, with the usual lease and stops of over 20 s; 0 for the short form")
+var clusterRounds = flag.Int("cluster-rounds", 1, "how often to run the cluster's faults")
 
 // crowd plays and watches some games, each call on any node.
 type crowd struct {
@@ -119,12 +120,8 @@ func (w *crowd) awaitPlay() {
 
 func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 	t.Parallel()
-	lease, stopped := "1500ms", time.Duration(0)
-	if *clusterRounds > 0 {
-		lease, stopped = "3s", 25*time.Second // after 20 s the library's gossip would shut a node out for good
-	}
-	c := startCluster(t, 2, "--lease", lease)
-	w := c.gather(12, 3)
+	c := startCluster(t, 2, "--lease", "3s")
+	w := c.gather(testkit.Size(4, 12), 3)
 	type fault struct {
 		name   string
 		strike func(victim, witness *node)
@@ -136,12 +133,21 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			w.awaitPlay()
 			victim.start()
 		}},
+		{"a rolling restart", func(_, _ *node) {
+			for _, n := range c.nodes {
+				n.terminate()
+				n.start()
+				c.awaitWhole()
+			}
+		}},
+	}
+	longFaults := []fault{
 		{"kill -9 and a restart at once", func(victim, _ *node) {
 			victim.kill()
 			victim.start()
 		}},
 		{"SIGSTOP", func(victim, witness *node) {
-			over := time.After(stopped)
+			over := time.After(25 * time.Second) // after 20 s the library's gossip would shut a node out for good
 			victim.signal(syscall.SIGSTOP)
 			victim.giveUp()
 			witness.awaitSize(2)
@@ -149,13 +155,6 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			<-over
 			victim.signal(syscall.SIGCONT)
 			victim.trust()
-		}},
-		{"a rolling restart", func(_, _ *node) {
-			for _, n := range c.nodes {
-				n.terminate()
-				n.start()
-				c.awaitWhole()
-			}
 		}},
 		{"a node cut off", func(victim, _ *node) {
 			victim.relay.LoseRequests.Store(true)
@@ -177,7 +176,10 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			c.database.Start()
 		}},
 	}
-	schedule := append([]fault{{"a join", func(_, _ *node) { c.add() }}}, slices.Repeat(faults, max(*clusterRounds, 1))...)
+	if testkit.Long() {
+		faults = append(faults, longFaults...)
+	}
+	schedule := append([]fault{{"a join", func(_, _ *node) { c.add() }}}, slices.Repeat(faults, *clusterRounds)...)
 	w.awaitPlay()
 	for i, f := range schedule {
 		victim := (i + i/len(faults)) % len(c.nodes)

@@ -55,11 +55,12 @@ func (n *node) trust() {
 	n.giveUp = giveUp
 }
 
+// startCluster gives the nodes a long lease, unless the flags name another.
 func startCluster(t *testing.T, size int, flags ...string) *cluster {
 	if testkit.Race {
 		t.Skip("Proto.Remote has races of its own, on its block list and on grpc's logger, so nodes are tested without -race")
 	}
-	c := &cluster{t: t, database: testkit.StartPostgres(t), flags: flags}
+	c := &cluster{t: t, database: testkit.StartPostgres(t), flags: append([]string{"--lease", longLease}, flags...)}
 	c.url = c.database.NewDatabase(t)
 	for range size {
 		c.add()
@@ -142,7 +143,7 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	t.Parallel()
 	certificate, key, _ := selfSigned(t)
 	// The lease is long, so that only a hand-over can move a game in time.
-	c := startCluster(t, 2, "--cluster-cert", certificate, "--cluster-key", key, "--token", "player", "--admin-token", "admin", "--lease", "1m")
+	c := startCluster(t, 2, "--cluster-cert", certificate, "--cluster-key", key, "--token", "player", "--admin-token", "admin")
 	near, far := c.nodes[0], c.nodes[1]
 	admin, player := bearing(t.Context(), "admin"), bearing(t.Context(), "player")
 	id, lab := far.hosted("game"), far.hosted("lab")
@@ -212,6 +213,7 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 }
 
 func TestAFailoverIsChargedToNobody(t *testing.T) {
+	testkit.OnlyLong(t, "lets a player's clock run in real time")
 	t.Parallel()
 	for name, fail := range map[string]func(*node){
 		"killed":  func(n *node) { n.kill() },
@@ -237,6 +239,7 @@ func (n *node) startClocks(base time.Duration) string {
 }
 
 func TestAFlagFallsAfterItsGamesNodeHasDied(t *testing.T) {
+	testkit.OnlyLong(t, "waits for a lease and a player's time to run out")
 	t.Parallel()
 	c := startCluster(t, 2, "--lease", "6s")
 	c.nodes[1].startClocks(time.Second)
@@ -251,7 +254,7 @@ func TestAFlagFallsAfterItsGamesNodeHasDied(t *testing.T) {
 func TestOnlyNodesMayTalkToNodes(t *testing.T) {
 	t.Parallel()
 	certificate, key, _ := selfSigned(t)
-	c := startCluster(t, 1, "--cluster-cert", certificate, "--cluster-key", key, "--lease", "1m") // if it lapsed, anyone could join
+	c := startCluster(t, 1, "--cluster-cert", certificate, "--cluster-key", key)
 	otherCertificate, otherKey, _ := selfSigned(t)
 	var all sync.WaitGroup
 	for want, flags := range map[string][]string{
@@ -289,7 +292,7 @@ func TestOnlyNodesMayTalkToNodes(t *testing.T) {
 
 func TestTheDashboardShowsTheNodesAndFollowsAGame(t *testing.T) {
 	t.Parallel()
-	c := startCluster(t, 2, "--lease", "1m")
+	c := startCluster(t, 2)
 	near, far := c.nodes[0], c.nodes[1]
 	id, nodes := near.create(&boarddv1.CreateGameRequest{GameId: far.hosted("game")}), near.listed().Nodes
 	page := openTab(t, near.url)

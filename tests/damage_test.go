@@ -90,9 +90,10 @@ func (s *server) lost(games map[string]string) (ids []string) {
 
 // internal/journal does the same to larger stores, and to those of earlier releases.
 func TestHarmToEachFileOfAStoreAndOfABackup(t *testing.T) {
+	t.Parallel()
 	games, backup, stopped := stoppedStore(t)
 	random, stores := rand.New(rand.NewPCG(13, 0)), []map[string]string{backup, stopped}
-	if testkit.Race {
+	if testkit.Race || !testkit.Long() {
 		stores = stores[:1]
 	}
 	for kind, store := range stores {
@@ -148,6 +149,7 @@ func judgeHarm(t *testing.T, games, files map[string]string) {
 }
 
 func TestCommandsGetPastDamagedGames(t *testing.T) {
+	t.Parallel()
 	games, files, _ := stoppedStore(t)
 	for path, content := range files {
 		if strings.HasSuffix(path, ".sst") {
@@ -206,6 +208,7 @@ func TestAGameWhoseClockStandsStillIsHealthy(t *testing.T) {
 }
 
 func TestBackupIntoAnyEmptyFolder(t *testing.T) {
+	t.Parallel()
 	s, here, target, mount := serve(t), t.TempDir(), t.TempDir(), t.TempDir()
 	link := filepath.Join(t.TempDir(), "link")
 	if err := os.Symlink(target, link); err != nil {

@@ -10,6 +10,7 @@ import (
 
 func TestDashboardImportsAnArchiveAndFindsItsGames(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	s.cli("delete", "demo")
 	file := write(t, filepath.Join(t.TempDir(), "club.pgn"), "[Event \"Riga\"][Date \"1960.03.15\"][White \"\xd2\xe0\xeb\xfc\"][Black \"Morphy, Paul\"] 1. e4 -- 1/2-0\n\n"+

@@ -42,6 +42,7 @@ func serveToBrowser(t *testing.T, environment ...string) (*server, chromedp.Exec
 }
 
 func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
+	t.Parallel()
 	s, trust := serveToBrowser(t, "BOARDD_TOKEN=player-secret", "BOARDD_ADMIN_TOKEN=admin-secret")
 	contains(t, s.url, "https://")
 	host := openTab(t, s.url, trust)
@@ -103,6 +104,7 @@ func TestDashboardWithTokensTLSAndSeats(t *testing.T) {
 
 func TestDashboardImportsAndExports(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	const good = "[White \"Légal\"]\n[Black \"Saint Brie\"]\n\n1. e4 e5 2. Nf3 {a comment} (2. f4 exf4) d6 1-0\n\n"
 	p := openTab(t, serve(t).url+"/#/import")
 	p.do(chromedp.EmulateViewport(1280, 720))
@@ -137,6 +139,7 @@ func TestDashboardImportsAndExports(t *testing.T) {
 
 func TestDashboardEndsGames(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	p, id := serve(t).openGame("4k3/8/8/8/8/8/8/R3K3 w - - 100 80")
 	p.click("Claim draw")
 	p.sees("h1", "Drawn by the 50-move rule")

@@ -16,6 +16,7 @@ import (
 	"github.com/chromedp/chromedp/kb"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -230,6 +231,7 @@ func TestDashboardRefusesAWrongToken(t *testing.T) {
 
 // Each tab has a stream and a call that waits, and a browser allows six connections to a host.
 func TestDashboardInTenPausedTabs(t *testing.T) {
+	testkit.OnlyLong(t, "opens ten tabs")
 	ofThePageAlone(t)
 	t.Parallel()
 	s := serve(t)

@@ -30,6 +30,7 @@ func (p *tab) clickMove(from, to string) {
 
 func TestDashboardPlaysAGame(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	s := serve(t)
 	p := openTab(t, s.url)
 	p.sees(".entry", "demo")
@@ -70,6 +71,7 @@ func TestDashboardPlaysAGame(t *testing.T) {
 }
 
 func TestDashboardShowsOtherClientsAndSurvivesARestart(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("")
 	p.fill("Speed", "Fast")
@@ -97,6 +99,7 @@ func TestDashboardShowsOtherClientsAndSurvivesARestart(t *testing.T) {
 
 func TestDashboardExplainsAPinAndSavesItsTrace(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	p, _ := serve(t).openGame("4k3/8/8/8/1b6/2N5/8/4K3 w - - 0 1")
 	explained := func() {
 		t.Helper()
@@ -124,6 +127,7 @@ func TestDashboardExplainsAPinAndSavesItsTrace(t *testing.T) {
 }
 
 func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("4k3/8/8/8/8/8/8/4K2R w K - 0 1")
 	// deliver lets the first held message go, unless the page shows what is awaited.
@@ -170,6 +174,7 @@ func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
 }
 
 func TestDashboardDelaysRepeatsAndHangs(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	p, id := s.openGame("")
 	p.click("Debugger", "Add")
@@ -195,6 +200,7 @@ func TestDashboardDelaysRepeatsAndHangs(t *testing.T) {
 
 func TestDashboardBreakpointsAndLabBoards(t *testing.T) {
 	ofThePageAlone(t)
+	t.Parallel()
 	p, _ := serve(t).openGame("")
 	p.click("Debugger", "Add")
 	p.sees("button", "replace at any actor")

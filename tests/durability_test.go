@@ -14,6 +14,7 @@ import (
 
 	"google.golang.org/grpc"
 
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -31,7 +32,8 @@ func startLoad(s *server, players int) *load {
 	playing, stop := context.WithCancel(t.Context())
 	l := &load{moved: make(chan struct{}), stop: stop}
 	for player := range players {
-		id := s.create(&boarddv1.CreateGameRequest{GameId: fmt.Sprint("load", player), PlayOn: true})
+		id := fmt.Sprint("load", player)
+		must(insist(t.Context(), s.CreateGame, &boarddv1.CreateGameRequest{GameId: id, RequestId: "create", PlayOn: true}))(t)
 		l.workers.Go(func() {
 			for version := uint64(2); playing.Err() == nil; version++ {
 				moved, err := insist(playing, s.MakeMove, &boarddv1.MakeMoveRequest{
@@ -82,11 +84,11 @@ func (l *load) end() {
 }
 
 func TestKillUnderLoadLosesAndDoublesNothing(t *testing.T) {
+	t.Parallel()
 	const players = 8
-	const rounds = 50
 	s, random := serve(t), rand.New(rand.NewPCG(9, 0))
 	l := startLoad(s, players)
-	for range rounds {
+	for range testkit.Size(8, 50) {
 		l.await(1 + random.IntN(150))
 		s.kill()
 		s.start()
@@ -103,6 +105,7 @@ func TestKillUnderLoadLosesAndDoublesNothing(t *testing.T) {
 }
 
 func TestTerminationDrains(t *testing.T) {
+	t.Parallel()
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no SIGTERM")
 	}
@@ -132,6 +135,7 @@ func TestTerminationDrains(t *testing.T) {
 }
 
 func TestBackupWhileServing(t *testing.T) {
+	t.Parallel()
 	s, folder := serve(t), filepath.Join(t.TempDir(), "new", "backup")
 	l := startLoad(s, 4)
 	l.await(3000) // more than one chunk of the stream

@@ -17,6 +17,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -76,6 +77,7 @@ func anywhere[R any](c *cluster, first int, call func(*grpc.ClientConn) (R, erro
 }
 
 func TestAClubEvening(t *testing.T) {
+	testkit.OnlyLong(t, "waits for a lease and a player's time to run out")
 	t.Parallel()
 	c := startCluster(t, 3, "--token", "site", "--admin-token", "admin", "--watch-token", "fan", "--lease", "6s")
 	admin, arbiter, club := bearing(t.Context(), "admin"), boarddv1.NewAdminServiceClient(c.nodes[1].conn), []*boarddv1.Tag{{Name: "Event", Value: "Club"}}

@@ -54,6 +54,7 @@ func (s *server) get(client *http.Client, path, token string) string {
 }
 
 func TestEveryMethodChecksItsToken(t *testing.T) {
+	t.Parallel()
 	s := &server{t: t, data: t.TempDir(), environment: []string{"BOARDD_TOKEN=player-secret"}}
 	s.flags = []string{"--admin-token-file", write(t, filepath.Join(t.TempDir(), "token"), "\ufeffadmin-secret\r\n")}
 	s.launch()
@@ -106,6 +107,7 @@ func TestEveryMethodChecksItsToken(t *testing.T) {
 }
 
 func TestWithoutAnAdminTokenNobodyIsAdmin(t *testing.T) {
+	t.Parallel()
 	s := serve(t, "--token", "secret")
 	for token, want := range map[string]string{"secret": "PermissionDenied ADMIN_ONLY", " ": "Unauthenticated TOKEN_WRONG"} {
 		if got := s.firstAnswer(token, boarddv1.DebugService_Audit_FullMethodName, &emptypb.Empty{}); got != want {
@@ -115,6 +117,7 @@ func TestWithoutAnAdminTokenNobodyIsAdmin(t *testing.T) {
 }
 
 func TestBadSettingsNameTheirCause(t *testing.T) {
+	t.Parallel()
 	empty := write(t, filepath.Join(t.TempDir(), "empty"), "\n")
 	for want, flags := range map[string][]string{
 		"--grpc :0 can be reached from other machines": {"--grpc", ":0"},
@@ -159,6 +162,7 @@ func selfSigned(t *testing.T) (certificate, key string, der []byte) {
 }
 
 func TestTLS(t *testing.T) {
+	t.Parallel()
 	certificate, key, der := selfSigned(t)
 	s := serve(t, "--tls-cert", certificate, "--tls-key", key)
 
@@ -172,6 +176,7 @@ func TestTLS(t *testing.T) {
 }
 
 func TestLimitsAndMetrics(t *testing.T) {
+	t.Parallel()
 	s, ctx := serve(t, "--max-games", "2", "--max-watchers", "1"), t.Context()
 	must(must(s.WatchGame(ctx, &boarddv1.WatchGameRequest{GameId: "demo"}))(t).Recv())(t)
 	for want, got := range map[string]string{
@@ -192,6 +197,7 @@ func TestLimitsAndMetrics(t *testing.T) {
 }
 
 func TestOtherSitesCannotDriveTheServer(t *testing.T) {
+	t.Parallel()
 	s := serve(t, "--allow-origin", "HTTPS://Club.example:443/", "--allow-host", "chess.lan")
 	for _, c := range []struct{ method, host, origin, want string }{
 		{"POST", "", "", "200 "},
@@ -219,6 +225,7 @@ func TestOtherSitesCannotDriveTheServer(t *testing.T) {
 }
 
 func TestJSONThatIsNotRightIsRefused(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for _, c := range [][3]string{
 		{"application/json", `{"seatd": true}`, `400 {"code":"invalid_argument"`},

@@ -17,44 +17,59 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// timedGame plays knights to and fro, through whatever befalls the database.
-type timedGame struct {
+// replicated is a server whose database is behind a relay, and has a standby.
+type replicated struct {
 	*server
-	id  string
-	ply int
+	primary, standby *testkit.Postgres
+	relay            *testkit.Relay
+	ply              int
 }
 
-func (s *server) startTimedGame(id string) *timedGame {
-	g := &timedGame{server: s, id: id}
-	s.create(&boarddv1.CreateGameRequest{GameId: id, PlayOn: true, TimeControl: &boarddv1.TimeControl{Base: durationpb.New(time.Minute)}})
+// serveReplicated also begins the game "g", and leaves its clocks running.
+func serveReplicated(t *testing.T, base time.Duration, flags ...string) *replicated {
+	r := &replicated{primary: testkit.StartPostgres(t)}
+	r.relay = testkit.StartRelay(t, r.primary.Address)
+	url := strings.Replace(r.primary.NewDatabase(t), r.primary.Address, r.relay.Address, 1)
+	r.standby = r.primary.StartStandby()
+	r.server = serveDatabase(t, url, flags...)
+	control := &boarddv1.TimeControl{Base: durationpb.New(base)}
+	must(insist(t.Context(), r.CreateGame, &boarddv1.CreateGameRequest{GameId: "g", RequestId: "create", PlayOn: true, TimeControl: control}))(t)
 	for range 2 {
-		must(g.move(s.t.Context()))(s.t)
+		must(r.move(t.Context()))(t)
 	}
-	return g
+	return r
 }
 
-// move gives the time that both sides have left together.
-func (g *timedGame) move(ctx context.Context) (time.Duration, error) {
-	g.ply++
-	moved, err := insist(ctx, g.MakeMove, &boarddv1.MakeMoveRequest{GameId: g.id, RequestId: fmt.Sprint(g.ply), Move: []string{"Ng8", "Nf3", "Nf6", "Ng1"}[g.ply%4]})
-	return timeLeft(moved.GetGame()), err
+// move plays knights to and fro.
+func (r *replicated) move(ctx context.Context) (*boarddv1.Game, error) {
+	r.ply++
+	moved, err := insist(ctx, r.MakeMove, &boarddv1.MakeMoveRequest{GameId: "g", RequestId: fmt.Sprint(r.ply), Move: []string{"Ng8", "Nf3", "Nf6", "Ng1"}[r.ply%4]})
+	return moved.GetGame(), err
 }
 
+// losePrimary returns once the server has found the standby, and has refused it.
+func (r *replicated) losePrimary() {
+	r.relay.Switch(r.standby.Address)
+	r.primary.Crash()
+	r.awaitLog("read only connection", 1)
+}
+
+// timeLeft gives the time that both sides have left together.
 func timeLeft(game *boarddv1.Game) time.Duration {
 	return game.GetClocks().GetWhite().AsDuration() + game.GetClocks().GetBlack().AsDuration()
 }
 
 // outlasts runs an outage, and its cure, which returns once a healthy database is there.
-func (g *timedGame) outlasts(name string, outage, cure func()) {
+func (r *replicated) outlasts(name string, outage, cure func()) {
 	// The clocks run until a silence is noticed. That must be less than their standstill after it.
 	const promised, standstill = 5 * time.Second, time.Second
-	t := g.t
-	moved := must(g.move(t.Context()))(t)
+	t := r.t
+	moved := timeLeft(must(r.move(t.Context()))(t))
 	var began time.Time
 	var before time.Duration
 	eventually(t, "the clocks run", func() bool {
 		began = time.Now()
-		before = timeLeft(must(insist(t.Context(), g.GetGame, &boarddv1.GetGameRequest{GameId: g.id}))(t).Game)
+		before = timeLeft(must(insist(t.Context(), r.GetGame, &boarddv1.GetGameRequest{GameId: "g"}))(t).Game)
 		return before < moved
 	})
 	playable := time.Since(began)
@@ -65,10 +80,11 @@ func (g *timedGame) outlasts(name string, outage, cure func()) {
 	cured := time.Now()
 	ctx, cancel := context.WithTimeout(t.Context(), promised)
 	defer cancel()
-	after, err := g.move(ctx)
+	game, err := r.move(ctx)
+	charged := before - timeLeft(game)
 	playable += max(0, time.Since(curing)-standstill)
-	t.Logf("%s: the move took %v, and %v was charged", name, time.Since(cured), before-after)
-	if err != nil || before-after > playable+standstill {
+	t.Logf("%s: the move took %v, and %v was charged", name, time.Since(cured), charged)
+	if err != nil || charged > playable+standstill {
 		t.Fatalf("%s: %v", name, err)
 	}
 }
@@ -80,37 +96,40 @@ func (s *server) awaitLog(text string, times int) {
 
 func TestMovesGoOnAfterTheDatabaseFailsOver(t *testing.T) {
 	t.Parallel()
+	r := serveReplicated(t, time.Hour)
+	r.losePrimary()
+	r.standby.Promote()
+	if game := must(r.move(t.Context()))(t); game.Ply != 3 || game.Version != 4 {
+		t.Errorf("the third move gives %v", game)
+	}
+	r.audit("g")
+}
+
+func TestAnOutageOfTheDatabaseIsBriefAndChargedToNobody(t *testing.T) {
+	testkit.OnlyLong(t, "holds the server to the manual's times, by the real clock")
+	t.Parallel()
 	for name, flags := range map[string][]string{"alone": nil, "in a cluster": {"--cluster", "127.0.0.1:0"}} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if flags != nil && testkit.Race {
 				t.Skip("Proto.Remote has races of its own")
 			}
-			primary := testkit.StartPostgres(t)
-			relay := testkit.StartRelay(t, primary.Address)
-			url := strings.Replace(primary.NewDatabase(t), primary.Address, relay.Address, 1)
-			standby := primary.StartStandby()
-			s := serveDatabase(t, url, flags...)
-			g := s.startTimedGame("g")
+			r := serveReplicated(t, time.Minute, append(flags, "--lease", "3s")...)
 			if flags != nil {
-				sayNothing(t, must(boarddv1.NewClusterServiceClient(s.conn).ListNodes(t.Context(), &boarddv1.ListNodesRequest{}))(t).Nodes[0].Address)
+				sayNothing(t, must(boarddv1.NewClusterServiceClient(r.conn).ListNodes(t.Context(), &boarddv1.ListNodesRequest{}))(t).Nodes[0].Address)
 			}
 
-			g.outlasts("old connections are silent", func() { relay.Switch(primary.Address) }, func() {})
-			g.outlasts("all connections are silent", func() {
-				stops := strings.Count(s.log.String(), "has stopped serving")
-				relay.Switch("")
-				s.awaitLog("has stopped serving", stops+1)
-			}, func() { relay.Switch(primary.Address) })
-			g.outlasts("a standby takes over", func() {
-				relay.Switch(standby.Address)
-				primary.Crash()
-				s.awaitLog("read only connection", 1)
-			}, standby.Promote)
-			s.audit("g")
+			r.outlasts("old connections are silent", func() { r.relay.Switch(r.primary.Address) }, func() {})
+			r.outlasts("all connections are silent", func() {
+				stops := strings.Count(r.log.String(), "has stopped serving")
+				r.relay.Switch("")
+				r.awaitLog("has stopped serving", stops+1)
+			}, func() { r.relay.Switch(r.primary.Address) })
+			r.outlasts("a standby takes over", r.losePrimary, r.standby.Promote)
+			r.audit("g")
 
-			relay.Switch("")
-			s.terminatesDespite("a silent database")
+			r.relay.Switch("")
+			r.terminatesDespite("a silent database")
 		})
 	}
 }
@@ -133,6 +152,7 @@ func (s *server) terminatesDespite(what string) {
 }
 
 func TestASilentConnectionDoesNotHoldUpShutdown(t *testing.T) {
+	testkit.OnlyLong(t, "times a shutdown by the real clock")
 	t.Parallel()
 	s := serve(t)
 	sayNothing(t, strings.TrimPrefix(s.url, "http://"))
@@ -141,6 +161,7 @@ func TestASilentConnectionDoesNotHoldUpShutdown(t *testing.T) {
 }
 
 func TestWatchAndBotNoticeAServerThatVanishes(t *testing.T) {
+	testkit.OnlyLong(t, "waits 15 s for the clients to give up a silent connection")
 	t.Parallel()
 	s := serve(t)
 	relay := testkit.StartRelay(t, s.address)

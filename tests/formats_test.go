@@ -48,6 +48,7 @@ func copyOfFixture(t *testing.T, name string) string {
 }
 
 func TestStoresOpenWhole(t *testing.T) {
+	t.Parallel()
 	for name := range fixtures {
 		(&server{t: t, data: copyOfFixture(t, name)}).launch().holds(name)
 	}
@@ -55,10 +56,12 @@ func TestStoresOpenWhole(t *testing.T) {
 
 // store-v1-backup is the backup that format 1's release made of store-v1.
 func TestFormat1BackupsOpenWhole(t *testing.T) {
+	t.Parallel()
 	(&server{t: t, data: copyOfFixture(t, "store-v1-backup")}).launch().holds("store-v1")
 }
 
 func TestStoresVerifyAndSave(t *testing.T) {
+	t.Parallel()
 	for name := range fixtures {
 		folder, saved := copyOfFixture(t, name), t.TempDir()
 		before := filesOf(t, folder)
@@ -71,6 +74,7 @@ func TestStoresVerifyAndSave(t *testing.T) {
 
 // store-v2-feed gave this cursor. Then one game was played and resigned, and another was made and deleted.
 func TestStoredCursorsStillResume(t *testing.T) {
+	t.Parallel()
 	s := (&server{t: t, data: copyOfFixture(t, "store-v2-feed")}).launch()
 	feed := must(s.WatchGames(t.Context(), &boarddv1.WatchGamesRequest{Cursor: "1798518598158340"}))(t)
 	var got []string
@@ -122,6 +126,7 @@ var storedResults = map[string]string{
 }
 
 func TestStoredGamesKeepTheirResults(t *testing.T) {
+	t.Parallel()
 	for name := range storedResults {
 		(&server{t: t, data: copyOfFixture(t, "store-"+name)}).launch().holdsResults(name)
 	}

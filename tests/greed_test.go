@@ -235,13 +235,16 @@ func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 	}
 	ask()
 	defer ask() // a stream may rest between its requests
-	contains(t, answerTo(t, s.upload("GetGame", "", 100, []byte{0})), "Grpc-Status:[4]", "did not arrive within 2s")
+	upload := s.upload("GetGame", "", 100, []byte{0})
+	var stalled sync.WaitGroup
 	for _, method := range []string{
 		boarddv1.GameService_GetGame_FullMethodName, boarddv1.GameService_ImportGames_FullMethodName,
 		healthv1.Health_Check_FullMethodName, "/grpc.reflection.v1.ServerReflection/ServerReflectionInfo",
 	} {
-		contains(t, s.stall("", method), "DeadlineExceeded SLOW_CLIENT")
+		stalled.Go(func() { contains(t, s.stall("", method), "DeadlineExceeded SLOW_CLIENT") })
 	}
+	stalled.Wait()
+	contains(t, answerTo(t, upload), "Grpc-Status:[4]", "did not arrive within 2s")
 }
 
 func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
@@ -297,7 +300,7 @@ func TestResponsesThatAreNeverReadCostTheirConnection(t *testing.T) {
 
 	// Each response is larger than its window, so the server is left with it.
 	deaf := s.dialDeaf()
-	const total = 10 * 64 << 20
+	total := testkit.Size(2, 10) * 64 << 20 // the server lets 64 MiB wait
 	together(4, func() string {
 		for range total / size / 4 {
 			stream, err := deaf.NewStream(t.Context(), &grpc.StreamDesc{}, boarddv1.GameService_ListMoves_FullMethodName, grpc.WaitForReady(true))

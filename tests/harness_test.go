@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"flag"
 	"fmt"
 	"net"
 	"os"
@@ -32,6 +33,11 @@ import (
 var binary string
 
 func TestMain(m *testing.M) {
+	// These tests often wait for a process, so more can run at once than a small
+	// machine has cores. The flags are parsed later, so -parallel still overrides this.
+	if err := flag.Set("test.parallel", fmt.Sprint(max(4, runtime.GOMAXPROCS(0)))); err != nil {
+		panic(err)
+	}
 	folder, err := os.MkdirTemp("", "boardd-tests")
 	if err != nil {
 		panic(err)
@@ -41,7 +47,7 @@ func TestMain(m *testing.M) {
 	if runtime.GOOS == "windows" {
 		binary += ".exe"
 	}
-	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", testkit.Race), "-o", binary, "../cmd/boardd").CombinedOutput(); err != nil {
+	if output, err := exec.Command("go", "build", fmt.Sprint("-race=", testkit.Race), "-ldflags=-s -w", "-o", binary, "../cmd/boardd").CombinedOutput(); err != nil {
 		panic(string(output))
 	}
 	m.Run()

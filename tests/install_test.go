@@ -24,6 +24,7 @@ func TestTheTypeScriptClientPlaysAGame(t *testing.T) {
 }
 
 func TestVersion(t *testing.T) {
+	t.Parallel()
 	cmd := command(t, "--version")
 	cmd.Env = append(cmd.Env, "BOARDD_VERSION=1.2.3") // as images often set it, which is no flag
 	short := string(must(cmd.Output())(t))
@@ -35,6 +36,7 @@ func TestVersion(t *testing.T) {
 }
 
 func TestCompletionAsksTheServer(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for line, want := range map[string]string{
 		"": "migrate", "move": "demo", "watch": "lab", "move demo": "Nf3", "send lab e2": "what_am_i", "adjudicate demo": "draw",

@@ -9,6 +9,8 @@ import (
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
+
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 // Every link to a scene is followed. The first of each lesson is its prediction's.
@@ -71,6 +73,7 @@ func (p *tab) predict(page string, rightly bool) {
 
 // A browser allows six connections to a host, so ten tabs work only if none holds one.
 func TestLessonsInTenTabsStepWithoutAToken(t *testing.T) {
+	testkit.OnlyLong(t, "opens ten tabs")
 	ofThePageAlone(t)
 	t.Parallel()
 	const start = "scene=castle"

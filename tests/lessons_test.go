@@ -81,6 +81,7 @@ func TestLessonsBenchmarkRuns(t *testing.T) {
 }
 
 func TestLessonsTicTacToeAtThePrompt(t *testing.T) {
+	t.Parallel()
 	cmd := command(t, "tictactoe", "--trace")
 	cmd.Stdin = strings.NewReader("b2\nd4\nb2\nquit\na1\n")
 	output := string(must(cmd.CombinedOutput())(t))
@@ -91,6 +92,7 @@ func TestLessonsTicTacToeAtThePrompt(t *testing.T) {
 }
 
 func TestLessonsSceneRefusesWhatItCannotRun(t *testing.T) {
+	t.Parallel()
 	for args, want := range map[string]string{"nothing": `no scene is called "nothing"`, "ask --break": "has no safeguard to turn off"} {
 		output, ok := run(t, append([]string{"scene"}, strings.Fields(args)...)...)
 		if contains(t, output, want); ok {

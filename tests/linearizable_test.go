@@ -54,6 +54,7 @@ var gameModel = porcupine.Model{
 }
 
 func TestHistoriesUnderFaultsAreLinearizable(t *testing.T) {
+	t.Parallel()
 	for _, dispatcher := range []string{"queue", "goroutine"} {
 		t.Run(dispatcher, func(t *testing.T) {
 			s := serve(t, "--dispatcher", dispatcher, "--hang-timeout", "40ms", "--reply-timeout", "20ms", "--restart-backoff", "1ms", "--set-aside", "20ms")

@@ -50,6 +50,7 @@ func sharedFiles(t *testing.T) map[string][]string {
 }
 
 func TestImportAndExport(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.cli("delete", "demo")
 	for file, want := range sharedFiles(t) {
@@ -97,6 +98,7 @@ func TestImportAndExport(t *testing.T) {
 }
 
 func TestScoresGiveTheirOutcomesWhenCheckedImportedAndExported(t *testing.T) {
+	t.Parallel()
 	type outcomes struct{ Games, Results, White []string }
 	var cases []struct {
 		ID, PGN, Encoding string
@@ -143,6 +145,7 @@ func TestScoresGiveTheirOutcomesWhenCheckedImportedAndExported(t *testing.T) {
 }
 
 func TestExportFiltersTheGamesThatAreNamed(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	s.create(&boarddv1.CreateGameRequest{GameId: "a", White: "Ada"})
 	s.create(&boarddv1.CreateGameRequest{GameId: "b", White: "Bo"})
@@ -153,6 +156,7 @@ func TestExportFiltersTheGamesThatAreNamed(t *testing.T) {
 }
 
 func TestAnInterruptedImportIsFinishedAndNothingDoubled(t *testing.T) {
+	t.Parallel()
 	const games = 1200 // more than one part, with games that are alike in both
 	var text strings.Builder
 	for i := range games {

@@ -16,11 +16,14 @@ import (
 
 const coordinator, host = "actors/internal/coordinator/", "actors/internal/host/"
 
+// alwaysPlanted is the bug that a short run builds. Of the others it checks only that they could still be planted.
+const alwaysPlanted = "no rollback"
+
 // Each bug is planted in a copy of one file, which the compiler is given in
 // its place. So the product has no switch that turns a safeguard off.
 var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no stamp check", "square/admit.go", "if before(stamp, s.stamp) {", "if stamp != s.stamp {\ns.changed = false\n}\nif false {"},
-	{"no rollback", coordinator + "recover.go", "s.written | s.owed", "s.owed"},
+	{alwaysPlanted, coordinator + "recover.go", "s.written | s.owed", "s.owed"},
 	{"answer before sync", host + "effects.go",
 		"g.Journal.Append(r.Epoch, r.Entry, func(err error) {", "g.Journal.Append(r.Epoch, r.Entry, func(error) {})\nfunc(f func(error)) { f(nil) }(func(err error) {"},
 	{"no request de-duplication", coordinator + "screen.go", "; version != 0 {", "; false {"},
@@ -38,7 +41,7 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 // What search is given, for each bug in a square or the coordinator. The others are in parts that it stands in for.
 var searches = map[string]string{
 	"no stamp check":              "--move e4 --move undo",
-	"no rollback":                 "--move e4",
+	alwaysPlanted:                 "--move e4",
 	"no request de-duplication":   "--move e4 --move undo --retry",
 	"no memory of the last call":  "--move e4",
 	"no reading back":             "--move e4",
@@ -69,6 +72,9 @@ func TestTheSimulationAndSearchCatchPlantedBugs(t *testing.T) {
 			source := string(must(os.ReadFile(original))(t))
 			if strings.Count(source, p.safeguard) != 1 {
 				t.Fatalf("%s no longer has %q once", p.file, p.safeguard)
+			}
+			if p.name != alwaysPlanted {
+				testkit.OnlyLong(t, "builds a binary of its own")
 			}
 			planted, buggy := write(t, filepath.Join(folder, "planted.go"), strings.Replace(source, p.safeguard, p.bug, 1)), filepath.Join(folder, filepath.Base(binary))
 			build := exec.CommandContext(t.Context(), "go", "build", "-ldflags=-s -w", "-overlay", overlay(t, map[string]string{original: planted}), "-o", buggy, "../cmd/boardd")

@@ -19,6 +19,7 @@ import (
 )
 
 func TestMovesAsPeopleTypeThem(t *testing.T) {
+	t.Parallel()
 	s := serve(t)
 	for _, c := range testkit.MoveCases(t) {
 		t.Run(c.ID, func(t *testing.T) {
@@ -45,6 +46,7 @@ func TestMovesAsPeopleTypeThem(t *testing.T) {
 }
 
 func TestKasparovAgainstDeepBlue(t *testing.T) {
+	t.Parallel()
 	const name = "kasparov-deep-blue-1997.pgn"
 	var finals map[string][]string
 	if err := json.Unmarshal(testkit.Shared(t, "pgn/final-fens.json"), &finals); err != nil {
@@ -79,6 +81,7 @@ func TestKasparovAgainstDeepBlue(t *testing.T) {
 }
 
 func TestFiftyClientsLeaveOneLegalGame(t *testing.T) {
+	t.Parallel()
 	for _, dispatcher := range []string{"queue", "goroutine"} {
 		t.Run(dispatcher, func(t *testing.T) {
 			s, ctx := serve(t, "--dispatcher", dispatcher), t.Context()

@@ -13,9 +13,13 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+// longLease outlasts any stall of a busy machine, so that it lapses in no test by accident.
+const longLease = "1m"
+
+// serveDatabase gives the server a long lease, unless the flags name another.
 func serveDatabase(t *testing.T, url string, flags ...string) *server {
 	t.Helper()
-	return (&server{t: t, flags: append([]string{"--postgres", url}, flags...)}).launch()
+	return (&server{t: t, flags: append([]string{"--postgres", url, "--lease", longLease}, flags...)}).launch()
 }
 
 func TestMigrateCopiesAFolderWhole(t *testing.T) {
@@ -44,7 +48,19 @@ func TestASchema1DatabaseOpensWhole(t *testing.T) {
 	t.Parallel()
 	url := testkit.StartPostgres(t).NewDatabase(t)
 	testkit.SQL(t, url, string(must(os.ReadFile("testdata/schema-v1.sql"))(t)))
+
+	// It is refused for as long as a node of that schema holds a lease.
+	testkit.SQL(t, url, "insert into boardd.nodes (id, address, grpc, lease) values ('old', '', '127.0.0.1:7061', '1 hour')")
+	refusedBesideOlderNode(t, url, "127.0.0.1:7061")
+	testkit.SQL(t, url, "delete from boardd.nodes")
 	serveDatabase(t, url).holds("store-v1-hosted")
+}
+
+func refusedBesideOlderNode(t *testing.T, url, address string) {
+	t.Helper()
+	// The port is no address, so that a server which accepts the database ends too.
+	output, _ := run(t, "serve", "--postgres", url, "--cluster", "127.0.0.1:0", "--grpc", "127.0.0.1:99999")
+	contains(t, output, "an older boardd is serving it", address, "stop all the older nodes, and then start this one")
 }
 
 func TestStoredGamesKeepTheirResultsOnPostgres(t *testing.T) {
@@ -80,7 +96,7 @@ func TestOneServerOnPostgres(t *testing.T) {
 
 	// While it is stopped, another takes over.
 	must(0, s.process.Process.Signal(syscall.SIGSTOP))(t)
-	heir := serveDatabase(t, url, "--lease", "1m")
+	heir := serveDatabase(t, url)
 	heir.audit("load0")
 	must(0, s.process.Process.Signal(syscall.SIGCONT))(t)
 	if got := outcome(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: "load0"})); got != "Unavailable NO_LEASE" {

@@ -56,6 +56,7 @@ func TestTheTableHasEveryChangingMethod(t *testing.T) {
 }
 
 func TestNobodyGetsAroundASeat(t *testing.T) {
+	t.Parallel()
 	for name, flags := range map[string][]string{
 		"with tokens":        {"--token", "player", "--admin-token", "admin"},
 		"open to any player": {"--admin-token", "admin"},
@@ -108,6 +109,7 @@ func TestNobodyGetsAroundASeat(t *testing.T) {
 }
 
 func TestASeatsTokenAdmitsToOneGameAndOutlastsARestart(t *testing.T) {
+	t.Parallel()
 	s := serve(t, "--token", "player", "--log-level", "debug")
 	request := &boarddv1.CreateGameRequest{Seated: true, RequestId: "a secret"}
 	game := must(s.CreateGame(bearing(t.Context(), "player"), request))(t)

@@ -86,7 +86,7 @@ func TestASeatThatSendsAllItCanSpoilsNoGame(t *testing.T) {
 func TestLongGamesAreImportedAndWokenInLittleMemory(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
-	plies := 100_000
+	plies := testkit.Size(4000, 100_000)
 	if testkit.Race {
 		plies = 4000 // memory is not measured
 	}

@@ -12,14 +12,18 @@ import (
 	"github.com/boardd/boardd/internal/testkit"
 )
 
-// lastRelease is the commit that a cluster may be running when it is upgraded to this one.
-const lastRelease = "921a150"
+const (
+	// lastRelease is the commit whose clusters are upgraded to this one a node at a time.
+	lastRelease = "95704c4"
+	// schema1Release is the commit whose clusters must be stopped first.
+	schema1Release = "921a150"
+)
 
-func buildRelease(t *testing.T) string {
+func buildRelease(t *testing.T, commit string) string {
 	folder := t.TempDir()
 	archive, program := filepath.Join(folder, "source.tar"), filepath.Join(folder, "released")
-	if output, err := exec.CommandContext(t.Context(), "git", "-C", testkit.Root(t), "archive", "-o", archive, lastRelease).CombinedOutput(); err != nil {
-		t.Skipf("needs a checkout with the history back to %s: %v %s", lastRelease, err, output)
+	if output, err := exec.CommandContext(t.Context(), "git", "-C", testkit.Root(t), "archive", "-o", archive, commit).CombinedOutput(); err != nil {
+		testkit.Lack(t, fmt.Sprintf("a checkout with the history back to %s (%v: %s)", commit, err, output))
 	}
 	for _, step := range [][]string{{"tar", "xf", archive}, {"go", "build", "-buildvcs=false", "-o", program, "./cmd/boardd"}} {
 		cmd := exec.CommandContext(t.Context(), step[0], step[1:]...)
@@ -31,53 +35,84 @@ func buildRelease(t *testing.T) string {
 	return program
 }
 
-func TestAReleasedClusterIsUpgradedUnderLoad(t *testing.T) {
+func startReleasedCluster(t *testing.T, commit string) *cluster {
+	testkit.OnlyLong(t, "builds an earlier release")
 	t.Parallel()
-	c := startCluster(t, 0, "--lease", "3s")
-	c.program = buildRelease(t)
+	c := startCluster(t, 0)
+	c.program = buildRelease(t, commit)
 	for range 3 {
 		c.add()
 	}
 	c.awaitWhole()
-	first := c.nodes[0]
-	cli := func(line, want string) {
-		t.Helper()
-		output, _ := first.cli(strings.Fields(line)...)
-		contains(t, output, want)
-	}
-	// The old rule made this a loss, and it stays one.
-	const bareKing = " --fen k7/8/8/8/8/8/8/KR6"
-	cli("new earlier"+bareKing, "White to move")
-	cli("resign earlier white", "Black wins by resignation")
-	w := c.gather(6, 2)
+	return c
+}
 
+func TestAReleasedClusterIsUpgradedUnderLoad(t *testing.T) {
+	c := startReleasedCluster(t, lastRelease)
+	w := c.gather(6, 2)
+	first, last := c.nodes[0], c.nodes[2]
 	for i, n := range c.nodes {
 		w.awaitPlay()
 		n.terminate()
 		n.program = ""
 		n.start()
-		if c.awaitWhole(); i == len(c.nodes)-1 {
-			continue
-		}
-		const refusal = "still runs an older boardd"
-		for _, id := range []string{first.hosted(fmt.Sprint("near", i, "-")), c.nodes[2].hosted(fmt.Sprint("far", i, "-"))} {
-			cli("new "+id+" --time 60+1", "White to move")
-			cli("move "+id+" Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1", "Black to move")
-			for _, line := range []string{"claim ID Ng8", "clock ID add white 1m", "clock ID stop", "clock ID restart", "lock ID", "unlock ID", "correct ID 1-0", "edit ID --white Ada", "reissue ID white"} {
-				cli(strings.Replace(line, "ID", id, 1), refusal)
-			}
-			cli("abort "+id, "version 9")
-		}
-		drawn := first.hosted(fmt.Sprint("drawn", i, "-"))
-		cli("new "+drawn+bareKing, "White to move")
-		for _, line := range []string{"resign " + drawn, "new --time-control 300d5", "new --first-move-timeout 1m", "import testdata/results.pgn", "watch"} {
-			cli(line, refusal)
-		}
+		c.awaitWhole()
+		// Until the last round, one of the two is new and the other is not.
+		first.runsAGameOn(last, fmt.Sprint("there", i, "-"))
+		last.runsAGameOn(first, fmt.Sprint("back", i, "-"))
 	}
-	first.awaitLog("the upgrade is complete", 1)
 	w.awaitPlay()
 	w.settle()
-	cli("new later --time-control 300d5", "delay of 5 seconds")
-	cli("lock earlier", "Black wins by resignation; locked")
-	cli("export earlier", `[Result "0-1"]`)
+}
+
+// runsAGameOn makes a player's and an arbiter's calls, on a game that another node hosts.
+func (n *node) runsAGameOn(host *node, prefix string) {
+	n.t.Helper()
+	id := host.hosted(prefix)
+	for _, step := range [][2]string{
+		{"new ID --time-control 3600d5 --first-move-timeout 1h", "delay of 5 seconds"},
+		{"move ID Nf3 Nf6 Ng1 Ng8 Nf3 Nf6 Ng1", "Black to move"},
+		{"clock ID add white 1m", "version 9"},
+		{"clock ID stop", "version 10"},
+		{"clock ID restart", "version 11"},
+		{"claim ID Ng8", "threefold repetition"},
+		{"lock ID", "locked"},
+		{"correct ID 1-0", "White wins"},
+		{"edit ID --white Ada", "version 15"},
+		{"export ID", `[White "Ada"]`},
+	} {
+		n.says([2]string{strings.Replace(step[0], "ID", id, 1), step[1]})
+	}
+}
+
+func TestAClusterOfSchema1IsUpgradedOnceItHasStopped(t *testing.T) {
+	c := startReleasedCluster(t, schema1Release)
+	first := c.nodes[0]
+	// The old rule made this a loss, and it stays one.
+	first.says([2]string{"new earlier --fen k7/8/8/8/8/8/8/KR6", "White to move"}, [2]string{"resign earlier white", "Black wins by resignation"})
+	w := c.gather(6, 2)
+	w.awaitPlay()
+
+	// Someone tries to upgrade one node, is refused, and goes back.
+	first.terminate()
+	refusedBesideOlderNode(t, c.url, c.nodes[1].address)
+	first.start()
+	c.awaitWhole()
+	w.awaitPlay()
+
+	for _, n := range c.nodes {
+		n.terminate()
+	}
+	for _, n := range c.nodes {
+		n.program = ""
+		n.start()
+	}
+	c.awaitWhole()
+	w.awaitPlay()
+	w.settle()
+	first.says(
+		[2]string{"new later --time-control 300d5", "delay of 5 seconds"},
+		[2]string{"lock earlier", "Black wins by resignation; locked"},
+		[2]string{"export earlier", `[Result "0-1"]`},
+	)
 }

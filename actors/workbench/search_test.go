@@ -15,6 +15,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 // ends searches a program, and returns all that look has seen at rest.
@@ -113,7 +114,7 @@ type closedGossip struct {
 	hidden func()
 }
 
-var seeds = flag.Uint64("seeds", 72, "how many random programs are searched with and without the reductions")
+var seeds = flag.Uint64("seeds", testkit.Size[uint64](18, 72), "how many random programs are searched with and without the reductions")
 
 func TestReductionsLoseNoEndState(t *testing.T) {
 	names, reduced, full := []string{"a", "b", "c"}, 0, 0

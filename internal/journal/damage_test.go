@@ -282,7 +282,11 @@ func (l library) judge(t *testing.T, harmed image) string {
 func TestHarmToAnyFileIsHarmlessOrRefusedOrNamed(t *testing.T) {
 	skipUnderRace(t)
 	s, outcomes := sampled(t), map[string]int{}
-	for kind, m := range map[string]image{"stopped": s.stopped, "backup": s.backup, "old stopped": s.oldStopped, "old backup": s.oldBackup} {
+	images := map[string]image{"stopped": s.stopped}
+	if testkit.Long() {
+		images["backup"], images["old stopped"], images["old backup"] = s.backup, s.oldStopped, s.oldBackup
+	}
+	for kind, m := range images {
 		random := rand.New(rand.NewPCG(13, uint64(len(kind))))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
 			harms := map[string]image{"removed": m.without(name)}
@@ -355,6 +359,7 @@ func TestADamagedBlockStaysSmall(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name != "heads" {
+				testkit.OnlyLong(t, "repeats the steps of the case for heads")
 				skipUnderRace(t)
 			}
 			harmed := s.backup.withBadBlock(t, c.key)
@@ -533,7 +538,7 @@ func TestNoCrashLooksLikeDamage(t *testing.T) {
 	disk.FS = errorfs.Wrap(files, errorfs.InjectorFunc(crash))
 	for round := range 3 * *damageRounds {
 		store := onPebble(t, disk)
-		for range 20 * (round % 3) {
+		for range testkit.Size(2, 20) * (round % 3) {
 			is(t, client{store}.createLarge(int(acknowledged.Load())), nil)
 			acknowledged.Add(1)
 		}

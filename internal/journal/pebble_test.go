@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -22,7 +23,7 @@ import (
 // the disk must hold every move acknowledged before it was taken, and when the
 // move in doubt is sent again, hold that once.
 func TestPowerLoss(t *testing.T) {
-	const games, rounds = 8, 30
+	const games = 8
 	system, random := actors.NewSystem(), rand.New(rand.NewPCG(3, 0))
 	step := func(gs *actors.Games, game int, version uint64) (uint64, error) {
 		id, requestID := fmt.Sprint("g", game), fmt.Sprint("r", version)
@@ -39,7 +40,7 @@ func TestPowerLoss(t *testing.T) {
 
 	files := vfs.NewCrashableMem()
 	var acknowledged [games]uint64
-	for round := range rounds {
+	for round := range testkit.Size(9, 30) {
 		store := onPebble(t, files)
 		config := actors.DefaultConfig(store)
 		config.System = system
@@ -104,7 +105,7 @@ func (f *failing) MaybeError(op errorfs.Op) error {
 // it acknowledged must then survive a loss of power too.
 func TestAFailingDiskLosesNothing(t *testing.T) {
 	large := make([]byte, 40<<10)
-	for writes := range int64(120) {
+	for writes := int64(0); writes < 120; writes += testkit.Size[int64](7, 1) {
 		files, trouble := vfs.NewCrashableMem(), &failing{}
 		trouble.left.Store(1 << 30)
 		store := onPebble(t, errorfs.Wrap(files, trouble))

@@ -15,6 +15,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/testkit"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -118,6 +119,7 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 }
 
 func TestCompactionsWaitForReplacedTablesToGo(t *testing.T) {
+	testkit.OnlyLong(t, "fills a disk, as the test of deletions does")
 	skipUnderRace(t)
 	synctest.Test(t, func(t *testing.T) {
 		disk := newSmallDisk(t, vfs.NewMem())

@@ -33,7 +33,7 @@ func TestSquaresAndMirrorAgreeOnEachBranch(t *testing.T) {
 }
 
 // Each position takes some 20,000 calls.
-var stride = flag.Int("stride", 20, "take every so many of the Chess960 positions through the squares")
+var stride = flag.Int("stride", testkit.Size(120, 20), "take every so many of the Chess960 positions through the squares")
 
 func TestSuitesThroughTheSquares(t *testing.T) {
 	if testkit.Race {

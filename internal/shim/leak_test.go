@@ -78,10 +78,11 @@ func TestGamesThatAreDeletedLeaveNothingBehind(t *testing.T) {
 	idle := goleak.IgnoreCurrent()
 	// protoactor's registry is 32,768 maps, each of which grows once, on its first use.
 	before := heapAfter("warm", 3000)
-	after := heapAfter("real", 10_000)
+	count := testkit.Size(2000, 10_000)
+	after := heapAfter("real", count)
 	goleak.VerifyNone(t, idle)
 	t.Logf("the heap went from %d KiB to %d KiB", before>>10, after>>10)
 	if stats := games.Stats(); after-before > 1<<20 || stats.LiveGames+games.Watchers() != 0 {
-		t.Errorf("the heap grew by %d bytes a game, with %+v", (after-before)/10_000, stats)
+		t.Errorf("the heap grew by %d bytes a game, with %+v", (after-before)/int64(count), stats)
 	}
 }

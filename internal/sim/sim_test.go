@@ -9,9 +9,9 @@ import (
 )
 
 func TestTheGuaranteesHold(t *testing.T) {
-	runs := uint64(1000)
+	runs := testkit.Size[uint64](200, 1000)
 	if testkit.Race {
-		runs = 50
+		runs = testkit.Size[uint64](20, 50)
 	}
 	tally, err := RunMany(t.Context(), 1, runs, 2, nil)
 	if err != nil {
@@ -32,7 +32,7 @@ func TestTheGuaranteesHold(t *testing.T) {
 func TestASeedReplaysExactly(t *testing.T) {
 	system := actors.NewSystem()
 	var earlier string
-	for seed := range uint64(20) {
+	for seed := range testkit.Size[uint64](3, 20) {
 		var first, second strings.Builder
 		logged, _ := Run(system, seed, &first)
 		quiet, _ := Run(system, seed, nil)

@@ -12,7 +12,8 @@ import (
 // Complete reports whether this is CI's run, in which nothing may be missing.
 func Complete() bool { return os.Getenv("BOARDD_TEST_COMPLETE") != "" }
 
-func lack(t testing.TB, what string) {
+// Lack skips a test that needs something which is missing. In a complete run it fails the test.
+func Lack(t testing.TB, what string) {
 	t.Helper()
 	if Complete() {
 		t.Fatalf("this test needs %s, and BOARDD_TEST_COMPLETE forbids skipping", what)
@@ -38,7 +39,7 @@ func Shared(t testing.TB, name string) []byte {
 	t.Helper()
 	data, err := os.ReadFile(filepath.Join(Root(t), "..", "shared", name))
 	if err != nil {
-		lack(t, "../shared/"+name)
+		Lack(t, "../shared/"+name)
 	}
 	return data
 }
@@ -52,7 +53,7 @@ func Program(t testing.TB, name string) string {
 			return path
 		}
 	}
-	lack(t, name+" on PATH")
+	Lack(t, name+" on PATH")
 	return ""
 }
 
@@ -60,6 +61,6 @@ func Program(t testing.TB, name string) string {
 func Installed(t testing.TB, path, step string) {
 	t.Helper()
 	if _, err := os.Stat(filepath.Join(Root(t), path)); err != nil {
-		lack(t, step)
+		Lack(t, step)
 	}
 }

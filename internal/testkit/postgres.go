@@ -39,7 +39,7 @@ func StartPostgres(t testing.TB) *Postgres {
 		found = append(found, path)
 	}
 	if len(found) == 0 {
-		lack(t, "PostgreSQL's initdb on PATH")
+		Lack(t, "PostgreSQL's initdb on PATH")
 	}
 	initdb, err := filepath.EvalSymlinks(found[len(found)-1]) // the other programs are beside it
 	if err != nil {
