@@ -4,7 +4,7 @@
 // 64 squares and a coordinator, behind a queue of calls. A call is a request
 // message of the public API, and its answer is the matching response.
 //
-// This package is only the public face. To follow a move, read package square,
+// This package is only the face that the server sees. To follow a move, read package square,
 // and then actors/internal/coordinator. The packages under actors/internal,
 // each of which imports only those above it, are:
 //

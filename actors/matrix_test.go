@@ -73,7 +73,10 @@ var mishaps = map[string]*boarddv1.InjectFaultRequest{
 
 // Each actor of each kind of move, and one bystander, meets each fault as each message is sent.
 func TestEveryFaultAtEveryMessage(t *testing.T) {
-	cells := 0
+	cells, stride := 0, 1
+	if testkit.Race {
+		stride = testkit.Size(7, 1) // the detector makes each cell ten times as slow
+	}
 	for _, s := range testkit.Scenes {
 		victims := map[string]int{"coordinator": square.Coordinator, "h5": int(piece.H5)}
 		for name := range s.Squares {
@@ -86,6 +89,9 @@ func TestEveryFaultAtEveryMessage(t *testing.T) {
 				for _, mishap := range slices.Sorted(maps.Keys(mishaps)) {
 					for at := range messages {
 						cells++
+						if cells%stride != 0 {
+							continue
+						}
 						t.Run(fmt.Sprintf("%s/%s/%s %s at message %d", s.Name, dispatcher, victim, mishap, at), func(t *testing.T) {
 							t.Parallel()
 							bubble(t, func(r *rig) { scene(s).survive(r, victims[victim], mishaps[mishap], at) },
@@ -96,7 +102,7 @@ func TestEveryFaultAtEveryMessage(t *testing.T) {
 			}
 		}
 	}
-	t.Logf("%d cells", cells)
+	t.Logf("%d cells", cells/stride)
 }
 
 func (s scene) survive(r *rig, victim int, fault *boarddv1.InjectFaultRequest, at int) {

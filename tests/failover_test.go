@@ -17,6 +17,9 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
+// standbyRefused is in the log once the server has found a standby, and has refused it.
+const standbyRefused = "read only connection"
+
 // replicated is a server whose database is behind a relay, and has a standby.
 type replicated struct {
 	*server
@@ -45,13 +48,6 @@ func (r *replicated) move(ctx context.Context) (*boarddv1.Game, error) {
 	r.ply++
 	moved, err := insist(ctx, r.MakeMove, &boarddv1.MakeMoveRequest{GameId: "g", RequestId: fmt.Sprint(r.ply), Move: []string{"Ng8", "Nf3", "Nf6", "Ng1"}[r.ply%4]})
 	return moved.GetGame(), err
-}
-
-// losePrimary returns once the server has found the standby, and has refused it.
-func (r *replicated) losePrimary() {
-	r.relay.Switch(r.standby.Address)
-	r.primary.Crash()
-	r.awaitLog("read only connection", 1)
 }
 
 // timeLeft gives the time that both sides have left together.
@@ -97,7 +93,9 @@ func (s *server) awaitLog(text string, times int) {
 func TestMovesGoOnAfterTheDatabaseFailsOver(t *testing.T) {
 	t.Parallel()
 	r := serveReplicated(t, time.Hour)
-	r.losePrimary()
+	r.primary.Crash()
+	r.relay.Switch(r.standby.Address)
+	r.awaitLog(standbyRefused, 1)
 	r.standby.Promote()
 	if game := must(r.move(t.Context()))(t); game.Ply != 3 || game.Version != 4 {
 		t.Errorf("the third move gives %v", game)
@@ -125,7 +123,11 @@ func TestAnOutageOfTheDatabaseIsBriefAndChargedToNobody(t *testing.T) {
 				r.relay.Switch("")
 				r.awaitLog("has stopped serving", stops+1)
 			}, func() { r.relay.Switch(r.primary.Address) })
-			r.outlasts("a standby takes over", r.losePrimary, r.standby.Promote)
+			r.outlasts("a standby takes over", func() {
+				r.relay.Switch(r.standby.Address)
+				r.primary.Crash()
+				r.awaitLog(standbyRefused, 1)
+			}, r.standby.Promote)
 			r.audit("g")
 
 			r.relay.Switch("")

@@ -6,6 +6,8 @@ import (
 	"runtime"
 	"strings"
 	"testing"
+
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 func TestEachLimit(t *testing.T) {
@@ -58,6 +60,9 @@ func (f *flood) Read(into []byte) (int, error) {
 }
 
 func TestMemoryDoesNotGrowWithTheInput(t *testing.T) {
+	if testkit.Race {
+		testkit.OnlyLong(t, "is slow under the race detector")
+	}
 	const size = 24 << 20
 	long := strings.Repeat("x", 200)
 	for name, c := range map[string]struct{ start, text string }{

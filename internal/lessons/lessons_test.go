@@ -67,6 +67,9 @@ func TestSearchFindsWhatEachSafeguardPrevents(t *testing.T) {
 			if scene.game != nil && testkit.Race {
 				t.Skip("package chess has a game's search under the detector")
 			}
+			if scene.Commands != nil && testkit.Race {
+				testkit.OnlyLong(t, "is slow under the race detector, where package tictactoe has a shorter search")
+			}
 			workbench.Check(t, find(t, "scene="+scene.Name).Program, workbench.Options{Faults: 1})
 			if scene.Safeguard == "" {
 				return
