@@ -27,7 +27,7 @@ type (
 
 	// Sharing is what a [Games] needs if other processes use its journal too.
 	Sharing = host.Sharing
-	// Ticket is a game's watermark, as nodes pass it to each other.
+	// Ticket is a game's watermark, as nodes pass it to each other. [api.Watermark] says what it is for.
 	Ticket = api.Watermark
 	// Stats are the figures of all games together.
 	Stats = host.Stats

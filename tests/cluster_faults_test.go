@@ -141,13 +141,9 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			}
 		}},
 	}
-	longFaults := []fault{
-		{"kill -9 and a restart at once", func(victim, _ *node) {
-			victim.kill()
-			victim.start()
-		}},
-		{"SIGSTOP", func(victim, witness *node) {
-			over := time.After(25 * time.Second) // after 20 s the library's gossip would shut a node out for good
+	stop := func(atLeast time.Duration) func(victim, witness *node) {
+		return func(victim, witness *node) {
+			over := time.After(atLeast)
 			victim.signal(syscall.SIGSTOP)
 			victim.giveUp()
 			witness.awaitSize(2)
@@ -155,7 +151,15 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 			<-over
 			victim.signal(syscall.SIGCONT)
 			victim.trust()
+		}
+	}
+	longFaults := []fault{
+		{"kill -9 and a restart at once", func(victim, _ *node) {
+			victim.kill()
+			victim.start()
 		}},
+		{"SIGSTOP until the node is dropped", stop(0)},
+		{"SIGSTOP for 25 s", stop(25 * time.Second)}, // after 20 s the library's gossip would shut a node out for good
 		{"a node cut off", func(victim, _ *node) {
 			victim.relay.LoseRequests.Store(true)
 			eventually(t, "a node steps out", func() bool {

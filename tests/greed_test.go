@@ -313,5 +313,7 @@ func TestResponsesThatAreNeverReadCostTheirConnection(t *testing.T) {
 	eventually(t, "the log says so", func() bool { return strings.Contains(s.log.String(), "does not read its responses") })
 	must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
 	must(watch.Recv())(t) // so the connection that reads has lasted
-	s.staysSmall()
+	if testkit.Long() {   // a short run sends too little to pass that limit
+		s.staysSmall()
+	}
 }

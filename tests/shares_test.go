@@ -86,9 +86,10 @@ func TestASeatThatSendsAllItCanSpoilsNoGame(t *testing.T) {
 func TestLongGamesAreImportedAndWokenInLittleMemory(t *testing.T) {
 	t.Parallel()
 	s := serve(t)
-	plies := testkit.Size(4000, 100_000)
-	if testkit.Race {
-		plies = 4000 // memory is not measured
+	// Only games of the full length could take too much memory, and the race detector multiplies it.
+	measured, plies := testkit.Long() && !testkit.Race, 4000
+	if measured {
+		plies = 100_000
 	}
 	ids := make(chan string, 8)
 	together(4, func() string {
@@ -103,5 +104,7 @@ func TestLongGamesAreImportedAndWokenInLittleMemory(t *testing.T) {
 	only(t, together(8, func() string {
 		return outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: <-ids, Move: "e4"}))
 	}), "OK")
-	s.staysSmall()
+	if measured {
+		s.staysSmall()
+	}
 }

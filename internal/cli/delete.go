@@ -62,6 +62,7 @@ func (c *client) delete(ctx context.Context, _ []string) error {
 func (c *client) deleteAll(ctx context.Context) error {
 	verb, deleted, spared := map[bool]string{true: "would delete", false: "deleted"}[c.dryRun], int64(0), 0
 	err := c.eachPage(ctx, func(page *boarddv1.ListGamesResponse) error {
+		// A server that gives no results also ignores most filters, so this would delete games that nobody chose.
 		if slices.ContainsFunc(page.Games, func(game *boarddv1.Game) bool { return game.Result == "" && game.Version > 0 }) {
 			return errors.New("the server runs an older boardd, which passes over some filters: upgrade it first")
 		}

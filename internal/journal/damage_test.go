@@ -514,12 +514,15 @@ func TestNoCrashLooksLikeDamage(t *testing.T) {
 	skipUnderRace(t)
 	files, random := vfs.NewCrashableMem(), rand.New(rand.NewPCG(5, 0))
 	var mu sync.Mutex
-	var acknowledged atomic.Uint64
+	var acknowledged, reusedLogs atomic.Uint64
 	crash := func(op errorfs.Op) error {
 		mu.Lock()
 		defer mu.Unlock()
 		if op.Kind.ReadOrWrite() != errorfs.OpIsWrite || (op.Kind == errorfs.OpFileWrite && strings.HasSuffix(op.Path, ".sst")) {
 			return nil
+		}
+		if op.Kind == errorfs.OpReuseForWrite {
+			reusedLogs.Add(1)
 		}
 		want := acknowledged.Load()
 		survivor := files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * random.IntN(3), RNG: random})
@@ -538,7 +541,7 @@ func TestNoCrashLooksLikeDamage(t *testing.T) {
 	disk.FS = errorfs.Wrap(files, errorfs.InjectorFunc(crash))
 	for round := range 3 * *damageRounds {
 		store := onPebble(t, disk)
-		for range testkit.Size(2, 20) * (round % 3) {
+		for range 20 * (round % 3) {
 			is(t, client{store}.createLarge(int(acknowledged.Load())), nil)
 			acknowledged.Add(1)
 		}
@@ -547,6 +550,9 @@ func TestNoCrashLooksLikeDamage(t *testing.T) {
 		} else {
 			is(t, store.Close(), nil)
 		}
+	}
+	if reusedLogs.Load() == 0 {
+		t.Error("no log was reused, so no crash met the remains of one")
 	}
 }
 

@@ -114,6 +114,8 @@ func (db *DB) prepare(ctx context.Context) error {
 		if err := db.migrate(ctx, tx); err != nil {
 			return err
 		}
+		// An older node may have joined just before the migration, or an earlier release may have
+		// migrated beside it. None can join after the migration, and a refusal rolls that back.
 		return refuseOlderNodes(ctx, tx)
 	})
 	if err != nil {

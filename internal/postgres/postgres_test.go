@@ -91,7 +91,7 @@ func TestPostgres(t *testing.T) {
 		"a newer schema is refused":                newerSchema,
 		"an older node's writes are found":         olderNode,
 		"running nodes of schema 1 stop the start": runningSchema1Nodes,
-		"so does the last one of a cluster":        halfUpgradedCluster,
+		"one of them among newer nodes does too":   halfUpgradedCluster,
 		"a migration gives way to a dump":          migrationDuringDump,
 		"a slow commit is not passed over":         slowCommit,
 		"games share a commit":                     sharedCommit,

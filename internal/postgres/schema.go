@@ -37,6 +37,12 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 	case version > Schema:
 		return fmt.Errorf("its tables have version %d, and this boardd reads only up to %d: use a newer boardd", version, Schema)
 	}
+	// Older nodes are looked for now, so that a start which will be refused locks none of their tables.
+	if version > 0 {
+		if err := refuseOlderNodes(ctx, tx); err != nil {
+			return err
+		}
+	}
 	// While a migration waits for a table, so does every node that is serving.
 	if _, err := tx.Exec(ctx, `set local lock_timeout = '1500ms'`); err != nil {
 		return err
@@ -64,11 +70,11 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 	)).Close()
 }
 
-// refuseOlderNodes fails while a node holds a lease that could misread what this
-// server writes. It runs in the migration's transaction, so that a refusal leaves
-// the tables as those nodes know them. Once the migration is committed, none of them can join.
+// refuseOlderNodes fails while any node that holds a lease could misread what this server writes.
 func refuseOlderNodes(ctx context.Context, tx pgx.Tx) error {
-	rows, _ := tx.Query(ctx, `select grpc from boardd.nodes where format < $1 and renewed_at + lease >= now() order by grpc`, journal.Format)
+	// The row is read as JSON, because schema 1 has no column for the format.
+	rows, _ := tx.Query(ctx, `select grpc from boardd.nodes
+		where coalesce((to_jsonb(nodes)->>'format')::integer, 1) < $1 and renewed_at + lease >= now() order by grpc`, journal.Format)
 	addresses, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil || len(addresses) == 0 {
 		return err

@@ -88,7 +88,10 @@ func refusedBeside(t *testing.T, url, addresses string) {
 func runningSchema1Nodes(t *testing.T, url string) {
 	backToSchema1(t, url)
 	testkit.SQL(t, url, joinAsSchema1)
+	// The refusal needs no lock that would hold them up, so it comes even during a dump.
+	dump := beginDump(t, url)
 	refusedBeside(t, url, "a:2, b:2")
+	must(0, dump.Close(t.Context()))(t)
 
 	// The refusal has changed nothing, so those nodes can still leave and join.
 	testkit.SQL(t, url, "do $$ begin assert (select version from boardd.schema) = 1; end $$; delete from boardd.nodes;"+joinAsSchema1)
@@ -104,7 +107,7 @@ func runningSchema1Nodes(t *testing.T, url string) {
 	}
 }
 
-// The release before this one migrated the tables while nodes of schema 1 went on serving.
+// Release 95704c4 migrates the tables while nodes of schema 1 go on serving.
 func halfUpgradedCluster(t *testing.T, url string) {
 	must(open(t, url).Join(t.Context(), Node{ID: "new", Address: "new:1", GRPC: "new:2"}, time.Hour))(t)
 	testkit.SQL(t, url, "insert into boardd.nodes (id, address, grpc, lease, format) values ('old', 'old:1', 'old:2', '1 hour', 1)")
@@ -113,10 +116,15 @@ func halfUpgradedCluster(t *testing.T, url string) {
 	open(t, url)
 }
 
-func migrationDuringDump(t *testing.T, url string) {
-	backToSchema1(t, url)
+func beginDump(t *testing.T, url string) *pgx.Conn {
 	dump := must(pgx.Connect(t.Context(), url))(t)
 	must(dump.Exec(t.Context(), "begin; lock boardd.games in access share mode"))(t)
+	return dump
+}
+
+func migrationDuringDump(t *testing.T, url string) {
+	backToSchema1(t, url)
+	dump := beginDump(t, url)
 	if _, err := Open(t.Context(), url, quiet); err == nil || !strings.Contains(err.Error(), "such as a dump") {
 		t.Error(err)
 	}

@@ -82,7 +82,7 @@ func TestGamesThatAreDeletedLeaveNothingBehind(t *testing.T) {
 	after := heapAfter("real", count)
 	goleak.VerifyNone(t, idle)
 	t.Logf("the heap went from %d KiB to %d KiB", before>>10, after>>10)
-	if stats := games.Stats(); after-before > 1<<20 || stats.LiveGames+games.Watchers() != 0 {
+	if stats := games.Stats(); after-before > 100*int64(count) || stats.LiveGames+games.Watchers() != 0 {
 		t.Errorf("the heap grew by %d bytes a game, with %+v", (after-before)/int64(count), stats)
 	}
 }

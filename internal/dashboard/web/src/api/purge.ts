@@ -34,7 +34,6 @@ export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan>
     const page = await api.games.listGames({ ...filter, pageSize: PAGE_SIZE, pageToken }, { signal });
     for (const game of page.games) {
       const { id, version, result } = game;
-      if (version > 0n && !result) throw new Error("a node runs an older boardd, which passes over some filters");
       if (game.locked || againstTime(game) || version === 0n) plan.spared++;
       else plan.doomed.push({ id, version, result, title: titleOf(game) });
     }
