@@ -115,7 +115,7 @@ func TestDashboardIsThereAfterBackFromAnotherSite(t *testing.T) {
 		}
 		p.click("Seated: each side gets a private link", "Create")
 		link := p.value("White's link")
-		await[bool](p, `history.state !== null`)
+		await[bool](p, `!!history.state?.whiteToken`)
 		leaveAndReturn(func() {})
 		if again := p.value("White's link"); again != link {
 			t.Errorf("after Back the link is %q", again)
@@ -145,7 +145,7 @@ func TestDashboardKeepsSeatsAndTellsPlayersTheTruth(t *testing.T) {
 	white.fill("Minutes each", "10")
 	white.click("Seated: each side gets a private link", "Create")
 	whiteLink, blackLink := white.value("White's link"), white.value("Black's link")
-	await[bool](white, `history.state !== null`)
+	await[bool](white, `!!history.state?.whiteToken`)
 	white.click("Just watch")
 	white.live()
 	white.back()
