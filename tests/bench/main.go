@@ -3,6 +3,7 @@
 //	go run ./tests/bench
 //
 // It needs Stockfish, pgn-extract, a file of tournament games, 8 GiB of memory and an idle machine.
+// The part paxos needs spin and gcc, and with -only paxos nothing else is needed.
 package main
 
 import (
@@ -42,7 +43,7 @@ var parts = []struct {
 	{"memory", measureMemory}, {"perft", measurePerft}, {"pgn", measurePGN}, {"dispatch", measureDispatchers},
 	{"length", measureLength}, {"grpc", measureGRPC}, {"peer", measurePeer}, {"watchers", measureWatchers},
 	{"resident", measureResident}, {"cluster", measureCluster}, {"join", measureJoin}, {"archive", measureArchive},
-	{"crowd", measureCrowd},
+	{"crowd", measureCrowd}, {"paxos", measurePaxos},
 }
 
 func main() {
@@ -51,11 +52,8 @@ func main() {
 	heap.Pace() // as in a server
 	scratch = must(os.MkdirTemp("", "boardd-bench"))
 	defer os.RemoveAll(scratch) //nolint:errcheck // a temporary folder
-	boardd = build(".", "./cmd/boardd")
-	for game, err := range pgn.NewReader(must(os.Open(*gamesFile))).All(1) {
-		if err == nil && len(game.Moves) > 0 && game.Start == board.StartPosition() {
-			scripts = append(scripts, bench.FromPGN(game))
-		}
+	if *only != "paxos" {
+		prepareChess()
 	}
 	if *profile != "" {
 		check(pprof.StartCPUProfile(must(os.Create(*profile))))
@@ -65,6 +63,15 @@ func main() {
 	for _, part := range parts {
 		if *only == "" || slices.Contains(strings.Split(*only, ","), part.name) {
 			part.run()
+		}
+	}
+}
+
+func prepareChess() {
+	boardd = build(".", "./cmd/boardd")
+	for game, err := range pgn.NewReader(must(os.Open(*gamesFile))).All(1) {
+		if err == nil && len(game.Moves) > 0 && game.Start == board.StartPosition() {
+			scripts = append(scripts, bench.FromPGN(game))
 		}
 	}
 }
