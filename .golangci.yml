@@ -61,20 +61,18 @@ linters:
           files: ["**/supervisor/*.go", "**/actors/dispatch/*.go", "**/actors/delivery/*.go", "!$test"]
           allow: [$gostd, github.com/asynkron/protoactor-go/actor]
         actors:
-          files: ["**/actors/**", "!**/actors/workbench/*.go", "!$test"]
+          files: ["**/actors/**", "!**/actors/workbench/internal/web/*.go", "!$test"] # That serves the dashboard's files.
           list-mode: lax
           deny:
             - pkg: github.com/boardd/boardd/internal
               desc: actors declares what it needs, and internal provides it
-        # The two of internal import only the standard library.
         workbench:
           files: ["**/actors/workbench/*.go", "!$test"]
           allow:
             - $gostd
             - github.com/asynkron/protoactor-go
+            - github.com/orcaman/concurrent-map # which protoactor's registry is made of
             - github.com/boardd/boardd/actors/workbench/internal
-            - github.com/boardd/boardd/internal/coroutine
-            - github.com/boardd/boardd/internal/dashboard
         # Inside actors: api <- state <- coordinator <- host <- watch, archive and inspect.
         api:
           files: ["**/actors/internal/api/*.go", "!$test"]

@@ -1,98 +1,87 @@
 package workbench
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/ctxext"
 )
 
-// benchContext is protoactor's context, but for what would use the real clock,
-// or a counter that depends on the order of other actors' steps.
+// benchContext is protoactor's context, but for the timers that the workbench keeps itself.
 type benchContext struct {
 	actor.Context
-	cell *cell
-}
-
-// cellOf returns nil off the workbench.
-func cellOf(ctx actor.Context) *cell {
-	if b := benchOf(ctx.ActorSystem()); b != nil {
-		return b.named[plainName(ctx.Self().Id)]
-	}
-	return nil
+	mailbox *mailbox
 }
 
 func (x *benchContext) Receive(envelope *actor.MessageEnvelope) {
-	c := x.cell
+	m := x.mailbox
+	if !m.isSystem {
+		x.Context.Receive(envelope)
+		return
+	}
 	switch envelope.Message.(type) {
 	case *actor.Started:
-		c.generation++
+		m.generation++
+		m.stopping, m.stopped = false, false
 		x.CancelReceiveTimeout()
+	case *actor.Restarting:
+		m.stopping = false
+	case *actor.Stopping:
+		m.stopping = true
 	case *actor.Stopped:
-		c.stopped = true
+		m.stopping, m.stopped, m.unregistered = false, true, true
 		defer x.CancelReceiveTimeout()
 	}
-	_, quiet := envelope.Message.(actor.NotInfluenceReceiveTimeout)
-	if !quiet {
-		c.bench.disarm(c, receiveTimer)
-	}
-	x.Context.Receive(envelope)
-	if !quiet { // and not after a panic
-		c.armReceiveTimeout()
+	m.underReceiveTimeout(envelope.Message, func() { x.Context.Receive(envelope) })
+	if m.stopping && len(x.Children()) == 0 { // Next, protoactor takes its address out of the registry.
+		m.PostSystemMessage(finish{})
+		m.pauseFor(finishing)
 	}
 }
 
-func (x *benchContext) ReceiveTimeout() time.Duration { return x.cell.receiveTimeout }
+func (x *benchContext) ReceiveTimeout() time.Duration { return x.mailbox.receiveTimeout }
 
 func (x *benchContext) SetReceiveTimeout(d time.Duration) {
 	if d < time.Millisecond {
 		d = 0
 	}
-	if d != x.cell.receiveTimeout {
-		x.cell.receiveTimeout = d
-		x.cell.armReceiveTimeout()
+	if d != x.mailbox.receiveTimeout {
+		x.mailbox.receiveTimeout = d
+		x.mailbox.armReceiveTimeout(d)
 	}
 }
 
 func (x *benchContext) CancelReceiveTimeout() { x.SetReceiveTimeout(0) }
 
-// inTurn reports whether the caller is the actor's own Receive, and not a goroutine that it has started.
-func (x *benchContext) inTurn(message any) bool {
-	b := x.cell.bench
-	if b.running.Load() != x.cell {
-		b.noteStray(message)
-		return false
-	}
-	return true
+// armReceiveTimeout sets the timer afresh, or with 0 stops it.
+func (m *mailbox) armReceiveTimeout(d time.Duration) {
+	owner := m.id
+	m.affect(uint64(d), func(b *Bench) {
+		b.disarm(owner, receiveTimer, 0)
+		if d > 0 && !b.cells[owner].stopped {
+			b.arm(b.names.newTimer(receiveTimer, owner, d, 0))
+		}
+	})
 }
 
-func (x *benchContext) Send(pid *actor.PID, message any) {
-	if x.inTurn(message) {
-		x.Context.Send(pid, message)
-	}
-}
-
-func (x *benchContext) Request(pid *actor.PID, message any) {
-	if x.inTurn(message) {
-		x.Context.Request(pid, message)
-	}
-}
-
-// Forward refuses a system message, as protoactor would if our decorator had not put it in an envelope.
+// Forward does as protoactor would, if our decorator had not put the message in an envelope.
 func (x *benchContext) Forward(pid *actor.PID) {
-	if _, system := x.Message().(actor.SystemMessage); !system || !x.cell.bare {
+	m := x.mailbox
+	_, system := x.Message().(actor.SystemMessage)
+	_, quiet := m.inHand.(actor.NotInfluenceReceiveTimeout)
+	switch {
+	case m.bare && system:
+	case m.bare && quiet:
+		x.Send(pid, m.inHand)
+	default:
 		x.Context.Forward(pid)
 	}
 }
 
 func (x *benchContext) RequestFuture(pid *actor.PID, message any, timeout time.Duration) *actor.Future {
-	if !x.inTurn(message) {
-		return actor.NewFuture(x.ActorSystem(), 0)
-	}
-	f := x.cell.newFuture(pid, timeout)
-	x.RequestWithCustomSender(pid, message, f.PID())
-	return f
+	return x.mailbox.newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
+		return x.Context.RequestFuture(pid, message, planned)
+	})
 }
 
 func (x *benchContext) StopFuture(pid *actor.PID) *actor.Future {
@@ -106,33 +95,21 @@ func (x *benchContext) PoisonFuture(pid *actor.PID) *actor.Future {
 }
 
 func (x *benchContext) watchFuture(pid *actor.PID) *actor.Future {
-	f := x.cell.newFuture(pid, 10*time.Second) // as protoactor has it
-	process, _ := x.ActorSystem().ProcessRegistry.Get(pid)
-	process.SendSystemMessage(pid, &actor.Watch{Watcher: f.PID()})
-	return f
+	const timeout = 10 * time.Second // as protoactor has it
+	return x.mailbox.newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
+		f := actor.NewFuture(x.ActorSystem(), planned)
+		process, _ := x.ActorSystem().ProcessRegistry.Get(pid)
+		process.SendSystemMessage(pid, &actor.Watch{Watcher: f.PID()})
+		return f
+	})
 }
 
 func (x *benchContext) Set(extension ctxext.ContextExtension) {
-	x.cell.wrapped, x.cell.bench.restorable = true, false
+	x.mailbox.wrapped = true
 	x.Context.Set(extension)
 }
 
 func (x *benchContext) Stash() {
-	x.cell.stashed, x.cell.bench.restorable = true, false
+	x.mailbox.wrapped = true
 	x.Context.Stash()
-}
-
-func (x *benchContext) Spawn(props *actor.Props) *actor.PID { return x.SpawnPrefix(props, "") }
-
-func (x *benchContext) SpawnPrefix(props *actor.Props, prefix string) *actor.PID {
-	x.cell.children++
-	pid, err := x.SpawnNamed(props, prefix+strconv.Itoa(x.cell.children))
-	if err != nil { // the actor has given that name to another child
-		return x.SpawnPrefix(props, prefix)
-	}
-	return pid
-}
-
-func (x *benchContext) SpawnNamed(props *actor.Props, name string) (*actor.PID, error) {
-	return x.Context.SpawnNamed(x.cell.bench.adopt(props), name)
 }

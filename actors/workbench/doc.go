@@ -2,7 +2,7 @@
 // so that a run can be watched, rewound, forked and searched. It knows no chess.
 //
 // A [Program] spawns actors, sends their opening messages and adds checks. A run
-// of it is a list of [Decision]s: which message arrives next, which timer fires,
+// of it is a list of [Decision]s: which message arrives next, when time passes,
 // which [Fault] strikes.
 //
 //   - [Serve] shows a program in the browser.
@@ -10,7 +10,6 @@
 //   - [Replay] plays one run again.
 //
 // The actors run on protoactor's own runtime, with a mailbox and a clock of the
-// workbench's. In return they must be actors in earnest: what one does may depend
-// only on the messages that it has received, and it acts only inside Receive.
-// docs/workbench.md is the manual.
+// workbench's. docs/workbench.md is the manual, and docs/workbench-design.md
+// says how the package works.
 package workbench

@@ -2,8 +2,7 @@ package workbench
 
 import (
 	"errors"
-
-	"github.com/asynkron/protoactor-go/actor"
+	"strings"
 )
 
 // Fault is a set of things that may go wrong.
@@ -16,11 +15,12 @@ const (
 	Reorder                     // it overtakes an earlier one from the same sender
 	Crash                       // an actor panics, on a message or between two
 	Hang                        // it takes a message, and never returns
-	Deadline                    // its timer fires while messages are still on their way
-	Fail                        // it is told to fail at a message: see [Injected]
+	Deadline                    // time passes or a timer fires, while messages are still on their way
+	Fail                        // an actor is told to fail at a message: see [Injected]
 	FailAfter                   // it is told to do the work, and yet report failure
 
 	inThePost = Drop | Repeat | Reorder
+	anyFault  = ^Fault(0)
 )
 
 // Why an actor ends when a fault strikes it.
@@ -29,33 +29,38 @@ var (
 	ErrHung    = errors.New("hung")
 )
 
-// Injected returns [Fail] or [FailAfter] if that fault has struck the message in
-// hand, and otherwise 0. It is for an actor that stands in for a disk or a database.
-func Injected(ctx actor.Context) Fault {
-	if c := cellOf(ctx); c != nil {
-		return c.injected
+func (f Fault) names() (names []string) {
+	for i, name := range []string{"Drop", "Repeat", "Reorder", "Crash", "Hang", "Deadline", "Fail", "FailAfter"} {
+		if f&(1<<i) != 0 {
+			names = append(names, name)
+		}
 	}
-	return 0
+	return names
 }
 
-// Note adds a remark to the message in hand, as a trace shows it.
-func Note(ctx actor.Context, remark string) {
-	if c := cellOf(ctx); c != nil {
-		c.note(remark)
+// faultsOf returns what may strike an actor.
+func (b *Bench) faultsOf(actor id) Fault {
+	for int(actor) >= len(b.faultsByID) {
+		b.faultsByID = append(b.faultsByID, b.admittedFor(id(len(b.faultsByID))))
 	}
+	return b.faultsByID[actor]
 }
 
-func (c *cell) note(remark string) {
-	if c.inHand < len(c.bench.seen) {
-		c.bench.seen[c.inHand].Fate = remark
+func (b *Bench) admittedFor(actor id) Fault {
+	name := b.names.text[actor]
+	var anywhere Fault
+	for _, faults := range b.admitted {
+		anywhere |= faults
 	}
-}
-
-// faultsOf returns what may strike an actor. By hand, a program that has
-// admitted nothing may be given any fault that needs no help from it.
-func (b *Bench) faultsOf(c *cell) Fault {
-	if b.recording && len(b.admitted) == 0 {
+	faults := b.admitted[""] | b.admitted[name]
+	switch {
+	case strings.HasPrefix(name, callerPrefix):
+		return 0
+	case b.recording && anywhere&^Deadline == 0: // By hand, such a program may be given any fault that needs no help from it.
 		return inThePost | Crash | Hang | Deadline
+	case anywhere&Deadline == 0:
+		return faults | Deadline
+	default:
+		return faults
 	}
-	return b.admitted[""] | b.admitted[c.name]
 }

@@ -1,119 +1,142 @@
 package workbench
 
 import (
-	"errors"
 	"fmt"
-	"reflect"
-	"runtime"
-	"sync"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-
-	"github.com/boardd/boardd/internal/coroutine"
 )
 
-// errRunOver unwinds an actor that is still waiting when its run is closed.
-var errRunOver = errors.New("the run is over")
-
-// future stands between a real [actor.Future] and the world. As a process, it
-// turns the answer into a letter. As the future's lock, it notices a wait.
+// future takes the place of a real future in the registry, and turns its answer into a letter.
+// The real one does all the rest, and its Result simply blocks.
 type future struct {
-	owner   *cell
-	number  int
+	host    *host
+	pid     *actor.PID
+	process actor.Process // the real one
 	target  string
-	real    *actor.Future
-	process actor.Process // the real one's
-	task    *coroutine.Task
-	done    bool
+	futureKey
+	done bool
 }
 
-func (c *cell) newFuture(target *actor.PID, timeout time.Duration) *actor.Future {
-	b, registry := c.bench, c.bench.system.ProcessRegistry
-	c.futures++
-	c.open++
-	f := &future{owner: c, number: c.futures, target: plainName(target.GetId()), real: actor.NewFuture(b.system.ActorSystem, -1)}
-	pid := f.real.PID()
-	f.process, _ = registry.Get(pid)
-	registry.Remove(pid)
-	pid.Id = fmt.Sprintf("%s/future%d", c.name, f.number)
-	registry.Add(f, pid.Id)
-	b.pids, b.restorable = append(b.pids, pid), false
-	(*field[*sync.Cond](f.real, "cond")).L = f
+type futureKey struct {
+	owner  id
+	number int // from 1, or 0 until the end of the turn if the owner's context did not make it
+}
+
+const never = -1 // as a future's timeout
+
+// newFuture makes an actor's future, whose timeout is a timer of the workbench's.
+//
+// Only its own timer can end a real future with ErrTimeout. But a run's decisions are known
+// before it is replayed, so the future is given just the timeout that they have in store for it.
+func (m *mailbox) newFuture(target *actor.PID, timeout time.Duration, create func(planned time.Duration) *actor.Future) *actor.Future {
+	h := m.host
+	h.mutex.Lock()
+	m.futures++
+	key := futureKey{m.id, m.futures}
+	h.mutex.Unlock()
+	planned := time.Duration(never)
+	if at, expires := h.plan[key]; expires {
+		planned = at - time.Since(h.began)
+	}
+	created := create(planned)
+	f := h.adoptFuture(created.PID(), plainName(target.GetId()))
+	if f == nil { // A decorator has ended it already, or has made a future of its own kind.
+		return created
+	}
+	f.futureKey = key
 	if timeout >= 0 {
-		b.arm(timer{kind: futureTimer, owner: c, left: timeout, future: f})
+		m.affect(uint64(timeout), func(b *Bench) {
+			t := b.names.newTimer(futureTimer, key.owner, timeout, uint64(key.number))
+			t.future = key.number
+			b.arm(t)
+		})
 	}
-	return f.real
+	return created
 }
 
-// field reaches into a Future, which is a concrete type with no seam: nothing
-// else can tell that Result has blocked, or end it with ErrTimeout on our clock.
-func field[T any](f *actor.Future, name string) *T {
-	v := reflect.ValueOf(f).Elem().FieldByName(name)
-	if !v.IsValid() || v.Type() != reflect.TypeFor[T]() {
-		panic("workbench: this version of protoactor-go has a Future without the field " + name)
+// adoptFutureOf adopts the future, if there is one, that waits for a message's answer.
+func (h *host) adoptFutureOf(message any, sender *actor.PID, target string) {
+	if watch, ok := message.(*actor.Watch); ok {
+		sender = watch.Watcher
 	}
-	return (*T)(v.Addr().UnsafePointer())
+	h.adoptFuture(sender, target)
 }
 
-func (f *future) SendUserMessage(_ *actor.PID, message any) {
-	f.owner.bench.post(&letter{to: f.owner, future: f, message: message})
+func (h *host) adoptFuture(pid *actor.PID, target string) *future {
+	if !strings.HasPrefix(pid.GetId(), "future$") {
+		return nil
+	}
+	process, exists := h.system.ProcessRegistry.GetLocal(pid.Id)
+	if f, adopted := process.(*future); adopted || !exists {
+		return f
+	}
+	f := &future{host: h, pid: pid, process: process, target: target}
+	h.registry.Set(pid.Id, f)
+	a := h.newAction()
+	a.future = f
+	h.record(a)
+	return f
 }
 
-func (f *future) SendSystemMessage(pid *actor.PID, message any) { f.SendUserMessage(pid, message) }
+// open ends a future's adoption. Its name came from the system's counter, which
+// depends on the order of other actors' steps, so it is now named for its owner.
+func (f *future) open(author *mailbox) {
+	h := f.host
+	if f.number == 0 {
+		author.futures++
+		f.futureKey = futureKey{author.id, author.futures}
+	}
+	owner := h.mailboxes[f.owner]
+	owner.open, owner.touched = append(slices.Clip(owner.open), openFuture{f.number, h.bench.names.id(f.target)}), true
+	h.registry.Remove(f.pid.Id)
+	f.pid.Id = fmt.Sprintf("%s/future%d", owner.name, f.number)
+	h.registry.Set(f.pid.Id, f)
+	h.futures[f.futureKey] = f
+	h.bench.discover(unrestorable)
+}
+
+func (h *host) future(owner id, number int) *future { return h.futures[futureKey{owner, number}] }
+
+func (f *future) SendUserMessage(_ *actor.PID, message any) { f.post(message, false) }
+
+func (f *future) SendSystemMessage(_ *actor.PID, message any) { f.post(message, true) }
 
 func (*future) Stop(*actor.PID) {}
 
-// Lock has nothing to do, since one actor runs at a time.
-func (*future) Lock() {}
-
-// Unlock is the last thing that Cond.Wait does before it sleeps. We pause there
-// instead, and are resumed after the signal, so it never does sleep.
-func (f *future) Unlock() {
-	var caller [1]uintptr
-	runtime.Callers(2, caller[:])
-	if frame, _ := runtime.CallersFrames(caller[:]).Next(); frame.Function != "sync.(*Cond).Wait" {
-		return
-	}
-	b := f.owner.bench
-	waiter := b.running.Load()
-	if waiter != f.owner {
-		b.noteStray(f.real)
-		return
-	}
-	waiter.waiting, f.task = f, b.tasks.Current()
-	if !f.task.Pause() {
-		panic(errRunOver)
-	}
+func (f *future) post(message any, system bool) {
+	a := f.host.newAction()
+	a.posts, a.future, a.message, a.system = true, f, message, system
+	f.host.record(a)
 }
 
+// answer completes the real future, which posts its pipes and continuations, and wakes whoever waits for it.
 func (f *future) answer(message any) {
+	owner := f.host.mailboxes[f.owner]
 	if f.done {
-		f.owner.note("too late: the future has ended")
+		owner.affect(0, func(b *Bench) { b.note("too late: the future has ended") })
 		return
 	}
-	f.end(func() { f.process.SendUserMessage(f.real.PID(), message) })
+	w := f.host.idleWorker(owner)
+	w.piping = true
+	f.end(func() { f.host.run(w, func() { f.process.SendUserMessage(f.pid, message) }) })
 }
 
-func (f *future) timeOut() {
-	*field[error](f.real, "err") = actor.ErrTimeout
-	f.end(func() { f.process.Stop(f.real.PID()) })
+func (f *future) expire() {
+	h := f.host
+	h.expiring = h.mailboxes[f.owner]
+	h.bench.inside.Store(h.expiring.worker)
+	f.end(func() { h.bench.watchdog.Sleep(h.bench.now-time.Since(h.began), nil) })
+	h.expiring = nil
 }
 
-// end completes the real future, which posts its pipes and continuations, and lets a waiting owner go on.
 func (f *future) end(complete func()) {
-	c := f.owner
+	owner, key := f.host.mailboxes[f.owner], f.futureKey
 	f.done = true
-	c.open--
-	c.bench.disarmIf(func(t timer) bool { return t.future == f })
-	c.enter(func() {
-		c.bench.piping = true
-		complete()
-		c.bench.piping = false
-		c.bench.system.ProcessRegistry.Add(f, f.real.PID().Id) // so that a late answer is shown as late
-		if c.waiting == f {
-			c.waiting = nil
-			f.task.Resume()
-		}
-	})
+	owner.open = slices.DeleteFunc(slices.Clone(owner.open), func(o openFuture) bool { return o.number == f.number })
+	owner.affect(0, func(b *Bench) { b.disarm(key.owner, futureTimer, key.number) })
+	complete()
+	f.host.registry.Set(f.pid.Id, f) // so that a late answer is shown as late
 }

@@ -14,8 +14,8 @@ const MaxSteps = 1000
 // Play runs a program, and asks choose for each decision until it returns "".
 // With an error it also returns the steps before it. A broken check is no error: see [Trace.Broken].
 func Play(program Program, choose func(*Trace) Decision) (*Trace, error) {
-	r := &recorder{}
-	return &r.trace, r.play(program, choose)
+	p := newPlayer(program, choose)
+	return &p.trace, p.play()
 }
 
 // Replay runs a program with some decisions. It does so twice, and returns an
@@ -37,138 +37,121 @@ func InOrder(t *Trace) Decision {
 func following(decisions []Decision, then func(*Trace) Decision) func(*Trace) Decision {
 	return func(t *Trace) Decision {
 		if taken := len(t.Steps) - 1; taken < len(decisions) {
-			return cmp.Or(decisions[taken], " ") // an empty one is an error, and not the end
+			return cmp.Or(decisions[taken], " ") // An empty one is an error, and not the end.
 		}
 		return then(t)
 	}
 }
 
 func playTwice(program Program, choose func(*Trace) Decision) (*Trace, error) {
-	first := &recorder{}
-	err := first.play(program, choose)
-	if first.last == nil || first.stuck {
-		return &first.trace, err
+	p := newPlayer(program, choose)
+	err := p.play()
+	if len(p.taken) == 0 || p.stuck {
+		return &p.trace, err
 	}
-	_, again := watch(func(w *watchdog) error {
-		b := open(program, w, false)
-		defer b.close()
-		return b.retrace(first.last)
-	})
-	if differs, ok := errors.AsType[*divergence](again); ok { // which may be why a decision could not be taken
-		first.trace.Steps, err = first.trace.Steps[:min(differs.step+1, len(first.trace.Steps))], again
+	second := &runner{program: program, names: p.names, assumed: p.assumed}
+	_, again := second.watch(func() error { return second.live(p.taken, func(*Bench) error { return nil }) })
+	if differs, ok := errors.AsType[*divergence](again); ok { // That may be why a decision could not be taken.
+		p.trace.Steps, err = p.trace.Steps[:min(differs.step()+1, len(p.trace.Steps))], again
 	}
-	return &first.trace, cmp.Or(err, again)
+	return &p.trace, cmp.Or(err, again)
 }
 
-// node is a state, as the way to it.
-type node struct {
-	parent *node
-	option option
-	hash   uint64
-}
-
-// path returns the nodes from the opening to n.
-func (n *node) path() (path []*node) {
-	for ; n != nil; n = n.parent {
-		path = append(path, n)
-	}
-	slices.Reverse(path)
-	return path
-}
-
-type divergence struct {
-	step int
-	move move
-}
-
-func (d *divergence) Error() string {
-	where := "the opening"
-	if d.step > 0 {
-		where = fmt.Sprintf("step %d (%s)", d.step, d.move.decision(""))
-	}
-	return where + " went differently when it was replayed: an actor may depend only on its messages, " +
-		"not on the time, random numbers, the order of a map, a router or state made outside the program"
-}
-
-// retrace takes a fresh bench to a node, and compares every state on the way.
-func (b *Bench) retrace(to *node) error {
-	for i, n := range to.path() {
-		if i > 0 && b.fits(n.option) {
-			b.step(n.option)
-		}
-		if b.hash() != n.hash {
-			return cmp.Or(b.failure(), error(&divergence{i, n.option.move}))
-		}
-	}
-	return b.failure()
-}
-
-// recorder plays a run, and writes its trace.
-type recorder struct {
+// player plays a run, and writes its trace.
+type player struct {
+	runner
+	choose   func(*Trace) Decision
 	trace    Trace
-	last     *node
+	taken    []stride // the steps that the trace has
 	taking   Decision
+	reached  uint64 // goals
 	stuck    bool
-	statuses map[string]shownStatus
+	statuses map[id]shownStatus
 }
 
-func (r *recorder) play(program Program, choose func(*Trace) Decision) error {
-	stuck, err := watch(func(w *watchdog) error {
-		b := open(program, w, true)
-		defer b.close()
-		r.trace.Drawing, r.statuses = b.drawing, map[string]shownStatus{}
-		for taken := (option{}); b.failure() == nil; b.step(taken) {
-			r.last = &node{r.last, taken, b.hash()}
-			options := b.options(true)
-			r.trace.Steps = append(r.trace.Steps, r.record(b, options))
-			decision := choose(&r.trace)
-			if decision == "" {
-				return b.failure()
-			}
-			var err error
-			if taken, err = b.find(decision, options); err != nil {
-				return fmt.Errorf("step %d (%.80s) cannot be taken: %w", len(r.trace.Steps), decision, err)
-			}
-			if r.taking = b.decision(taken); len(r.trace.Steps) > MaxSteps {
-				return fmt.Errorf("a run has at most %d steps", MaxSteps)
-			}
-		}
-		return fmt.Errorf("step %d: %w", len(r.trace.Steps), b.failure())
+func newPlayer(program Program, choose func(*Trace) Decision) *player {
+	return &player{runner: runner{program: program, names: newNames(), recording: true, assumed: ownTimers.complete()}, choose: choose}
+}
+
+var opening = move{aim: aim{open, 0, nobody, nobody}}
+
+func (p *player) play() error {
+	stuck, err := p.watch(func() error {
+		_, err := p.walk([]stride{{move: opening}}, p.next)
+		return err
 	})
-	if r.stuck = stuck != nil; r.stuck {
-		step := Step{Decision: r.taking, Checks: []Verdict{*stuck}}
-		if len(r.trace.Steps) > 0 {
-			step.Picture, step.Faults = r.trace.Last().Picture, r.trace.Last().Faults
+	if stuck != nil {
+		step := Step{Decision: p.taking, Checks: []Verdict{*stuck}}
+		if len(p.trace.Steps) > 0 {
+			step.Picture, step.Faults = p.trace.Last().Picture, p.trace.Last().Faults
 		}
-		r.trace.Steps = append(r.trace.Steps, step)
+		p.trace.Steps, p.stuck = append(p.trace.Steps, step), true
 	}
 	return err
 }
 
+// next records the step just taken, and asks for another.
+func (p *player) next(b *Bench, path []stride) (*stride, error) {
+	p.taken = path
+	if len(path) == 1 {
+		p.trace, p.statuses, p.reached = Trace{Drawing: b.drawing}, map[id]shownStatus{}, 0
+	}
+	step, options := p.record(b)
+	if len(path) == 1 && path[0].slowly { // The decision has changed the opening itself, and does nothing more.
+		first := step
+		first.Decision, step.Seen, step.Actors = "", nil, nil
+		p.trace.Steps = append(p.trace.Steps, first)
+	}
+	p.trace.Steps = append(p.trace.Steps, step)
+
+	var decision Decision
+	err := p.watchdog.Outside(func() { decision = p.choose(&p.trace) })
+	if decision == "" || err != nil {
+		return nil, err
+	}
+	o, err := b.find(decision, options, len(p.trace.Steps) == 1)
+	if err != nil {
+		return nil, fmt.Errorf("step %d (%.80s) cannot be taken: %w", len(p.trace.Steps), decision, err)
+	}
+	if len(p.trace.Steps) > MaxSteps {
+		return nil, fmt.Errorf("a run has at most %d steps", MaxSteps)
+	}
+	p.taking = b.decision(o)
+	return &stride{move: o.move}, nil
+}
+
 // find returns the option that a decision means, or says what could be decided instead.
-func (b *Bench) find(d Decision, options []option) (option, error) {
-	m, name, err := d.parse()
+func (b *Bench) find(d Decision, options []option, isFirst bool) (option, error) {
+	m, name, err := b.names.parse(d)
 	if err != nil {
 		return option{}, err
 	}
 	var others []string
 	for _, o := range options {
-		if o.move == m && (name == "" || b.decision(o) == m.decision(name)) {
+		o.slowly = m.slowly
+		if o.sameAs(m) && (name == "" || b.decision(o) == b.names.decision(m, name)) {
 			return o, nil
 		}
-		if (!o.fault || o.move == m) && len(others) < maxLines {
+		if (o.fault == 0 || o.sameAs(m)) && len(others) < maxLines {
 			others = append(others, string(b.decision(o)))
 		}
 	}
-	if len(others) == 0 {
+	switch {
+	case m.verb == open && isFirst:
+		return option{move: m}, nil
+	case m.verb == wait && b.anyCell(choosing) == nil:
+		m.fault = uint8(Deadline)
+		return option{move: m}, nil
+	case len(others) == 0:
 		return option{}, errors.New("the actors are at rest")
+	default:
+		return option{}, errors.New("what can be is " + strings.Join(others, ", "))
 	}
-	return option{}, errors.New("what can be is " + strings.Join(others, ", "))
 }
 
 func (b *Bench) decision(o option) Decision {
-	if o.from == "" {
-		return o.decision("")
+	if o.from == nobody {
+		return b.names.decision(o.move, "")
 	}
-	return o.decision(b.letters[o.index].words.Name)
+	return b.names.decision(o.move, b.letters[o.index].words.Name)
 }

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/boardd/boardd/actors/workbench/internal/value"
@@ -12,54 +13,105 @@ type shownStatus struct {
 	hash uint64
 }
 
-// record describes the step just taken. It follows a call of hash.
-func (r *recorder) record(b *Bench, options []option) Step {
-	step := Step{Decision: r.taking, Seen: b.seen, Checks: b.verdicts(), Faults: b.faults, AtRest: b.atRest()}
+// record describes the step just taken, and returns what may be decided next.
+func (p *player) record(b *Bench) (Step, []option) {
+	step := Step{Decision: p.taking, Seen: b.seen, Faults: b.faults}
+	b.host.sync()
 	if b.draw != nil {
 		step.Picture = b.draw()
 	}
+	// The actors are described first, since looking ahead may change them.
+	statuses := map[id]shownStatus{}
+	for _, c := range b.cells[firstActor:] {
+		if c != nil {
+			statuses[c.id] = p.status(b, c)
+		}
+	}
+	verdicts, reached := b.judge(func() {
+		if b.idle() {
+			b.lookAhead(1, min(b.soonestTimer(nobody), horizon))
+		}
+	})
+	p.reached |= reached
+	b.judgeGoals(verdicts, p.reached)
+	step.Checks, step.AtRest = append(b.builtIn(nil), verdicts...), b.atRest()
+
+	options := b.options(nil, true)
+	crashes := b.listPending(&step, options)
+	for _, c := range b.cells[firstActor:] {
+		if c == nil {
+			continue
+		}
+		status, shown := statuses[c.id], p.statuses[c.id]
+		status.Choices = crashes[c.id]
+		if status.hash != shown.hash || !slices.Equal(status.Choices, shown.Choices) {
+			step.Actors, p.statuses[c.id] = append(step.Actors, status.Status), status
+		}
+	}
+	return step, options
+}
+
+// listPending gives a step its messages in flight and its timers. It returns the choices that are about an actor.
+func (b *Bench) listPending(step *Step, options []option) map[id][]Choice {
 	for _, l := range b.letters {
 		words := *l.words
 		words.Name = cmp.Or(words.Name, "message")
 		step.InFlight = append(step.InFlight, Pending{Message: words})
+	}
+	if c := b.anyCell(choosing); c != nil {
+		name := b.names.text[c.id]
+		step.InFlight = append(step.InFlight, Pending{Message: Message{Sender: name, Receiver: name, Name: "choose", Detail: fmt.Sprint("one of ", c.choices)}})
 	}
 	for _, t := range b.timers {
 		words := *b.timerWords(t)
 		words.Fate = "in " + t.left.String()
 		step.Timers = append(step.Timers, Pending{Message: words})
 	}
-	crashes := map[int][]Choice{}
+	if len(b.forecast) > 0 {
+		name := reservedNames[clock]
+		words := Message{Sender: name, Receiver: name, Name: "wait", Detail: "for an actor's own timer", Fate: "in " + b.forecast[0].after.String()}
+		step.Timers = append(step.Timers, Pending{Message: words})
+	}
+	crashes := map[id][]Choice{}
 	for _, o := range options {
-		switch choice := (Choice{b.decision(o), o.fault}); {
+		choice := Choice{b.decision(o), o.fault != 0}
+		var pending *Pending
+		switch {
 		case o.verb == fire:
-			step.Timers[o.index].Choices = []Choice{choice}
-		case o.from == "":
-			crashes[o.index] = []Choice{choice}
+			pending = &step.Timers[o.index]
+		case o.verb == wait:
+			pending = &step.Timers[len(step.Timers)-1]
+		case o.verb == choose:
+			pending = &step.InFlight[len(step.InFlight)-1]
+		case o.from != nobody:
+			pending = &step.InFlight[o.index]
 		default:
-			step.InFlight[o.index].Choices = append(step.InFlight[o.index].Choices, choice)
+			crashes[o.to] = []Choice{choice}
+			continue
 		}
+		pending.Choices = append(pending.Choices, choice)
 	}
-	for i, c := range b.cells {
-		if shown := r.statuses[c.name]; shown.hash != c.hash || !slices.Equal(shown.Choices, crashes[i]) {
-			status := c.status()
-			status.Choices = crashes[i]
-			step.Actors, r.statuses[c.name] = append(step.Actors, status), shownStatus{status, c.hash}
-		}
-	}
-	return step
+	return crashes
 }
 
-func (c *cell) status() Status {
-	s := Status{Name: c.name, Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure, State: value.Print(c.state())}
+func (p *player) status(b *Bench, c *cell) shownStatus {
+	hash := c.hash
+	for _, t := range c.times {
+		hash = value.Mix(hash, uint64(t))
+	}
+	if shown := p.statuses[c.id]; shown.hash == hash {
+		return shown
+	}
+	s := Status{Name: b.names.text[c.id], Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure, State: value.Print(b.host.mailboxes[c.id].state())}
 	switch {
 	case c.stopped:
 		s.Activity = "stopped"
-	case c.waiting != nil:
-		s.Activity, s.WaitsFor = "waiting", c.waiting.target
+	case c.pause != notPaused:
+		s.Activity, s.WaitsFor = "waiting", b.askedBy(c)
 	case c.hung:
 		s.Activity = "hung"
 	case c.suspended:
 		s.Activity = "suspended"
 	}
-	return s
+	return shownStatus{s, hash}
 }

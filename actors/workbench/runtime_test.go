@@ -167,19 +167,6 @@ func TestAProgramThatCannotBeRunGetsAnError(t *testing.T) {
 			replays++
 			ctx.Send(deaf, replays)
 		}),
-		"a string was sent from a goroutine": driving(func(ctx actor.Context, _, deaf *actor.PID) {
-			ctx.Request(ctx.Spawn(actor.PropsFromProducer(on(func(actor.Context, string) {
-				sent := make(chan struct{})
-				go func() {
-					defer close(sent)
-					ctx.Send(deaf, "stray")
-				}()
-				<-sent
-			}))), "hi")
-		}),
-		"a asks by a future that runs on the real clock": driving(func(ctx actor.Context, echo, _ *actor.PID) {
-			ctx.ActorSystem().Root.RequestFuture(echo, "hi", -1)
-		}),
 		"more than 1000 messages are in flight": driving(func(ctx actor.Context, _, deaf *actor.PID) {
 			for range 1001 {
 				ctx.Send(deaf, "hi")
@@ -195,11 +182,6 @@ func TestAProgramThatCannotBeRunGetsAnError(t *testing.T) {
 				ctx.Spawn(actor.PropsFromProducer(deaf))
 			}
 		}),
-		"a/1 has failed, and nothing resumes, restarts or stops it": func(b *workbench.Bench) {
-			b.Send(b.Spawn("a", on(func(ctx actor.Context, _ string) {
-				ctx.Send(ctx.Spawn(actor.PropsFromProducer(func() actor.Actor { return &fragile{} })), 0)
-			}), actor.WithSupervisor(actor.NewExponentialBackoffStrategy(time.Hour, time.Hour))), "go")
-		},
 		`two actors are called "a"`:             func(b *workbench.Bench) { b.Spawn("a", deaf); b.Spawn("a", deaf) },
 		`no actor may be called "a b"`:          func(b *workbench.Bench) { b.Spawn("a b", deaf) },
 		"outside an actor, at runtime_test.go:": func(b *workbench.Bench) { b.Always("", func() error { panic("ouch") }) },

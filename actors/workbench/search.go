@@ -5,273 +5,259 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
+	"math/rand/v2"
+
+	"github.com/boardd/boardd/actors/workbench/internal/graph"
 )
 
 // DefaultStates bounds a search that sets no bound of its own.
 const DefaultStates = 1_000_000
 
+// A search also stops after this many replays that each left a goroutine blocked, since those stay in memory.
+const maxLeaks = 50_000
+
 // Options shape a search.
 type Options struct {
-	// Faults is the most that one run may have, of the kinds that the program admits.
+	// Faults is the most that one run may have, or 0 for one. They are of the kinds that the program
+	// admits, and [Deadline]. It is an error to set it for a program that never calls [Bench.Admit].
 	Faults int
+	// NoFaults tries none, so that no timeout ever beats its answer.
+	NoFaults bool
 	// States is the bound, or 0 for [DefaultStates].
 	States int
-	// Unreduced tries every run in full, merging and skipping nothing. It is for
-	// small programs whose actors share a variable through closures or globals.
+	// Unreduced tries every run in full, and merges no states. A search does so by itself
+	// where it finds that it must, and for every small program.
 	Unreduced bool
 	// Progress is called now and then, with the states so far and the length of the runs to them.
 	Progress func(states, steps int)
 }
 
-// Result is what a search found.
-type Result struct {
-	// Holds says that the search was complete, and that no run breaks a check.
-	Holds bool `json:"holds"`
-	// Complete says that every run was tried. It is false after a bound, and after a bad run.
-	Complete bool `json:"complete"`
-	States   int  `json:"states"`
-	// Broken is a check that Run breaks at its last step, and no shorter run breaks any.
-	// Or else it says that from there the actors go round for ever.
-	Broken *Verdict   `json:"broken,omitempty"`
-	Run    []Decision `json:"run,omitzero"`
-	Trace  *Trace     `json:"-"`
-}
-
-// String says what was found, and tells a bad run.
-func (r Result) String() string {
-	switch {
-	case r.Broken != nil:
-		text := fmt.Sprintf("%v\nStep %d breaks %q: %s.", r.Trace, len(r.Run), r.Broken.Name, r.Broken.Detail)
-		if r.Trace != nil && r.Trace.Broken() != nil {
-			text += fmt.Sprintf("\nNo shorter run breaks a check (%d states searched).", r.States)
-		}
-		return text
-	case r.Holds:
-		return fmt.Sprintf("Every check holds. The search was complete, with %d states.", r.States)
-	default:
-		return fmt.Sprintf("The search was not complete: it stopped at its bound, after %d states. None of those breaks a check.", r.States)
-	}
-}
-
 // Search tries every order in which a program's messages can arrive, with up to
-// some number of faults. It goes breadth first, so a bad run that it finds is a
-// shortest one. The end of ctx is a bound like any other.
+// some number of faults. It goes breadth first, and past its bound it makes random runs.
+// The end of ctx stops it at once. It returns an error for a program that it cannot follow.
 func Search(ctx context.Context, program Program, options Options) (Result, error) {
 	if options.Faults < 0 || options.States < 0 {
 		return Result{}, errors.New("a search's faults and states cannot be negative")
 	}
-	options.States = cmp.Or(options.States, DefaultStates)
-	s := &search{program: program, Options: options, admitted: map[string]bool{}}
-	stuck, err := watch(func(w *watchdog) error {
-		s.watchdog = w
-		defer s.closeBench()
-		s.latest = &node{hash: s.reopen().hash()}
-		for name := range s.bench.admitted {
-			if name != "" && s.bench.named[name] == nil {
-				s.admitted[name] = false
-			}
+	if options.Faults > 0 && options.NoFaults {
+		return Result{}, errors.New("a search cannot have both Faults and NoFaults")
+	}
+	var assumed traits
+	if options.Unreduced {
+		assumed = unmerged
+	}
+	for {
+		s := newSearch(program, options, assumed.complete(), ctx.Err)
+		result, err := s.attempt()
+		if !errors.Is(err, errSurprised) {
+			return result, err
 		}
-		if err := s.run(ctx); err != nil || !s.complete {
-			return err
+		assumed |= s.found
+	}
+}
+
+// These end an attempt early.
+var (
+	errSurprised = errors.New("the program has a trait that the search does not cope with")
+	errBadRun    = errors.New("a run breaks a check")
+	errBound     = errors.New("the search has met its bound")
+)
+
+// search is one attempt, under one set of assumed traits.
+type search struct {
+	runner
+	Options
+	stopped   func() error
+	maxFaults int
+	random    *rand.Rand
+
+	// model repeats the turns that are remembered. If it restores, it also runs the others for real.
+	model    *Bench
+	unopened *world // before the opening
+	vouched  bool   // All actors are Restorers.
+
+	nodes   []node
+	seen    map[uint64]int32
+	next    []entry            // the level being found
+	depth   int                // of the level being expanded
+	passing int                // nodes that are only on the way to a state, and do not count as one
+	checked map[uint64]finding // by the actors' hashes
+	room    []option
+
+	graph   graph.Graph
+	labels  []move                        // of the graph's edges, if the program has a check of Eventually
+	waiters map[id][]int32                // the nodes in which each actor is blocked
+	reached uint64                        // the goals that hold in some state
+	tried   Fault                         // the kinds that some run has had
+	reports struct{ expanded, turns int } // at the last call of Progress
+
+	longForecasts int // that the audit has made
+
+	bad      []stride // a run that breaks a check
+	shortest bool
+	trap     *Verdict // if what it breaks is that there is no way on
+}
+
+func newSearch(program Program, options Options, assumed traits, stopped func() error) *search {
+	s := &search{
+		runner: runner{program: program, names: newNames(), assumed: assumed}, Options: options, stopped: stopped,
+		maxFaults: cmp.Or(options.Faults, 1), random: rand.New(rand.NewPCG(1, 1)),
+		seen: map[uint64]int32{}, checked: map[uint64]finding{}, waiters: map[id][]int32{},
+	}
+	s.States = cmp.Or(options.States, DefaultStates)
+	if options.NoFaults {
+		s.maxFaults = 0
+	}
+	if assumed&sharesMemory == 0 {
+		s.memo = map[turnKey]*knownTurn{}
+	}
+	return s
+}
+
+func (s *search) states() int { return max(len(s.nodes)-s.passing, 0) }
+
+func (s *search) attempt() (Result, error) {
+	stuck, err := s.watch(func() error { return s.diagnose(s.run()) })
+	if stuck != nil {
+		s.bad, s.shortest, err = s.path, true, errBadRun
+		if s.path == nil {
+			s.bad = s.pathFrom(s.origin)
 		}
-		return s.findTrap(ctx)
-	})
-	result := Result{States: s.states, Broken: cmp.Or(stuck, s.broken)}
+	}
+	result := Result{States: s.states(), Faults: s.tried.names(), Panics: s.panics}
 	switch {
+	case errors.Is(err, errBadRun):
+		return s.explain(result)
+	case errors.Is(err, errBound):
+		return result, nil
 	case err != nil:
 		return result, err
-	case result.Broken != nil:
-		return s.explain(result)
 	}
-	for name, spawned := range s.admitted {
-		if s.complete && !spawned {
+	for name := range s.model.admitted {
+		if _, spawned := s.names.ids[name]; name != "" && !spawned {
 			return result, fmt.Errorf("faults are admitted for %q, but no run has an actor of that name", name)
 		}
 	}
-	result.Holds, result.Complete = s.complete, s.complete
+	result.Broken = s.unreachedGoal()
+	result.Complete, result.Holds, result.unreached = true, result.Broken == nil, result.Broken != nil
+	if result.unreached {
+		return s.explainUnreached(result)
+	}
 	return result, nil
 }
 
-type search struct {
-	Options
-	program  Program
-	watchdog *watchdog
-	bench    *Bench
-	admitted map[string]bool // whether each name given to Admit has been an actor's
-
-	seen   map[uint64]uint64 // for each state, the one that its first move without a fault leads to
-	turns  []*node           // the states from which that move leads no further from the opening
-	states int
-	next   []*entry          // the level being found
-	merged map[uint64]*entry // the same, by hash
-
-	latest   *node // being reached or checked
-	broken   *Verdict
-	trapped  bool // what is broken is that there is no way on
-	complete bool
-	enough   func(*Bench) bool // ends a search for a way on
-	ended    bool
+// run returns nil if the search is complete, and no run breaks a check.
+func (s *search) run() error {
+	err := s.searchModel()
+	if err == nil {
+		err = s.audit()
+	}
+	if errors.Is(err, errBound) && s.assumed&unrestorable != 0 {
+		err = cmp.Or(s.roam(liveRoamSteps), err)
+	}
+	if err == nil || errors.Is(err, errBound) {
+		err = cmp.Or(s.findTrap(), err)
+	}
+	if errors.Is(err, errBadRun) && s.trap == nil {
+		return s.confirm()
+	}
+	return err
 }
 
-// entry is a state whose moves are yet to be tried.
-type entry struct {
-	*node
-	snapshot *snapshot
-	// asleep are the moves that need not be tried here. Each was tried in an
-	// earlier state and commutes with all since, so it leads nowhere new.
-	asleep []tried
-}
-
-type tried struct {
-	move      move
-	footprint uint64
-}
-
-// run searches from the latest state, which the bench is in.
-func (s *search) run(ctx context.Context) error {
-	s.seen, s.merged = map[uint64]uint64{}, map[uint64]*entry{}
-	if err := s.arrive(nil); err != nil || s.ended {
+// searchModel makes the model, and searches it. One that restores stays in its bubble for all of that.
+func (s *search) searchModel() error {
+	restoring := s.assumed&unrestorable == 0
+	s.learning = true
+	defer func() { s.learning = false }()
+	err := s.open(nil, restoring, func(b *Bench) error {
+		if s.Faults > 0 && len(b.admitted) == 0 {
+			return errNothingAdmitted
+		}
+		s.model, s.unopened, s.vouched = b, b.clone(), b.host.allRestorers()
+		if !restoring {
+			return nil
+		}
+		err := s.explore()
+		if err == nil || errors.Is(err, errBound) {
+			err = cmp.Or(s.rehearse(), err)
+		}
+		if errors.Is(err, errBound) {
+			err = cmp.Or(s.roam(modelRoamSteps), err)
+		}
+		return err
+	})
+	if err != nil || restoring {
 		return err
 	}
-	for steps, expanded := 0, 0; len(s.next) > 0; steps++ {
-		level := s.next
-		s.next, s.merged = nil, map[uint64]*entry{}
-		for i, e := range level {
-			if expanded++; s.Progress != nil && expanded%64 == 0 {
-				s.Progress(s.states, steps)
-			}
-			if s.states >= s.States || steps == MaxSteps || ctx.Err() != nil {
-				return nil
-			}
-			if err := s.expand(e); err != nil || s.ended {
-				return err
-			}
-			level[i] = nil
-		}
-	}
-	s.complete = true
-	return nil
+	s.model = &Bench{runner: &s.runner, rules: s.model.rules}
+	return s.explore()
 }
 
-// expand tries each move from a state.
-func (s *search) expand(e *entry) error {
-	if err := s.goTo(e); err != nil {
-		return err
+var errNothingAdmitted = errors.New("Options.Faults is set, but the program admits none: call Admit, or leave Faults out") //nolint:staticcheck // It begins with a Go name.
+
+// pause gives the caller its turn. It returns an error if the search must not go on.
+func (s *search) pause() error {
+	const nodesBetween, turnsBetween = 512, 256
+	if s.surprised() {
+		return errSurprised
 	}
-	asleep, moved := e.asleep, false
-	for i, o := range s.bench.options(s.bench.faults < s.Faults) {
-		isFirst := i == 0 && !o.fault // findTrap needs to know where that leads
-		if !isFirst && slices.ContainsFunc(e.asleep, func(t tried) bool { return t.move == o.move }) {
-			continue
-		}
-		if moved {
-			if err := s.goTo(e); err != nil {
-				return err
-			}
-		}
-		if !s.bench.fits(o) { // the replay has sent the same messages in another order
-			return &divergence{len(e.path()) - 1, e.option.move}
-		}
-		s.latest, moved = &node{parent: e.node, option: o}, true
-		s.bench.step(o)
-		s.latest.hash = s.bench.hash()
-		footprint := s.bench.touched
-		if err := s.arrive(commuting(asleep, footprint)); err != nil || s.ended {
+	s.reports.expanded++
+	if s.reports.expanded > 1 && s.reports.expanded < nodesBetween && s.turns < s.reports.turns+turnsBetween {
+		return nil
+	}
+	s.reports.expanded, s.reports.turns = 1, s.turns
+	if s.Progress != nil {
+		if err := s.watchdog.Outside(func() { s.Progress(s.states(), s.depth) }); err != nil {
 			return err
 		}
-		if isFirst {
-			if s.seen[e.hash] = s.latest.hash; s.merged[s.latest.hash] == nil {
-				s.turns = append(s.turns, e.node)
-			}
-		}
-		if !s.Unreduced && footprint != everything {
-			asleep = append(asleep, tried{o.move, footprint})
-		}
+	}
+	if s.stopped() != nil || s.watchdog.Leaks > maxLeaks {
+		return errBound
 	}
 	return nil
-}
-
-func commuting(moves []tried, footprint uint64) (kept []tried) {
-	for _, t := range moves {
-		if t.footprint&footprint == 0 {
-			kept = append(kept, t)
-		}
-	}
-	return kept
-}
-
-// arrive takes note of the state that the bench is in.
-func (s *search) arrive(asleep []tried) error {
-	b, hash := s.bench, s.latest.hash
-	if err := b.failure(); err != nil {
-		return fmt.Errorf("step %d: %w", len(s.latest.path())-1, err)
-	}
-	if _, known := s.seen[hash]; known && !s.Unreduced {
-		// A move stays asleep only if it is so on every way here. A longer way
-		// need not count, since each state is also reached by a shortest one.
-		if e := s.merged[hash]; e != nil {
-			e.asleep = slices.DeleteFunc(e.asleep, func(t tried) bool { return !slices.Contains(asleep, t) })
-		}
-		return nil
-	}
-	e := &entry{s.latest, b.snapshot(), asleep}
-	s.seen[hash], s.merged[hash], s.next = 0, e, append(s.next, e)
-	s.states++
-	for name, spawned := range s.admitted {
-		s.admitted[name] = spawned || b.named[name] != nil
-	}
-	s.broken = firstBroken(b.verdicts())
-	s.ended = s.broken != nil || (s.enough != nil && s.enough(b))
-	return nil
-}
-
-// goTo puts the bench in a state: from a snapshot, or else by a replay.
-func (s *search) goTo(e *entry) error {
-	if s.bench.restore(e.snapshot) {
-		return nil
-	}
-	s.latest = e.node
-	b := s.reopen()
-	for _, n := range e.path()[1:] {
-		if b.fits(n.option) {
-			b.step(n.option)
-		}
-	}
-	if b.hash() == e.hash {
-		return b.failure()
-	}
-	return cmp.Or(s.reopen().retrace(e.node), error(&divergence{len(e.path()) - 1, e.option.move}))
-}
-
-func (s *search) reopen() *Bench {
-	s.closeBench()
-	s.bench = open(s.program, s.watchdog, false)
-	return s.bench
-}
-
-func (s *search) closeBench() {
-	if b := s.bench; b != nil {
-		s.bench = nil
-		b.close()
-	}
 }
 
 // explain replays the bad run, to tell it. That also shows that it is one.
 func (s *search) explain(result Result) (Result, error) {
 	var decisions []Decision
-	for _, n := range s.latest.path() {
-		if n.parent != nil {
-			decisions = append(decisions, n.option.decision(""))
+	for _, step := range s.bad {
+		if step.verb != open || step.slowly {
+			decisions = append(decisions, s.names.decision(step.move, ""))
 		}
 	}
 	trace, err := Replay(s.program, decisions...)
-	if err == nil && trace.Broken() == nil && !s.trapped {
-		err = fmt.Errorf("%q broke at step %d, but not when the run was replayed: a check may depend only on the actors", result.Broken.Name, len(decisions))
-	}
 	if err != nil {
-		return Result{States: result.States}, err
+		return result, err
 	}
-	result.Run, result.Trace = append([]Decision{}, trace.Decisions()...), trace
+	result.Broken = firstBroken(trace.Last().Checks)
+	if result.Broken == nil && s.trap != nil {
+		result.Broken = s.trap
+		result.Broken.Detail += lastWord(trace, s.trap.Name)
+	}
+	if result.Broken == nil {
+		return result, fmt.Errorf("a check broke at step %d, but not when the run was replayed: a check may depend only on the actors", len(decisions))
+	}
+	result.Run, result.Trace, result.Shortest = append([]Decision{}, trace.Decisions()...), trace, s.shortest
 	return result, nil
+}
+
+// explainUnreached adds what the check itself says, in the opening.
+func (s *search) explainUnreached(result Result) (Result, error) {
+	trace, err := Replay(s.program)
+	if err != nil {
+		return Result{}, err
+	}
+	result.Broken.Detail += lastWord(trace, result.Broken.Name)
+	result.Run, result.Trace = []Decision{}, trace
+	return result, nil
+}
+
+// lastWord returns why a goal does not hold at the end of a trace, in brackets.
+func lastWord(trace *Trace, name string) string {
+	for _, v := range trace.Last().Checks {
+		if v.Name == name && v.Detail != "" {
+			return " (" + v.Detail + ")"
+		}
+	}
+	return ""
 }

@@ -1,133 +1,177 @@
 package workbench
 
 import (
-	"reflect"
 	"slices"
+	"time"
 
 	"github.com/boardd/boardd/actors/workbench/internal/value"
 )
 
 // Snapshotter is an actor that says what its state is, for search to compare
-// and for the inspector to print. Few need to: the fields of any other are
-// read, and if there are none, or a function, a channel, a lock or a time, the messages
-// that it has received stand for its state.
+// and for the inspector to print. Few need to: the fields of any other are read, and
+// if there is a function or a channel among them, the messages that it has received stand for its state.
 type Snapshotter interface {
 	// Snapshot returns a value that nothing changes later. Functions in it are ignored.
 	Snapshot() any
 }
 
-// Restorer is a Snapshotter that can go back. If all actors are, search goes
-// back to a state without replaying the way there, which is many times faster.
-// They must share no memory that changes, and must not change a message.
+// Restorer is a Snapshotter that can go back. Search copies plain fields by itself, so this
+// is for actors whose fields it cannot copy. They must share no memory that changes, and must
+// not change a message. If all actors are Restorers, search spends less on testing that.
 type Restorer interface {
 	Snapshotter
 	Restore(snapshot any)
 }
 
-type savedCell struct {
-	standing
-	state any
-	hash  uint64
-}
+// snapshot is how a Restorer is saved. Any other actor is saved as an image.
+type snapshot struct{ state any }
 
-// snapshot is a state to which one Bench can return.
-type snapshot struct {
-	bench   *Bench
-	cells   []*savedCell
-	letters []*letter
-	timers  []timer
-	faults  int
-}
-
-func (c *cell) state() any {
-	if s, ok := c.context.Actor().(Snapshotter); ok {
-		return s.Snapshot()
-	}
-	return c.context.Actor()
-}
-
-// rehash brings the actor's hash up to date. One that is no Restorer is read
-// each time: if it has changed without running, it shares memory with an actor that ran.
-func (c *cell) rehash() {
-	if c.saved != nil {
-		return
-	}
-	state := c.state()
-	hash, ok := c.hashState(state)
-	if !ok || c.open > 0 || c.stashed || c.wrapped { // closures and stacks hold some of its state
-		hash = value.Mix(hash, c.history)
-	}
-	flags := value.Bit(c.suspended) | value.Bit(c.hung)<<1 | value.Bit(c.stopped)<<2
-	for _, n := range [...]uint64{c.id, flags, c.life, uint64(c.generation), uint64(c.receiveTimeout), uint64(c.futures), uint64(c.children)} {
-		hash = value.Mix(hash, n)
-	}
-	if hash != c.hash {
-		c.hash, c.bench.touched = hash, c.bench.touched|c.bit()
-	}
-	if _, ok := c.context.Actor().(Restorer); ok {
-		c.saved = &savedCell{c.standing, state, hash}
-	}
-}
-
-// hashState reports false for an actor that may keep its state elsewhere, as one with no fields may.
-func (c *cell) hashState(state any) (uint64, bool) {
-	hashOf := value.HashState
-	if _, vouched := c.context.Actor().(Snapshotter); vouched {
-		hashOf = value.HashData
-	} else if fields := reflect.Indirect(reflect.ValueOf(state)); !fields.IsValid() || fields.Type().Size() == 0 {
-		return 0, false
-	}
-	if hash, ok := hashOf(state); ok {
-		return hash, true
-	}
-	return 0, false
-}
-
-// hash stands for the whole state. It is a sum, so only the orders that matter count:
-// of the letters between two actors, of the system messages to one, and of its timers.
-func (b *Bench) hash() uint64 {
-	sum := value.Mix(0, uint64(b.faults))
-	for _, c := range b.cells {
-		c.rehash()
-		sum += c.hash
-	}
-	for i, l := range b.letters {
-		place := b.systemLettersBefore(i)<<32 | uint64(b.nthLetter(i))<<1 | value.Bit(l.loose)
-		if l.content != 0 {
-			if now, _ := value.Hash(l.message); now != l.content { // its sender has written to it since
-				l.content, b.touched = now, everything
-			}
-		}
-		sum += value.Mix(l.hash+l.content, place)
-	}
-	for i, t := range b.timers {
-		sum += value.Mix(value.Mix(t.hash(), uint64(t.left)), uint64(b.nthTimer(i)))
-	}
-	return sum
-}
-
-// snapshot returns nil if the state can only be reached by a replay. It follows a call of hash.
-func (b *Bench) snapshot() *snapshot {
-	if !b.restorable || slices.ContainsFunc(b.cells, func(c *cell) bool { return c.saved == nil }) {
-		return nil
-	}
-	s := &snapshot{b, make([]*savedCell, len(b.cells)), slices.Clone(b.letters), slices.Clone(b.timers), b.faults}
-	for i, c := range b.cells {
-		s.cells[i] = c.saved
-	}
-	return s
-}
-
-func (b *Bench) restore(s *snapshot) bool {
-	if s == nil || s.bench != b || !b.restorable {
+func (m *mailbox) isRestorer() bool {
+	if m.context == nil {
 		return false
 	}
-	for i, c := range b.cells {
-		if saved := s.cells[i]; c.saved != saved {
-			c.context.Actor().(Restorer).Restore(saved.state)
-			c.standing, c.hash, c.saved = saved.standing, saved.hash, saved
+	_, ok := m.context.Actor().(Restorer)
+	return ok
+}
+
+func (m *mailbox) state() any {
+	if m.context == nil {
+		return nil
+	}
+	if s, ok := m.context.Actor().(Snapshotter); ok {
+		return s.Snapshot()
+	}
+	return m.context.Actor()
+}
+
+// read digests the actor's state. If it is to be saved and can be, read returns that too.
+func (m *mailbox) read(save bool) (digest value.Digest, saved any) {
+	if m.context == nil {
+		return digest, nil
+	}
+	state := m.state()
+	switch m.context.Actor().(type) {
+	case Restorer:
+		digest = value.Snapshot(state, time.Now())
+		if save {
+			saved = snapshot{state}
+		}
+		return digest, saved
+	case Snapshotter:
+		return value.Snapshot(state, time.Now()), nil
+	}
+	if !save {
+		return value.State(state, time.Now()), nil
+	}
+	digest, image := value.Save(state, time.Now())
+	if image == nil {
+		return digest, nil
+	}
+	return digest, image
+}
+
+// observe adds to an outcome the actors that have changed. All are read,
+// since one that has changed outside its turn shares memory with the one that ran.
+func (h *host) observe(o *outcome, running *mailbox) {
+	b := h.bench
+	for _, m := range h.mailboxes {
+		if m == nil {
+			continue
+		}
+		m.observePause()
+		if !m.touched && (m.context == nil || m.isRestorer() || b.skimming) {
+			continue
+		}
+		digest, saved := m.read(b.restoring && m.touched)
+		times, before := h.since(digest.Times), m.cell
+		changed := before == nil || digest.Hash != before.fields || !slices.Equal(times, before.times)
+		if !changed && !m.touched {
+			continue
+		}
+		m.cell = m.newCell(digest, times, saved)
+		if m != running && before != nil && m.cell.hash == before.hash && !changed {
+			continue
+		}
+		if m != running && before != nil && running != nil {
+			b.discoverSharing()
+		}
+		o.cells, o.hash = append(o.cells, m.cell), o.hash+m.cell.hash
+		o.inert = o.inert && !changed && m == running && m.pause == notPaused
+		if who := m.id; m.stopped && before != nil && !before.stopped {
+			o.effects = append(o.effects, func(b *Bench) { b.loseToStopped(who) })
 		}
 	}
-	b.letters, b.timers, b.faults = append(b.letters[:0], s.letters...), append(b.timers[:0], s.timers...), s.faults
-	return true
+}
+
+// observePause notices that an actor has blocked inside Receive, or has gone on from there.
+func (m *mailbox) observePause() {
+	if m.worker != nil && !m.worker.busy.Load() {
+		m.worker = nil
+	}
+	if m.resumed == nil && (m.worker != nil) != (m.pause == blocked) {
+		m.pause, m.touched = notPaused, true
+		if m.worker != nil {
+			m.pause = blocked
+		}
+	}
+	if m.forward != nil && !m.unregistered && !m.host.registry.Has(m.pid.Id) {
+		m.stopped, m.unregistered, m.touched = true, true, true
+	}
+}
+
+func (m *mailbox) newCell(digest value.Digest, times []time.Duration, saved any) *cell {
+	b := m.host.bench
+	m.touched = false
+	m.supervised = b.supervisor != "" && m.context != nil && m.context.Parent() == nil
+	// Closures, middleware and the stack of a Receive hold state too.
+	hidden := digest.Opaque || m.wrapped || len(m.open) > 0 || m.pause != notPaused || b.assumed&keepsHistory != 0 && m.context != nil
+	if !hidden {
+		m.history = 0
+	}
+	if hidden || saved == nil && m.context != nil || b.opened && m.cell != nil && m.life != m.cell.life {
+		b.discover(unrestorable)
+	}
+	c := &cell{id: m.id, nameHash: b.names.hashes[m.id], standing: m.standing, fields: digest.Hash, times: times, hidden: hidden, saved: saved}
+	c.rehash()
+	return c
+}
+
+// sync makes the real actors as the world says that they are.
+func (h *host) sync() {
+	b := h.bench
+	for _, c := range b.cells {
+		if c == nil || h.mailboxes[c.id].cell == c {
+			continue
+		}
+		m := h.mailboxes[c.id]
+		if b.restoring && m.cell.fields != c.fields {
+			m.restore(c)
+		}
+		m.cell, m.standing = c, c.standing
+	}
+}
+
+func (m *mailbox) restore(c *cell) {
+	switch saved := c.saved.(type) {
+	case snapshot:
+		m.context.Actor().(Restorer).Restore(saved.state)
+	case *value.Image:
+		moved := saved.Restore(m.context.Actor())
+		if moved { // The actor has restarted since, and may have pointed into itself.
+			m.cell = c
+			m.host.verify(m, nil)
+		}
+	}
+}
+
+// verify makes sure that an actor and its letter were restored. Two states' memory
+// can overlap, as when both have appended to one slice.
+func (h *host) verify(m *mailbox, l *letter) {
+	if m.isRestorer() {
+		return
+	}
+	digest, _ := m.read(false)
+	if digest.Hash != m.cell.fields || l != nil && h.rereads(l) {
+		h.bench.discover(unrestorable)
+	}
 }

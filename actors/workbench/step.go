@@ -1,187 +1,167 @@
 package workbench
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 )
 
-// A step's footprint is a set of actors' bits, and this one for the budget of faults.
-// Two steps commute if their footprints do not meet.
-const (
-	budgetBit  = 1 << 63
-	everything = ^uint64(0)
-)
-
-// option is a move that can be made now.
-type option struct {
-	move
-	index int // of its letter, timer or actor
-	fault bool
-}
-
-var faultVerbs = []struct {
-	fault Fault
-	verb  string
-}{{Drop, drop}, {Repeat, repeat}, {Crash, crash}, {Hang, hang}, {Fail, fail}, {FailAfter, failAfter}}
-
-// options lists the moves that can be made: first those without a fault, oldest first.
-func (b *Bench) options(withFaults bool) (options []option) {
-	var faulty []option
-	for i, l := range b.letters {
-		if !b.receivable(i) {
-			continue
-		}
-		o, faults := option{move: move{deliver, l.from, l.to.name, b.nthLetter(i)}, index: i}, Fault(0)
-		if withFaults {
-			faults = b.faultsOf(l.to) &^ l.spared
-		}
-		if b.behind(i) {
-			if o.fault = true; faults&Reorder != 0 {
-				faulty = append(faulty, o)
-			}
-			continue
-		}
-		options = append(options, o)
-		if l.future != nil {
-			faults &= inThePost // its actor never receives it
-		}
-		for _, f := range faultVerbs {
-			if o.verb, o.fault = f.verb, true; faults&f.fault != 0 {
-				faulty = append(faulty, o)
-			}
-		}
-	}
-	idle := len(options) == 0
-	for i, t := range b.timers {
-		o := option{move: move{verb: fire, to: t.owner.name, nth: b.nthTimer(i)}, index: i}
-		if t.left == 0 || idle && b.soonest(t, true) {
-			options = append(options, o)
-		} else if o.fault = true; withFaults && t.kind != hangTimer && b.faultsOf(t.owner)&Deadline != 0 && b.soonest(t, false) {
-			faulty = append(faulty, o)
-		}
-	}
-	for i, c := range b.cells {
-		if withFaults && c.takes(false) && b.faultsOf(c)&Crash != 0 {
-			faulty = append(faulty, option{move{verb: crash, to: c.name}, i, true})
-		}
-	}
-	return append(options, faulty...)
-}
-
-func (b *Bench) nthLetter(i int) (n int) {
-	for _, earlier := range b.letters[:i] {
-		if earlier.to == b.letters[i].to && earlier.from == b.letters[i].from {
-			n++
-		}
-	}
-	return n
-}
-
-func (b *Bench) nthTimer(i int) (n int) {
-	for _, earlier := range b.timers[:i] {
-		if earlier.owner == b.timers[i].owner {
-			n++
-		}
-	}
-	return n
-}
-
-func (b *Bench) atRest() bool { return len(b.timers) == 0 && b.oldestDeliverable() < 0 }
-
-// fits reports whether an option that was listed in another replay of this run is here too.
-func (b *Bench) fits(o option) bool {
-	switch {
-	case o.verb == fire:
-		return o.index < len(b.timers)
-	case o.from == "":
-		return o.index < len(b.cells)
-	default:
-		return o.index < len(b.letters) && b.letters[o.index].to.name == o.to && b.letters[o.index].from == o.from &&
-			b.nthLetter(o.index) == o.nth && b.receivable(o.index)
-	}
-}
+var errNoSuchMove = errors.New("the move cannot be made in this state")
 
 // step makes a move, and delivers the prompt messages that follow from it.
-func (b *Bench) step(o option) {
-	b.touched, b.seen = 0, nil
-	b.noteSubscribers()
-	if o.fault {
+func (b *Bench) step(m move) {
+	b.slowly, b.couldSlow, b.firstTurn = m.slowly, false, nil
+	if m.fault != 0 {
 		b.faults++
-		b.touched = budgetBit
 	}
-	switch o.verb {
-	case deliver:
-		b.deliver(o.index, 0, when(o.fault, "out of order"))
-	case fail:
-		b.deliver(o.index, Fail, "fails")
-	case failAfter:
-		b.deliver(o.index, FailAfter, "is done, yet fails")
-	case drop:
-		b.take(o.index, "dropped")
-	case repeat:
-		b.repeat(o.index)
-	case hang:
-		b.hang(b.take(o.index, "hangs its receiver").to)
-	case crash:
-		b.crash(o)
-	case fire:
-		b.touched = everything
-		b.fire(o.index, o.fault)
+	if b.opened {
+		b.seen = nil
+	}
+	switch {
+	case m.verb == open:
+		b.opened = true
+	case m.verb == wait:
+		b.wait(m.span)
+	case m.verb == fire:
+		b.fire(m)
+	case m.from != nobody:
+		b.stepLetter(m)
+	case b.cell(m.to) == nil:
+		b.fail(errNoSuchMove)
+	case m.verb == choose:
+		b.show(m.to, "choose", fmt.Sprint(m.nth))
+		b.turn(stimulus{kind: resume, to: m.to, number: int(m.nth)})
+	default:
+		b.show(m.to, "crash", ErrCrashed.Error())
+		b.turn(stimulus{kind: crashed, to: m.to})
 	}
 	b.deliverPrompt()
-	b.noteSubscribers()
-	b.checkSupervised()
 }
 
-// checkSupervised refuses a run that rests with an actor suspended, since its supervisor may be waiting on the real clock.
-func (b *Bench) checkSupervised() {
-	i := slices.IndexFunc(b.cells, func(c *cell) bool { return c.suspended && !c.stopped })
-	if i >= 0 && b.atRest() && !slices.ContainsFunc(b.cells, func(c *cell) bool { return c.hung || c.waiting != nil }) {
-		b.fail(fmt.Errorf("%s has failed, and nothing resumes, restarts or stops it: "+
-			"a Resume after Escalate reaches only its parent, and a strategy that backs off uses the real clock", b.cells[i].name))
+func (b *Bench) stepLetter(m move) {
+	i := b.findLetter(m.aim)
+	if i < 0 {
+		b.fail(errNoSuchMove)
+		return
+	}
+	switch m.verb {
+	case deliver:
+		b.deliver(i, 0, when(m.fault != 0, "out of order"))
+	case fail:
+		b.deliver(i, Fail, "fails")
+	case failAfter:
+		b.deliver(i, FailAfter, "is done, yet fails")
+	case drop:
+		b.take(i, "dropped")
+	case repeat:
+		b.repeat(i)
+	case hang:
+		b.hang(b.take(i, "hangs its receiver").to)
+	case crash:
+		b.turn(stimulus{kind: crashed, to: m.to, letter: b.take(i, "crashes its receiver")})
 	}
 }
 
-// noteSubscribers has no step commute while actors can talk through the event stream.
-func (b *Bench) noteSubscribers() {
-	if b.system.EventStream.Length() != b.system.subscribers {
-		b.touched, b.restorable = everything, false
+func (w *world) findLetter(a aim) int {
+	for i, l := range w.letters {
+		if l.from != a.from || l.to != a.to {
+			continue
+		}
+		if a.nth == 0 {
+			return i
+		}
+		a.nth--
+	}
+	return -1
+}
+
+func (b *Bench) deliver(i int, injected Fault, fate string) {
+	l := b.take(i, fate)
+	if !l.stops || !b.slowly {
+		b.hand(l, injected)
+		return
+	}
+	overtaken := slices.DeleteFunc(slices.Clone(b.letters[:i]), func(earlier *letter) bool { return !precedes(earlier, l) })
+	b.hand(l, injected)
+	// The letters that a Stop has overtaken are in the mailbox already, so they cannot become dead letters.
+	// Nobody reads them, unless a Restart follows: protoactor then brings the stopped actor back.
+	revived := slices.ContainsFunc(b.letters, func(other *letter) bool { return other.restarts && other.to == l.to })
+	if b.cells[l.to].pause == finishing && !revived {
+		b.lose(l.to, stoppedFate, func(other *letter) bool { return !other.system && slices.Contains(overtaken, other) })
+	}
+}
+
+const stoppedFate = "its receiver has stopped"
+
+// hand gives a letter to its receiver.
+func (b *Bench) hand(l *letter, injected Fault) {
+	if l.stamp != nil {
+		b.learn(l.to, l.stamp)
+	}
+	switch c := b.cells[l.to]; {
+	case l.future != 0:
+		b.turn(stimulus{kind: answer, to: l.to, letter: l, number: l.future})
+	case l.finish:
+		b.turn(stimulus{kind: resume, to: l.to})
+	case c.pause == finishing:
+		b.note("its receiver is stopping")
+	case c.stopped && !l.system:
+		b.note("too late")
+		b.turn(stimulus{kind: bounce, to: deadLetter, letter: l})
+	default:
+		b.turn(stimulus{kind: receive, to: l.to, letter: l, number: int(injected)})
+	}
+}
+
+// loseToStopped empties the mailbox of an actor that has just stopped. In a slow step the letters
+// stay in flight: a user message may not have got there yet, and protoactor still handles a system message.
+func (b *Bench) loseToStopped(actor id) {
+	b.lose(actor, stoppedFate, func(l *letter) bool {
+		b.couldSlow = b.couldSlow || !l.watch
+		return !l.watch && !b.slowly
+	})
+}
+
+// deliverPrompt ends a step.
+func (b *Bench) deliverPrompt() {
+	for i, n := 0, 0; i < len(b.letters) && b.err == nil; i++ {
+		l := b.letters[i]
+		if !l.prompt {
+			continue
+		}
+		b.couldSlow = b.couldSlow || l.lifecycle
+		if l.lifecycle && b.slowly {
+			b.hold(i)
+			continue
+		}
+		if !b.deliverable(i) {
+			continue
+		}
+		n++
+		if n > maxAtOnce {
+			b.fail(fmt.Errorf("one step has more than %d messages", maxAtOnce))
+		}
+		b.deliver(i, 0, "")
+		i = -1
 	}
 }
 
 func (b *Bench) repeat(i int) {
 	l := b.take(i, "will come again")
 	twin := *l
-	if twin.loose = true; b.recording {
+	twin.loose = true
+	if b.recording {
 		twin.words = new(*l.words)
 		twin.words.Fate = "repeated"
 	}
 	b.letters = slices.Insert(b.letters, i, &twin)
-	b.hand(l, 0, 0)
+	b.hand(l, 0)
 }
 
-func (b *Bench) hang(c *cell) {
-	c.touch()
-	c.hung, c.receiveTimeout = true, 0
-	if b.disarm(c, receiveTimer); c.supervised() {
-		b.arm(timer{kind: hangTimer, owner: c, left: b.hangTimeout})
+func (b *Bench) hang(actor id) {
+	b.edit(actor, func(s *standing) { s.hung, s.receiveTimeout = true, 0 })
+	b.disarm(actor, receiveTimer, 0)
+	if b.cells[actor].supervised {
+		b.arm(b.names.newTimer(hangTimer, actor, b.hangTimeout, 0))
 	}
-}
-
-func (b *Bench) crash(o option) {
-	var message any
-	c := b.named[o.to]
-	if o.from == "" {
-		c.event("crash", ErrCrashed.Error())
-	} else {
-		message = b.take(o.index, "crashes its receiver").message
-	}
-	c.enter(func() { c.escalate(ErrCrashed, message) })
-}
-
-func when(condition bool, text string) string {
-	if condition {
-		return text
-	}
-	return ""
 }

@@ -5,32 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
-	"github.com/asynkron/protoactor-go/scheduler"
-
 	"github.com/boardd/boardd/actors/workbench/internal/value"
 )
 
-// SendAfter sends a message once some time has passed: on the workbench by its
-// clock, and elsewhere by the real one. It takes the place of protoactor's
-// scheduler package, whose timers the workbench cannot see.
-func SendAfter(ctx actor.Context, d time.Duration, to *actor.PID, message any) (cancel func()) {
-	c := cellOf(ctx)
-	if c == nil {
-		return scheduler.NewTimerScheduler(ctx.ActorSystem().Root).SendOnce(d, to, message)
-	}
-	content, ok := value.Hash([]any{to, message})
-	if c.history = value.Mix(c.history, uint64(d)); !ok {
-		content = c.history
-	}
-	id := c.bench.arm(timer{kind: sendTimer, owner: c, left: max(d, 0), to: to, message: message, content: content})
-	return func() {
-		c.touch()
-		c.bench.disarmIf(func(t timer) bool { return t.id == id })
-	}
-}
-
-type timerKind uint64
+type timerKind uint8
 
 const (
 	sendTimer timerKind = iota
@@ -39,94 +17,103 @@ const (
 	hangTimer
 )
 
-// timer keeps the time left and not the time due, so that states which differ only in the time are equal.
+// timer is one that the workbench keeps itself, and so can list and fire in any order.
+// It has the time left and not the time due, so that states which differ only in the time are equal.
 type timer struct {
-	id      int
-	kind    timerKind
-	owner   *cell
-	left    time.Duration
-	future  *future
-	to      *actor.PID
-	message any
-	content uint64
+	kind   timerKind
+	owner  id
+	left   time.Duration
+	future int     // the number of the owner's future that it times out, or 0
+	letter *letter // that it sends, or nil
+	hash   uint64
 }
 
-func (b *Bench) arm(t timer) (id int) {
+func (n *names) newTimer(kind timerKind, owner id, left time.Duration, content uint64) timer {
+	return timer{kind: kind, owner: owner, left: left, hash: value.Mix(value.Mix(n.hashes[owner], uint64(kind)), content)}
+}
+
+func (b *Bench) arm(t timer) {
 	if len(b.timers) == maxTimers {
 		b.fail(fmt.Errorf("more than %d timers are set", maxTimers))
-		return 0
+		return
 	}
-	b.timerID++
-	t.id = b.timerID
 	b.timers = append(b.timers, t)
-	return t.id
 }
 
-func (b *Bench) disarmIf(is func(timer) bool) { b.timers = slices.DeleteFunc(b.timers, is) }
-
-func (b *Bench) disarm(c *cell, kind timerKind) {
-	b.disarmIf(func(t timer) bool { return t.owner == c && t.kind == kind })
+func (w *world) disarm(owner id, kind timerKind, future int) {
+	w.timers = slices.DeleteFunc(w.timers, func(t timer) bool { return t.owner == owner && t.kind == kind && t.future == future })
 }
 
-func (c *cell) armReceiveTimeout() {
-	if c.bench.disarm(c, receiveTimer); c.receiveTimeout > 0 && !c.stopped {
-		c.bench.arm(timer{kind: receiveTimer, owner: c, left: c.receiveTimeout})
+func (w *world) nthTimer(i int) (n int) {
+	for _, earlier := range w.timers[:i] {
+		if earlier.owner == w.timers[i].owner {
+			n++
+		}
+	}
+	return n
+}
+
+func (w *world) findTimer(a aim) int {
+	for i, t := range w.timers {
+		if t.owner == a.to && w.nthTimer(i) == int(a.nth) {
+			return i
+		}
+	}
+	return -1
+}
+
+// wait lets time pass for everyone.
+func (b *Bench) wait(span time.Duration) {
+	b.show(clock, "wait", span.String())
+	for i := range b.timers {
+		b.timers[i].left = max(b.timers[i].left-span, 0)
+	}
+	b.pass(span)
+}
+
+// pass moves the actors' clock, which may wake their own timers.
+func (b *Bench) pass(span time.Duration) {
+	b.now += span
+	if b.now > maxRunTime {
+		b.fail(fmt.Errorf("a run lasts at most %v on the workbench's clock", maxRunTime))
+	} else if span > 0 && b.host != nil && !b.restoring {
+		b.apply(b.host.passUntil(b.now))
 	}
 }
 
-// soonest reports whether no other timer is due before one: of all, or of its owner's.
-func (b *Bench) soonest(t timer, ofAll bool) bool {
-	return !slices.ContainsFunc(b.timers, func(other timer) bool { return other.left < t.left && (ofAll || other.owner == t.owner) })
-}
-
-// fire lets time pass until a timer is due. If that is early, it passes only for the timer's owner.
-func (b *Bench) fire(i int, early bool) {
-	t, c := b.timers[i], b.timers[i].owner
+func (b *Bench) fire(m move) {
+	i := b.findTimer(m.aim)
+	if i < 0 {
+		b.fail(errNoSuchMove)
+		return
+	}
+	t := b.timers[i]
 	b.timers = slices.Delete(b.timers, i, i+1)
 	for i := range b.timers {
-		if other := &b.timers[i]; !early || other.owner == c {
+		if other := &b.timers[i]; m.fault == 0 || other.owner == t.owner {
 			other.left -= t.left
 		}
 	}
-	c.touch()
-	c.history = value.Mix(c.history, t.hash())
+	if b.recording && (t.kind == futureTimer || t.kind == hangTimer) {
+		b.seen = append(b.seen, *b.timerWords(t))
+	}
+	if t.kind == futureTimer {
+		b.now += m.span // The real future times out as the clock gets there.
+		b.turn(stimulus{kind: expire, to: t.owner, number: t.future})
+		return
+	}
+	b.pass(m.span)
 	sent := len(b.letters)
 	switch t.kind {
-	case futureTimer:
-		b.see(&letter{words: b.timerWords(t)}, "")
-		t.future.timeOut()
-		return
 	case hangTimer:
-		b.see(&letter{words: b.timerWords(t)}, "")
-		c.enter(func() { c.escalate(ErrHung, nil) })
+		b.turn(stimulus{kind: abandoned, to: t.owner})
 		return
 	case receiveTimer:
-		c.receiveTimeout, t.to, t.message = 0, c.context.Self(), &actor.ReceiveTimeout{}
-	}
-	b.running.Store(&cell{name: clock, standing: standing{history: c.history}})
-	b.Send(t.to, t.message)
-	b.running.Store(nil)
-	if len(b.letters) > sent && !b.letters[sent].prompt {
-		c.event("timer", "fires")
-	}
-}
-
-func (t timer) hash() uint64 {
-	if t.future != nil {
-		t.content = uint64(t.future.number)
-	}
-	return value.Mix(value.Mix(t.owner.id, uint64(t.kind)), t.content)
-}
-
-func (b *Bench) timerWords(t timer) *Message {
-	switch t.kind {
-	case futureTimer:
-		return &Message{Sender: clock, Receiver: t.owner.name, Name: "timeout", Detail: "no answer from " + t.future.target}
-	case hangTimer:
-		return &Message{Sender: b.supervisor, Receiver: t.owner.name, Name: "abandon", Detail: "it has hung"}
-	case receiveTimer:
-		return b.words(Letter{clock, t.owner.name, &actor.ReceiveTimeout{}})
+		b.turn(stimulus{kind: timeOut, to: t.owner})
 	default:
-		return b.words(Letter{clock, plainName(t.to.GetId()), t.message})
+		b.turn(stimulus{kind: ring, to: clock, letter: t.letter})
+	}
+	if len(b.letters) > sent && !b.letters[sent].prompt {
+		b.show(t.owner, "timer", "fires")
 	}
 }

@@ -1,76 +1,84 @@
 package workbench
 
 import (
-	"context"
 	"fmt"
+	"maps"
 	"slices"
 )
 
-// findTrap follows a complete search. It looks for a state from which the actors go
-// round for ever: they never come to rest, if a check waits for that, or one never stops waiting.
-// Taking every state's first move leads into a cycle there, so only such cycles need a second look.
-func (s *search) findTrap(ctx context.Context) error {
-	for _, n := range s.turns {
-		if !s.isOnCycle(n.hash) {
+func (s *search) addEdge(to int32, m move) {
+	if s.model.hasCheck(eventually) {
+		s.graph.Add(to, m.fault != 0)
+		s.labels = append(s.labels, m)
+	} else if m.fault == 0 {
+		s.graph.Add(to, false)
+	}
+}
+
+func (s *search) noteWaiters(b *Bench, number int32) {
+	for _, c := range b.cells {
+		if c != nil && c.pause == blocked {
+			s.waiters[c.id] = append(s.waiters[c.id], number)
+		}
+	}
+}
+
+// findTrap looks for a state from which something that must happen is out of reach.
+func (s *search) findTrap() error {
+	for _, actor := range slices.Sorted(maps.Keys(s.waiters)) {
+		goesOn := func(n int32) bool {
+			_, waits := slices.BinarySearch(s.waiters[actor], n)
+			return !waits
+		}
+		if s.trappedShortOf(goesOn) {
+			return s.describeEndlessWait(actor)
+		}
+	}
+	if s.model.hasCheck(atRest) && s.trappedShortOf(func(n int32) bool { return s.nodes[n].rests }) {
+		s.trap = &Verdict{"The actors come to rest", broken, "from here they go round for ever, so the checks at rest are never made"}
+		return errBadRun
+	}
+	for _, c := range s.model.checks {
+		if c.kind != eventually {
 			continue
 		}
-		if err := s.goTo(&entry{node: n}); err != nil {
-			return err
-		}
-		left := hopesOf(s.bench)
-		onward := &search{program: s.program, watchdog: s.watchdog, bench: s.bench, latest: n, enough: left.strikeOff}
-		onward.States = s.States
-		err := onward.run(ctx)
-		if s.bench = onward.bench; err != nil || !onward.ended {
-			if s.complete = onward.complete; s.complete {
-				s.latest, s.broken, s.trapped = n, left.verdict(), true
+		holds := func(n int32) bool { return s.nodes[n].goals&c.goal != 0 }
+		trapped := s.graph.Trapped(len(s.nodes), holds)
+		trapped[0] = false // A run has at least its opening.
+		edges, found := s.graph.Way(trapped, holds)
+		if found {
+			for _, edge := range edges {
+				s.bad = append(s.bad, stride{move: s.labels[edge]})
 			}
-			return err
+			s.trap = &Verdict{c.name, broken, "it has not held yet, and no way on from here makes it hold"}
+			return errBadRun
 		}
 	}
 	return nil
 }
 
-// isOnCycle follows first moves from a state. It forgets those that it has followed, unless they lead into a cycle elsewhere.
-func (s *search) isOnCycle(start uint64) bool {
-	way, at := map[uint64]bool{}, start
-	for ; at != 0 && !way[at]; at = s.seen[at] {
-		way[at] = true
+// trappedShortOf reports whether some state has no way to a goal. The way to the first such is then the bad run.
+func (s *search) trappedShortOf(goal func(node int32) bool) bool {
+	first := slices.Index(s.graph.Trapped(len(s.nodes), goal)[1:], true)
+	if first >= 0 {
+		s.bad = s.pathTo(int32(first + 1))
 	}
-	if at == 0 || at == start {
-		for passed := range way {
-			s.seen[passed] = 0
+	return first >= 0
+}
+
+func (s *search) describeEndlessWait(actor id) error {
+	return s.live(s.bad, func(b *Bench) error {
+		s.trap = &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s, and whatever the others do, it never goes on", b.describeWait(b.cells[actor]))}
+		return errBadRun
+	})
+}
+
+// unreachedGoal returns a check of Sometimes that holds in no state, or nil.
+func (s *search) unreachedGoal() *Verdict {
+	for _, c := range s.model.checks {
+		if c.kind == sometimes && s.reached&c.goal == 0 {
+			return &Verdict{c.name, broken, "it holds after no step of any run"}
 		}
 	}
-	return at == start
-}
-
-// hopes are what must still be possible in some state.
-type hopes struct {
-	rest    bool
-	waiters [][2]string // who waits, and for whom
-}
-
-func hopesOf(b *Bench) *hopes {
-	h := &hopes{rest: slices.ContainsFunc(b.checks, func(c check) bool { return c.atRest })}
-	for _, c := range b.cells {
-		if c.waiting != nil {
-			h.waiters = append(h.waiters, [2]string{c.name, c.waiting.target})
-		}
-	}
-	return h
-}
-
-// strikeOff notes what has come true in a state, and reports whether all has.
-func (h *hopes) strikeOff(b *Bench) bool {
-	h.rest = h.rest && !b.atRest()
-	h.waiters = slices.DeleteFunc(h.waiters, func(w [2]string) bool { return b.named[w[0]].waiting == nil })
-	return !h.rest && len(h.waiters) == 0
-}
-
-func (h *hopes) verdict() *Verdict {
-	if len(h.waiters) > 0 {
-		return &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s waits for %s, and whatever the others do, no answer comes", h.waiters[0][0], h.waiters[0][1])}
-	}
-	return &Verdict{"The actors come to rest", broken, "from here they go round for ever, so the checks at rest are never made"}
+	return nil
 }

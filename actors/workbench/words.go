@@ -14,10 +14,12 @@ func (b *Bench) words(l Letter) *Message {
 	m := &Message{Sender: l.From, Receiver: l.To}
 	m.Name, m.Detail = value.Words(l.Message)
 	switch message := l.Message.(type) {
+	case finish:
+		return &Message{Sender: l.From, Receiver: l.To}
 	case Replaced:
 		m.Name = ""
 	case *actor.Started:
-		if l.From == outside {
+		if l.From == reservedNames[outside] {
 			m.Name = ""
 		}
 	case *actor.Failure:
@@ -35,12 +37,49 @@ func (b *Bench) words(l Letter) *Message {
 	return m
 }
 
+// heldWords shows a lifecycle message that stays in flight, even if it is one that traces leave out.
+func heldWords(l *letter) *Message {
+	m := *l.words
+	if m.Name == "" {
+		m.Name, _ = value.Words(l.message)
+	}
+	return &m
+}
+
+func (b *Bench) timerWords(t timer) *Message {
+	owner := b.names.text[t.owner]
+	switch t.kind {
+	case futureTimer:
+		return &Message{Sender: reservedNames[clock], Receiver: owner, Name: "timeout", Detail: "no answer from " + b.host.future(t.owner, t.future).target}
+	case hangTimer:
+		return &Message{Sender: b.supervisor, Receiver: owner, Name: "abandon", Detail: "it has hung"}
+	case receiveTimer:
+		return b.words(Letter{reservedNames[clock], owner, &actor.ReceiveTimeout{}})
+	default:
+		return b.words(Letter{reservedNames[clock], plainName(t.letter.pid.GetId()), t.letter.message})
+	}
+}
+
 // see adds a letter to the step's trace.
 func (b *Bench) see(l *letter, fate string) {
 	if l.words != nil && l.words.Name != "" {
 		m := *l.words
 		m.Fate = cmp.Or(fate, m.Fate)
 		b.seen = append(b.seen, m)
+	}
+}
+
+// show adds to the trace something that happened to an actor itself.
+func (b *Bench) show(actor id, name, detail string) {
+	if b.recording {
+		b.seen = append(b.seen, Message{Sender: b.names.text[actor], Receiver: b.names.text[actor], Name: name, Detail: detail})
+	}
+}
+
+// note says what became of the message in hand.
+func (b *Bench) note(remark string) {
+	if b.inHand < len(b.seen) {
+		b.seen[b.inHand].Fate = remark
 	}
 }
 

@@ -1,15 +1,10 @@
 package workbench
 
 import (
-	"fmt"
-	"log/slog"
-	"sync"
-	"sync/atomic"
+	"slices"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
-
-	"github.com/boardd/boardd/internal/coroutine"
+	"github.com/boardd/boardd/actors/workbench/internal/value"
 )
 
 // The limits on a program. Past one, a run ends with an error.
@@ -20,145 +15,119 @@ const (
 	maxAtOnce   = 10_000 // messages in one step
 )
 
-// The senders that are no actor.
-const (
-	outside    = "outside"
-	clock      = "clock"
-	deadLetter = "deadletter"
-)
-
-// world is the part of a [Bench] that runs.
+// world is the state of a run as plain data. Its cells and letters never change, so copies of it share them.
 type world struct {
-	system   *pooledSystem
-	watchdog *watchdog
-	tasks    coroutine.Pool
-	pids     []*actor.PID // all that are in the system's registry
-
-	cells   []*cell
-	named   map[string]*cell
+	opened  bool
+	cells   []*cell   // by id, with nil for an actor that this run has not spawned
 	letters []*letter // in flight, the oldest first
 	timers  []timer
-	timerID int
 	faults  int
-	piping  bool // a future is passing its result on
+	now     time.Duration // since the program began
 
-	// running is whose code runs, or nil. Only a stray goroutine needs it to be atomic.
-	running atomic.Pointer[cell]
-	stray   atomic.Pointer[error]
-
-	touched    uint64 // the bits of the actors that this step has depended on
-	restorable bool   // false once protoactor holds state that Restore would not take back
-	recording  bool
-	seen       []Message
-	err        error
+	roster   uint64  // a hash of who is alive, which decides what becomes a dead letter
+	plumbing uint64  // a hash of the event stream's subscribers, and of the routers
+	known    []stamp // by id, if the actors are in one process
+	forecast []event // nil unless the bench has looked ahead from this state
+	bug      string  // the first runtime error in an actor
 }
 
-// pooledSystem is an actor system, which takes far longer to make than most runs take.
-type pooledSystem struct {
-	*actor.ActorSystem
-	subscribers int32
+func (w *world) copyFrom(other *world) {
+	cells, letters, timers, known := w.cells[:0], w.letters[:0], w.timers[:0], w.known[:0]
+	*w = *other
+	w.cells, w.letters = append(cells, other.cells...), append(letters, other.letters...)
+	w.timers, w.known = append(timers, other.timers...), append(known, other.known...)
 }
 
-var (
-	spareSystems = make(chan *pooledSystem, 8)
-	benches      sync.Map // by the actor system that each is using
-)
-
-func benchOf(system *actor.ActorSystem) *Bench {
-	b, _ := benches.Load(system)
-	bench, _ := b.(*Bench)
-	return bench
+func (w *world) clone() *world {
+	copied := &world{}
+	copied.copyFrom(w)
+	return copied
 }
 
-func takeSystem() *pooledSystem {
-	select {
-	case system := <-spareSystems:
-		return system
-	default:
-		return newSystem()
+func (w *world) cell(actor id) *cell {
+	if int(actor) < len(w.cells) {
+		return w.cells[actor]
 	}
+	return nil
 }
 
-func newSystem() *pooledSystem {
-	system := actor.NewActorSystem(
-		actor.WithLoggerFactory(func(*actor.ActorSystem) *slog.Logger { return slog.New(slog.DiscardHandler) }),
-		actor.WithDeadLetterThrottleInterval(time.Nanosecond), // or a goroutine outlives the run
-	)
-	plain := system.Root.Copy()
-	system.Root.WithSpawnMiddleware(func(actor.SpawnFunc) actor.SpawnFunc {
-		return func(_ *actor.ActorSystem, id string, props *actor.Props, _ actor.SpawnerContext) (*actor.PID, error) {
-			if b := benchOf(system); b != nil {
-				props = b.adopt(props)
-			}
-			return plain.SpawnNamed(props, id)
-		}
-	})
-	system.EventStream.Subscribe(func(event any) {
-		dead, ok := event.(*actor.DeadLetterEvent)
-		if b := benchOf(system); ok && b != nil {
-			b.onDeadLetter(dead)
-		}
-	})
-	return &pooledSystem{system, system.EventStream.Length()}
+func (w *world) setCell(c *cell) {
+	for int(c.id) >= len(w.cells) {
+		w.cells = append(w.cells, nil)
+	}
+	if before := w.cells[c.id]; before != nil {
+		w.roster -= before.presence
+	}
+	w.cells[c.id], w.roster = c, w.roster+c.presence
 }
 
-// open runs a program's setup, and the actors' Started.
-func open(program Program, w *watchdog, recording bool) *Bench {
-	b := &Bench{admitted: map[string]Fault{}}
-	b.system, b.watchdog, b.recording, b.named = takeSystem(), w, recording, map[string]*cell{}
-	benches.Store(b.system.ActorSystem, b)
-	atomic.StoreUint64(&b.system.ProcessRegistry.SequenceID, 0)
-	b.restorable = true
-	opened := false
-	defer func() {
-		if !opened { // the program has panicked
-			b.close()
-		}
-	}()
-	b.running.Store(&cell{name: outside})
-	program(b)
-	b.running.Store(nil)
-	b.deliverPrompt()
-	opened = true
-	return b
+// edit changes how an actor stands, without running it.
+func (w *world) edit(actor id, change func(*standing)) {
+	c := *w.cells[actor]
+	change(&c.standing)
+	c.rehash()
+	w.setCell(&c)
 }
 
-// close ends the actors where they stand. They get no Stopping, as the run is over.
-func (b *Bench) close() {
-	b.running.Store(nil)
+// anyCell returns the first actor that is in some pause, or nil.
+func (w *world) anyCell(p pause) *cell {
+	for _, c := range w.cells {
+		if c != nil && c.pause == p {
+			return c
+		}
+	}
+	return nil
+}
+
+// starting reports whether an actor has yet to get its Started, for the first time or after a restart.
+func (w *world) starting() bool {
+	return slices.ContainsFunc(w.letters, func(l *letter) bool { return l.starts })
+}
+
+func (b *Bench) idle() bool { return b.oldestDeliverable() < 0 && b.anyCell(choosing) == nil }
+
+func (b *Bench) atRest() bool { return len(b.timers) == 0 && len(b.forecast) == 0 && b.idle() }
+
+// hash stands for the whole state but the forecast. It is a sum, so only the orders
+// that matter count: of the letters between two actors, and of one actor's timers.
+func (b *Bench) hash() uint64 {
+	sum := value.Mix(b.plumbing, uint64(b.faults)<<2|value.Bit(b.opened)<<1|value.Bit(b.bug != ""))
+	hidden := false
 	for _, c := range b.cells {
-		if c.waiting != nil {
-			c.waiting.task.Cancel()
+		if c != nil {
+			sum += b.withTimes(c.hash, c.times)
+			hidden = hidden || c.hidden
 		}
 	}
-	b.tasks.Close()
-	for _, pid := range b.pids {
-		b.system.ProcessRegistry.Remove(pid)
-	}
-	benches.Delete(b.system.ActorSystem)
-	if b.system.EventStream.Length() == b.system.subscribers && !b.system.IsStopped() {
-		select {
-		case spareSystems <- b.system:
-		default:
+	for i, l := range b.letters {
+		sum += b.placed(i)
+		if !l.system && b.systemLetterBefore(i) {
+			sum += value.Mix(l.hash, 1)
 		}
 	}
-}
-
-func (b *Bench) fail(err error) {
-	if b.err == nil {
-		b.err = err
+	for i, t := range b.timers {
+		sum += value.Mix(value.Mix(t.hash, uint64(t.left)), uint64(b.nthTimer(i)))
 	}
-}
-
-// failure returns why the run cannot go on, or nil.
-func (b *Bench) failure() error {
-	if stray := b.stray.Load(); stray != nil {
-		return *stray
+	if b.oneProcess {
+		sum += b.hashCauses()
 	}
-	return b.err
+	// A state that cannot be read may hold a time, so the clock is then part of it.
+	if b.assumed&absoluteTime != 0 || hidden && b.assumed&(ownTimers|readsClock) != 0 {
+		sum += value.Mix(1, uint64(b.now))
+	}
+	return sum
 }
 
-func (b *Bench) noteStray(message any) {
-	b.stray.Store(new(fmt.Errorf("a %T was sent from a goroutine or a timer that the workbench does not run; for timers use workbench.SendAfter",
-		actor.UnwrapEnvelopeMessage(message))))
+// placed hashes a letter in flight, with its place among those between the same two actors.
+func (b *Bench) placed(i int) uint64 {
+	l := b.letters[i]
+	return b.withTimes(value.Mix(l.hash, uint64(b.nthLetter(i))<<2|value.Bit(l.loose)<<1|value.Bit(l.prompt)), l.times)
+}
+
+// withTimes counts times from now, so that a protocol which goes round comes back to an equal state.
+func (w *world) withTimes(hash uint64, times []time.Duration) uint64 {
+	for _, t := range times {
+		hash = value.Mix(hash, uint64(t-w.now))
+	}
+	return hash
 }

@@ -116,6 +116,7 @@ func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) 
 
 func (e *exploration) search(cmd *cobra.Command, start string, program workbench.Program) error {
 	heap.Pace()
+	e.NoFaults = e.Faults == 0
 	next := firstProgress
 	e.Progress = func(states, steps int) {
 		if states >= next {

@@ -22,6 +22,7 @@ func standoff(broken bool) workbench.Program { return duel(broken, piece.A1, pie
 func duel(broken bool, attackers ...piece.Square) workbench.Program {
 	return func(b *workbench.Bench) {
 		b.Describe(chess.Describe)
+		b.Admit(workbench.Deadline) // The scene is about waiting, so no message goes astray.
 		pids := map[square.Address]*actor.PID{square.Coordinator: b.PID("coordinator")}
 		var squares []*duellist
 		for color, at := range []piece.Square{piece.White: piece.A1, piece.Black: piece.A8} {

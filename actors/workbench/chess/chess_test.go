@@ -52,7 +52,7 @@ func TestEveryKindOfMoveHolds(t *testing.T) {
 			if testkit.Race && c.name != "swap" {
 				return // a search runs one actor at a time, so one will do for the detector
 			}
-			workbench.Check(t, program, workbench.Options{Faults: *faults, States: 20_000_000})
+			workbench.Check(t, program, workbench.Options{Faults: *faults, NoFaults: *faults == 0, States: 20_000_000})
 		})
 	}
 }

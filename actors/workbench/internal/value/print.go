@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/protobuf/proto"
@@ -80,6 +81,8 @@ func ownWords(v reflect.Value) (string, bool) {
 	case v.Type() == reflect.TypeFor[actor.PID]():
 		return v.FieldByName("Id").String(), true
 	case v.CanInterface():
+	case v.Type() == reflect.TypeFor[time.Time]() && v.CanAddr():
+		v = reflect.NewAt(v.Type(), v.Addr().UnsafePointer()).Elem()
 	case v.CanInt(): // a copy of an unexported field may be asked
 		v = reflect.ValueOf(v.Int()).Convert(v.Type())
 	case v.CanUint():
@@ -103,9 +106,9 @@ func showParts(v reflect.Value, depth int) string {
 	case reflect.Pointer:
 		return show(v.Elem(), depth+int(Bit(v.Elem().Kind() != reflect.Struct)))
 	case reflect.Struct:
-		for _, i := range planOf(v.Type()).fields {
-			if field := v.Field(i); !field.IsZero() || field.Type().PkgPath() == "" && field.CanInt() && !isGenerated(v) {
-				parts = append(parts, v.Type().Field(i).Name+": "+show(field, depth+1))
+		for _, f := range planOf(v.Type()).fields {
+			if field := v.Field(f.index); !field.IsZero() || field.Type().PkgPath() == "" && field.CanInt() && !isGenerated(v) {
+				parts = append(parts, v.Type().Field(f.index).Name+": "+show(field, depth+1))
 			}
 		}
 		return "{" + strings.Join(parts, ", ") + "}"

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -21,6 +22,8 @@ type order struct {
 	to    *actor.PID
 	tags  map[string]bool
 }
+
+var now = time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 
 func ring(item string) *order {
 	o := &order{item: item}
@@ -53,6 +56,8 @@ func TestValuesHashAlikeOnlyIfTheyAreEqual(t *testing.T) {
 			nil, 0, 1, uint(1), 1.0, "", "1", true, order{}, other{}, &order{}, order{count: 1}, order{next: &order{}}, ring("a"), ring("b"),
 			keeper{n: 1}, keeper{n: 2}, map[int]int(nil), map[int]int{}, []int(nil), []int{}, []int{0}, []int{1, 2}, []int{2, 1}, [][]int{{1}, {2}}, [][]int{{1, 2}, {}},
 			map[int]int{1: 2, 3: 4}, map[int]int{1: 4, 3: 2}, actor.NewPID("here", "a"), actor.NewPID("here", "b"), durationpb.New(1),
+			time.Time{}, time.Unix(1, 0), &guarded{n: 1}, &guarded{n: 2}, pointerTo(1), pointerTo(2), syncMapOf(1), syncMapOf(2),
+			map[*int]int{new(0): 1, new(0): 2}, map[*int]int{new(0): 1, new(0): 3},
 		}
 	}
 	for i, a := range values() {
@@ -60,32 +65,86 @@ func TestValuesHashAlikeOnlyIfTheyAreEqual(t *testing.T) {
 			proto.Size(m) // which fills its caches
 		}
 		for j, b := range values() {
-			first, ok := Hash(a)
-			if second, _ := Hash(b); !ok || (first == second) != (i == j) {
-				t.Errorf("%s and %s: %x and %x, %v", Print(a), Print(b), first, second, ok)
+			for _, digest := range []func(any, time.Time) Digest{Message, State} {
+				first, second := digest(a, now), digest(b, now)
+				if first.Opaque || (first.Hash == second.Hash) != (i == j) {
+					t.Errorf("%s and %s: %+v and %+v", Print(a), Print(b), first, second)
+				}
 			}
 		}
 	}
 }
 
-func TestHashGivesUpAtWhatItCannotSee(t *testing.T) {
-	for _, v := range []any{func() {}, make(chan int), &sync.Mutex{}, []any{time.Now(), 1}, map[int]any{1: func() {}}} {
-		if _, ok := Hash(v); ok {
-			t.Errorf("it hashes a %T", v)
+type guarded struct {
+	sync.Mutex
+	n int
+}
+
+func pointerTo(n int) *atomic.Pointer[int] {
+	var p atomic.Pointer[int]
+	p.Store(&n)
+	return &p
+}
+
+func syncMapOf(n int) *sync.Map {
+	var m sync.Map
+	m.Store("n", n)
+	return &m
+}
+
+func TestWhatCannotBeReadIsOpaque(t *testing.T) {
+	for _, v := range []any{func() {}, make(chan int), []any{t.Context(), 1}, map[int]any{1: func() {}}} {
+		digest, image := Save(v, now)
+		if !digest.Opaque || image != nil || Snapshot(v, now).Opaque {
+			t.Errorf("%T: %+v, and as a snapshot %+v", v, digest, Snapshot(v, now))
 		}
-		if _, ok := HashData(v); !ok {
-			t.Errorf("it does not take its owner's word for a %T", v)
-		}
+	}
+	if !Snapshot(make([]string, maxParts), now).Opaque {
+		t.Error("it takes its owner's word for a value that is too large to read")
 	}
 }
 
-func TestHashDataTellsTimesApart(t *testing.T) {
-	early, _ := HashData(time.Unix(1, 0))
-	if late, _ := HashData(time.Unix(2, 0)); early == late {
-		t.Error("two times hash alike")
+func TestTimesNearThePresentAreListed(t *testing.T) {
+	early, late := State(now, now), State(now.Add(time.Hour), now)
+	if early.Hash != late.Hash || !slices.Equal(late.Times, []int64{now.Add(time.Hour).UnixNano()}) {
+		t.Errorf("%+v and %+v", early, late)
 	}
-	if _, ok := HashData(&sync.Map{}); ok {
-		t.Error("it passes over what a sync.Map holds")
+}
+
+type ledger struct {
+	chosen   *int
+	accounts []int
+	owners   map[string]*order
+	note     any
+}
+
+func TestAStateKnowsWhichPartsAreTheSameMemory(t *testing.T) {
+	states, messages := map[uint64]bool{}, map[uint64]bool{}
+	for i := range 3 {
+		l := &ledger{chosen: new(0), accounts: []int{0, 0}}
+		if i < len(l.accounts) {
+			l.chosen = &l.accounts[i]
+		}
+		states[State(l, now).Hash], messages[Message(l, now).Hash] = true, true
+	}
+	if len(states) != 3 || len(messages) != 1 {
+		t.Errorf("they are %d states and %d messages, and should be 3 and 1", len(states), len(messages))
+	}
+}
+
+func TestAnImageIsWrittenBackInPlace(t *testing.T) {
+	tea := &order{item: "tea", tags: map[string]bool{"hot": true}}
+	l := &ledger{accounts: []int{1, 2}, owners: map[string]*order{"a": tea}, note: &guarded{n: 1}}
+	l.chosen = &l.accounts[1]
+	before, image := Save(l, now)
+	for _, instance := range []*ledger{l, {}} {
+		*l.chosen, tea.count, tea.tags["hot"], l.note.(*guarded).n = 7, 3, false, 5
+		l.accounts, l.owners["b"] = append(l.accounts, 3), ring("b")
+		delete(l.owners, "a")
+		moved := image.Restore(instance)
+		if State(instance, now).Hash != before.Hash || instance.owners["a"] != tea || moved != (instance != l) {
+			t.Errorf("moved: %v, and it holds %s", moved, Print(instance))
+		}
 	}
 }
 

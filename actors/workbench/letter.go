@@ -1,0 +1,92 @@
+package workbench
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+)
+
+// letter is a message in flight.
+type letter struct {
+	from, to id
+	author   id         // whose turn sent it, which differs from from in a dead letter's answer
+	message  any        // as it was posted, perhaps in an envelope
+	pid      *actor.PID // of its receiver, while a timer holds it
+	future   int        // the number of the receiver's future that it answers, or 0
+	spared   Fault
+
+	system   bool
+	stops    bool // It is a Stop.
+	restarts bool // It is a Restart.
+	starts   bool // It is a Started, or the Restart that a failed actor sends itself.
+	first    bool // It was in the system mailbox before its receiver could take another user message.
+	watch    bool // A stopped actor still answers it, with Terminated.
+	finish   bool // It ends the pause of an actor that is finishing.
+
+	prompt    bool   // It arrives in the step that sends it.
+	lifecycle bool   // It is prompt unless that step is taken slowly.
+	loose     bool   // It is bound to no order: it was made by Repeat, or piped by a future.
+	after     uint64 // from a goroutine: the hash of that goroutine's letter before it
+	stamp     stamp  // if the actors are in one process
+
+	hash    uint64
+	content uint64 // the part of hash that changes if somebody writes to the message
+	times   []time.Duration
+	words   *Message // while recording
+}
+
+// post puts a letter in flight.
+func (b *Bench) post(l *letter) {
+	switch {
+	case len(b.letters) == maxInFlight:
+		b.fail(fmt.Errorf("more than %d messages are in flight", maxInFlight))
+	case b.cells[l.to].stopped && l.future == 0 && !l.watch:
+		b.see(l, stoppedFate)
+	case b.oneProcess:
+		b.letters = append(b.letters, b.stamped(l))
+	default:
+		b.letters = append(b.letters, l)
+	}
+}
+
+// take removes a letter from the post, and shows it.
+func (b *Bench) take(i int, fate string) *letter {
+	l := b.letters[i]
+	b.letters = slices.Delete(b.letters, i, i+1)
+	b.inHand = len(b.seen)
+	b.see(l, fate)
+	return l
+}
+
+// lose drops some of the letters to an actor. Answers to its futures pass its mailbox by, and stay.
+func (b *Bench) lose(actor id, fate string, lost func(*letter) bool) {
+	b.letters = slices.DeleteFunc(b.letters, func(l *letter) bool {
+		if l.to != actor || l.future != 0 || !lost(l) {
+			return false
+		}
+		b.see(l, fate)
+		return true
+	})
+}
+
+// hold makes a lifecycle message one like any other.
+func (b *Bench) hold(i int) {
+	held := *b.letters[i]
+	held.prompt = false
+	if b.recording {
+		held.words = heldWords(&held)
+	}
+	b.letters[i] = &held
+}
+
+func (w *world) nthLetter(i int) (n int) {
+	l := w.letters[i]
+	for _, earlier := range w.letters[:i] {
+		if earlier.to == l.to && earlier.from == l.from {
+			n++
+		}
+	}
+	return n
+}

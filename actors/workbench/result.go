@@ -1,0 +1,51 @@
+package workbench
+
+import (
+	"fmt"
+	"strings"
+)
+
+// Result is what a search found.
+type Result struct {
+	// Holds says that the search was complete, and that no run breaks a check.
+	Holds bool `json:"holds"`
+	// Complete says that every run was tried. It is false after a bound, and after a bad run.
+	Complete bool `json:"complete"`
+	States   int  `json:"states"`
+	// Broken is a check that Run breaks at its last step, or that no way on from there can meet.
+	// If it is a check of [Bench.Sometimes], Run is empty.
+	Broken *Verdict   `json:"broken,omitempty"`
+	Run    []Decision `json:"run,omitzero"`
+	// Shortest says that no shorter run breaks a check. It is false of a run that was found at random.
+	Shortest bool `json:"shortest,omitempty"`
+	// Faults names the kinds that were tried.
+	Faults []string `json:"faults,omitempty"`
+	// Panics has the first few different panics of actors, each after its actor's name.
+	Panics []string `json:"panics,omitempty"`
+	Trace  *Trace   `json:"-"`
+
+	unreached bool // Broken is a check of Sometimes.
+}
+
+// String says what was found, and tells a bad run.
+func (r Result) String() string {
+	switch {
+	case r.unreached:
+		return fmt.Sprintf("%q is broken: %s.\nThe search was complete, with %d states.%s", r.Broken.Name, r.Broken.Detail, r.States, r.tried())
+	case r.Broken != nil:
+		text := fmt.Sprintf("%v\nStep %d breaks %q: %s.", r.Trace, len(r.Run), r.Broken.Name, r.Broken.Detail)
+		return text + when(r.Shortest, fmt.Sprintf("\nNo shorter run breaks a check (%d states searched).", r.States)) + r.tried()
+	case r.Holds:
+		return fmt.Sprintf("Every check holds. The search was complete, with %d states.%s", r.States, r.tried())
+	default:
+		return fmt.Sprintf("The search was not complete: it stopped at its bound, after %d states. None of those breaks a check.%s", r.States, r.tried())
+	}
+}
+
+func (r Result) tried() string {
+	text := "\nNo fault was tried."
+	if len(r.Faults) > 0 {
+		text = "\nFaults tried: " + strings.Join(r.Faults, ", ") + "."
+	}
+	return text + when(len(r.Panics) > 0, "\nPanics seen: "+strings.Join(r.Panics, "; ")+".")
+}

@@ -1,0 +1,104 @@
+package workbench
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"time"
+
+	"github.com/boardd/boardd/actors/workbench/internal/web"
+)
+
+const (
+	maxServedFaults = 32 // Each may leave messages in flight, and every step lists them all.
+	maxServedStates = 200_000
+)
+
+// Scene is a program as the dashboard shows it.
+type Scene struct {
+	Title   string
+	Program Program
+	// Script is the run that it opens with, or nil for [InOrder]. Notes are its captions, by step.
+	Script []Decision
+	Notes  map[int]string
+}
+
+// Serve shows a program in the browser, at an address such as "localhost:7070".
+// It prints the link, which opens after some decisions, and returns only with an error.
+func Serve(address string, program Program, decisions ...Decision) error {
+	handler := Handler(func(string) (Scene, error) { return Scene{Title: "Workbench", Program: program}, nil })
+	return web.Serve(address, handler, func(dashboard string) {
+		fmt.Println("The workbench is at", Run{Decisions: decisions}.Link(dashboard))
+	})
+}
+
+// Handler serves the dashboard, and plays and searches runs for it. Find is given
+// a run's start. It keeps nothing for anyone, and uses at most half of one core.
+func Handler(find func(start string) (Scene, error)) http.Handler {
+	return web.Handler(func(start string) (web.Program, error) {
+		scene, err := find(start)
+		return servedScene(scene), err
+	}, MaxSteps)
+}
+
+type servedScene Scene
+
+type runResponse struct {
+	Title string `json:"title"`
+	*Trace
+	Notes map[int]string `json:"notes"`
+	Error string         `json:"error,omitempty"`
+}
+
+// Run plays the decisions and goes on to rest, so that the page can step forward by itself.
+func (s servedScene) Run(ctx context.Context, asked []string, share func()) (any, error) {
+	var decisions []Decision
+	for _, d := range asked {
+		decisions = append(decisions, Decision(d))
+	}
+	scripted := 0
+	for scripted < min(len(decisions), len(s.Script)) && decisions[scripted] == s.Script[scripted] {
+		scripted++
+	}
+	if scripted == len(decisions) {
+		decisions, scripted = s.Script, len(s.Script)
+	}
+	response := runResponse{Title: s.Title, Notes: map[int]string{}}
+	for step, note := range s.Notes {
+		if step <= scripted {
+			response.Notes[step] = note
+		}
+	}
+	choose := following(decisions, InOrder)
+	trace, err := playTwice(s.Program, func(t *Trace) Decision {
+		share()
+		if t.Last().Faults > maxServedFaults || ctx.Err() != nil {
+			response.Error = fmt.Sprintf("a run here has at most %d faults", maxServedFaults)
+			return ""
+		}
+		return choose(t)
+	})
+	response.Trace = trace
+	if err != nil && len(trace.Steps) > 0 {
+		response.Error, err = err.Error(), nil
+	}
+	return response, err
+}
+
+type searchResponse struct {
+	Result
+	Seconds float64 `json:"seconds"`
+}
+
+// Search takes faults as the page offers them for any program, even one that admits none.
+func (s servedScene) Search(ctx context.Context, faults int, share func()) (any, error) {
+	began := time.Now()
+	options := Options{Faults: faults, NoFaults: faults == 0, States: maxServedStates, Progress: func(int, int) { share() }}
+	program := func(b *Bench) {
+		b.Admit(0)
+		s.Program(b)
+	}
+	result, err := Search(ctx, program, options)
+	result.Trace = nil
+	return searchResponse{result, time.Since(began).Seconds()}, err
+}

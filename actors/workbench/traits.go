@@ -1,0 +1,63 @@
+package workbench
+
+// traits are the ways in which a program is harder to search than plain actors are.
+// A search assumes none at first. When it finds one, it begins again and copes with that.
+type traits uint8
+
+const (
+	// Some state cannot be copied, so a state is reached by replaying the way to it.
+	unrestorable traits = 1 << iota
+	// An actor's turn depends on more than itself, so every step is run for real.
+	sharesMemory
+	// Actors sleep or set timers by package time, so the forecast is part of a state.
+	ownTimers
+	// Actors look at the clock, so a fault may let time pass though no timer is due.
+	readsClock
+	// They keep times in a form that cannot be recognised, so the clock is part of a state.
+	absoluteTime
+	// They keep state outside their fields, so all that each has received is part of a state.
+	keepsHistory
+	// They share such state, so no two runs are taken to reach the same state.
+	unmerged
+)
+
+// complete adds the traits that follow from others.
+func (t traits) complete() traits {
+	if t&absoluteTime != 0 {
+		t |= readsClock
+	}
+	if t&^unrestorable != 0 {
+		t |= sharesMemory | unrestorable
+	}
+	return t
+}
+
+// next returns the trait to assume when a run has shown that these are not enough, or 0 if none is left.
+func (t traits) next() traits {
+	for _, trait := range []traits{unrestorable, sharesMemory, absoluteTime, keepsHistory, unmerged} {
+		if t&trait == 0 && (trait != absoluteTime || t&(ownTimers|readsClock) != 0) {
+			return trait
+		}
+	}
+	return 0
+}
+
+// discover notes a trait. Only a bench that restores can tell that it cannot.
+func (b *Bench) discover(trait traits) {
+	if trait != unrestorable || b.restoring {
+		b.found |= trait
+	}
+}
+
+// discoverSharing notes that a turn has changed what is not its actor's.
+// On a bench that restores, that may be only because two states' memory overlaps.
+func (b *Bench) discoverSharing() {
+	if b.restoring {
+		b.discover(unrestorable)
+	} else {
+		b.discover(sharesMemory)
+	}
+}
+
+// surprised reports whether the runs have shown a trait with which they do not cope.
+func (r *runner) surprised() bool { return r.found&^r.assumed != 0 }

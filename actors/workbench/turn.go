@@ -1,0 +1,99 @@
+package workbench
+
+import (
+	"errors"
+
+	"github.com/boardd/boardd/actors/workbench/internal/value"
+)
+
+// stimulus is what makes real code run for one turn. A step is one turn or more.
+type stimulus struct {
+	kind   stimulusKind
+	to     id
+	letter *letter // or nil
+	number int     // a future's, a choice, or the fault that is injected
+}
+
+type stimulusKind uint8
+
+const (
+	receive   stimulusKind = iota
+	answer                 // a future gets its answer
+	expire                 // a future times out
+	timeOut                // the receive timeout fires
+	ring                   // the timer of a SendAfter fires
+	bounce                 // a letter finds its receiver gone
+	resume                 // an actor goes on from choosing or finishing
+	crashed                // by a fault
+	abandoned              // after a hang
+)
+
+func (s stimulus) hash() uint64 {
+	hash := uint64(s.number)<<8 | uint64(s.kind)
+	if s.letter != nil {
+		return value.Mix(s.letter.hash, hash)
+	}
+	return hash
+}
+
+// outcome is what a turn did. It can be applied to any world in which the turn's actor is the same.
+type outcome struct {
+	cells    []*cell
+	effects  []func(*Bench)
+	plumbing uint64
+	hash     uint64
+
+	local bool // It has spawned nothing, and put nothing on the event stream.
+	inert bool // It has done nothing at all that can be seen.
+}
+
+// turnKey is all on which a turn depends, if its actor keeps to itself.
+type turnKey struct{ cell, stimulus, roster uint64 }
+
+// knownTurn is a turn that has been run for real.
+type knownTurn struct {
+	*outcome
+	cell     *cell
+	stimulus stimulus
+	origin   origin
+}
+
+var errUnknownTurn = errors.New("the turn has not been run before")
+
+// turn runs real code, unless the bench can repeat what the same turn did before.
+func (b *Bench) turn(s stimulus) {
+	if b.err != nil {
+		return
+	}
+	c := b.cells[s.to]
+	key := turnKey{c.hash, s.hash(), b.roster}
+	known := b.memo[key]
+	var o *outcome
+	switch {
+	case known != nil && (b.host == nil || b.restoring):
+		o = known.outcome
+	case b.host == nil:
+		b.fail(errUnknownTurn)
+		return
+	default:
+		o = b.host.perform(s)
+	}
+	if known == nil && b.memo != nil && b.learning {
+		known = &knownTurn{o, c, s, b.origin}
+		b.memo[key], b.knownTurns = known, append(b.knownTurns, known)
+	}
+	if b.firstTurn == nil {
+		b.firstTurn = o
+	}
+	b.apply(o)
+}
+
+func (b *Bench) apply(o *outcome) {
+	b.plumbing = o.plumbing
+	for _, c := range o.cells {
+		b.setCell(c)
+	}
+	for _, effect := range o.effects {
+		effect(b)
+	}
+}
