@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"errors"
+	"fmt"
 	"math"
 	"slices"
 	"time"
@@ -15,8 +16,7 @@ const (
 	wholeTreeTurns = 40_000 // A program whose runs take fewer has all of them tried.
 	diagnosisTurns = 10_000
 
-	auditRuns     = 150
-	maxRehearsals = 1000
+	auditRuns = 150
 	// Turns that cannot be rehearsed have only the audit's runs in which to show chance.
 	unrehearsedRuns = 600
 	// Restorers give their word that they keep to themselves.
@@ -46,7 +46,7 @@ func (s *search) rehearse() error {
 	}
 	s.skimming = true
 	defer func() { s.skimming = false }()
-	for round := range min(max(s.budget(rehearsalTurns)/max(len(turns), 1), 1), maxRehearsals) {
+	for round := range max(s.budget(rehearsalTurns)/max(len(turns), 1), 1) {
 		b.copyFrom(s.unopened)
 		if round < 2 {
 			b.lookAhead(1, horizon)
@@ -75,24 +75,26 @@ func (s *search) audit() error {
 	if s.assumed&unrestorable != 0 {
 		budget += s.turns / 4
 	}
-	treeTurns, err := s.auditAtRandom(runs/2, budget/2, false)
+	treeTurns, err := s.auditAtRandom(runs/2, budget/2, sameClock)
 	if err == nil && treeTurns <= float64(s.budget(wholeTreeTurns)) && s.assumed&unmerged == 0 {
 		err = s.auditWholeTree()
 	}
 	if err == nil {
-		_, err = s.auditAtRandom(runs/2, budget/2, true)
+		_, err = s.auditAtRandom(runs/2, budget/2, movedClock)
+	}
+	if err == nil && s.assumed&readsClock != 0 && s.maxFaults > 0 {
+		_, err = s.auditAtRandom(2*runs, 2*budget, anyWait)
 	}
 	return err
 }
 
 // auditAtRandom makes random runs. From how they branch it estimates the turns that all runs would take.
-// If it tests the clock, they begin at another time, and time passes where no decision says so.
-func (s *search) auditAtRandom(runs, budget int, testClock bool) (treeTurns float64, err error) {
+func (s *search) auditAtRandom(runs, budget int, clock clockTest) (treeTurns float64, err error) {
 	estimates := 0
 	for run, end := 0, s.turns+budget; run < runs && (run == 0 || s.turns < end); run++ {
-		r := &randomRun{search: s, audits: true, testsClock: testClock, slow: run%2 == 1, steps: 2*s.depth + 8, leaves: 1}
+		r := &randomRun{search: s, audits: true, clock: clock, slow: run%2 == 1, steps: 2*s.depth + 8, leaves: 1}
 		var path []stride
-		if run%4 == 1 && !testClock { // A rare turn would seldom be met from the opening.
+		if run%4 == 1 && clock == sameClock { // A rare turn would seldom be met from the opening.
 			path = s.pathToRareTurn()
 		} else if run%16 == 15 {
 			r.steps = MaxSteps
@@ -152,7 +154,8 @@ func (s *search) inspect(b *Bench, path []stride, mustBeKnown bool) error {
 		s.bad = path
 		return errBadRun
 	}
-	_, known := s.seen[arrival{Bench: b, hash: path[len(path)-1].hash}.key()]
+	number, known := s.seen[arrival{Bench: b, hash: path[len(path)-1].hash}.key()]
+	known = known && (s.nodes[number].goals == f.goals || s.assumed&unmerged != 0)
 	if f.broken || mustBeKnown && !known && !b.starting() {
 		return &divergence{path: path, real: true}
 	}
@@ -190,7 +193,7 @@ func (s *search) confirm() error {
 		return err
 	case s.surprised():
 		return errSurprised
-	case !f.broken && s.assumed&sharesMemory == 0 && s.shortest:
+	case !f.broken && s.assumed&entangled == 0:
 		return &divergence{path: s.bad}
 	case !s.shortest:
 		s.shorten()
@@ -212,7 +215,7 @@ func (s *search) diagnose(err error) error {
 		return err
 	}
 	path := slices.Clone(d.path)
-	if !d.real && s.assumed&sharesMemory == 0 { // Its hashes come from memory.
+	if !d.real && s.assumed&entangled == 0 { // Its hashes come from memory.
 		for i := range path {
 			path[i].hash = 0
 		}
@@ -227,10 +230,14 @@ func (s *search) diagnose(err error) error {
 			return err
 		}
 	}
-	if hasLag(path) && s.assumed&absoluteTime == 0 {
-		s.found |= absoluteTime
-	} else {
+	switch {
+	case !hasLag(path):
 		s.found |= s.assumed.next()
+	case s.assumed&absoluteTime == 0:
+		s.found |= absoluteTime
+	default:
+		return fmt.Errorf("a check breaks at step %d only if the run begins at another time of day, which is chance: "+
+			"call workbench.Choose where an actor takes the clock for a seed or a lottery", len(path)-1)
 	}
 	if !s.surprised() {
 		return &divergence{path: path, decision: s.names.decision(path[len(path)-1].move, "")}

@@ -28,6 +28,7 @@ type standing struct {
 	stopping, stopped             bool
 	unregistered                  bool // It has stopped once. A late Restart brings it back, but not its address.
 	supervised                    bool // by [Bench.Supervise]
+	foreign                       bool // It has protoactor's own mailbox, as the actor inside a router has, so no fault can crash it.
 	wrapped                       bool // in middleware, a stash or a context extension, which cannot be read
 	pause                         pause
 	choices                       int          // while it is choosing

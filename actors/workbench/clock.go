@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/boardd/boardd/actors/workbench/internal/value"
@@ -13,10 +14,13 @@ const (
 	maxRunTime = 200 * horizon // The bubble's clock ends after 262 years.
 
 	forecastEvents = 24
-	// Time passes in spans that grow by these factors. A goroutine that wakes for ever then meets the
-	// watchdog in a span that soon ends. The finer one also tells when a timer has written to an actor's fields.
-	quickGrowth = 32
+	// Time passes in spans that grow by these factors, so that a goroutine which polls is noticed in a span
+	// that soon ends. The finer one also tells when a timer has written to an actor's fields.
+	quickGrowth = 8
 	fineGrowth  = 4
+	// The horizon is then this part of a span that was slow, and reaching it costs about so many turns.
+	pollingShare = 32
+	pollingTurns = 500
 )
 
 // event is something that will happen if only time passes. The timers that
@@ -47,15 +51,19 @@ func (h *host) passUntil(until time.Duration) *outcome {
 
 func (o *outcome) happened() bool { return len(o.cells) > 0 || len(o.effects) > 0 }
 
-// lookAhead lets time pass, and sets the world's forecast to the first events.
+// horizon returns how far the runs look ahead.
+func (r *runner) horizon() time.Duration { return cmp.Or(r.pollingHorizon, horizon) }
+
+// lookAhead lets up to so much time pass, and sets the world's forecast to the first events.
 // It leaves the rest of the world as it is, so the run cannot go on from there.
 func (b *Bench) lookAhead(events int, limit time.Duration) {
 	h := b.host
 	h.sync()
 	b.inside.Store(nil)
 	b.forecast = nil
-	for start := time.Since(h.began); len(b.forecast) < events; {
-		o := h.nextEvent(start+min(b.soonestTimer(nobody), limit), start+limit, b.assumed&ownTimers != 0 && len(b.forecast) == 0)
+	start := time.Since(h.began)
+	for len(b.forecast) < events {
+		o := h.nextEvent(start, limit, b.assumed&ownTimers != 0 && len(b.forecast) == 0)
 		if o == nil {
 			h.still = limit == horizon
 			return
@@ -66,30 +74,26 @@ func (b *Bench) lookAhead(events int, limit time.Duration) {
 	}
 }
 
-// nextEvent sleeps until something happens, and then to the end of that tick. It returns nil
-// if nothing does before the limit. It always looks at the mark, so that it can tell what comes before that.
-func (h *host) nextEvent(mark, limit time.Duration, fine bool) *outcome {
+// nextEvent sleeps until something happens, and then to the end of that tick. It returns nil if nothing does within
+// the limit. A fine search also looks when the world's next timer is due, so that it can tell which comes first.
+func (h *host) nextEvent(start, limit time.Duration, fine bool) *outcome {
+	b := h.bench
 	span, growth := time.Second, time.Duration(quickGrowth)
 	if fine {
 		span, growth = time.Millisecond, fineGrowth
 	}
-	for now := time.Since(h.began); now < limit; span = min(span, horizon/growth) * growth {
-		until := min(now+span, limit)
-		if fine && now < mark {
+	passed := func() time.Duration { return time.Since(h.began) - start }
+	for ; passed() < min(limit, b.horizon()); span = h.grown(span, growth) {
+		until := min(passed()+span, limit, b.horizon())
+		if mark := b.soonestTimer(nobody); fine && passed() < mark {
 			until = min(until, mark)
 		}
-		select {
-		case <-h.signal:
-		default:
+		h.sleep(until - passed())
+		woken := passed() < until || len(h.actions) > 0
+		if odd := passed() % tick; woken && odd != 0 {
+			b.watchdog.Sleep(min(tick-odd, until-passed()), nil)
 		}
-		h.bench.watchdog.Sleep(until-now, h.signal)
-		slept := time.Since(h.began) - now
-		if slept%tick != 0 && now+slept < until {
-			h.bench.watchdog.Sleep(min(tick-slept%tick, limit-now-slept), nil)
-		}
-		woken := now+slept < until || len(h.actions) > 0
-		now = time.Since(h.began)
-		if !woken && !fine && now < limit {
+		if !woken && !fine && until < min(limit, b.horizon()) {
 			continue
 		}
 		o := h.collect(nil)
@@ -97,5 +101,49 @@ func (h *host) nextEvent(mark, limit time.Duration, fine bool) *outcome {
 			return o
 		}
 	}
+	if b.pollingHorizon != 0 {
+		b.turns += pollingTurns
+	}
 	return nil
+}
+
+// grown returns the span to sleep next, which is the same again if that one was slow.
+func (h *host) grown(span, growth time.Duration) time.Duration {
+	if h.slowSpans == 1 {
+		return span
+	}
+	return min(span*growth, horizon)
+}
+
+// sleep lets time pass until an actor does something. A goroutine that wakes for ever and does nothing
+// cannot be seen, but it makes that slow. The horizon is then drawn in, to where it can be reached.
+func (h *host) sleep(span time.Duration) {
+	b := h.bench
+	select {
+	case <-h.signal:
+	default:
+	}
+	end := time.Now().Add(span)
+	sleep := func() { b.watchdog.Sleep(span, h.signal) }
+	// Only the second time tells a goroutine that polls from a machine that has stalled.
+	if b.watchdog.Slow(sleep) && !time.Now().Before(end) && len(h.actions) == 0 && span >= time.Second {
+		h.slowSpans++
+	} else {
+		h.slowSpans = 0
+	}
+	if h.slowSpans == 2 {
+		b.pollingHorizon = min(span/pollingShare, b.horizon()).Truncate(time.Millisecond)
+		b.discover(ownTimers)
+	}
+}
+
+// wakeSleepers lets the goroutines that sleep at the end of a run wake, so that they can end.
+func (h *host) wakeSleepers() {
+	const mostWakes = 64 // A timer that sets itself again before it sends would never stop.
+	h.bench.inside.Store(nil)
+	began, span := time.Now(), time.Second
+	for wakes := 0; wakes < mostWakes && time.Since(began) < h.bench.horizon(); wakes++ {
+		h.sleep(min(span, h.bench.horizon()))
+		span = h.grown(span, quickGrowth)
+	}
 }

@@ -16,7 +16,8 @@ func (h *host) collect(running *mailbox) *outcome {
 	if running == nil { // The program's own code may have started goroutines.
 		b.watchdog.Wait()
 	}
-	o := &outcome{plumbing: h.readPlumbing(running), local: !h.spawned && !h.published}
+	o := &outcome{plumbing: h.readPlumbing(running)}
+	o.local = !h.spawned && !h.published && o.plumbing == b.plumbing
 	if h.spawned && b.opened {
 		b.discover(unrestorable)
 	}
@@ -36,13 +37,12 @@ func (h *host) collect(running *mailbox) *outcome {
 			h.letters, before = append(h.letters, l), append(before, a.goroutine)
 		}
 	}
-	o.inert = o.local && len(h.actions) == 0 && o.plumbing == b.plumbing
 	h.actions, h.spawned, h.published, h.running = h.actions[:0], false, false, nil
 	h.observe(o, running)
 	for _, l := range b.letters {
 		if h.rereads(l) {
-			b.discoverSharing()
-			o.inert = false
+			b.discoverSharing(false)
+			o.local = false
 		}
 	}
 	if h.err != nil {

@@ -51,7 +51,7 @@ func (s *search) explore() error {
 		level := s.next
 		s.next = nil
 		for i, e := range level {
-			if s.states() >= s.States || s.depth == MaxSteps {
+			if s.states() >= s.States || s.depth == MaxSteps || s.turns/turnsPerState > max(s.States, DefaultStates) {
 				return errBound
 			}
 			if err := s.pause(); err != nil {
@@ -88,23 +88,29 @@ func (s *search) expand(e entry) error {
 	return nil
 }
 
+// Where actors share variables, a Started may read one and show no sign of it. So many are searched in every order all the same.
+const racingStarts = 4
+
 // narrow returns only one option if that is a Started which commutes with every other move. No check
 // is made before it arrives, so nothing is lost, and n actors need not start in each of n! orders.
 func (s *search) narrow(e entry, options []option) ([]option, error) {
 	if s.assumed&keepsHistory != 0 || !e.world.starting() {
 		return options, nil
 	}
-	for i, o := range options {
-		if o.verb != deliver || !e.world.letters[o.index].starts || o.from == o.to {
-			continue
-		}
+	starts := slices.DeleteFunc(slices.Clone(options), func(o option) bool {
+		return o.verb != deliver || !e.world.letters[o.index].starts || o.from == o.to
+	})
+	if s.assumed&sharesMemory != 0 && len(starts) <= racingStarts {
+		return options, nil
+	}
+	for _, o := range starts {
 		a, err := s.take(e, o.move)
 		if err != nil {
 			return nil, err
 		}
-		if turn := a.firstTurn; turn.inert || turn.local && s.assumed&sharesMemory == 0 {
+		if a.firstTurn.local {
 			s.passing++
-			return options[i : i+1], nil
+			return []option{o}, nil
 		}
 	}
 	return options, nil
@@ -146,7 +152,7 @@ func (s *search) follow(e entry, m move) (couldSlow bool, err error) {
 // take makes a move: on the model if it can, and otherwise by a replay.
 func (s *search) take(e entry, m move) (arrival, error) {
 	s.origin, s.path = origin{e.number, m}, nil
-	if s.assumed&sharesMemory != 0 {
+	if s.assumed&entangled != 0 {
 		return s.replay()
 	}
 	b := s.model

@@ -27,10 +27,11 @@ type host struct {
 	plan     map[futureKey]time.Duration
 	signal   chan struct{} // that something has happened while time passes
 
-	running  *mailbox // whose turn it is, or nil
-	expiring *mailbox // whose future times out when the world's time has come, or nil
-	stirred  bool     // Looking ahead has woken something, so the actors are no longer as the world says.
-	still    bool     // It has looked to the horizon, and nothing woke.
+	running   *mailbox // whose turn it is, or nil
+	expiring  *mailbox // whose future times out when the world's time has come, or nil
+	stirred   bool     // Looking ahead has woken something, so the actors are no longer as the world says.
+	slowSpans int      // in a row, while time passed
+	still     bool     // It has looked to the horizon, and nothing woke.
 
 	registered    int   // processes, at the last scan
 	foreign       []any // those of them that are neither actors nor futures
@@ -105,7 +106,7 @@ func (h *host) register(m *mailbox) {
 	if before := h.named[m.name]; before != nil { // A stopped actor's name may be used again.
 		m.generation, m.futures, m.open = m.generation+before.generation, before.futures, before.open
 	} else if len(h.named) == maxActors && h.err == nil {
-		h.err = fmt.Errorf("the program has spawned more than %d actors", maxActors)
+		h.err = limitError{fmt.Errorf("the program has spawned more than %d actors", maxActors)}
 	}
 	for int(m.id) >= len(h.mailboxes) {
 		h.mailboxes = append(h.mailboxes, nil)
@@ -291,11 +292,8 @@ func (h *host) close() {
 	for _, w := range h.workers {
 		close(w.jobs)
 	}
-	if !h.still { // Goroutines that sleep must wake, to end.
-		h.bench.inside.Store(nil)
-		for span := time.Second; span < horizon*quickGrowth; span *= quickGrowth {
-			h.bench.watchdog.Sleep(min(span, horizon), nil)
-		}
+	if !h.still {
+		h.wakeSleepers()
 	}
 	if !h.bench.restoring { // Remembered turns outlive the run, and must not keep it in memory.
 		for _, l := range h.letters {

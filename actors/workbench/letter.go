@@ -41,7 +41,7 @@ type letter struct {
 func (b *Bench) post(l *letter) {
 	switch {
 	case len(b.letters) == maxInFlight:
-		b.fail(fmt.Errorf("more than %d messages are in flight", maxInFlight))
+		b.fail(limitError{fmt.Errorf("more than %d messages are in flight", maxInFlight)})
 	case b.cells[l.to].stopped && l.future == 0 && !l.watch:
 		b.see(l, stoppedFate)
 	case b.oneProcess:

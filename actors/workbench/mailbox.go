@@ -88,6 +88,10 @@ func (m *mailbox) receive(l *letter, injected Fault) {
 	})
 }
 
+func (m *mailbox) isSupervised() bool {
+	return m.host.bench.supervisor != "" && m.context != nil && m.context.Parent() == nil
+}
+
 // isReplaced reports whether a letter is the Restart of [Bench.Supervise], which leaves no record in protoactor.
 func (m *mailbox) isReplaced(l *letter) bool {
 	_, restart := l.message.(*actor.Restart)
@@ -154,8 +158,6 @@ func (m *mailbox) escalate(reason any, l *letter) {
 		m.affect(0, func(b *Bench) { b.lose(who, "lost with its receiver", func(*letter) bool { return true }) })
 		m.PostSystemMessage(&actor.Restart{})
 		m.host.system.Root.Send(b.PID(b.supervisor), Replaced{m.name, reason})
-	case m.forward != nil:
-		m.host.fail(fmt.Errorf("no fault can crash %s, which is a router's own actor: admit Crash for other names only", m.name))
 	default:
 		var message any
 		if l != nil {

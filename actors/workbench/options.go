@@ -102,8 +102,8 @@ func (b *Bench) addLetterFaults(options []option) []option {
 			}
 			continue
 		}
-		if c := b.cells[l.to]; l.future != 0 || c.stopped || c.pause == finishing {
-			faults &= inThePost // Its actor never receives it.
+		if c := b.cells[l.to]; l.future != 0 || c.stopped || c.pause == finishing || c.foreign {
+			faults &= inThePost // It reaches no Receive that the workbench runs.
 		}
 		for _, f := range faultVerbs {
 			if faults&f.fault != 0 {
@@ -136,7 +136,7 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 		}
 	}
 	if b.assumed&readsClock != 0 {
-		spans = append(append(spans, b.timesAhead()...), horizon)
+		spans = append(append(spans, b.timesAhead()...), b.horizon())
 	}
 	slices.Sort(spans)
 	for _, span := range slices.Compact(spans) {
@@ -148,11 +148,11 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 }
 
 // longestWait is short beside a timer that repeats, which would otherwise fill the post.
-func (w *world) longestWait() time.Duration {
-	if len(w.forecast) == forecastEvents {
-		return w.forecast[forecastEvents-1].after
+func (b *Bench) longestWait() time.Duration {
+	if len(b.forecast) == forecastEvents {
+		return b.forecast[forecastEvents-1].after
 	}
-	return horizon
+	return b.horizon()
 }
 
 // timesAhead returns how long it is until just after each time that an actor or a message holds.
@@ -177,7 +177,7 @@ func (w *world) timesAhead() (spans []time.Duration) {
 
 func (b *Bench) addCrashes(options []option) []option {
 	for _, c := range b.cells[firstActor:] {
-		if c == nil || b.faultsOf(c.id)&Crash == 0 || !c.free() || c.stopped || c.suspended {
+		if c == nil || b.faultsOf(c.id)&Crash == 0 || !c.free() || c.stopped || c.suspended || c.foreign {
 			continue
 		}
 		if !slices.ContainsFunc(b.letters, func(l *letter) bool { return l.first && l.to == c.id }) {

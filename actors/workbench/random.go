@@ -13,13 +13,22 @@ const (
 	shortenTurns   = 200_000
 )
 
+// clockTest is what a random run does to the actors' clock.
+type clockTest uint8
+
+const (
+	sameClock  clockTest = iota
+	movedClock           // The run begins at another time, and time jumps where no decision says so.
+	anyWait              // A fault waits for any span, since an actor may compare the time with a constant, which is in no state.
+)
+
 // randomRun is one run whose decisions are drawn from the search's seed.
 type randomRun struct {
 	*search
-	audits     bool // Its states must be among those that the search has found.
-	testsClock bool
-	slow       bool // Some of its steps are slow.
-	steps      int  // at most
+	audits bool // Its states must be among those that the search has found.
+	clock  clockTest
+	slow   bool // Some of its steps are slow.
+	steps  int  // at most
 
 	leaves float64 // the product of the numbers of options so far
 }
@@ -39,7 +48,7 @@ func (r *randomRun) run(path []stride) error {
 		}
 		return next, nil
 	})
-	if err == nil && r.audits && r.assumed&(ownTimers|absoluteTime) == ownTimers && r.longForecasts < maxLongForecasts {
+	if err == nil && r.audits && r.clock == sameClock && r.assumed&(ownTimers|absoluteTime) == ownTimers && r.longForecasts < maxLongForecasts {
 		r.longForecasts++
 		return r.testForecast(path[:1+r.random.IntN(len(path))])
 	}
@@ -49,8 +58,9 @@ func (r *randomRun) run(path []stride) error {
 func (r *randomRun) first() stride {
 	s := stride{move: opening}
 	s.slowly = r.slow
-	if r.testsClock && r.assumed&absoluteTime == 0 {
-		s.lag = r.randomSpan(time.Second, time.Hour)
+	if r.clock == movedClock {
+		s.lag = time.Duration(r.random.Int64N(int64(horizon)))
+		r.audits = r.assumed&absoluteTime == 0
 	}
 	return s
 }
@@ -77,13 +87,12 @@ func (r *randomRun) draw(b *Bench, taken int) *stride {
 		r.audits = false // The search may have had that Started arrive first.
 	}
 	switch {
-	case !r.testsClock:
-	case r.assumed&(ownTimers|readsClock) == 0 && r.random.IntN(4) == 0:
-		s.lag = r.randomSpan(time.Second, 30*24*time.Hour)
+	case r.clock == movedClock && r.assumed&(ownTimers|readsClock) == 0 && r.random.IntN(2) == 0:
+		s.lag = r.randomSpan(time.Millisecond, []time.Duration{time.Second, 30 * 24 * time.Hour}[r.random.IntN(2)])
 		s.at += s.lag
-	case r.assumed&readsClock != 0 && s.verb == wait && s.fault != 0:
-		// An actor may compare the time with a constant, which is in no state.
-		s.span, r.audits = min(r.randomSpan(time.Millisecond, time.Hour), b.longestWait()), false
+	case r.clock == anyWait && b.faults < r.maxFaults && b.checkable() && r.random.IntN(r.depth/2+1) == 0:
+		span := min(r.randomSpan(time.Millisecond, time.Hour), b.longestWait())
+		s.move, r.audits = waitOption(span, Deadline).move, false
 	}
 	return s
 }
@@ -99,7 +108,7 @@ func (s *search) roam(steps int) error {
 			err = r.run(nil)
 			end--
 		}
-		if err != nil {
+		if _, tooLarge := errors.AsType[limitError](err); err != nil && !tooLarge {
 			return err
 		}
 	}
@@ -110,7 +119,7 @@ func (s *search) roam(steps int) error {
 func (r *randomRun) runModel(budget *int) error {
 	b := r.model
 	b.copyFrom(r.unopened)
-	r.learning, r.path = true, nil
+	b.err, r.path = nil, nil
 	for next := new(r.first()); next != nil; next = r.draw(b, len(r.path)) {
 		*budget--
 		r.path = append(r.path, *next)

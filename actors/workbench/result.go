@@ -22,8 +22,11 @@ type Result struct {
 	Faults []string `json:"faults,omitempty"`
 	// Panics has the first few different panics of actors, each after its actor's name.
 	Panics []string `json:"panics,omitempty"`
-	Trace  *Trace   `json:"-"`
+	// Remarks say where the workbench could not follow this program as far as the real runtime goes.
+	Remarks []string `json:"remarks,omitempty"`
+	Trace   *Trace   `json:"-"`
 
+	maxFaults int
 	unreached bool // Broken is a check of Sometimes.
 }
 
@@ -43,9 +46,23 @@ func (r Result) String() string {
 }
 
 func (r Result) tried() string {
-	text := "\nNo fault was tried."
+	lines := []string{"", "No fault was tried."}
 	if len(r.Faults) > 0 {
-		text = "\nFaults tried: " + strings.Join(r.Faults, ", ") + "."
+		lines[1] = "Faults tried" + when(r.maxFaults > 0, fmt.Sprintf(", up to %d in a run", r.maxFaults)) + ": " + strings.Join(r.Faults, ", ") + "."
 	}
-	return text + when(len(r.Panics) > 0, "\nPanics seen: "+strings.Join(r.Panics, "; ")+".")
+	if len(r.Panics) > 0 {
+		lines = append(lines, "Panics seen: "+strings.Join(r.Panics, "; ")+".")
+	}
+	return strings.Join(append(lines, r.Remarks...), "\n")
+}
+
+func (s *search) result() Result {
+	r := Result{States: s.states(), Faults: s.tried.names(), Panics: s.panics, maxFaults: s.maxFaults}
+	if s.assumed&sharesMemory != 0 {
+		r.Remarks = append(r.Remarks, "Actors share variables. A Receive that does not wait is one step, so races inside it were not searched.")
+	}
+	if s.pollingHorizon != 0 {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("A goroutine polls for ever, so the actors' own timers were followed only for %v ahead.", s.pollingHorizon))
+	}
+	return r
 }

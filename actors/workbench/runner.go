@@ -28,6 +28,8 @@ type runner struct {
 	origin     origin                 // of the step in hand
 	skimming   bool                   // Only the actors that run are read.
 
+	pollingHorizon time.Duration // or 0 unless a goroutine polls
+
 	turns  int // that real code has taken
 	panics []string
 
@@ -76,7 +78,7 @@ func (r *runner) live(path []stride, then func(*Bench) error) error {
 	return r.open(path, false, func(b *Bench) error {
 		for i := range path {
 			// Where actors keep to themselves, only the last step can show anything new.
-			r.path, r.skimming = path[:i+1], r.assumed&sharesMemory == 0 && i < len(path)-1
+			r.path, r.skimming = path[:i+1], r.assumed&entangled == 0 && i < len(path)-1
 			if err := b.stride(r.path); err != nil {
 				return err
 			}
@@ -122,7 +124,7 @@ func (b *Bench) endSetup() {
 	b.host.sync()
 	b.found &^= unrestorable // Search never goes back to before this.
 	for _, m := range b.host.mailboxes {
-		if m != nil {
+		if m != nil && (b.restoring || m.supervised != m.isSupervised()) {
 			m.touched = true
 		}
 	}

@@ -13,8 +13,12 @@ import (
 // DefaultStates bounds a search that sets no bound of its own.
 const DefaultStates = 1_000_000
 
-// A search also stops after this many replays that each left a goroutine blocked, since those stay in memory.
-const maxLeaks = 50_000
+// A search also stops when its replays have taken this many turns for each state of its bound,
+// or when this many of them have left a goroutine blocked, since those stay in memory.
+const (
+	turnsPerState = 30
+	maxLeaks      = 50_000
+)
 
 // Options shape a search.
 type Options struct {
@@ -108,7 +112,7 @@ func newSearch(program Program, options Options, assumed traits, stopped func() 
 	if options.NoFaults {
 		s.maxFaults = 0
 	}
-	if assumed&sharesMemory == 0 {
+	if assumed&entangled == 0 {
 		s.memo = map[turnKey]*knownTurn{}
 	}
 	return s
@@ -124,7 +128,7 @@ func (s *search) attempt() (Result, error) {
 			s.bad = s.pathFrom(s.origin)
 		}
 	}
-	result := Result{States: s.states(), Faults: s.tried.names(), Panics: s.panics}
+	result := s.result()
 	switch {
 	case errors.Is(err, errBadRun):
 		return s.explain(result)

@@ -93,10 +93,10 @@ func (h *host) observe(o *outcome, running *mailbox) {
 			continue
 		}
 		if m != running && before != nil && running != nil {
-			b.discoverSharing()
+			b.discoverSharing(!changed || before.pause != m.pause)
 		}
 		o.cells, o.hash = append(o.cells, m.cell), o.hash+m.cell.hash
-		o.inert = o.inert && !changed && m == running && m.pause == notPaused
+		o.local = o.local && m == running
 		if who := m.id; m.stopped && before != nil && !before.stopped {
 			o.effects = append(o.effects, func(b *Bench) { b.loseToStopped(who) })
 		}
@@ -122,7 +122,7 @@ func (m *mailbox) observePause() {
 func (m *mailbox) newCell(digest value.Digest, times []time.Duration, saved any) *cell {
 	b := m.host.bench
 	m.touched = false
-	m.supervised = b.supervisor != "" && m.context != nil && m.context.Parent() == nil
+	m.supervised = m.isSupervised()
 	// Closures, middleware and the stack of a Receive hold state too.
 	hidden := digest.Opaque || m.wrapped || len(m.open) > 0 || m.pause != notPaused || b.assumed&keepsHistory != 0 && m.context != nil
 	if !hidden {

@@ -119,6 +119,7 @@ func (h *host) spawn(name string, props *actor.Props, next func(*actor.Props) (*
 	// A router names its routees by the system's counter, which depends on the order of other actors' steps.
 	counter := &h.system.ProcessRegistry.SequenceID
 	defer atomic.StoreUint64(counter, atomic.SwapUint64(counter, 0))
+	defer h.scanRegistry()
 	return next(props)
 }
 
@@ -148,7 +149,7 @@ func (h *host) scanRegistry() {
 	h.registry.IterCb(func(name string, process any) {
 		_, isActor := process.(*actor.ActorProcess)
 		_, isFuture := process.(*future)
-		m := h.named[plainName(name)]
+		m := h.mailbox(plainName(name))
 		switch {
 		case isActor && (m == nil || m.unregistered):
 			unseen = append(unseen, name)
@@ -159,7 +160,7 @@ func (h *host) scanRegistry() {
 	})
 	slices.Sort(unseen)
 	for _, name := range unseen {
-		m := &mailbox{host: h, pid: h.system.NewLocalPID(name), standing: standing{wrapped: true, generation: 1}}
+		m := &mailbox{host: h, pid: h.system.NewLocalPID(name), standing: standing{wrapped: true, foreign: true, generation: 1}}
 		m.forward, _ = h.system.ProcessRegistry.GetLocal(name)
 		h.system.ProcessRegistry.Remove(m.pid)
 		h.system.ProcessRegistry.Add(actor.NewActorProcess(m), name)
@@ -185,7 +186,7 @@ func (h *host) readPlumbing(running *mailbox) uint64 {
 		hash += value.Snapshot(process, time.Now()).Hash
 	}
 	if hash != 0 {
-		h.bench.discover(sharesMemory)
+		h.bench.discover(entangled)
 	}
 	return hash
 }

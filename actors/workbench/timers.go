@@ -34,7 +34,7 @@ func (n *names) newTimer(kind timerKind, owner id, left time.Duration, content u
 
 func (b *Bench) arm(t timer) {
 	if len(b.timers) == maxTimers {
-		b.fail(fmt.Errorf("more than %d timers are set", maxTimers))
+		b.fail(limitError{fmt.Errorf("more than %d timers are set", maxTimers)})
 		return
 	}
 	b.timers = append(b.timers, t)
@@ -75,7 +75,7 @@ func (b *Bench) wait(span time.Duration) {
 func (b *Bench) pass(span time.Duration) {
 	b.now += span
 	if b.now > maxRunTime {
-		b.fail(fmt.Errorf("a run lasts at most %v on the workbench's clock", maxRunTime))
+		b.fail(limitError{fmt.Errorf("a run lasts at most %d years on the workbench's clock", maxRunTime/horizon)})
 	} else if span > 0 && b.host != nil && !b.restoring {
 		b.apply(b.host.passUntil(b.now))
 	}

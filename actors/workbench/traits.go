@@ -8,6 +8,8 @@ const (
 	// Some state cannot be copied, so a state is reached by replaying the way to it.
 	unrestorable traits = 1 << iota
 	// An actor's turn depends on more than itself, so every step is run for real.
+	entangled
+	// That is because actors write to the same variables.
 	sharesMemory
 	// Actors sleep or set timers by package time, so the forecast is part of a state.
 	ownTimers
@@ -27,7 +29,7 @@ func (t traits) complete() traits {
 		t |= readsClock
 	}
 	if t&^unrestorable != 0 {
-		t |= sharesMemory | unrestorable
+		t |= entangled | unrestorable
 	}
 	return t
 }
@@ -49,12 +51,15 @@ func (b *Bench) discover(trait traits) {
 	}
 }
 
-// discoverSharing notes that a turn has changed what is not its actor's.
+// discoverSharing notes that a turn has changed what is not its actor's, perhaps by waking another.
 // On a bench that restores, that may be only because two states' memory overlaps.
-func (b *Bench) discoverSharing() {
-	if b.restoring {
+func (b *Bench) discoverSharing(byWaking bool) {
+	switch {
+	case b.restoring:
 		b.discover(unrestorable)
-	} else {
+	case byWaking:
+		b.discover(entangled)
+	default:
 		b.discover(sharesMemory)
 	}
 }

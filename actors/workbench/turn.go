@@ -42,9 +42,7 @@ type outcome struct {
 	effects  []func(*Bench)
 	plumbing uint64
 	hash     uint64
-
-	local bool // It has spawned nothing, and put nothing on the event stream.
-	inert bool // It has done nothing at all that can be seen.
+	local    bool // It has spawned nothing, and has touched no other actor, router or event stream.
 }
 
 // turnKey is all on which a turn depends, if its actor keeps to itself.

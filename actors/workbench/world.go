@@ -15,6 +15,9 @@ const (
 	maxAtOnce   = 10_000 // messages in one step
 )
 
+// limitError says that a run has passed one of those.
+type limitError struct{ error }
+
 // world is the state of a run as plain data. Its cells and letters never change, so copies of it share them.
 type world struct {
 	opened  bool

@@ -28,6 +28,7 @@ type Watchdog struct {
 	Leaks int
 
 	wait    atomic.Int64 // odd during a wait
+	looks   atomic.Int64 // so far
 	calls   chan func() error
 	replies chan error
 }
@@ -48,6 +49,7 @@ func Watch(work func(*Watchdog) error) (stuck bool, err error) {
 		case <-ticker.C:
 		}
 		looks++
+		w.looks.Add(1)
 		if wait := w.wait.Load(); wait != last || wait%2 == 0 {
 			last, looks = wait, 0
 		}
@@ -120,6 +122,13 @@ func (w *Watchdog) Sleep(d time.Duration, signal <-chan struct{}) {
 	if !w.wait.CompareAndSwap(wait, wait+1) {
 		runtime.Goexit() // The caller of Watch has been answered, and owns the results.
 	}
+}
+
+// Slow calls a function, and reports whether that took a tenth of a second or more of real time.
+func (w *Watchdog) Slow(f func()) bool {
+	before := w.looks.Load()
+	f()
+	return w.looks.Load()-before > int64(time.Second/10/lookEvery)
 }
 
 func (w *Watchdog) exitIfAbandoned() {

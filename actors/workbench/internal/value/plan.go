@@ -19,7 +19,8 @@ import (
 type treatment int
 
 const (
-	byKind treatment = iota
+	byKind  treatment = iota
+	asBytes           // It holds only numbers, with no padding between them.
 	ignored
 	opaque
 	asPID
@@ -66,8 +67,26 @@ func planOf(t reflect.Type) *plan {
 			}
 		}
 	}
+	if p.treatment == byKind && p.isDense() {
+		p.treatment = asBytes
+	}
 	plans.Store(t, p)
 	return p
+}
+
+func (p *plan) isDense() bool {
+	switch p.kind {
+	case reflect.Array:
+		return p.element().treatment == asBytes
+	case reflect.Struct:
+		var filled uintptr
+		for _, f := range p.fields {
+			filled += f.size * uintptr(Bit(f.treatment == asBytes))
+		}
+		return filled == p.size
+	default:
+		return p.kind <= reflect.Complex128
+	}
 }
 
 var treatments = map[reflect.Type]treatment{
@@ -126,7 +145,3 @@ func holdsHandle(t reflect.Type) bool {
 	return !slices.Contains([]string{"net/url", "net/netip", "net/mail"}, t.PkgPath()) &&
 		!strings.HasPrefix(t.Name(), "Null") && !reflect.PointerTo(t).Implements(reflect.TypeFor[error]())
 }
-
-// Canceller is the code of a function that only cancels a timer, and so hides no state.
-// It is set once, before any value is read.
-var Canceller uintptr

@@ -75,6 +75,27 @@ func TestValuesHashAlikeOnlyIfTheyAreEqual(t *testing.T) {
 	}
 }
 
+type door struct{ behavior actor.Behavior }
+
+func (*door) open(actor.Context) {}
+func (*door) shut(actor.Context) {}
+
+func TestAnActorsOwnMethodsHideNothing(t *testing.T) {
+	hashes := map[uint64]bool{}
+	for i := range 4 {
+		d := &door{}
+		d.behavior.Become([]actor.ReceiveFunc{d.open, d.shut, d.open, new(door).open}[i])
+		digest := State(d, now)
+		hashes[digest.Hash] = true
+		if digest.Opaque != (i == 3) {
+			t.Errorf("behavior %d: %+v", i, digest)
+		}
+	}
+	if len(hashes) != 3 {
+		t.Errorf("three behaviors have %d hashes", len(hashes))
+	}
+}
+
 type guarded struct {
 	sync.Mutex
 	n int

@@ -2,6 +2,7 @@ package value
 
 import (
 	"cmp"
+	"encoding/binary"
 	"reflect"
 	"slices"
 	"sync"
@@ -51,7 +52,29 @@ func (w *walker) digest(v any) Digest {
 	return w.Digest
 }
 
-func (w *walker) add(n uint64) { w.Hash = Mix(w.Hash, n) }
+// add is cheaper than Mix, and as good here, since the hash begins with that of a type.
+func (w *walker) add(n uint64) { w.Hash = scramble(w.Hash^n) + 1 }
+
+// addBytes reads memory that holds only numbers.
+func (w *walker) addBytes(at unsafe.Pointer, size uintptr) {
+	w.parts += int(size / 64)
+	bytes := unsafe.Slice((*byte)(at), size)
+	for ; len(bytes) >= 8; bytes = bytes[8:] {
+		w.add(binary.LittleEndian.Uint64(bytes))
+	}
+	var rest uint64
+	for _, b := range bytes {
+		rest = rest<<8 | uint64(b)
+	}
+	if len(bytes) > 0 {
+		w.add(rest)
+	}
+}
+
+func (w *walker) addText(text string) {
+	w.add(uint64(len(text)))
+	w.addBytes(unsafe.Pointer(unsafe.StringData(text)), uintptr(len(text)))
+}
 
 // walkValue reads what an interface holds.
 func (w *walker) walkValue(v reflect.Value) {
@@ -78,11 +101,15 @@ func (w *walker) walk(p *plan, at unsafe.Pointer) {
 	switch p.treatment {
 	case byKind:
 		w.walkKind(p, at)
+	case asBytes:
+		w.addBytes(at, p.size)
 	case opaque:
 		w.Opaque = true
 	case asPID:
 		pid := (*actor.PID)(at)
-		w.add(Mix(Text(pid.Id), Text(pid.Address)) + uint64(pid.RequestId))
+		w.addText(pid.Id)
+		w.addText(pid.Address)
+		w.add(uint64(pid.RequestId))
 	case asTime:
 		w.walkTime(*(*time.Time)(at))
 	case asCancel:
@@ -104,7 +131,7 @@ func (w *walker) walk(p *plan, at unsafe.Pointer) {
 func (w *walker) walkKind(p *plan, at unsafe.Pointer) {
 	switch p.kind {
 	case reflect.String:
-		w.add(Text(*(*string)(at)))
+		w.addText(*(*string)(at))
 	case reflect.Struct:
 		for _, f := range p.fields {
 			w.walk(f.plan, unsafe.Add(at, f.offset))
@@ -120,15 +147,15 @@ func (w *walker) walkKind(p *plan, at unsafe.Pointer) {
 		w.walkValue(reflect.NewAt(p.of, at).Elem().Elem())
 	case reflect.Map:
 		w.walkMap(p, reflect.NewAt(p.of, at).Elem())
-	case reflect.Func, reflect.Chan, reflect.UnsafePointer:
+	case reflect.Func:
+		w.walkFunc(reflect.NewAt(p.of, at).Elem(), *(*unsafe.Pointer)(at))
+	case reflect.Chan, reflect.UnsafePointer:
 		v := reflect.NewAt(p.of, at).Elem()
 		w.add(Bit(v.IsNil()))
-		w.Opaque = w.Opaque || !v.IsNil() && v.Pointer() != Canceller
+		w.Opaque = w.Opaque || !v.IsNil()
 		if p.kind == reflect.Chan {
 			w.add(uint64(v.Len()))
 		}
-	default:
-		w.add(Text(unsafe.String((*byte)(at), p.size)))
 	}
 }
 
@@ -163,9 +190,8 @@ func (w *walker) walkBlock(b block) {
 }
 
 func (w *walker) walkElements(b block) {
-	if b.of.kind <= reflect.Complex128 { // Numbers have no padding, so they can be read all at once.
-		w.parts += b.count / 8
-		w.add(Text(unsafe.String((*byte)(b.at), uintptr(b.count)*b.of.size)))
+	if b.of.treatment == asBytes {
+		w.addBytes(b.at, uintptr(b.count)*b.of.size)
 		return
 	}
 	for i := 0; i < b.count && w.parts <= maxParts; i++ {
@@ -257,7 +283,7 @@ func (w *walker) walkMap(p *plan, m reflect.Value) {
 
 // rank hashes a key or a value by itself.
 func (w *walker) rank(p *plan, at unsafe.Pointer) uint64 {
-	alone := walker{now: w.now, shallow: true, parts: w.parts}
+	alone := walker{Digest: Digest{Hash: p.hash}, now: w.now, shallow: true, parts: w.parts}
 	alone.walk(p, at)
 	w.parts = alone.parts
 	for _, t := range alone.Times {
