@@ -1,6 +1,10 @@
 package workbench
 
-import "github.com/boardd/boardd/actors/workbench/internal/value"
+import (
+	"slices"
+
+	"github.com/boardd/boardd/actors/workbench/internal/value"
+)
 
 // precedes reports whether a letter is sure to reach a mailbox before a later one. Two
 // letters from different senders are not, even if one Receive sent the first and then
@@ -29,12 +33,20 @@ func (w *world) behind(i int) bool {
 
 // systemLetterBefore reports whether a system message is sure to be in the mailbox before a letter.
 func (w *world) systemLetterBefore(i int) bool {
+	l := w.letters[i]
 	for _, earlier := range w.letters[:i] {
-		if earlier.system && precedes(earlier, w.letters[i]) {
+		if earlier.system && earlier.to == l.to && (earlier.from == earlier.to || precedes(earlier, l)) {
 			return true
 		}
 	}
 	return false
+}
+
+// wouldOvertake reports whether a prompt system message has another one ahead of it.
+// It may overtake that, but only by a decision of its own.
+func (w *world) wouldOvertake(i int) bool {
+	l := w.letters[i]
+	return l.system && !l.finish && slices.ContainsFunc(w.letters[:i], func(earlier *letter) bool { return earlier.system && earlier.to == l.to })
 }
 
 // receivable reports whether a letter's receiver would take it now.

@@ -197,7 +197,7 @@ func (s *search) searchModel() error {
 	return s.explore()
 }
 
-var errNothingAdmitted = errors.New("Options.Faults is set, but the program admits none: call Admit, or leave Faults out") //nolint:staticcheck // It begins with a Go name.
+var errNothingAdmitted = errors.New("Options.Faults is set, but the program admits none: call Admit, or leave Faults out")
 
 // pause gives the caller its turn. It returns an error if the search must not go on.
 func (s *search) pause() error {

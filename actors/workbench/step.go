@@ -134,7 +134,7 @@ func (b *Bench) deliverPrompt() {
 			b.hold(i)
 			continue
 		}
-		if !b.deliverable(i) {
+		if !b.deliverable(i) || b.wouldOvertake(i) {
 			continue
 		}
 		n++

@@ -35,10 +35,10 @@ type world struct {
 }
 
 func (w *world) copyFrom(other *world) {
-	cells, letters, timers, known := w.cells[:0], w.letters[:0], w.timers[:0], w.known[:0]
+	room := *w
 	*w = *other
-	w.cells, w.letters = append(cells, other.cells...), append(letters, other.letters...)
-	w.timers, w.known = append(timers, other.timers...), append(known, other.known...)
+	w.cells, w.letters = append(room.cells[:0], other.cells...), append(room.letters[:0], other.letters...)
+	w.timers, w.known = append(room.timers[:0], other.timers...), append(room.known[:0], other.known...)
 }
 
 func (w *world) clone() *world {
@@ -104,7 +104,7 @@ func (b *Bench) hash() uint64 {
 	}
 	for i, l := range b.letters {
 		sum += b.placed(i)
-		if !l.system && b.systemLetterBefore(i) {
+		if !l.system && b.systemLetterBefore(i) || l.prompt && b.wouldOvertake(i) {
 			sum += value.Mix(l.hash, 1)
 		}
 	}

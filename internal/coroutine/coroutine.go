@@ -1,6 +1,6 @@
 // Package coroutine runs tasks one at a time, each on a stack of its own, so
 // that a task can really block while its caller chooses what runs next. The
-// workbench and the simulation both stand on it.
+// simulation stands on it.
 package coroutine
 
 import "iter"

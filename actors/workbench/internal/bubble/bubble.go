@@ -29,13 +29,13 @@ type Watchdog struct {
 
 	wait    atomic.Int64 // odd during a wait
 	looks   atomic.Int64 // so far
-	calls   chan func() error
+	calls   chan func()
 	replies chan error
 }
 
 // Watch runs work, and returns early if it is stuck. The work then never goes on.
 func Watch(work func(*Watchdog) error) (stuck bool, err error) {
-	w := &Watchdog{calls: make(chan func() error), replies: make(chan error)}
+	w := &Watchdog{calls: make(chan func()), replies: make(chan error)}
 	done := guard(func() error { return work(w) })
 	ticker := time.NewTicker(lookEvery)
 	defer ticker.Stop()
@@ -44,7 +44,10 @@ func Watch(work func(*Watchdog) error) (stuck bool, err error) {
 		case err := <-done:
 			return false, err
 		case call := <-w.calls:
-			w.replies <- <-guard(call)
+			w.replies <- <-guard(func() error {
+				call()
+				return nil
+			})
 			continue
 		case <-ticker.C:
 		}
@@ -96,10 +99,7 @@ func (w *Watchdog) Run(f func() error) (err error) {
 
 // Outside calls a function on the real clock, while the bubble stands still.
 func (w *Watchdog) Outside(f func()) error {
-	w.calls <- func() error {
-		f()
-		return nil
-	}
+	w.calls <- f
 	return <-w.replies
 }
 

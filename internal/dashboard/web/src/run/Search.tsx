@@ -27,8 +27,8 @@ function Outcome({ run }: { run: Run }) {
   const tone = finding.broken ? "trouble" : finding.holds && finding.complete ? "answer" : "order";
   return (
     <output class={`finding row small ${tone}`}>
-      <span>{findingText(finding, finding.faults)}</span>
-      {finding.broken && <Button onClick={() => run.follow(finding.run ?? [])}>Show it</Button>}
+      <span>{findingText(finding, finding.mostFaults)}</span>
+      {finding.broken && !finding.complete && <Button onClick={() => run.follow(finding.run ?? [])}>Show it</Button>}
     </output>
   );
 }

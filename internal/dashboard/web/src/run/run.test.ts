@@ -108,6 +108,10 @@ test("a search that hit its bound never says that the checks hold", () => {
   assert.match(findingText(bounded, 2), /hit its bound after 1,000 states/);
   assert.doesNotMatch(findingText(bounded, 2), /hold/);
   assert.match(findingText({ ...bounded, holds: true, complete: true }, 1), /Every check holds .* up to 1 fault:/);
+  const proved = { ...bounded, holds: true, complete: true, faults: ["Drop"], panics: ["a: ouch"], remarks: ["Mind."] };
+  assert.match(findingText(proved, 1), /Faults tried: Drop\. Panics seen: a: ouch\. Mind\.$/);
+  const unreached = { ...bounded, complete: true, broken: { name: "It commits", result: "broken" as const } };
+  assert.match(findingText(unreached, 0), /^“It commits” is never reached with no faults/);
 });
 
 test("a branch hangs under the one that it left, with later forks first", () => {
@@ -131,6 +135,7 @@ test("an actor stands as the latest step that names it says", () => {
 
 test("a fault that shares a verb with an ordinary decision has its own label", () => {
   assert.equal(choiceText({ decision: "deliver a>b ping" }).label, "Deliver");
+  assert.equal(choiceText({ decision: "choose a 2" }).label, "Choose 2");
   assert.equal(choiceText({ decision: "deliver a>b#2 ping", fault: true }).label, "Deliver early");
   assert.equal(choiceText({ decision: "fail-after a>journal append", fault: true }).label, "Fail after");
 });

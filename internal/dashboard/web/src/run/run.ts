@@ -42,7 +42,7 @@ export class Run {
   readonly waiting = signal(0);
   readonly trouble = signal<Trouble | undefined>(undefined);
   readonly searching = signal(false);
-  readonly finding = signal<(Finding & { faults: number }) | undefined>(undefined);
+  readonly finding = signal<(Finding & { mostFaults: number }) | undefined>(undefined);
   readonly player = new Player(beatMs);
 
   readonly step = computed(() => this.branch.value.steps[this.at.value] ?? NO_STEP);
@@ -120,8 +120,8 @@ export class Run {
     try {
       const finding = await this.server.search(this.start.value, faults, signal);
       signal.throwIfAborted();
-      this.finding.value = { ...finding, faults };
-      if (finding.broken) await this.follow(finding.run ?? []);
+      this.finding.value = { ...finding, mostFaults: faults };
+      if (finding.broken && !finding.complete) await this.follow(finding.run ?? []);
     } catch (error) {
       if (!signal.aborted) this.fail(error, () => this.search(faults));
     }

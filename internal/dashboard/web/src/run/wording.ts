@@ -17,6 +17,8 @@ const MEANINGS: Record<string, string> = {
   hang: "The actor stops reading its mailbox",
   fire: "Time passes, and the timer fires",
   "fire early": "The timer fires while there is still work to do",
+  wait: "Time passes, until an actor's own timer is due",
+  choose: "The actor's call of Choose returns this number",
   fail: "It fails, and nothing is done",
   "fail after": "It is done, and yet reported as failed",
 };
@@ -24,7 +26,8 @@ const MEANINGS: Record<string, string> = {
 export function choiceText({ decision, fault }: Choice): { label: string; meaning?: string } {
   const verb = verbOf(decision).replace("-", " ");
   const words = fault && (verb === "deliver" || verb === "fire") ? `${verb} early` : verb;
-  return { label: capital(words), meaning: MEANINGS[words] };
+  const number = verb === "choose" ? ` ${decision.split(" ").at(-1)}` : "";
+  return { label: capital(words) + number, meaning: MEANINGS[words] };
 }
 
 /** The caption shows the message's name before this. */
@@ -39,10 +42,21 @@ export function tell(beat: Beat, drawing: Trace["drawing"]): string {
   return drawing === "chess" && MESSAGE_NAMES.includes(name) && !fate ? narrate(beat) : plainly(beat.message);
 }
 
-export function findingText({ holds, complete, states, seconds, broken, run = [] }: Finding, faults: number): string {
+function verdictText({ holds, complete, states, seconds, broken, run = [] }: Finding, most: number): string {
   const effort = `${counted(states, "state")} in ${seconds.toFixed(1)} s`;
-  const allowed = faults === 0 ? "no faults" : `up to ${counted(faults, "fault")}`;
+  const allowed = most === 0 ? "no faults" : `up to ${counted(most, "fault")}`;
+  if (broken && complete) return `“${broken.name}” is never reached with ${allowed}. The search tried ${effort}.`;
   if (broken) return `A run of ${counted(run.length, "step")} breaks “${broken.name}”. The search tried ${effort}.`;
   if (holds && complete) return `Every check holds in every ordering with ${allowed}: ${effort}.`;
   return `The search hit its bound after ${effort}. It found no bad run with ${allowed}, but there may be one.`;
+}
+
+/** A bad run speaks for itself. Any other verdict also says what it rests on. */
+export function findingText(finding: Finding, most: number): string {
+  const { broken, faults = [], panics = [], remarks = [] } = finding;
+  const sentences = [verdictText(finding, most)];
+  if (broken) return sentences.join();
+  if (most > 0) sentences.push(faults.length > 0 ? `Faults tried: ${faults.join(", ")}.` : "No fault could strike.");
+  if (panics.length > 0) sentences.push(`Panics seen: ${panics.join("; ")}.`);
+  return [...sentences, ...remarks].join(" ");
 }

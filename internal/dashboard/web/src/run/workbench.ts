@@ -67,6 +67,10 @@ export interface Finding {
   seconds: number;
   broken?: Verdict;
   run?: string[];
+  /** The kinds that were tried. */
+  faults?: string[];
+  panics?: string[];
+  remarks?: string[];
 }
 
 function post<T>(route: string, request: object, signal: AbortSignal): Promise<T> {
