@@ -52,15 +52,11 @@ func (p *Pool) Close() {
 	p.spare = nil
 }
 
-// Pause returns to whoever started or resumed the task. It reports false if
-// the task has been cancelled, and must unwind.
-func (t *Task) Pause() bool { return t.yield(struct{}{}) }
+// Pause returns to whoever started or resumed the task.
+func (t *Task) Pause() { t.yield(struct{}{}) }
 
 // Resume runs a paused task until it returns or pauses again.
 func (t *Task) Resume() {
 	t.pool.current = t
 	t.resume()
 }
-
-// Cancel has a paused task unwind.
-func (t *Task) Cancel() { t.stop() }

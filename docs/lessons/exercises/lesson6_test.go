@@ -59,7 +59,11 @@ func (l *ledger) Receive(ctx actor.Context) {
 type byMessages struct{ ctx actor.Context }
 
 func (w byMessages) ask(name string, message any) (any, error) {
-	return w.ctx.RequestFuture(w.ctx.ActorSystem().NewLocalPID(name), message, time.Second).Result()
+	timeout := time.Second
+	if name == "journal" { // It may fail, but it always answers.
+		timeout = -1
+	}
+	return w.ctx.RequestFuture(w.ctx.ActorSystem().NewLocalPID(name), message, timeout).Result()
 }
 
 func (w byMessages) replace(square, piece string) error {

@@ -48,7 +48,7 @@ func TestLesson9(t *testing.T) {
 		{"any_two_faults", workbench.Drop | workbench.Repeat | workbench.Reorder | workbench.Deadline, 2},
 	} {
 		if !t.Run(stage.name, func(t *testing.T) {
-			workbench.Check(t, twoAccounts(stage.faults), workbench.Options{Faults: stage.most})
+			workbench.Check(t, twoAccounts(stage.faults), workbench.Options{Faults: stage.most, NoFaults: stage.most == 0})
 		}) {
 			break
 		}
