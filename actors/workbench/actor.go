@@ -90,7 +90,7 @@ type alarm struct {
 
 func (a alarm) cancel() {
 	a.owner.affect(a.letter.hash, func(b *Bench) {
-		b.discover(entangled) // Which timer it cancels is no part of the actor's hash, so this turn cannot be repeated from memory.
+		b.discover(entangled | unrestorable) // Which timer it cancels is no part of the actor's hash, so this turn cannot be repeated from memory.
 		b.timers = slices.DeleteFunc(b.timers, func(t timer) bool { return t.letter == a.letter })
 	})
 }

@@ -10,7 +10,7 @@ import (
 type cell struct {
 	id       id
 	nameHash uint64
-	standing
+	bookkeeping
 
 	fields uint64          // a hash of its own state
 	times  []time.Duration // that its state holds, which fields leaves out
@@ -21,8 +21,8 @@ type cell struct {
 	presence uint64 // its part of the roster
 }
 
-// standing is what the workbench knows of an actor without reading its fields.
-type standing struct {
+// bookkeeping is what the workbench knows of an actor without reading its fields.
+type bookkeeping struct {
 	generation, futures, children int // how many it has had
 	suspended, hung               bool
 	stopping, stopped             bool

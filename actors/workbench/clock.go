@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"time"
 
+	"github.com/asynkron/protoactor-go/actor"
+
 	"github.com/boardd/boardd/actors/workbench/internal/value"
 )
 
@@ -13,7 +15,8 @@ const (
 	horizon    = 365 * 24 * time.Hour
 	maxRunTime = 200 * horizon // The bubble's clock ends after 262 years.
 
-	forecastEvents = 24
+	// A forecast has the shorter length, unless a search has seen another kind of event further ahead.
+	shortForecast, longForecast = 24, 800
 	// Time passes in spans that grow by these factors, so that a goroutine which polls is noticed in a span
 	// that soon ends. The finer one also tells when a timer has written to an actor's fields.
 	quickGrowth = 8
@@ -37,11 +40,28 @@ func hashForecast(events []event) (hash uint64) {
 	return hash
 }
 
+// sleepFor lets time pass, until it is up or there is a signal.
+//
+// Go orders nothing before a goroutine that a timer wakes. So the locks that such
+// a goroutine takes first are taken here too, and it then sees all that the host has done.
+func (h *host) sleepFor(span time.Duration, signal <-chan struct{}) {
+	for _, f := range h.futures {
+		f.process.(interface{ PipeTo(...*actor.PID) }).PipeTo()
+	}
+	h.synchronize()
+	h.bench.watchdog.Sleep(span, signal)
+}
+
+func (h *host) synchronize() {
+	h.mutex.Lock()
+	defer h.mutex.Unlock()
+}
+
 // passUntil moves the actors' clock, and returns what that has woken.
 func (h *host) passUntil(until time.Duration) *outcome {
 	h.sync()
 	h.bench.inside.Store(nil)
-	h.bench.watchdog.Sleep(until-time.Since(h.began), nil)
+	h.sleepFor(until-time.Since(h.began), nil)
 	o := h.collect(nil)
 	if o.happened() {
 		h.bench.discover(ownTimers)
@@ -50,6 +70,8 @@ func (h *host) passUntil(until time.Duration) *outcome {
 }
 
 func (o *outcome) happened() bool { return len(o.cells) > 0 || len(o.effects) > 0 }
+
+func (r *runner) forecastLength() int { return max(r.longerForecast, shortForecast) }
 
 // horizon returns how far the runs look ahead.
 func (r *runner) horizon() time.Duration { return cmp.Or(r.pollingHorizon, horizon) }
@@ -65,12 +87,12 @@ func (b *Bench) lookAhead(events int, limit time.Duration) {
 	for len(b.forecast) < events {
 		o := h.nextEvent(start, limit, b.assumed&ownTimers != 0 && len(b.forecast) == 0)
 		if o == nil {
-			h.still = limit == horizon
+			h.quietAhead = limit == horizon
 			return
 		}
 		b.turns++
 		b.discover(ownTimers)
-		b.forecast, h.stirred = append(b.forecast, event{time.Since(h.began) - start, o.hash}), true
+		b.forecast, h.wokeAhead = append(b.forecast, event{time.Since(h.began) - start, o.hash}), true
 	}
 }
 
@@ -91,7 +113,7 @@ func (h *host) nextEvent(start, limit time.Duration, fine bool) *outcome {
 		h.sleep(until - passed())
 		woken := passed() < until || len(h.actions) > 0
 		if odd := passed() % tick; woken && odd != 0 {
-			b.watchdog.Sleep(min(tick-odd, until-passed()), nil)
+			h.sleepFor(min(tick-odd, until-passed()), nil)
 		}
 		if !woken && !fine && until < min(limit, b.horizon()) {
 			continue
@@ -124,7 +146,7 @@ func (h *host) sleep(span time.Duration) {
 	default:
 	}
 	end := time.Now().Add(span)
-	sleep := func() { b.watchdog.Sleep(span, h.signal) }
+	sleep := func() { h.sleepFor(span, h.signal) }
 	// Only the second time tells a goroutine that polls from a machine that has stalled.
 	if b.watchdog.Slow(sleep) && !time.Now().Before(end) && len(h.actions) == 0 && span >= time.Second {
 		h.slowSpans++

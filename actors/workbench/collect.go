@@ -16,14 +16,13 @@ func (h *host) collect(running *mailbox) *outcome {
 	if running == nil { // The program's own code may have started goroutines.
 		b.watchdog.Wait()
 	}
-	o := &outcome{plumbing: h.readPlumbing(running)}
-	o.local = !h.spawned && !h.published && o.plumbing == b.plumbing
+	o := &outcome{routing: h.readRouting(running)}
+	o.local = !h.spawned && !h.published && o.routing == b.routing
 	if h.spawned && b.opened {
-		b.discover(unrestorable)
+		b.cannotRestore()
 	}
 	h.sortActions()
 	first := len(h.letters)
-	var before []uint64 // the goroutine of each letter
 	for _, a := range h.actions {
 		a.author.touched = true
 		switch {
@@ -32,17 +31,22 @@ func (h *host) collect(running *mailbox) *outcome {
 		case !a.posts:
 			a.future.open(a.author)
 		default:
-			l := h.newLetter(a, running, h.letters[first:], before)
+			l := h.newLetter(a, running, h.letters[first:])
 			o.effects, o.hash = append(o.effects, func(b *Bench) { b.post(l) }), o.hash+value.Mix(l.hash, place(l, h.letters[first:]))
-			h.letters, before = append(h.letters, l), append(before, a.goroutine)
+			h.letters = append(h.letters, l)
 		}
 	}
 	h.actions, h.spawned, h.published, h.running = h.actions[:0], false, false, nil
 	h.observe(o, running)
 	for _, l := range b.letters {
-		if h.rereads(l) {
-			b.discoverSharing(false)
-			o.local = false
+		if !h.rereads(l) {
+			continue
+		}
+		o.local = false
+		if b.restoring { // It may be only that two states' memory overlaps, which a replay will show.
+			b.cannotRestore()
+		} else {
+			b.discover(sharesMemory)
 		}
 	}
 	if h.err != nil {
@@ -89,8 +93,8 @@ func place(l *letter, earlier []*letter) (n uint64) {
 	return n
 }
 
-// newLetter makes a letter of a post. It is given the turn's earlier letters, and their goroutines.
-func (h *host) newLetter(a action, running *mailbox, earlier []*letter, goroutines []uint64) *letter {
+// newLetter makes a letter of a post. It is given the turn's earlier letters.
+func (h *host) newLetter(a action, running *mailbox, earlier []*letter) *letter {
 	b := h.bench
 	l := &letter{from: a.author.id, author: a.author.id, message: a.message, system: a.system && a.future == nil, loose: a.piped && !a.system}
 	if a.future != nil {
@@ -102,19 +106,22 @@ func (h *host) newLetter(a action, running *mailbox, earlier []*letter, goroutin
 	if _, dead := message.(*actor.DeadLetterResponse); dead {
 		l.from = deadLetter
 	}
-	for i, other := range earlier {
-		if a.goroutine != 0 && goroutines[i] == a.goroutine && other.to == l.to {
-			l.after = other.hash
-		}
+	if a.goroutine != 0 {
+		l.thread, l.follows = a.goroutine, h.threads[a.goroutine]
+		h.threads[a.goroutine] = true
+		b.hasGoroutines = b.hasGoroutines || running != nil && !l.system
+	}
+	if l.follows { // Goroutines are numbered anew in each replay, so this turn cannot be repeated from memory.
+		b.discover(entangled | unrestorable)
 	}
 
 	digest := value.Message(l.message, time.Now())
 	l.content, l.times = digest.Hash, h.since(digest.Times)
-	l.hash = value.Mix(value.Mix(b.names.hashes[l.from], b.names.hashes[l.to]), value.Mix(l.content, uint64(l.future)+l.after))
+	l.hash = value.Mix(value.Mix(b.names.hashes[l.from], b.names.hashes[l.to]), value.Mix(l.content, uint64(l.future)))
 	if h.mailboxes[l.to].isRestorer() {
 		l.content = 0 // The program has given its word that the message does not change.
 	} else if digest.Opaque {
-		b.discover(unrestorable)
+		b.cannotRestore()
 	}
 	if digest.Opaque { // What led to the message stands for what cannot be read in it.
 		l.hash = value.Mix(l.hash, cmp.Or(running, a.author).history+place(l, earlier))
@@ -173,7 +180,7 @@ func (h *host) classifySystem(l *letter, a action) {
 	case finish:
 		l.finish = true
 	case *actor.Terminated, *actor.Failure:
-	default: // It is a continuation, and the answer that has led to it could be late already.
+	default: // It is a continuation. To delay it would only repeat the runs in which its answer is late.
 		return
 	}
 	l.lifecycle = l.prompt && !h.mailboxes[l.to].isReplaced(l)

@@ -10,11 +10,17 @@ import (
 // benchContext is protoactor's context, but for the timers that the workbench keeps itself.
 type benchContext struct {
 	actor.Context
-	mailbox *mailbox
+	own *mailbox
+}
+
+// mailbox is safe to use even if a timer has just woken the actor.
+func (x *benchContext) mailbox() *mailbox {
+	x.own.host.synchronize()
+	return x.own
 }
 
 func (x *benchContext) Receive(envelope *actor.MessageEnvelope) {
-	m := x.mailbox
+	m := x.mailbox()
 	if !m.isSystem {
 		x.Context.Receive(envelope)
 		return
@@ -39,15 +45,15 @@ func (x *benchContext) Receive(envelope *actor.MessageEnvelope) {
 	}
 }
 
-func (x *benchContext) ReceiveTimeout() time.Duration { return x.mailbox.receiveTimeout }
+func (x *benchContext) ReceiveTimeout() time.Duration { return x.mailbox().receiveTimeout }
 
 func (x *benchContext) SetReceiveTimeout(d time.Duration) {
 	if d < time.Millisecond {
 		d = 0
 	}
-	if d != x.mailbox.receiveTimeout {
-		x.mailbox.receiveTimeout = d
-		x.mailbox.armReceiveTimeout(d)
+	if d != x.mailbox().receiveTimeout {
+		x.mailbox().receiveTimeout = d
+		x.mailbox().armReceiveTimeout(d)
 	}
 }
 
@@ -66,7 +72,7 @@ func (m *mailbox) armReceiveTimeout(d time.Duration) {
 
 // Forward does as protoactor would, if our decorator had not put the message in an envelope.
 func (x *benchContext) Forward(pid *actor.PID) {
-	m := x.mailbox
+	m := x.mailbox()
 	_, system := x.Message().(actor.SystemMessage)
 	_, quiet := m.inHand.(actor.NotInfluenceReceiveTimeout)
 	switch {
@@ -79,7 +85,7 @@ func (x *benchContext) Forward(pid *actor.PID) {
 }
 
 func (x *benchContext) RequestFuture(pid *actor.PID, message any, timeout time.Duration) *actor.Future {
-	return x.mailbox.newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
+	return x.mailbox().newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
 		return x.Context.RequestFuture(pid, message, planned)
 	})
 }
@@ -96,7 +102,7 @@ func (x *benchContext) PoisonFuture(pid *actor.PID) *actor.Future {
 
 func (x *benchContext) watchFuture(pid *actor.PID) *actor.Future {
 	const timeout = 10 * time.Second // as protoactor has it
-	return x.mailbox.newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
+	return x.mailbox().newFuture(pid, timeout, func(planned time.Duration) *actor.Future {
 		f := actor.NewFuture(x.ActorSystem(), planned)
 		process, _ := x.ActorSystem().ProcessRegistry.Get(pid)
 		process.SendSystemMessage(pid, &actor.Watch{Watcher: f.PID()})
@@ -105,11 +111,11 @@ func (x *benchContext) watchFuture(pid *actor.PID) *actor.Future {
 }
 
 func (x *benchContext) Set(extension ctxext.ContextExtension) {
-	x.mailbox.wrapped = true
+	x.mailbox().wrapped = true
 	x.Context.Set(extension)
 }
 
 func (x *benchContext) Stash() {
-	x.mailbox.wrapped = true
+	x.mailbox().wrapped = true
 	x.Context.Stash()
 }

@@ -88,7 +88,8 @@ func (s *search) expand(e entry) error {
 	return nil
 }
 
-// Where actors share variables, a Started may read one and show no sign of it. So many are searched in every order all the same.
+// Where actors share variables, a Started may read one and show no sign of it.
+// So up to this many are searched in every order, even if they seem to commute.
 const racingStarts = 4
 
 // narrow returns only one option if that is a Started which commutes with every other move. No check
@@ -131,6 +132,9 @@ func (s *search) follow(e entry, m move) (couldSlow bool, err error) {
 		s.nodes = append(s.nodes, node{origin: s.origin, hash: a.hash, rests: a.atRest()})
 		s.next = append(s.next, entry{number, a.clone()})
 		s.noteWaiters(a.Bench, number)
+		if a.repeats() {
+			s.repeating = append(s.repeating, number)
+		}
 		known = false
 	}
 	s.addEdge(number, m)
@@ -152,7 +156,7 @@ func (s *search) follow(e entry, m move) (couldSlow bool, err error) {
 // take makes a move: on the model if it can, and otherwise by a replay.
 func (s *search) take(e entry, m move) (arrival, error) {
 	s.origin, s.path = origin{e.number, m}, nil
-	if s.assumed&entangled != 0 {
+	if s.assumed.replaysAll() {
 		return s.replay()
 	}
 	b := s.model
@@ -160,8 +164,8 @@ func (s *search) take(e entry, m move) (arrival, error) {
 	b.err = nil
 	b.step(m)
 	switch {
-	case s.surprised():
-		return arrival{}, errSurprised
+	case s.hasNewTrait():
+		return arrival{}, errNewTrait
 	case errors.Is(b.err, errUnknownTurn):
 		return s.replay()
 	case b.err != nil:
@@ -173,13 +177,16 @@ func (s *search) take(e entry, m move) (arrival, error) {
 
 // replay runs the program for real, up to the end of the step in hand.
 func (s *search) replay() (a arrival, err error) {
-	path := s.pathFrom(s.origin)
+	path, known := s.pathFrom(s.origin), len(s.knownTurns)
 	err = s.live(path, func(b *Bench) error {
 		a = arrival{b, path[len(path)-1].hash, new(s.judgeLive(b, true))}
 		return nil
 	})
-	if s.surprised() {
-		return a, errSurprised
+	if len(s.knownTurns) > known {
+		s.firstSteps = append(s.firstSteps, firstStep{s.origin, a.hash, len(path)})
+	}
+	if s.hasNewTrait() {
+		return a, errNewTrait
 	}
 	return a, err
 }
@@ -189,7 +196,7 @@ func (s *search) judgeLive(b *Bench, lookAhead bool) finding {
 	b.host.sync()
 	verdicts, goals := b.judge(func() {
 		if s.assumed&ownTimers != 0 {
-			b.lookAhead(forecastEvents, horizon)
+			b.lookAhead(b.forecastLength(), horizon)
 		} else if lookAhead || b.idle() && len(b.timers) == 0 {
 			b.lookAhead(1, horizon)
 		}
@@ -214,8 +221,11 @@ func (s *search) check(a arrival) (finding, error) {
 	key := value.Bit(rests)
 	for _, c := range a.cells {
 		if c != nil {
-			key += c.hash
+			key += a.withTimes(c.hash, c.times)
 		}
+	}
+	if s.assumed&readsClock != 0 { // A check may read it too.
+		key = value.Mix(key, uint64(a.now))
 	}
 	f, known := s.checked[key]
 	if known {
@@ -240,13 +250,13 @@ func (s *search) check(a arrival) (finding, error) {
 }
 
 // pathFrom returns the way to a node, and a move from it.
-func (s *search) pathFrom(o origin) []stride {
-	path := []stride{{move: o.move}}
+func (s *search) pathFrom(o origin) []pathStep {
+	path := []pathStep{{move: o.move}}
 	for n := o.from; n != 0; n = s.nodes[n].from {
-		path = append(path, stride{move: s.nodes[n].move, hash: s.nodes[n].hash})
+		path = append(path, pathStep{move: s.nodes[n].move, hash: s.nodes[n].hash})
 	}
 	slices.Reverse(path)
 	return path
 }
 
-func (s *search) pathTo(number int32) []stride { return s.pathFrom(s.nodes[number].origin) }
+func (s *search) pathTo(number int32) []pathStep { return s.pathFrom(s.nodes[number].origin) }

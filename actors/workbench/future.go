@@ -95,7 +95,7 @@ func (f *future) open(author *mailbox) {
 	f.pid.Id = fmt.Sprintf("%s/future%d", owner.name, f.number)
 	h.registry.Set(f.pid.Id, f)
 	h.futures[f.futureKey] = f
-	h.bench.discover(unrestorable)
+	h.bench.cannotRestore()
 }
 
 func (h *host) future(owner id, number int) *future { return h.futures[futureKey{owner, number}] }
@@ -128,7 +128,7 @@ func (f *future) expire() {
 	h := f.host
 	h.expiring = h.mailboxes[f.owner]
 	h.bench.inside.Store(h.expiring.worker)
-	f.end(func() { h.bench.watchdog.Sleep(h.bench.now-time.Since(h.began), nil) })
+	f.end(func() { h.sleepFor(h.bench.now-time.Since(h.began), nil) })
 	h.expiring = nil
 }
 

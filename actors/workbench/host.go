@@ -27,17 +27,18 @@ type host struct {
 	plan     map[futureKey]time.Duration
 	signal   chan struct{} // that something has happened while time passes
 
-	running   *mailbox // whose turn it is, or nil
-	expiring  *mailbox // whose future times out when the world's time has come, or nil
-	stirred   bool     // Looking ahead has woken something, so the actors are no longer as the world says.
-	slowSpans int      // in a row, while time passed
-	still     bool     // It has looked to the horizon, and nothing woke.
+	running    *mailbox // whose turn it is, or nil
+	expiring   *mailbox // whose future times out when the world's time has come, or nil
+	wokeAhead  bool     // Looking ahead has woken something, so the actors are no longer as the world says.
+	slowSpans  int      // in a row, while time passed
+	quietAhead bool     // It has looked to the horizon, and nothing woke.
 
 	registered    int   // processes, at the last scan
 	foreign       []any // those of them that are neither actors nor futures
 	subscribers   int32
-	subscriptions uint64    // a hash of who has changed that number, in order
-	letters       []*letter // all that it has made
+	subscriptions uint64          // a hash of who has changed that number, in order
+	threads       map[uint64]bool // the goroutines that have sent a letter
+	letters       []*letter       // all that it has made
 
 	// The actors' own goroutines run beside a turn, and so do actors that wake in it.
 	mutex        sync.Mutex
@@ -72,18 +73,17 @@ type action struct {
 
 // worker is a goroutine that runs turns. One that blocks stays with its actor until it returns.
 type worker struct {
-	number  atomic.Uint64 // of its goroutine
-	jobs    chan func()
-	busy    atomic.Bool
-	as      *mailbox
-	piping  bool
-	crowded bool // Another worker was blocked when it began.
+	number atomic.Uint64 // of its goroutine
+	jobs   chan func()
+	busy   atomic.Bool
+	as     *mailbox
+	piping bool
 }
 
 func newHost(b *Bench, template *actor.ActorSystem, plan map[futureKey]time.Duration) *host {
 	h := &host{
 		bench: b, driver: bubble.Origin(), began: time.Now(), plan: plan, signal: make(chan struct{}, 1),
-		named: map[string]*mailbox{}, futures: map[futureKey]*future{},
+		named: map[string]*mailbox{}, futures: map[futureKey]*future{}, threads: map[uint64]bool{},
 	}
 	h.newSystem(template)
 	for sender := range firstActor {
@@ -202,7 +202,6 @@ func (h *host) idleWorker(as *mailbox) *worker {
 	}
 	w := h.workers[i]
 	w.as, w.piping = as, false
-	w.crowded = slices.ContainsFunc(h.workers, func(other *worker) bool { return other.busy.Load() })
 	return w
 }
 
@@ -215,6 +214,7 @@ func (h *host) run(w *worker, job func()) {
 
 func (h *host) work(w *worker) {
 	w.number.Store(bubble.Goroutine())
+	h.bench.anyWorker.Store(w.number.Load())
 	h.mutex.Lock()
 	h.workerOrigin = bubble.Origin()
 	h.mutex.Unlock()
@@ -248,7 +248,7 @@ func (h *host) perform(s stimulus) *outcome {
 	h.running = m
 	switch s.kind {
 	case receive:
-		m.receive(s.letter, Fault(s.number))
+		m.receive(s.letter, s.injected)
 	case answer:
 		h.future(s.to, s.number).answer(s.letter.message)
 	case expire:
@@ -268,7 +268,7 @@ func (h *host) perform(s stimulus) *outcome {
 		h.start(m, func() { m.escalate(ErrHung, nil) })
 	}
 	if b.restoring && s.letter != nil && h.rereads(s.letter) {
-		b.discover(unrestorable) // The receiver has written to its message, which other states still need.
+		b.cannotRestore() // The receiver has written to its message, which other states still need.
 	}
 	return h.collect(m)
 }
@@ -286,13 +286,13 @@ func (h *host) close() {
 	for _, f := range h.futures {
 		if !f.done {
 			f.answer(&actor.DeadLetterResponse{})
-			h.still = false
+			h.quietAhead = false
 		}
 	}
 	for _, w := range h.workers {
 		close(w.jobs)
 	}
-	if !h.still {
+	if !h.quietAhead {
 		h.wakeSleepers()
 	}
 	if !h.bench.restoring { // Remembered turns outlive the run, and must not keep it in memory.

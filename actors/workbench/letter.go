@@ -28,7 +28,8 @@ type letter struct {
 	prompt    bool   // It arrives in the step that sends it.
 	lifecycle bool   // It is prompt unless that step is taken slowly.
 	loose     bool   // It is bound to no order: it was made by Repeat, or piped by a future.
-	after     uint64 // from a goroutine: the hash of that goroutine's letter before it
+	thread    uint64 // the number of the goroutine that sent it, if it is from one
+	follows   bool   // That goroutine has sent a letter before.
 	stamp     stamp  // if the actors are in one process
 
 	hash    uint64

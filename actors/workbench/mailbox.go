@@ -22,9 +22,9 @@ type mailbox struct {
 	forward actor.Process // of an actor that was spawned with protoactor's own mailbox, which is kept empty
 	bare    bool          // It would get its messages in no envelope.
 
-	cell     *cell // that the real actor is like
-	standing       // as it changes during a turn
-	touched  bool  // in this turn
+	cell        *cell // that the real actor is like
+	bookkeeping       // as it changes during a turn
+	touched     bool  // in this turn
 
 	worker   *worker  // that is inside Receive, or nil
 	resumed  chan int // while it is choosing or finishing
@@ -58,13 +58,13 @@ func (m *mailbox) PostUserMessage(message any) {
 func (m *mailbox) PostSystemMessage(message any) { m.post(message, true) }
 
 func (m *mailbox) post(message any, system bool) {
-	m.host.adoptFutureOf(message, actor.UnwrapEnvelopeSender(message), m.name)
 	a := m.host.newAction()
+	m.host.adoptFutureOf(message, actor.UnwrapEnvelopeSender(message), m.name)
 	switch message.(type) {
 	case *actor.SuspendMailbox, *actor.ResumeMailbox:
 		_, suspended := message.(*actor.SuspendMailbox)
 		to := m.id
-		a.effect, a.hash = func(b *Bench) { b.edit(to, func(s *standing) { s.suspended = suspended }) }, value.Text(m.name)+value.Bit(suspended)
+		a.effect, a.hash = func(b *Bench) { b.edit(to, func(s *bookkeeping) { s.suspended = suspended }) }, value.Text(m.name)+value.Bit(suspended)
 	default:
 		a.posts, a.to, a.message, a.system = true, m, message, system
 	}
@@ -115,15 +115,12 @@ func (m *mailbox) invoke(l *letter) {
 // a panic leaves it stopped, and an envelope hides that its message does not influence it.
 func (m *mailbox) underReceiveTimeout(posted any, handle func()) {
 	_, quiet := posted.(actor.NotInfluenceReceiveTimeout)
-	if quiet {
-		handle()
-		return
-	}
-	if m.receiveTimeout > 0 {
+	if !quiet && m.receiveTimeout > 0 {
 		m.armReceiveTimeout(0)
 	}
 	handle()
-	if m.receiveTimeout > 0 {
+	m.host.synchronize()
+	if !quiet && m.receiveTimeout > 0 {
 		m.armReceiveTimeout(m.receiveTimeout)
 	}
 }
@@ -131,6 +128,7 @@ func (m *mailbox) underReceiveTimeout(posted any, handle func()) {
 // catch does what protoactor's mailbox does after a panic.
 func (m *mailbox) catch(l *letter) {
 	reason := recover()
+	m.host.synchronize()
 	if reason == nil {
 		return
 	}

@@ -31,7 +31,7 @@ func (b *Bench) options(room []option, withFaults bool) []option {
 		return options
 	}
 	for i := range b.letters {
-		if b.deliverable(i) {
+		if (b.recording || !b.hasTwinBefore(i)) && b.deliverable(i) {
 			options = append(options, b.letterOption(i, deliver, 0))
 		}
 	}
@@ -136,7 +136,7 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 		}
 	}
 	if b.assumed&readsClock != 0 {
-		spans = append(append(spans, b.timesAhead()...), b.horizon())
+		spans = append(append(spans, b.timesAhead()...), b.longestWait())
 	}
 	slices.Sort(spans)
 	for _, span := range slices.Compact(spans) {
@@ -147,10 +147,13 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 	return options
 }
 
+// repeats reports whether the forecast has ended only because it is full, as it does beside a timer that repeats.
+func (b *Bench) repeats() bool { return len(b.forecast) == b.forecastLength() }
+
 // longestWait is short beside a timer that repeats, which would otherwise fill the post.
 func (b *Bench) longestWait() time.Duration {
-	if len(b.forecast) == forecastEvents {
-		return b.forecast[forecastEvents-1].after
+	if b.repeats() {
+		return b.forecast[len(b.forecast)-1].after
 	}
 	return b.horizon()
 }

@@ -14,7 +14,7 @@ func precedes(earlier, l *letter) bool {
 	case earlier.to != l.to || earlier.loose || l.loose:
 		return false
 	case l.from == goroutine:
-		return earlier.hash == l.after
+		return l.follows && earlier.thread == l.thread
 	default:
 		return earlier.from == l.from || l.stamp.knows(earlier)
 	}
@@ -29,6 +29,26 @@ func (w *world) behind(i int) bool {
 		}
 	}
 	return false
+}
+
+func (w *world) hashPredecessors(i int) (sum uint64) {
+	l := w.letters[i]
+	for _, earlier := range w.letters[:i] {
+		if precedes(earlier, l) {
+			sum += value.Mix(l.hash, earlier.hash)
+		}
+	}
+	return sum
+}
+
+// hasTwinBefore reports whether delivering a letter from a goroutine would come to the same as delivering
+// the one before it. A long wait leaves many such from a timer that repeats.
+func (w *world) hasTwinBefore(i int) bool {
+	l := w.letters[i]
+	if i == 0 || l.from != goroutine || w.letters[i-1].hash != l.hash || len(l.times) > 0 || w.letters[i-1].follows {
+		return false
+	}
+	return !slices.ContainsFunc(w.letters[i:], func(later *letter) bool { return later.follows })
 }
 
 // systemLetterBefore reports whether a system message is sure to be in the mailbox before a letter.

@@ -62,7 +62,7 @@ type player struct {
 	runner
 	choose   func(*Trace) Decision
 	trace    Trace
-	taken    []stride // the steps that the trace has
+	taken    []pathStep // the steps that the trace has
 	taking   Decision
 	reached  uint64 // goals
 	stuck    bool
@@ -77,7 +77,7 @@ var opening = move{aim: aim{open, 0, nobody, nobody}}
 
 func (p *player) play() error {
 	stuck, err := p.watch(func() error {
-		_, err := p.walk([]stride{{move: opening}}, p.next)
+		_, err := p.walk([]pathStep{{move: opening}}, p.next)
 		return err
 	})
 	if stuck != nil {
@@ -91,7 +91,7 @@ func (p *player) play() error {
 }
 
 // next records the step just taken, and asks for another.
-func (p *player) next(b *Bench, path []stride) (*stride, error) {
+func (p *player) next(b *Bench, path []pathStep) (*pathStep, error) {
 	p.taken = path
 	if len(path) == 1 {
 		p.trace, p.statuses, p.reached = Trace{Drawing: b.drawing}, map[id]shownStatus{}, 0
@@ -99,7 +99,9 @@ func (p *player) next(b *Bench, path []stride) (*stride, error) {
 	step, options := p.record(b)
 	if len(path) == 1 && path[0].slowly { // The decision has changed the opening itself, and does nothing more.
 		first := step
-		first.Decision, step.Seen, step.Actors = "", nil, nil
+		name := reservedNames[outside]
+		first.Decision, step.Actors = "", nil
+		step.Seen = []Message{{Sender: name, Receiver: name, Name: "open", Detail: "slowly, so the actors start in any order"}}
 		p.trace.Steps = append(p.trace.Steps, first)
 	}
 	p.trace.Steps = append(p.trace.Steps, step)
@@ -117,7 +119,7 @@ func (p *player) next(b *Bench, path []stride) (*stride, error) {
 		return nil, fmt.Errorf("a run has at most %d steps", MaxSteps)
 	}
 	p.taking = b.decision(o)
-	return &stride{move: o.move}, nil
+	return &pathStep{move: o.move}, nil
 }
 
 // find returns the option that a decision means, or says what could be decided instead.

@@ -102,7 +102,10 @@ func (p *player) status(b *Bench, c *cell) shownStatus {
 	if shown := p.statuses[c.id]; shown.hash == hash {
 		return shown
 	}
-	s := Status{Name: b.names.text[c.id], Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure, State: value.Print(b.host.mailboxes[c.id].state())}
+	s := Status{Name: b.names.text[c.id], Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure, State: p.statuses[c.id].State}
+	if m := b.host.mailboxes[c.id]; !m.mayBeAsleep() {
+		s.State = value.Print(m.state())
+	}
 	switch {
 	case c.stopped:
 		s.Activity = "stopped"

@@ -59,7 +59,16 @@ func (r Result) tried() string {
 func (s *search) result() Result {
 	r := Result{States: s.states(), Faults: s.tried.names(), Panics: s.panics, maxFaults: s.maxFaults}
 	if s.assumed&sharesMemory != 0 {
-		r.Remarks = append(r.Remarks, "Actors share variables. A Receive that does not wait is one step, so races inside it were not searched.")
+		r.Remarks = append(r.Remarks, "Actors seem to share variables. A Receive that does not wait is one step, so races inside it were not searched.")
+	}
+	if s.hasGoroutines {
+		r.Remarks = append(r.Remarks, "Actors seem to use goroutines. What those send was delayed in every way, but their writes to memory were not.")
+	}
+	if s.hasClosures && !s.triedAll && s.assumed&unmerged == 0 {
+		r.Remarks = append(r.Remarks, "Actors hold closures, and have too many runs to try singly. If they share a variable there, a rare order may have been missed.")
+	}
+	if s.longestWait != 0 && s.maxFaults > 0 {
+		r.Remarks = append(r.Remarks, fmt.Sprintf("A timer repeats, so no message was delayed beside it for more than %v.", s.longestWait))
 	}
 	if s.pollingHorizon != 0 {
 		r.Remarks = append(r.Remarks, fmt.Sprintf("A goroutine polls for ever, so the actors' own timers were followed only for %v ahead.", s.pollingHorizon))

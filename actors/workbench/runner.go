@@ -22,24 +22,28 @@ type runner struct {
 	assumed   traits // what the runs are made to cope with
 	found     traits // what they have shown
 
-	memo       map[turnKey]*knownTurn // nil unless turns can be repeated from memory
-	knownTurns []*knownTurn           // the same, in order
-	learning   bool                   // Turns are added to those.
-	origin     origin                 // of the step in hand
-	skimming   bool                   // Only the actors that run are read.
+	memo             map[turnKey]*knownTurn // each different turn so far
+	knownTurns       []*knownTurn           // the same, in order
+	learning         bool                   // Turns are added to those.
+	origin           origin                 // of the step in hand
+	readsOnlyRunning bool                   // Only the actors that run are read.
 
 	pollingHorizon time.Duration // or 0 unless a goroutine polls
+	longerForecast int           // or 0
+	hasGoroutines  bool          // A turn has woken one, or an actor holds a channel.
+	hasClosures    bool          // An actor holds something that cannot be read.
 
 	turns  int // that real code has taken
 	panics []string
 
 	// These tell what was going on if the watchdog steps in.
-	path   []stride
-	inside atomic.Pointer[worker] // nil while time passes
+	path      []pathStep
+	inside    atomic.Pointer[worker] // nil while time passes
+	anyWorker atomic.Uint64          // the goroutine of one in the latest bubble
 }
 
-// stride is a step of a path: a move, and a hash of where it leads.
-type stride struct {
+// pathStep is a step of a path: a move, and a hash of where it leads.
+type pathStep struct {
 	move
 	lag  time.Duration // by which the actors' clock jumps first, to test whether they notice
 	hash uint64        // or 0 until the step has been taken
@@ -60,36 +64,40 @@ func (r *runner) watch(work func() error) (stuck *Verdict, err error) {
 	if !isStuck {
 		return nil, err
 	}
+	where, same := bubble.Obstacle(r.anyWorker.Load())
 	w := r.inside.Load()
-	if w == nil || !w.busy.Load() {
-		return nil, errors.New("a goroutine of the program never comes to rest, so time cannot pass: it spins, waits for a lock or for input, " +
-			"or wakes for ever and sends nothing. Give the actor a stand-in for what starts that goroutine")
+	if w != nil && w.busy.Load() {
+		where, same = bubble.Obstacle(w.number.Load())
 	}
-	where := bubble.Where(w.number.Load())
-	if w.crowded && strings.Contains(where, "Mutex") {
-		return nil, fmt.Errorf("%s waits for a lock (%s) that an actor holds while it blocks, which the workbench cannot follow: "+
-			"unlock before waiting, or guard with a channel", w.as.name, where)
+	switch {
+	case strings.Contains(where, "Mutex"):
+		return nil, fmt.Errorf("a lock is wanted (%s) while its holder waits or is between two messages, which the workbench cannot follow: "+
+			"unlock before waiting, or guard with a channel", where)
+	case !same || w == nil || !w.busy.Load():
+		return nil, fmt.Errorf("a goroutine never comes to rest (%s), so time cannot pass: it spins, or waits for input or for a channel "+
+			"from outside the program. Make the channel or the context inside the program, or give the actor a stand-in", where)
+	default:
+		return &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s does not return from Receive (%s)", w.as.name, where)}, nil
 	}
-	return &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s does not return from Receive (%s)", w.as.name, where)}, nil
 }
 
 // live runs the program afresh, takes it along a path, and calls then. It fills in the path's missing hashes.
-func (r *runner) live(path []stride, then func(*Bench) error) error {
+func (r *runner) live(path []pathStep, then func(*Bench) error) error {
 	return r.open(path, false, func(b *Bench) error {
 		for i := range path {
 			// Where actors keep to themselves, only the last step can show anything new.
-			r.path, r.skimming = path[:i+1], r.assumed&entangled == 0 && i < len(path)-1
-			if err := b.stride(r.path); err != nil {
+			r.path, r.readsOnlyRunning = path[:i+1], r.assumed&entangled == 0 && i < len(path)-1
+			if err := b.takeLast(r.path); err != nil {
 				return err
 			}
 		}
-		r.skimming = false
+		r.readsOnlyRunning = false
 		return then(b)
 	})
 }
 
 // open runs the program's own code in a new bubble, and calls then.
-func (r *runner) open(path []stride, restoring bool, then func(*Bench) error) error {
+func (r *runner) open(path []pathStep, restoring bool, then func(*Bench) error) error {
 	plan := map[futureKey]time.Duration{}
 	for _, s := range path {
 		if s.future != 0 {
@@ -98,7 +106,7 @@ func (r *runner) open(path []stride, restoring bool, then func(*Bench) error) er
 	}
 	template := takeTemplate()
 	defer returnTemplate(template)
-	r.path, r.skimming = nil, false
+	r.path, r.readsOnlyRunning = nil, false
 	return r.watchdog.Run(func() error {
 		if len(path) > 0 {
 			time.Sleep(path[0].lag)
@@ -122,7 +130,9 @@ func (r *runner) open(path []stride, restoring bool, then func(*Bench) error) er
 func (b *Bench) endSetup() {
 	b.apply(b.host.collect(nil))
 	b.host.sync()
-	b.found &^= unrestorable // Search never goes back to before this.
+	if b.restoring && b.found&entangled == 0 { // Search never goes back to before this.
+		b.found &^= unrestorable
+	}
 	for _, m := range b.host.mailboxes {
 		if m != nil && (b.restoring || m.supervised != m.isSupervised()) {
 			m.touched = true
@@ -132,8 +142,8 @@ func (b *Bench) endSetup() {
 	b.now, b.faultsByID = time.Since(b.host.began), nil
 }
 
-// stride takes the last step of a path.
-func (b *Bench) stride(path []stride) error {
+// takeLast takes the last step of a path.
+func (b *Bench) takeLast(path []pathStep) error {
 	number := len(path) - 1
 	s := &path[number]
 	if s.lag > 0 && s.verb != open {
@@ -153,7 +163,7 @@ func (b *Bench) stride(path []stride) error {
 
 // walk is live for a run whose steps are chosen as it goes. Next returns the step to take from
 // each state, if any. The run is replayed whenever its real actors cannot simply go on.
-func (r *runner) walk(path []stride, next func(b *Bench, path []stride) (*stride, error)) ([]stride, error) {
+func (r *runner) walk(path []pathStep, next func(b *Bench, path []pathStep) (*pathStep, error)) ([]pathStep, error) {
 	for again := true; again; {
 		again = false
 		err := r.live(path, func(b *Bench) error {
@@ -166,12 +176,12 @@ func (r *runner) walk(path []stride, next func(b *Bench, path []stride) (*stride
 					path = nil
 				}
 				path = append(path, *s)
-				again = s.verb == open || s.future != 0 || b.host.stirred || time.Since(b.host.began) > b.now+s.lag+s.span
+				again = s.verb == open || s.future != 0 || b.host.wokeAhead || time.Since(b.host.began) > b.now+s.lag+s.span
 				if again {
 					return nil
 				}
-				r.path, b.forecast, b.host.still = path, nil, false
-				if err := b.stride(path); err != nil {
+				r.path, b.forecast, b.host.quietAhead = path, nil, false
+				if err := b.takeLast(path); err != nil {
 					return err
 				}
 			}
@@ -185,7 +195,7 @@ func (r *runner) walk(path []stride, next func(b *Bench, path []stride) (*stride
 
 // divergence says that the last step of a path has not led where it did before.
 type divergence struct {
-	path     []stride
+	path     []pathStep
 	decision Decision
 	real     bool // Its hashes are those of a real run, which the search did not expect.
 }
@@ -197,6 +207,8 @@ func (d *divergence) Error() string {
 	if d.step() > 0 {
 		where = fmt.Sprintf("step %d (%s)", d.step(), d.decision)
 	}
-	return where + " went differently when it was replayed, so it depends on chance, on the order of a map, or on state that the program does not make afresh. " +
-		"For chance call workbench.Choose, and range over a map's sorted keys"
+	return where + " went differently when it was replayed. " + chanceAdvice
 }
+
+const chanceAdvice = "So it depends on chance, on the order of a map, or on state that the program does not make afresh. " +
+	"For chance call workbench.Choose, and range over a map's sorted keys"

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
+	"time"
 
 	"github.com/boardd/boardd/actors/workbench/internal/graph"
 )
@@ -29,8 +30,7 @@ type Options struct {
 	NoFaults bool
 	// States is the bound, or 0 for [DefaultStates].
 	States int
-	// Unreduced tries every run in full, and merges no states. A search does so by itself
-	// where it finds that it must, and for every small program.
+	// Unreduced tries every run in full, and merges no states. A search does so by itself where it finds that it must.
 	Unreduced bool
 	// Progress is called now and then, with the states so far and the length of the runs to them.
 	Progress func(states, steps int)
@@ -46,25 +46,30 @@ func Search(ctx context.Context, program Program, options Options) (Result, erro
 	if options.Faults > 0 && options.NoFaults {
 		return Result{}, errors.New("a search cannot have both Faults and NoFaults")
 	}
+	// A context makes its channel when it is first asked for it. If an actor did that, the
+	// channel would belong to one replay's bubble, and Go would end the process in the next.
+	ctx.Done()
 	var assumed traits
+	var longerForecast int
 	if options.Unreduced {
 		assumed = unmerged
 	}
 	for {
 		s := newSearch(program, options, assumed.complete(), ctx.Err)
+		s.longerForecast = longerForecast
 		result, err := s.attempt()
-		if !errors.Is(err, errSurprised) {
+		if !errors.Is(err, errNewTrait) {
 			return result, err
 		}
-		assumed |= s.found
+		assumed, longerForecast = assumed|s.found, s.longerForecast
 	}
 }
 
 // These end an attempt early.
 var (
-	errSurprised = errors.New("the program has a trait that the search does not cope with")
-	errBadRun    = errors.New("a run breaks a check")
-	errBound     = errors.New("the search has met its bound")
+	errNewTrait = errors.New("the program has a trait that the search does not cope with")
+	errBadRun   = errors.New("a run breaks a check")
+	errBound    = errors.New("the search has met its bound")
 )
 
 // search is one attempt, under one set of assumed traits.
@@ -76,9 +81,9 @@ type search struct {
 	random    *rand.Rand
 
 	// model repeats the turns that are remembered. If it restores, it also runs the others for real.
-	model    *Bench
-	unopened *world // before the opening
-	vouched  bool   // All actors are Restorers.
+	model        *Bench
+	unopened     *world // before the opening
+	allRestorers bool   // All actors are Restorers.
 
 	nodes   []node
 	seen    map[uint64]int32
@@ -95,25 +100,25 @@ type search struct {
 	tried   Fault                         // the kinds that some run has had
 	reports struct{ expanded, turns int } // at the last call of Progress
 
-	longForecasts int // that the audit has made
+	firstSteps  []firstStep   // the replays that have had a new turn
+	repeating   []int32       // the nodes in which a timer repeats
+	longestWait time.Duration // that the audit could try beside such a timer
+	triedAll    bool          // The audit has made every run.
 
-	bad      []stride // a run that breaks a check
+	bad      []pathStep // a run that breaks a check
 	shortest bool
-	trap     *Verdict // if what it breaks is that there is no way on
+	livelock *Verdict // if what it breaks is that there is no way on
 }
 
 func newSearch(program Program, options Options, assumed traits, stopped func() error) *search {
 	s := &search{
-		runner: runner{program: program, names: newNames(), assumed: assumed}, Options: options, stopped: stopped,
+		runner: runner{program: program, names: newNames(), assumed: assumed, memo: map[turnKey]*knownTurn{}}, Options: options, stopped: stopped,
 		maxFaults: cmp.Or(options.Faults, 1), random: rand.New(rand.NewPCG(1, 1)),
 		seen: map[uint64]int32{}, checked: map[uint64]finding{}, waiters: map[id][]int32{},
 	}
 	s.States = cmp.Or(options.States, DefaultStates)
 	if options.NoFaults {
 		s.maxFaults = 0
-	}
-	if assumed&entangled == 0 {
-		s.memo = map[turnKey]*knownTurn{}
 	}
 	return s
 }
@@ -157,12 +162,12 @@ func (s *search) run() error {
 		err = s.audit()
 	}
 	if errors.Is(err, errBound) && s.assumed&unrestorable != 0 {
-		err = cmp.Or(s.roam(liveRoamSteps), err)
+		err = cmp.Or(s.searchAtRandom(liveRandomTurns), err)
 	}
 	if err == nil || errors.Is(err, errBound) {
-		err = cmp.Or(s.findTrap(), err)
+		err = cmp.Or(s.findLivelock(), err)
 	}
-	if errors.Is(err, errBadRun) && s.trap == nil {
+	if errors.Is(err, errBadRun) && s.livelock == nil {
 		return s.confirm()
 	}
 	return err
@@ -177,7 +182,7 @@ func (s *search) searchModel() error {
 		if s.Faults > 0 && len(b.admitted) == 0 {
 			return errNothingAdmitted
 		}
-		s.model, s.unopened, s.vouched = b, b.clone(), b.host.allRestorers()
+		s.model, s.unopened, s.allRestorers = b, b.clone(), b.host.hasOnlyRestorers()
 		if !restoring {
 			return nil
 		}
@@ -186,7 +191,7 @@ func (s *search) searchModel() error {
 			err = cmp.Or(s.rehearse(), err)
 		}
 		if errors.Is(err, errBound) {
-			err = cmp.Or(s.roam(modelRoamSteps), err)
+			err = cmp.Or(s.searchAtRandom(modelRandomSteps), err)
 		}
 		return err
 	})
@@ -202,8 +207,8 @@ var errNothingAdmitted = errors.New("Options.Faults is set, but the program admi
 // pause gives the caller its turn. It returns an error if the search must not go on.
 func (s *search) pause() error {
 	const nodesBetween, turnsBetween = 512, 256
-	if s.surprised() {
-		return errSurprised
+	if s.hasNewTrait() {
+		return errNewTrait
 	}
 	s.reports.expanded++
 	if s.reports.expanded > 1 && s.reports.expanded < nodesBetween && s.turns < s.reports.turns+turnsBetween {
@@ -234,13 +239,14 @@ func (s *search) explain(result Result) (Result, error) {
 		return result, err
 	}
 	result.Broken = firstBroken(trace.Last().Checks)
-	if result.Broken == nil && s.trap != nil {
-		result.Broken = s.trap
-		result.Broken.Detail += lastWord(trace, s.trap.Name)
+	if result.Broken == nil && s.livelock != nil {
+		result.Broken = s.livelock
+		result.Broken.Detail += goalDetail(trace, s.livelock.Name)
 	}
 	if result.Broken == nil {
-		return result, fmt.Errorf("a check broke at step %d, but not when the run was replayed: a check may depend only on the actors", len(decisions))
+		return result, fmt.Errorf("a check broke at step %d, but not when the run was replayed. %s", len(decisions), chanceAdvice)
 	}
+	result.Remarks = nil // They are about what may have been missed.
 	result.Run, result.Trace, result.Shortest = append([]Decision{}, trace.Decisions()...), trace, s.shortest
 	return result, nil
 }
@@ -251,13 +257,13 @@ func (s *search) explainUnreached(result Result) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	result.Broken.Detail += lastWord(trace, result.Broken.Name)
+	result.Broken.Detail += goalDetail(trace, result.Broken.Name)
 	result.Run, result.Trace = []Decision{}, trace
 	return result, nil
 }
 
-// lastWord returns why a goal does not hold at the end of a trace, in brackets.
-func lastWord(trace *Trace, name string) string {
+// goalDetail returns why a goal does not hold at the end of a trace, in brackets.
+func goalDetail(trace *Trace, name string) string {
 	for _, v := range trace.Last().Checks {
 		if v.Name == name && v.Detail != "" {
 			return " (" + v.Detail + ")"

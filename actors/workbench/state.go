@@ -34,6 +34,10 @@ func (m *mailbox) isRestorer() bool {
 	return ok
 }
 
+func (h *host) hasOnlyRestorers() bool {
+	return !slices.ContainsFunc(h.mailboxes[firstActor:], func(m *mailbox) bool { return m != nil && !m.isRestorer() })
+}
+
 func (m *mailbox) state() any {
 	if m.context == nil {
 		return nil
@@ -44,9 +48,13 @@ func (m *mailbox) state() any {
 	return m.context.Actor()
 }
 
+// mayBeAsleep reports whether a timer of the actor's own may wake it. Its fields are not read meanwhile,
+// since the race detector would report its next write. Its history stands for them.
+func (m *mailbox) mayBeAsleep() bool { return m.pause == blocked && len(m.open) == 0 }
+
 // read digests the actor's state. If it is to be saved and can be, read returns that too.
 func (m *mailbox) read(save bool) (digest value.Digest, saved any) {
-	if m.context == nil {
+	if m.context == nil || m.mayBeAsleep() {
 		return digest, nil
 	}
 	state := m.state()
@@ -79,7 +87,7 @@ func (h *host) observe(o *outcome, running *mailbox) {
 			continue
 		}
 		m.observePause()
-		if !m.touched && (m.context == nil || m.isRestorer() || b.skimming) {
+		if !m.touched && (m.context == nil || m.isRestorer() || b.readsOnlyRunning) {
 			continue
 		}
 		digest, saved := m.read(b.restoring && m.touched)
@@ -88,18 +96,32 @@ func (h *host) observe(o *outcome, running *mailbox) {
 		if !changed && !m.touched {
 			continue
 		}
+		if b.restoring && !m.touched {
+			_, saved = m.read(true)
+		}
 		m.cell = m.newCell(digest, times, saved)
 		if m != running && before != nil && m.cell.hash == before.hash && !changed {
 			continue
 		}
 		if m != running && before != nil && running != nil {
-			b.discoverSharing(!changed || before.pause != m.pause)
+			m.discoverEntanglement(before)
+		} else {
+			o.hash += m.cell.hash
 		}
-		o.cells, o.hash = append(o.cells, m.cell), o.hash+m.cell.hash
+		o.cells = append(o.cells, m.cell)
 		o.local = o.local && m == running
 		if who := m.id; m.stopped && before != nil && !before.stopped {
 			o.effects = append(o.effects, func(b *Bench) { b.loseToStopped(who) })
 		}
+	}
+}
+
+// discoverEntanglement notes that an actor has changed in another's turn. Unless that has woken it, they share memory.
+func (m *mailbox) discoverEntanglement(before *cell) {
+	if m.cell.fields != before.fields && m.pause == before.pause {
+		m.host.bench.discover(sharesMemory)
+	} else {
+		m.host.bench.discover(entangled | unrestorable)
 	}
 }
 
@@ -124,14 +146,15 @@ func (m *mailbox) newCell(digest value.Digest, times []time.Duration, saved any)
 	m.touched = false
 	m.supervised = m.isSupervised()
 	// Closures, middleware and the stack of a Receive hold state too.
+	b.hasClosures, b.hasGoroutines = b.hasClosures || digest.Opaque, b.hasGoroutines || digest.HasChannel
 	hidden := digest.Opaque || m.wrapped || len(m.open) > 0 || m.pause != notPaused || b.assumed&keepsHistory != 0 && m.context != nil
 	if !hidden {
 		m.history = 0
 	}
 	if hidden || saved == nil && m.context != nil || b.opened && m.cell != nil && m.life != m.cell.life {
-		b.discover(unrestorable)
+		b.cannotRestore()
 	}
-	c := &cell{id: m.id, nameHash: b.names.hashes[m.id], standing: m.standing, fields: digest.Hash, times: times, hidden: hidden, saved: saved}
+	c := &cell{id: m.id, nameHash: b.names.hashes[m.id], bookkeeping: m.bookkeeping, fields: digest.Hash, times: times, hidden: hidden, saved: saved}
 	c.rehash()
 	return c
 }
@@ -147,18 +170,27 @@ func (h *host) sync() {
 		if b.restoring && m.cell.fields != c.fields {
 			m.restore(c)
 		}
-		m.cell, m.standing = c, c.standing
+		m.cell, m.bookkeeping = c, c.bookkeeping
+	}
+}
+
+// restoreAll is sync for actors that may have changed without being read.
+func (h *host) restoreAll() {
+	for _, c := range h.bench.cells {
+		if c != nil {
+			h.mailboxes[c.id].restore(c)
+		}
 	}
 }
 
 func (m *mailbox) restore(c *cell) {
+	m.cell, m.bookkeeping = c, c.bookkeeping
 	switch saved := c.saved.(type) {
 	case snapshot:
 		m.context.Actor().(Restorer).Restore(saved.state)
 	case *value.Image:
 		moved := saved.Restore(m.context.Actor())
 		if moved { // The actor has restarted since, and may have pointed into itself.
-			m.cell = c
 			m.host.verify(m, nil)
 		}
 	}
@@ -172,6 +204,6 @@ func (h *host) verify(m *mailbox, l *letter) {
 	}
 	digest, _ := m.read(false)
 	if digest.Hash != m.cell.fields || l != nil && h.rereads(l) {
-		h.bench.discover(unrestorable)
+		h.bench.cannotRestore()
 	}
 }

@@ -109,7 +109,7 @@ func (b *Bench) hand(l *letter, injected Fault) {
 		b.note("too late")
 		b.turn(stimulus{kind: bounce, to: deadLetter, letter: l})
 	default:
-		b.turn(stimulus{kind: receive, to: l.to, letter: l, number: int(injected)})
+		b.turn(stimulus{kind: receive, to: l.to, letter: l, injected: injected})
 	}
 }
 
@@ -159,7 +159,7 @@ func (b *Bench) repeat(i int) {
 }
 
 func (b *Bench) hang(actor id) {
-	b.edit(actor, func(s *standing) { s.hung, s.receiveTimeout = true, 0 })
+	b.edit(actor, func(s *bookkeeping) { s.hung, s.receiveTimeout = true, 0 })
 	b.disarm(actor, receiveTimer, 0)
 	if b.cells[actor].supervised {
 		b.arm(b.names.newTimer(hangTimer, actor, b.hangTimeout, 0))

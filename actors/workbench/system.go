@@ -105,7 +105,7 @@ func (h *host) spawn(name string, props *actor.Props, next func(*actor.Props) (*
 	bare := !changes(props, actor.WithReceiverMiddleware()) && !changes(props, actor.WithContextDecorator())
 	wrapped := !bare || changes(props, actor.WithSenderMiddleware())
 	props = props.Clone(
-		actor.WithMailbox(func() actor.Mailbox { return &mailbox{host: h, bare: bare, standing: standing{wrapped: wrapped}} }),
+		actor.WithMailbox(func() actor.Mailbox { return &mailbox{host: h, bare: bare, bookkeeping: bookkeeping{wrapped: wrapped}} }),
 		actor.WithSpawnMiddleware(h.spawnChild),
 		actor.WithContextDecorator(func(next actor.ContextDecoratorFunc) actor.ContextDecoratorFunc {
 			return func(ctx actor.Context) actor.Context {
@@ -160,7 +160,7 @@ func (h *host) scanRegistry() {
 	})
 	slices.Sort(unseen)
 	for _, name := range unseen {
-		m := &mailbox{host: h, pid: h.system.NewLocalPID(name), standing: standing{wrapped: true, foreign: true, generation: 1}}
+		m := &mailbox{host: h, pid: h.system.NewLocalPID(name), bookkeeping: bookkeeping{wrapped: true, foreign: true, generation: 1}}
 		m.forward, _ = h.system.ProcessRegistry.GetLocal(name)
 		h.system.ProcessRegistry.Remove(m.pid)
 		h.system.ProcessRegistry.Add(actor.NewActorProcess(m), name)
@@ -169,8 +169,8 @@ func (h *host) scanRegistry() {
 	h.registered = h.registry.Count()
 }
 
-// readPlumbing hashes what passes messages on without being an actor. All who use it share it.
-func (h *host) readPlumbing(running *mailbox) uint64 {
+// readRouting hashes what passes messages on without being an actor. All who use it share it.
+func (h *host) readRouting(running *mailbox) uint64 {
 	if h.spawned || h.registry.Count() != h.registered {
 		h.scanRegistry()
 	}
@@ -186,7 +186,7 @@ func (h *host) readPlumbing(running *mailbox) uint64 {
 		hash += value.Snapshot(process, time.Now()).Hash
 	}
 	if hash != 0 {
-		h.bench.discover(entangled)
+		h.bench.discover(entangled | unrestorable)
 	}
 	return hash
 }

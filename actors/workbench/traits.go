@@ -28,11 +28,17 @@ func (t traits) complete() traits {
 	if t&absoluteTime != 0 {
 		t |= readsClock
 	}
-	if t&^unrestorable != 0 {
-		t |= entangled | unrestorable
+	if t&(sharesMemory|ownTimers|keepsHistory|unmerged) != 0 {
+		t |= entangled
+	}
+	if t&^(entangled|sharesMemory) != 0 {
+		t |= unrestorable
 	}
 	return t
 }
+
+// replaysAll reports whether every step is taken by a replay, so that all hashes are those of real runs.
+func (t traits) replaysAll() bool { return t&entangled != 0 && t&unrestorable != 0 }
 
 // next returns the trait to assume when a run has shown that these are not enough, or 0 if none is left.
 func (t traits) next() traits {
@@ -44,25 +50,14 @@ func (t traits) next() traits {
 	return 0
 }
 
-// discover notes a trait. Only a bench that restores can tell that it cannot.
-func (b *Bench) discover(trait traits) {
-	if trait != unrestorable || b.restoring {
-		b.found |= trait
-	}
-}
+func (b *Bench) discover(trait traits) { b.found |= trait }
 
-// discoverSharing notes that a turn has changed what is not its actor's, perhaps by waking another.
-// On a bench that restores, that may be only because two states' memory overlaps.
-func (b *Bench) discoverSharing(byWaking bool) {
-	switch {
-	case b.restoring:
+// cannotRestore notes that this state could not be put back. That matters only on a bench that restores.
+func (b *Bench) cannotRestore() {
+	if b.restoring {
 		b.discover(unrestorable)
-	case byWaking:
-		b.discover(entangled)
-	default:
-		b.discover(sharesMemory)
 	}
 }
 
-// surprised reports whether the runs have shown a trait with which they do not cope.
-func (r *runner) surprised() bool { return r.found&^r.assumed != 0 }
+// hasNewTrait reports whether the runs have shown a trait with which they do not cope.
+func (r *runner) hasNewTrait() bool { return r.found&^r.assumed != 0 }

@@ -8,10 +8,11 @@ import (
 
 // stimulus is what makes real code run for one turn. A step is one turn or more.
 type stimulus struct {
-	kind   stimulusKind
-	to     id
-	letter *letter // or nil
-	number int     // a future's, a choice, or the fault that is injected
+	kind     stimulusKind
+	to       id
+	letter   *letter // or nil
+	number   int     // of the future that ends, or the number that is chosen
+	injected Fault
 }
 
 type stimulusKind uint8
@@ -29,7 +30,7 @@ const (
 )
 
 func (s stimulus) hash() uint64 {
-	hash := uint64(s.number)<<8 | uint64(s.kind)
+	hash := uint64(s.number)<<16 | uint64(s.injected)<<8 | uint64(s.kind)
 	if s.letter != nil {
 		return value.Mix(s.letter.hash, hash)
 	}
@@ -38,15 +39,18 @@ func (s stimulus) hash() uint64 {
 
 // outcome is what a turn did. It can be applied to any world in which the turn's actor is the same.
 type outcome struct {
-	cells    []*cell
-	effects  []func(*Bench)
-	plumbing uint64
-	hash     uint64
-	local    bool // It has spawned nothing, and has touched no other actor, router or event stream.
+	cells   []*cell
+	effects []func(*Bench)
+	routing uint64
+	hash    uint64
+	local   bool // It has spawned nothing, and has touched no other actor, router or event stream.
 }
 
 // turnKey is all on which a turn depends, if its actor keeps to itself.
-type turnKey struct{ cell, stimulus, roster uint64 }
+type turnKey struct {
+	cell, stimulus uint64
+	roster         uint64 // with the time, if actors read the clock
+}
 
 // knownTurn is a turn that has been run for real.
 type knownTurn struct {
@@ -64,11 +68,17 @@ func (b *Bench) turn(s stimulus) {
 		return
 	}
 	c := b.cells[s.to]
-	key := turnKey{c.hash, s.hash(), b.roster}
+	key := turnKey{b.withTimes(c.hash, c.times), s.hash(), b.roster}
+	if b.assumed&readsClock != 0 {
+		key.roster = value.Mix(key.roster, uint64(b.now))
+		if s.letter != nil {
+			key.stimulus = b.withTimes(key.stimulus, s.letter.times)
+		}
+	}
 	known := b.memo[key]
 	var o *outcome
 	switch {
-	case known != nil && (b.host == nil || b.restoring):
+	case known != nil && b.assumed&entangled == 0 && (b.host == nil || b.restoring):
 		o = known.outcome
 	case b.host == nil:
 		b.fail(errUnknownTurn)
@@ -76,9 +86,9 @@ func (b *Bench) turn(s stimulus) {
 	default:
 		o = b.host.perform(s)
 	}
-	if known == nil && b.memo != nil && b.learning {
-		known = &knownTurn{o, c, s, b.origin}
-		b.memo[key], b.knownTurns = known, append(b.knownTurns, known)
+	if known == nil && b.learning {
+		b.memo[key] = &knownTurn{o, c, s, b.origin}
+		b.knownTurns = append(b.knownTurns, b.memo[key])
 	}
 	if b.firstTurn == nil {
 		b.firstTurn = o
@@ -87,7 +97,7 @@ func (b *Bench) turn(s stimulus) {
 }
 
 func (b *Bench) apply(o *outcome) {
-	b.plumbing = o.plumbing
+	b.routing = o.routing
 	for _, c := range o.cells {
 		b.setCell(c)
 	}

@@ -28,7 +28,7 @@ type world struct {
 	now     time.Duration // since the program began
 
 	roster   uint64  // a hash of who is alive, which decides what becomes a dead letter
-	plumbing uint64  // a hash of the event stream's subscribers, and of the routers
+	routing  uint64  // a hash of the event stream's subscribers, and of the routers
 	known    []stamp // by id, if the actors are in one process
 	forecast []event // nil unless the bench has looked ahead from this state
 	bug      string  // the first runtime error in an actor
@@ -65,9 +65,9 @@ func (w *world) setCell(c *cell) {
 }
 
 // edit changes how an actor stands, without running it.
-func (w *world) edit(actor id, change func(*standing)) {
+func (w *world) edit(actor id, change func(*bookkeeping)) {
 	c := *w.cells[actor]
-	change(&c.standing)
+	change(&c.bookkeeping)
 	c.rehash()
 	w.setCell(&c)
 }
@@ -94,7 +94,7 @@ func (b *Bench) atRest() bool { return len(b.timers) == 0 && len(b.forecast) == 
 // hash stands for the whole state but the forecast. It is a sum, so only the orders
 // that matter count: of the letters between two actors, and of one actor's timers.
 func (b *Bench) hash() uint64 {
-	sum := value.Mix(b.plumbing, uint64(b.faults)<<2|value.Bit(b.opened)<<1|value.Bit(b.bug != ""))
+	sum := value.Mix(b.routing, uint64(b.faults)<<2|value.Bit(b.opened)<<1|value.Bit(b.bug != ""))
 	hidden := false
 	for _, c := range b.cells {
 		if c != nil {
@@ -106,6 +106,9 @@ func (b *Bench) hash() uint64 {
 		sum += b.placed(i)
 		if !l.system && b.systemLetterBefore(i) || l.prompt && b.wouldOvertake(i) {
 			sum += value.Mix(l.hash, 1)
+		}
+		if l.follows {
+			sum += b.hashPredecessors(i)
 		}
 	}
 	for i, t := range b.timers {

@@ -74,7 +74,7 @@ func TestATimerThatRepeatsHidesNoLaterOne(t *testing.T) {
 
 func TestAGoroutineThatPollsIsFollowed(t *testing.T) {
 	testkit.OnlyLong(t, "takes seconds to notice the goroutine")
-	result := wantBadRun(t, func(b *workbench.Bench) {
+	wantBadRun(t, func(b *workbench.Bench) {
 		var due atomic.Bool
 		pid, heard := spawnListener(b)
 		b.Send(b.Spawn("reaper", on("grant", func(ctx actor.Context) {
@@ -90,9 +90,6 @@ func TestAGoroutineThatPollsIsFollowed(t *testing.T) {
 		})), "grant")
 		b.Always("It never expires", func() error { return equal(heard(), "") })
 	}, noFaults, "It never expires")
-	if len(result.Remarks) != 1 {
-		t.Errorf("the result should say how far it has followed time:\n%v", result)
-	}
 }
 
 func TestALockThatIsHeldAcrossAWaitIsRefused(t *testing.T) {

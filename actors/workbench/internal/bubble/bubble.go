@@ -79,21 +79,24 @@ func guard(f func() error) <-chan error {
 }
 
 // Run calls a function in a new bubble, whose clock moves only while the function sleeps.
-func (w *Watchdog) Run(f func() error) (err error) {
-	defer func() {
-		reason := recover()
-		if reason == nil {
-			return
-		}
-		if !strings.Contains(fmt.Sprint(reason), "deadlock") {
-			panic(reason)
-		}
-		w.exitIfAbandoned()
-		w.Leaks++
+func (w *Watchdog) Run(f func() error) error {
+	err := errors.New("the program blocks for ever outside an actor")
+	var reason any
+	done := make(chan struct{})
+	// Test ends its goroutine if the race detector has reported anything meanwhile, even in another test.
+	go func() {
+		defer close(done)
+		defer func() { reason = recover() }()
+		synctest.Test(new(testing.T), func(*testing.T) { err = <-guard(f) })
 	}()
-	err = errors.New("the program blocks for ever outside an actor")
-	synctest.Test(new(testing.T), func(*testing.T) { err = <-guard(f) })
+	<-done
 	w.exitIfAbandoned()
+	if reason != nil && !strings.Contains(fmt.Sprint(reason), "deadlock") {
+		return fmt.Errorf("the workbench cannot start its clock: %v", reason)
+	}
+	if reason != nil {
+		w.Leaks++
+	}
 	return err
 }
 

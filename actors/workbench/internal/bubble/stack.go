@@ -29,14 +29,39 @@ func Origin() uintptr {
 }
 
 // Where says what a goroutine is doing and at which line, such as "chan receive, at main.go:12".
-func Where(goroutine uint64) string {
-	for stack := range strings.SplitSeq(stacks(true), "\n\n") {
-		if strings.HasPrefix(stack, fmt.Sprintf("goroutine %d ", goroutine)) {
-			_, state, _ := strings.Cut(stack, "[")
-			return fmt.Sprintf("%s, at %s", strings.TrimSpace(state[:strings.IndexAny(state, ",(]")]), culprit(stack))
+func Where(goroutine uint64) string { return describe(stackOf(goroutine, stacks(true))) }
+
+// Obstacle is [Where] for the goroutine that keeps another's bubble from coming to rest. It also reports whether that is the same one.
+func Obstacle(goroutine uint64) (where string, same bool) {
+	all := stacks(true)
+	own := stackOf(goroutine, all)
+	bubble := bubbleLabel.FindString(own)
+	for stack := range strings.SplitSeq(own+"\n\n"+all, "\n\n") {
+		header, _, _ := strings.Cut(stack, "\n")
+		if bubble != "" && strings.Contains(header, bubble) && !strings.Contains(header, "(durable)") {
+			return describe(stack), stack == own
 		}
 	}
-	return "at an unknown line"
+	return describe(""), false
+}
+
+var bubbleLabel = regexp.MustCompile(`synctest bubble \d+[],]`)
+
+func stackOf(goroutine uint64, all string) string {
+	for stack := range strings.SplitSeq(all, "\n\n") {
+		if strings.HasPrefix(stack, fmt.Sprintf("goroutine %d ", goroutine)) {
+			return stack
+		}
+	}
+	return ""
+}
+
+func describe(stack string) string {
+	_, state, found := strings.Cut(stack, "[")
+	if !found {
+		return "at an unknown line"
+	}
+	return fmt.Sprintf("%s, at %s", strings.TrimSpace(state[:strings.IndexAny(state, ",(]")]), culprit(stack))
 }
 
 // Culprit returns the innermost line of the caller's stack that is the program's own.

@@ -43,6 +43,8 @@ type Digest struct {
 	Times []int64
 	// Opaque says that a part could not be read, such as a function or a channel.
 	Opaque bool
+	// HasChannel says that one such part is a channel.
+	HasChannel bool
 }
 
 // Message digests a value that is not meant to change, so a copy is as good as the original.

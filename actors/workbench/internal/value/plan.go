@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -26,8 +27,10 @@ const (
 	asPID
 	asTime
 	asSyncMap
+	asAtomicValue
 	asAtomicPointer
 	asCancel
+	asLock
 )
 
 // plan is what counts in values of one type.
@@ -92,17 +95,19 @@ func (p *plan) isDense() bool {
 var treatments = map[reflect.Type]treatment{
 	reflect.TypeFor[actor.PID]():            asPID,
 	reflect.TypeFor[time.Time]():            asTime,
+	reflect.TypeFor[atomic.Value]():         asAtomicValue,
 	reflect.TypeFor[sync.Map]():             asSyncMap,
 	reflect.TypeFor[scheduler.CancelFunc](): asCancel,
 	reflect.TypeFor[actor.Future]():         opaque,
 
-	// Locks are free between two steps, and the workbench looks at timers in its own way.
-	reflect.TypeFor[sync.Mutex]():   ignored,
-	reflect.TypeFor[sync.RWMutex](): ignored,
-	reflect.TypeFor[sync.Cond]():    ignored,
-	reflect.TypeFor[sync.Pool]():    ignored,
-	reflect.TypeFor[time.Timer]():   ignored,
-	reflect.TypeFor[time.Ticker]():  ignored,
+	reflect.TypeFor[sync.Mutex]():   asLock,
+	reflect.TypeFor[sync.RWMutex](): asLock,
+
+	// These hold no data, and the workbench looks at timers in its own way.
+	reflect.TypeFor[sync.Cond]():   ignored,
+	reflect.TypeFor[sync.Pool]():   ignored,
+	reflect.TypeFor[time.Timer]():  ignored,
+	reflect.TypeFor[time.Ticker](): ignored,
 
 	// The runtime and its logs are no part of an actor's state.
 	reflect.TypeFor[actor.ActorSystem]():        ignored,
@@ -140,8 +145,8 @@ func treatmentOf(t reflect.Type) treatment {
 	}
 }
 
-// holdsHandle is false for plain data, such as a URL, an address or a runtime error.
+// holdsHandle is false for plain data, such as the background context, a URL, an address or a runtime error.
 func holdsHandle(t reflect.Type) bool {
-	return !slices.Contains([]string{"net/url", "net/netip", "net/mail"}, t.PkgPath()) &&
+	return t.Size() > 0 && !slices.Contains([]string{"net/url", "net/netip", "net/mail"}, t.PkgPath()) &&
 		!strings.HasPrefix(t.Name(), "Null") && !reflect.PointerTo(t).Implements(reflect.TypeFor[error]())
 }

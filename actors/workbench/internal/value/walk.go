@@ -2,10 +2,10 @@ package value
 
 import (
 	"cmp"
-	"encoding/binary"
 	"reflect"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 	"unsafe"
 
@@ -32,6 +32,12 @@ type walker struct {
 	blocks  []block
 	visited map[block]int // the same, once they are too many to scan
 	image   *Image
+	locks   []tryLocker
+}
+
+type tryLocker interface {
+	TryLock() bool
+	Unlock()
 }
 
 // block is memory that a pointer, a slice or a map refers to.
@@ -43,6 +49,13 @@ type block struct {
 
 func (w *walker) digest(v any) Digest {
 	w.walkValue(reflect.ValueOf(v))
+	// No other goroutine is running. But the race detector does not know that one
+	// which a timer wakes comes after this read, unless its lock has been held since.
+	for _, lock := range w.locks {
+		if lock.TryLock() {
+			lock.Unlock()
+		}
+	}
 	if w.parts > maxParts {
 		return Digest{Opaque: true}
 	}
@@ -55,12 +68,16 @@ func (w *walker) digest(v any) Digest {
 // add is cheaper than Mix, and as good here, since the hash begins with that of a type.
 func (w *walker) add(n uint64) { w.Hash = scramble(w.Hash^n) + 1 }
 
-// addBytes reads memory that holds only numbers.
+// addBytes reads memory that holds only numbers. Some may be atomic, and for
+// the same reason as with locks, the race detector would report a later write to one.
+//
+//go:norace
 func (w *walker) addBytes(at unsafe.Pointer, size uintptr) {
 	w.parts += int(size / 64)
 	bytes := unsafe.Slice((*byte)(at), size)
 	for ; len(bytes) >= 8; bytes = bytes[8:] {
-		w.add(binary.LittleEndian.Uint64(bytes))
+		w.add(uint64(bytes[0]) | uint64(bytes[1])<<8 | uint64(bytes[2])<<16 | uint64(bytes[3])<<24 |
+			uint64(bytes[4])<<32 | uint64(bytes[5])<<40 | uint64(bytes[6])<<48 | uint64(bytes[7])<<56)
 	}
 	var rest uint64
 	for _, b := range bytes {
@@ -112,8 +129,12 @@ func (w *walker) walk(p *plan, at unsafe.Pointer) {
 		w.add(uint64(pid.RequestId))
 	case asTime:
 		w.walkTime(*(*time.Time)(at))
+	case asLock:
+		w.locks = append(w.locks, reflect.NewAt(p.of, at).Interface().(tryLocker))
 	case asCancel:
 		w.add(Bit(*(*unsafe.Pointer)(at) != nil))
+	case asAtomicValue:
+		w.walkValue(reflect.ValueOf((*atomic.Value)(at).Load()))
 	case asAtomicPointer:
 		w.walkValue(reflect.NewAt(p.of, at).MethodByName("Load").Call(nil)[0])
 	case asSyncMap:
@@ -155,6 +176,7 @@ func (w *walker) walkKind(p *plan, at unsafe.Pointer) {
 		w.Opaque = w.Opaque || !v.IsNil()
 		if p.kind == reflect.Chan {
 			w.add(uint64(v.Len()))
+			w.HasChannel = w.HasChannel || !v.IsNil()
 		}
 	}
 }

@@ -23,8 +23,8 @@ func (s *search) noteWaiters(b *Bench, number int32) {
 	}
 }
 
-// findTrap looks for a state from which something that must happen is out of reach.
-func (s *search) findTrap() error {
+// findLivelock looks for a state from which something that must happen is out of reach.
+func (s *search) findLivelock() error {
 	for _, actor := range slices.Sorted(maps.Keys(s.waiters)) {
 		goesOn := func(n int32) bool {
 			_, waits := slices.BinarySearch(s.waiters[actor], n)
@@ -35,7 +35,7 @@ func (s *search) findTrap() error {
 		}
 	}
 	if s.model.hasCheck(atRest) && s.trappedShortOf(func(n int32) bool { return s.nodes[n].rests }) {
-		s.trap = &Verdict{"The actors come to rest", broken, "from here they go round for ever, so the checks at rest are never made"}
+		s.livelock = &Verdict{"The actors come to rest", broken, "from here they go round for ever, so the checks at rest are never made"}
 		return errBadRun
 	}
 	for _, c := range s.model.checks {
@@ -48,9 +48,9 @@ func (s *search) findTrap() error {
 		edges, found := s.graph.Way(trapped, holds)
 		if found {
 			for _, edge := range edges {
-				s.bad = append(s.bad, stride{move: s.labels[edge]})
+				s.bad = append(s.bad, pathStep{move: s.labels[edge]})
 			}
-			s.trap = &Verdict{c.name, broken, "it has not held yet, and no way on from here makes it hold"}
+			s.livelock = &Verdict{c.name, broken, "it has not held yet, and no way on from here makes it hold"}
 			return errBadRun
 		}
 	}
@@ -68,7 +68,7 @@ func (s *search) trappedShortOf(goal func(node int32) bool) bool {
 
 func (s *search) describeEndlessWait(actor id) error {
 	return s.live(s.bad, func(b *Bench) error {
-		s.trap = &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s, and whatever the others do, it never goes on", b.describeWait(b.cells[actor]))}
+		s.livelock = &Verdict{noWaiting, broken, fmt.Sprintf("hang: %s, and whatever the others do, it never goes on", b.describeWait(b.cells[actor]))}
 		return errBadRun
 	})
 }
