@@ -1,14 +1,18 @@
 package workbench
 
 import (
+	"math"
 	"slices"
 )
 
 // A search cannot see globals, closures, chance or a look at the clock.
 // So it tests what it has assumed, against real runs. These are its budgets for that.
 const (
-	auditRuns  = 160
+	auditRuns  = 80 // with the clock moved, and as many without
 	auditTurns = 6000
+
+	waitsPerTurn = 256
+	waitTurns    = 40_000
 
 	// A program has all its runs tried if they take fewer turns than this. Closures make that worth more.
 	wholeTreeTurns         = 40_000
@@ -46,28 +50,28 @@ func (s *search) audit() error {
 	if s.hasClosures {
 		treeBudget = wholeTreeClosuresTurns
 	}
-	treeTurns, err := s.auditAtRandom(auditRuns/2, turns/2, sameClock)
+	treeTurns, err := s.auditAtRandom(turns/2, false)
 	if err == nil && treeTurns <= float64(treeBudget) && s.assumed&unmerged == 0 {
 		err = s.auditWholeTree(treeBudget)
 	}
 	if err == nil && s.budget(turns) == turns {
-		_, err = s.auditAtRandom(auditRuns/2, turns/2, movedClock)
+		_, err = s.auditAtRandom(turns/2, true)
 	}
 	if err == nil && s.assumed&readsClock != 0 && s.maxFaults > 0 {
-		_, err = s.auditAtRandom(6*auditRuns, 3*turns, anyWait)
+		err = s.auditWaits()
 	}
 	return err
 }
 
 // auditAtRandom makes random runs. From how they branch it estimates the turns that all runs would take.
-func (s *search) auditAtRandom(runs, turns int, clock clockTest) (treeTurns float64, err error) {
+func (s *search) auditAtRandom(turns int, movesClock bool) (treeTurns float64, err error) {
 	estimates := 0
-	for run, end := 0, s.turns+turns; run < runs && (run == 0 || s.turns < end); run++ {
+	for run, end := 0, s.turns+turns; run < auditRuns && (run == 0 || s.turns < end); run++ {
 		// Every second run has slow steps. Half of those begin at a turn chosen from all that are known,
 		// since a rare one would seldom be met from the opening. A few go on for as long as a run may.
-		r := &randomRun{search: s, audits: true, clock: clock, slow: run%2 == 1, steps: s.usualLength(), leaves: 1}
+		r := &randomRun{search: s, audits: true, movesClock: movesClock, slow: run%2 == 1, steps: s.usualLength(), leaves: 1}
 		var path []pathStep
-		if run%4 == 1 && clock != movedClock && len(s.knownTurns) > 0 {
+		if run%4 == 1 && !movesClock && len(s.knownTurns) > 0 {
 			path = s.pathFrom(s.knownTurns[s.random.IntN(len(s.knownTurns))].origin)
 		} else if run%16 == 15 {
 			r.steps = MaxSteps
@@ -81,6 +85,29 @@ func (s *search) auditAtRandom(runs, turns int, clock clockTest) (treeTurns floa
 		}
 	}
 	return treeTurns / float64(estimates), nil
+}
+
+// auditWaits lets a fault wait for spans that the search has not tried, just before each known turn.
+// An actor may compare the time with a constant, which is in no state.
+func (s *search) auditWaits() error {
+	var origins []origin
+	for _, step := range s.firstSteps {
+		path := s.pathFrom(step.origin)
+		if step.from != 0 && count(path, func(p pathStep) bool { return p.fault != 0 }) < s.maxFaults {
+			origins = append(origins, step.origin)
+		}
+	}
+	for run, end := 0, s.turns+waitTurns; run < waitsPerTurn*len(origins) && s.turns < end; run++ {
+		// Multiples of the golden ratio spread evenly, however few of them there is time for.
+		_, share := math.Modf(float64(run/len(origins)) * math.Phi)
+		o := origins[run%len(origins)]
+		path := s.pathTo(o.from)
+		r := &randomRun{search: s, steps: len(path) + s.depth, waitShare: &share, after: o.move}
+		if err := r.run(path); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // auditWholeTree makes every run that has no slow step, depth first.
@@ -124,7 +151,7 @@ func (s *search) inspect(b *Bench, path []pathStep, mustBeKnown bool) error {
 	number, known := s.seen[arrival{Bench: b, hash: path[len(path)-1].hash}.key()]
 	known = known && (s.nodes[number].goals == f.goals || s.assumed&unmerged != 0)
 	if f.broken || mustBeKnown && !known && !b.starting() {
-		return &divergence{path: path, real: true}
+		return &divergence{path: path, real: true, broken: f.broken}
 	}
 	return nil
 }

@@ -50,7 +50,12 @@ func (s *search) diagnose(err error) error {
 		return d
 	}
 	for end := s.turns + s.budget(diagnosisTurns); s.turns < end; s.turns++ {
-		err := s.live(path, func(*Bench) error { return nil })
+		err := s.live(path, func(b *Bench) error {
+			if d.broken && !s.judgeLive(b, false).broken {
+				return s.chance(path)
+			}
+			return nil
+		})
 		if stuck, ok := errors.AsType[*divergence](err); ok && path[stuck.step()].hash == 0 {
 			path = path[:stuck.step()] // The search has taken a step that the real run does not have.
 		} else if err != nil {
@@ -67,7 +72,11 @@ func (s *search) diagnose(err error) error {
 			"call workbench.Choose where an actor takes the clock for a seed or a lottery", len(path)-1)
 	}
 	if !s.hasNewTrait() {
-		return &divergence{path: path, decision: s.names.decision(path[len(path)-1].move, "")}
+		return s.chance(path)
 	}
 	return errNewTrait
+}
+
+func (s *search) chance(path []pathStep) error {
+	return &divergence{path: path, decision: s.names.decision(path[len(path)-1].move, "")}
 }

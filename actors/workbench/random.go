@@ -13,22 +13,17 @@ const (
 	liveRandomTurns  = 100_000
 )
 
-// clockTest is what a random run does to the actors' clock.
-type clockTest uint8
-
-const (
-	sameClock  clockTest = iota
-	movedClock           // The run begins at another time, and time jumps where no decision says so.
-	anyWait              // A fault waits for any span, since an actor may compare the time with a constant, which is in no state.
-)
-
 // randomRun is one run whose decisions are drawn from the search's seed.
 type randomRun struct {
 	*search
-	audits bool // Its states must be among those that the search has found.
-	clock  clockTest
-	slow   bool // Some of its steps are slow.
-	steps  int  // at most
+	audits     bool // Its states must be among those that the search has found.
+	movesClock bool // It begins at another time, and time jumps where no decision says so.
+	slow       bool // Some of its steps are slow.
+	steps      int  // at most
+
+	// It may begin with a wait, of this share of the orders of magnitude that there are, and then make a given move.
+	waitShare *float64
+	after     move
 
 	leaves float64 // the product of the numbers of options so far
 }
@@ -54,7 +49,7 @@ func (r *randomRun) run(path []pathStep) error {
 func (r *randomRun) first() pathStep {
 	s := pathStep{move: opening}
 	s.slowly = r.slow
-	if r.clock == movedClock {
+	if r.movesClock {
 		s.lag = r.anyTimeOfDay()
 		r.audits = r.assumed&absoluteTime == 0
 	}
@@ -65,6 +60,13 @@ func (r *randomRun) first() pathStep {
 func (r *randomRun) draw(b *Bench, taken int) *pathStep {
 	r.room = b.options(r.room, b.faults < r.maxFaults)
 	options := r.room
+	if r.waitShare != nil && b.anyCell(choosing) == nil {
+		return r.wait(b)
+	}
+	if i := slices.IndexFunc(options, func(o option) bool { return o.sameAs(r.after) }); i >= 0 {
+		r.after = opening
+		return &pathStep{move: options[i].move}
+	}
 	r.leaves *= float64(max(len(options), 1))
 	faulty := slices.IndexFunc(options, func(o option) bool { return o.fault != 0 })
 	// A state has far more faults than other moves, so an even draw would spend them all at the start.
@@ -82,19 +84,21 @@ func (r *randomRun) draw(b *Bench, taken int) *pathStep {
 	if b.starting() && (s.fault != 0 || s.verb != deliver) {
 		r.audits = false // The search may have had that Started arrive first.
 	}
-	switch {
-	case r.clock == movedClock && r.mayJump() && r.random.IntN(2) == 0:
+	if r.movesClock && r.mayJump() && r.random.IntN(2) == 0 {
 		s.lag = r.anyJump()
 		s.at += s.lag
-	case r.clock == anyWait && b.faults < r.maxFaults && b.checkable() && r.random.IntN(r.depth/2+1) == 0:
-		longest := min(time.Hour, b.horizon())
-		if b.repeats() { // One run can afford a longer wait than the search, which must then deliver in every order.
-			longest = b.longestWait() / time.Duration(len(b.forecast)) * longForecast
-			r.steps = min(r.steps, taken+r.depth)
-		}
-		s.move, r.audits = waitOption(r.randomSpan(min(time.Millisecond, longest), longest), Deadline).move, false
 	}
 	return s
+}
+
+func (r *randomRun) wait(b *Bench) *pathStep {
+	longest := min(time.Hour, b.horizon())
+	if b.repeats() { // One run can afford a longer wait than the search, which must then deliver in every order.
+		longest = b.longestWait() / time.Duration(len(b.forecast)) * longForecast
+	}
+	span := spanBetween(min(time.Millisecond, longest), longest, *r.waitShare)
+	r.waitShare = nil
+	return &pathStep{move: waitOption(span, Deadline).move}
 }
 
 func (s *search) anyTimeOfDay() time.Duration { return time.Duration(s.random.Int64N(int64(horizon))) }
@@ -105,16 +109,16 @@ func (s *search) mayJump() bool { return s.assumed&(ownTimers|readsClock) == 0 }
 // anyJump is as often under a second, where most timeouts lie, as up to a month.
 func (s *search) anyJump() time.Duration {
 	if s.random.IntN(2) == 0 {
-		return s.randomSpan(time.Millisecond, time.Second)
+		return spanBetween(time.Millisecond, time.Second, s.random.Float64())
 	}
-	return s.randomSpan(time.Second, month)
+	return spanBetween(time.Second, month, s.random.Float64())
 }
 
 const month = 30 * 24 * time.Hour
 
-// randomSpan returns whole ticks, spread evenly over the orders of magnitude between two spans.
-func (s *search) randomSpan(least, most time.Duration) time.Duration {
-	factor := math.Pow(float64(most)/float64(least), s.random.Float64())
+// spanBetween returns whole ticks, at some share of the orders of magnitude between two spans.
+func spanBetween(least, most time.Duration, share float64) time.Duration {
+	factor := math.Pow(float64(most)/float64(least), share)
 	return max(time.Duration(float64(least)*factor).Truncate(tick), tick)
 }
 

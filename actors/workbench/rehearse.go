@@ -92,15 +92,19 @@ func (s *search) replayMoved(step firstStep, far bool) error {
 	if s.assumed&absoluteTime == 0 {
 		path[0].lag = s.anyTimeOfDay()
 	}
-	err := s.live(path, func(*Bench) error { return nil })
+	var f finding
+	err := s.live(path, func(b *Bench) error {
+		f = s.judgeLive(b, false) // A check may see what no hash does.
+		return nil
+	})
 	if d, ok := errors.AsType[*divergence](err); ok { // A step of the path could not be taken.
 		return &divergence{path: d.path[:d.step()], real: true}
 	}
 	if err != nil {
 		return err
 	}
-	if last.hash != step.hash {
-		return &divergence{path: path, real: true}
+	if last.hash != step.hash || f.broken {
+		return &divergence{path: path, real: true, broken: f.broken}
 	}
 	return s.pause()
 }

@@ -198,6 +198,7 @@ type divergence struct {
 	path     []pathStep
 	decision Decision
 	real     bool // Its hashes are those of a real run, which the search did not expect.
+	broken   bool // That run has broken a check.
 }
 
 func (d *divergence) step() int { return len(d.path) - 1 }

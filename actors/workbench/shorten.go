@@ -12,7 +12,7 @@ func (s *search) shorten() {
 	end := s.turns + shortenTurns
 	try := func(script []pathStep) bool {
 		path, bad := s.followLoosely(script, len(s.bad))
-		better := bad && (len(path) < len(s.bad) || countSlow(path) < countSlow(s.bad))
+		better := bad && (len(path) < len(s.bad) || count(path, isSlow) < count(s.bad, isSlow))
 		if better {
 			s.bad = path
 		}
@@ -35,9 +35,11 @@ func (s *search) shorten() {
 	}
 }
 
-func countSlow(path []pathStep) (n int) {
+func isSlow(s pathStep) bool { return s.slowly }
+
+func count(path []pathStep, is func(pathStep) bool) (n int) {
 	for _, s := range path {
-		if s.slowly {
+		if is(s) {
 			n++
 		}
 	}

@@ -54,6 +54,8 @@ func (w *walker) digest(v any) Digest {
 	for _, lock := range w.locks {
 		if lock.TryLock() {
 			lock.Unlock()
+		} else if w.image != nil { // Whether it is held is no part of the hash, so it could not be put back.
+			w.image.partial = true
 		}
 	}
 	if w.parts > maxParts {
