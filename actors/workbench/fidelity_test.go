@@ -25,6 +25,7 @@ func (s signing) RequestFuture(pid *actor.PID, message any, timeout time.Duratio
 
 // Each program reports to "out", and want is all that protoactor's own runtime can make it report, if no timeout comes early.
 func TestARunEndsOnlyAsOnTheRealRuntime(t *testing.T) {
+	notUnderRace(t)
 	type stage struct {
 		*workbench.Bench
 		echo, out *actor.PID

@@ -8,6 +8,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 func does(receive func(actor.Context)) actor.Producer {
@@ -66,6 +67,14 @@ func play(t *testing.T, program workbench.Program, decisions ...workbench.Decisi
 		t.Fatalf("%v\n%v", err, trace)
 	}
 	return trace
+}
+
+// notUnderRace is for a test that takes ten times as long under the race detector, and adds nothing for it to see.
+func notUnderRace(t *testing.T) {
+	t.Helper()
+	if testkit.Race {
+		t.Skip("is slow under the race detector, where other tests have futures, timers and goroutines")
+	}
 }
 
 func search(t *testing.T, program workbench.Program, options workbench.Options) workbench.Result {

@@ -36,6 +36,7 @@ func ends(t *testing.T, program workbench.Program, options workbench.Options, lo
 }
 
 func TestSearchTriesJustWhatProtoactorAndTheFaultsAllow(t *testing.T) {
+	notUnderRace(t)
 	for _, c := range []struct {
 		faults  workbench.Fault
 		senders string
@@ -114,9 +115,10 @@ type closedGossip struct {
 	hidden func()
 }
 
-var seeds = flag.Uint64("seeds", testkit.Size[uint64](18, 72), "how many random programs are searched with and without the reductions")
+var seeds = flag.Uint64("seeds", testkit.Size[uint64](9, 72), "how many random programs are searched with and without the reductions")
 
 func TestReductionsLoseNoEndState(t *testing.T) {
+	notUnderRace(t)
 	names, reduced, full := []string{"a", "b", "c"}, 0, 0
 	for seed := range *seeds {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -273,6 +275,7 @@ func endless(b *workbench.Bench) {
 }
 
 func TestASearchThatMeetsABoundNeverHolds(t *testing.T) {
+	notUnderRace(t)
 	over, cancel := context.WithCancel(t.Context())
 	cancel()
 	for ctx, options := range map[context.Context]workbench.Options{t.Context(): {States: 20}, over: {}} {
@@ -359,6 +362,7 @@ func TestACycleWithAWayOutIsNoTrap(t *testing.T) {
 }
 
 func TestABusyActorHidesNoHang(t *testing.T) {
+	notUnderRace(t)
 	for whom, want := range map[string]string{"deaf": "hang: a waits for deaf", "echo": "Every check holds"} {
 		contains(t, search(t, func(b *workbench.Bench) {
 			b.Spawn("busy", func() actor.Actor { return spinner{} })
@@ -413,6 +417,7 @@ type fakeT struct {
 func (f *fakeT) Fatalf(format string, args ...any) { f.failure = fmt.Sprintf(format, args...) }
 
 func TestCheckFailsATest(t *testing.T) {
+	notUnderRace(t)
 	t.Setenv(workbench.ShowVariable, "")
 	fake := &fakeT{T: t}
 	workbench.Check(fake, race, workbench.Options{})

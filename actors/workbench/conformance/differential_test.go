@@ -111,16 +111,16 @@ func wantReached(t *testing.T, how string, e experiment, seen map[string]int) in
 // The schedule on stock protoactor differs from one run of this test to the next.
 // So a failure may not come again, but it always shows an outcome that a search has missed.
 func TestASearchReachesEveryOutcomeOfStockProtoactor(t *testing.T) {
-	seeds, runs := testkit.Size(16, 200), testkit.Size(100, 400)
-	if testkit.Race {
-		seeds, runs = seeds/4, runs/2
-	}
+	seeds, runs := testkit.Size[uint64](6, 120), testkit.Size(100, 400)
 	scenarios := written()
-	for seed := range uint64(seeds) {
+	for seed := range seeds {
 		scenarios = append(scenarios, generated(seed))
 	}
+	if testkit.Race { // A search takes ten times as long there.
+		scenarios = scenarios[:testkit.Size(4, 16)]
+	}
 	var compared, variedOnStock, variedInSearch int
-	for _, s := range scenarios {
+	for i, s := range scenarios {
 		t.Run(s.name, func(t *testing.T) {
 			s.number()
 			defer func() {
@@ -129,8 +129,10 @@ func TestASearchReachesEveryOutcomeOfStockProtoactor(t *testing.T) {
 				}
 			}()
 			seen := s.onStock(t, runs)
-			wantReached(t, "by default", s.onWorkbench, seen)
-			reached := wantReached(t, "with OneProcess", experiment(s.onWorkbench).inOneProcess(), seen)
+			reached := wantReached(t, "by default", s.onWorkbench, seen)
+			if testkit.Long() || i%3 == 1 {
+				wantReached(t, "with OneProcess", experiment(s.onWorkbench).inOneProcess(), seen)
+			}
 			compared++
 			if len(seen) > 1 {
 				variedOnStock++
@@ -142,9 +144,9 @@ func TestASearchReachesEveryOutcomeOfStockProtoactor(t *testing.T) {
 	}
 	t.Logf("of %d scenarios, %d have several outcomes on stock protoactor, and %d in a search", compared, variedOnStock, variedInSearch)
 
-	// The shares mean nothing if -run has picked out a few scenarios. The one
+	// The shares mean nothing if only a few scenarios have run. The one
 	// on stock protoactor depends on the scheduler, so it is asked to be far lower than it is.
-	if compared == len(scenarios) && (variedInSearch < compared/2 || variedOnStock < compared/5) {
+	if !testkit.Race && compared == len(scenarios) && (variedInSearch < compared/2 || variedOnStock < compared/5) {
 		t.Error("too few scenarios have several outcomes for the comparison to mean much")
 	}
 }

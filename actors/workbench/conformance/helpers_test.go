@@ -13,6 +13,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 var (
@@ -30,6 +31,17 @@ func search(t *testing.T, program workbench.Program, options workbench.Options) 
 	defer cancel()
 	return workbench.Search(ctx, program, options)
 }
+
+// notUnderRace leaves a test to the plain run.
+func notUnderRace(t *testing.T, why string) {
+	t.Helper()
+	if testkit.Race {
+		t.Skip(why)
+	}
+}
+
+// slowUnderRace is for a test that adds nothing for the race detector to see.
+const slowUnderRace = "takes ten times as long under the race detector, where shorter tests have timers and goroutines"
 
 func wantHolds(t *testing.T, program workbench.Program, options workbench.Options) workbench.Result {
 	t.Helper()

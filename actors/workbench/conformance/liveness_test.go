@@ -22,6 +22,7 @@ func hearing(add func(*workbench.Bench, string, func() error), check string, isW
 }
 
 func TestSometimesAndEventuallyInRunsThatEnd(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	const check = "The words are heard"
 	for _, c := range []struct {
 		name                  string
@@ -88,6 +89,7 @@ func (c *candidate) tick(ctx actor.Context) {
 }
 
 func TestEventuallyInAProtocolThatNeverRests(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	const check = "A leader is elected"
 	for _, c := range []struct {
 		name         string

@@ -131,6 +131,7 @@ func lease(server leaseServer, second string) workbench.Program {
 }
 
 func TestALeaseExpires(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	for _, clock := range []string{byTime, byNanoseconds, bySendOnce, bySendRepeatedly, byAfterFunc, bySendAfter} {
 		t.Run(clock, func(t *testing.T) {
 			faulty, sound := leaseServer{Clock: clock}, leaseServer{Clock: clock, Revokes: true}
@@ -171,6 +172,7 @@ func (p *payee) Receive(ctx actor.Context) {
 }
 
 func TestARetryAfterATimeoutPaysTwice(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	const check, timeout = "The payee is paid once", 10 * time.Millisecond
 	for _, c := range []struct {
 		name   string

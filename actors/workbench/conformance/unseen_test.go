@@ -19,6 +19,7 @@ import (
 // These programs hide from a search what it would need to know.
 
 func TestASeedFromTheClockIsChance(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	seeded := func(seed func() uint64) workbench.Program {
 		// The fixed seed, and the workbench's own time of day, both pick the fresh replica.
 		return picking(func(actor.Context) string {
@@ -30,6 +31,7 @@ func TestASeedFromTheClockIsChance(t *testing.T) {
 }
 
 func TestAWindowBetweenTwoConstantsIsFound(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	const agree = "Both agree whether the lease has ended"
 	lease := func(clientsTerm time.Duration) workbench.Program {
 		return func(b *workbench.Bench) {
@@ -128,6 +130,7 @@ func (v *elector) Receive(ctx actor.Context) {
 }
 
 func TestAGoalMayReadAGlobal(t *testing.T) {
+	notUnderRace(t, slowUnderRace)
 	const yesLeads = "The first vote is yes"
 	voting := func(votes ...string) workbench.Program {
 		return func(b *workbench.Bench) {
