@@ -18,15 +18,19 @@ const (
 	wholeTreeTurns         = 40_000
 	wholeTreeClosuresTurns = 200_000
 
-	// Restorers give their word that they keep to themselves, and get only a part of each budget.
-	restorersShare = 16
+	// Restorers give their word that they keep to themselves, so if they have many different turns they get only a part of each budget.
+	restorersShare, fewTurns = 16, 100
 
 	forecastTests  = 24
 	furthestEvents = 2000
 )
 
+func (s *search) trustsRestorers() bool {
+	return s.allRestorers && s.assumed == 0 && len(s.knownTurns) > fewTurns
+}
+
 func (s *search) budget(turns int) int {
-	if s.allRestorers && s.assumed == 0 {
+	if s.trustsRestorers() {
 		return turns / restorersShare
 	}
 	return turns
@@ -54,7 +58,7 @@ func (s *search) audit() error {
 	if err == nil && treeTurns <= float64(treeBudget) && s.assumed&unmerged == 0 {
 		err = s.auditWholeTree(treeBudget)
 	}
-	if err == nil && s.budget(turns) == turns {
+	if err == nil && !s.trustsRestorers() {
 		_, err = s.auditAtRandom(turns/2, true)
 	}
 	if err == nil && s.assumed&readsClock != 0 && s.maxFaults > 0 {

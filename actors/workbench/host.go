@@ -1,12 +1,8 @@
 package workbench
 
 import (
-	"errors"
 	"fmt"
-	"runtime"
-	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
@@ -54,32 +50,6 @@ type host struct {
 	err          error
 }
 
-// action is something that real code has done in this turn.
-type action struct {
-	author    *mailbox
-	goroutine uint64 // or 0 if the author's own turn did it
-	piped     bool   // by a future that has ended
-	at        time.Duration
-
-	// It has a message to post, a future to adopt or an effect.
-	message any
-	system  bool
-	to      *mailbox
-	future  *future
-	posts   bool
-	effect  func(*Bench)
-	hash    uint64 // of the effect
-}
-
-// worker is a goroutine that runs turns. One that blocks stays with its actor until it returns.
-type worker struct {
-	number atomic.Uint64 // of its goroutine
-	jobs   chan func()
-	busy   atomic.Bool
-	as     *mailbox
-	piping bool
-}
-
 func newHost(b *Bench, template *actor.ActorSystem, plan map[futureKey]time.Duration) *host {
 	h := &host{
 		bench: b, driver: bubble.Origin(), began: time.Now(), plan: plan, signal: make(chan struct{}, 1),
@@ -119,116 +89,6 @@ func (h *host) fail(err error) {
 	defer h.mutex.Unlock()
 	if h.err == nil {
 		h.err = err
-	}
-}
-
-// newAction begins an action, by finding out whose code is calling.
-func (h *host) newAction() action {
-	a := action{at: time.Since(h.began)}
-	origin := bubble.Origin()
-	h.mutex.Lock()
-	defer h.mutex.Unlock()
-	switch {
-	case origin == h.workerOrigin:
-		w := h.callingWorker()
-		a.author, a.piped = w.as, w.piping
-	case origin == h.driver:
-		a.author = h.mailboxes[outside]
-	case h.expiring != nil && a.at == h.bench.now:
-		a.author, a.piped = h.expiring, true
-	case h.running != nil && h.running.forward != nil:
-		a.author = h.running
-	default:
-		a.author, a.goroutine = h.mailboxes[goroutine], bubble.Goroutine()
-	}
-	return a
-}
-
-func (h *host) callingWorker() (calling *worker) {
-	for _, w := range h.workers {
-		if !w.busy.Load() {
-			continue
-		}
-		if calling != nil {
-			number := bubble.Goroutine()
-			return h.workers[slices.IndexFunc(h.workers, func(w *worker) bool { return w.number.Load() == number })]
-		}
-		calling = w
-	}
-	return calling
-}
-
-// record keeps an action. Code that acts when the run is over, or acts without end, is ended here.
-func (h *host) record(a action) {
-	h.mutex.Lock()
-	if len(h.actions) == maxAtOnce && h.err == nil {
-		h.err = fmt.Errorf("one step has more than %d messages", maxAtOnce)
-	}
-	ended := h.over || len(h.actions) == maxAtOnce
-	if !ended {
-		h.actions = append(h.actions, a)
-	}
-	h.mutex.Unlock()
-	h.wake()
-	if ended && !a.piped && bubble.Origin() != h.driver { // A future must go on, to wake whoever waits for it.
-		runtime.Goexit()
-	}
-}
-
-// affect records a change to the world, which must not depend on the order of other actors' turns.
-func (m *mailbox) affect(hash uint64, effect func(*Bench)) {
-	m.host.record(action{author: m, at: time.Since(m.host.began), effect: effect, hash: hash})
-}
-
-func (h *host) wake() {
-	select {
-	case h.signal <- struct{}{}:
-	default:
-	}
-}
-
-// start runs a job on a worker, and returns when all that it has set going has ended or is blocked.
-func (h *host) start(as *mailbox, job func()) { h.run(h.idleWorker(as), job) }
-
-func (h *host) idleWorker(as *mailbox) *worker {
-	i := slices.IndexFunc(h.workers, func(w *worker) bool { return !w.busy.Load() })
-	if i < 0 {
-		i = len(h.workers)
-		w := &worker{jobs: make(chan func(), 1)}
-		h.mutex.Lock()
-		h.workers = append(h.workers, w)
-		h.mutex.Unlock()
-		go func() { h.work(w) }() // The closure gives all that work calls one origin.
-	}
-	w := h.workers[i]
-	w.as, w.piping = as, false
-	return w
-}
-
-func (h *host) run(w *worker, job func()) {
-	w.busy.Store(true)
-	h.bench.inside.Store(w)
-	w.jobs <- job
-	h.bench.watchdog.Wait()
-}
-
-func (h *host) work(w *worker) {
-	w.number.Store(bubble.Goroutine())
-	h.bench.anyWorker.Store(w.number.Load())
-	h.mutex.Lock()
-	h.workerOrigin = bubble.Origin()
-	h.mutex.Unlock()
-	defer func() {
-		if reason := recover(); reason != nil {
-			h.fail(fmt.Errorf("a panic that no supervisor can catch, at %s: %v", bubble.Culprit(), reason))
-		} else if w.busy.Load() {
-			h.fail(errors.New(w.as.name + " ended its goroutine, as t.Fatal does"))
-		}
-	}()
-	for job := range w.jobs {
-		job()
-		w.busy.Store(false)
-		h.wake()
 	}
 }
 

@@ -24,7 +24,7 @@ func (s *search) rehearse() error {
 	b, turns := s.model, s.knownTurns
 	n := max(len(turns), 1)
 	rounds := max(leastRestoredTurns/n, min(restoredRepeats, restoredBudget/n), 1)
-	if s.allRestorers {
+	if s.trustsRestorers() {
 		turns = turns[:min(len(turns), s.budget(leastRestoredTurns))]
 		rounds = max(s.budget(leastRestoredTurns)/n, 1)
 	}
