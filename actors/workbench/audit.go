@@ -14,11 +14,11 @@ const (
 	waitsPerTurn = 256
 	waitTurns    = 40_000
 
-	// A program has all its runs tried if they take fewer turns than this. Closures make that worth more.
+	// A program has all its runs tried if they take fewer turns than this. Closures get a larger budget, since a search cannot read them.
 	wholeTreeTurns         = 40_000
 	wholeTreeClosuresTurns = 200_000
 
-	// Restorers give their word that they keep to themselves, so if they have many different turns they get only a part of each budget.
+	// Restorers promise to share no memory. So if they have more than a few different turns, their budgets are divided by restorersShare.
 	restorersShare, fewTurns = 16, 100
 
 	forecastTests  = 24
@@ -36,7 +36,7 @@ func (s *search) budget(turns int) int {
 	return turns
 }
 
-// usualLength is how long an audit's run may be. That lets actors which never rest go round twice.
+// usualLength is how long an audit's run may be. It is long enough for a cycle to repeat twice.
 func (s *search) usualLength() int { return 2*s.depth + 8 }
 
 // audit makes real runs that merge nothing, and tests that none leaves the states which the search has found.

@@ -113,11 +113,11 @@ func verdictOf(name string, err error) Verdict {
 }
 
 // builtIn makes the checks that every program has. They come first in a trace, as they explain the others.
-func (b *Bench) builtIn(room []Verdict) []Verdict {
+func (b *Bench) builtIn(buffer []Verdict) []Verdict {
 	if b.bug != "" {
-		room = append(room, Verdict{noRuntimeError, broken, b.bug})
+		buffer = append(buffer, Verdict{noRuntimeError, broken, b.bug})
 	}
-	return append(room, verdictOf(noWaiting, b.checkWaits()))
+	return append(buffer, verdictOf(noWaiting, b.checkWaits()))
 }
 
 func firstBroken(verdicts []Verdict) *Verdict {

@@ -21,7 +21,7 @@ const (
 	// that soon ends. The finer one also tells when a timer has written to an actor's fields.
 	quickGrowth = 8
 	fineGrowth  = 4
-	// The horizon is then this part of a span that was slow, and reaching it costs about so many turns.
+	// Beside such a goroutine, the horizon becomes the slow span divided by pollingShare. Reaching it counts as pollingTurns turns.
 	pollingShare = 32
 	pollingTurns = 500
 )
@@ -57,11 +57,22 @@ func (h *host) synchronize() {
 	defer h.mutex.Unlock()
 }
 
+// sleepUntil sleeps in spans that grow. If the watchdog gives up on a goroutine that polls, the span in hand soon ends.
+func (h *host) sleepUntil(until time.Duration) {
+	for span := time.Second; ; span = min(span*quickGrowth, horizon) {
+		left := until - time.Since(h.began)
+		h.sleepFor(min(span, left), nil)
+		if left <= span {
+			return
+		}
+	}
+}
+
 // passUntil moves the actors' clock, and returns what that has woken.
 func (h *host) passUntil(until time.Duration) *outcome {
 	h.sync()
 	h.bench.inside.Store(nil)
-	h.sleepFor(until-time.Since(h.began), nil)
+	h.sleepUntil(until)
 	o := h.collect(nil)
 	if o.happened() {
 		h.bench.discover(ownTimers)
@@ -138,7 +149,7 @@ func (h *host) grown(span, growth time.Duration) time.Duration {
 }
 
 // sleep lets time pass until an actor does something. A goroutine that wakes for ever and does nothing
-// cannot be seen, but it makes that slow. The horizon is then drawn in, to where it can be reached.
+// cannot be seen, but it makes that slow. The horizon is then shortened, so that it can be reached quickly.
 func (h *host) sleep(span time.Duration) {
 	b := h.bench
 	select {

@@ -19,7 +19,7 @@ func (h *host) collect(running *mailbox) *outcome {
 	o := &outcome{routing: h.readRouting(running)}
 	o.local = !h.spawned && !h.published && o.routing == b.routing
 	if h.spawned && b.opened {
-		b.cannotRestore()
+		b.markUnrestorable()
 	}
 	h.sortActions()
 	first := len(h.letters)
@@ -44,7 +44,7 @@ func (h *host) collect(running *mailbox) *outcome {
 		}
 		o.local = false
 		if b.restoring { // It may be only that two states' memory overlaps, which a replay will show.
-			b.cannotRestore()
+			b.markUnrestorable()
 		} else {
 			b.discover(sharesMemory)
 		}
@@ -121,7 +121,7 @@ func (h *host) newLetter(a action, running *mailbox, earlier []*letter) *letter 
 	if h.mailboxes[l.to].isRestorer() {
 		l.content = 0 // The program has given its word that the message does not change.
 	} else if digest.Opaque {
-		b.cannotRestore()
+		b.markUnrestorable()
 	}
 	if digest.Opaque { // What led to the message stands for what cannot be read in it.
 		l.hash = value.Mix(l.hash, cmp.Or(running, a.author).history+place(l, earlier))
@@ -154,7 +154,7 @@ func (h *host) classify(l *letter, a action, shown Letter) {
 		l.spared, l.prompt = anyFault, true
 	default:
 		if l.from < firstActor || l.from == l.to {
-			l.spared = inThePost // It crosses no network.
+			l.spared = networkFaults // It crosses no network.
 		}
 		if b.shield != nil {
 			l.spared |= b.shield(shown)

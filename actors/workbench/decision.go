@@ -121,7 +121,7 @@ func (n *names) parse(d Decision) (m move, name string, err error) {
 	switch {
 	case m.verb == wait:
 		m.span, err = time.ParseDuration(words[1])
-		if err != nil || m.span <= 0 || m.span > horizon {
+		if err != nil || name != "" || m.span <= 0 || m.span > horizon {
 			return m, "", fmt.Errorf("a wait is a time such as 20ms, of up to %v", horizon)
 		}
 		return m, "", nil

@@ -50,6 +50,9 @@ func (s *search) diagnose(err error) error {
 		return d
 	}
 	for end := s.turns + s.budget(diagnosisTurns); s.turns < end; s.turns++ {
+		if s.stopped() != nil {
+			return errBound
+		}
 		err := s.live(path, func(b *Bench) error {
 			if d.broken && !s.judgeLive(b, false).broken {
 				return s.chance(path)

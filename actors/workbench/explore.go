@@ -46,6 +46,13 @@ func (a arrival) key() uint64 { return a.hash + hashForecast(a.forecast) }
 
 // explore goes breadth first through all states.
 func (s *search) explore() error {
+	s.exploring = true
+	err := s.exploreLevels()
+	s.exploring = false // This is not deferred, since the goroutine of a search that is stuck may end at any later time.
+	return err
+}
+
+func (s *search) exploreLevels() error {
 	s.nodes, s.passing, s.next = []node{{}}, 1, []entry{{0, s.unopened}}
 	for ; len(s.next) > 0; s.depth++ {
 		level := s.next
@@ -70,8 +77,8 @@ func (s *search) explore() error {
 // expand tries each move from a state.
 func (s *search) expand(e entry) error {
 	s.model.copyFrom(e.world)
-	s.room = s.model.options(s.room, e.world.faults < s.maxFaults)
-	options, err := s.narrow(e, s.room)
+	s.buffer = s.model.options(s.buffer, e.world.faults < s.maxFaults)
+	options, err := s.narrow(e, s.buffer)
 	if err != nil {
 		return err
 	}
@@ -211,8 +218,8 @@ func (s *search) check(a arrival) (finding, error) {
 		return *a.finding, nil
 	}
 	rests := a.atRest()
-	var room [2]Verdict
-	if firstBroken(a.builtIn(room[:0])) != nil {
+	var buffer [2]Verdict
+	if firstBroken(a.builtIn(buffer[:0])) != nil {
 		return finding{broken: true}, nil
 	}
 	if !a.checkable() || !slices.ContainsFunc(a.checks, func(c check) bool { return rests || c.kind != atRest }) {

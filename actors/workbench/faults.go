@@ -19,8 +19,8 @@ const (
 	Fail                        // an actor is told to fail at a message: see [Injected]
 	FailAfter                   // it is told to do the work, and yet report failure
 
-	inThePost = Drop | Repeat | Reorder
-	anyFault  = ^Fault(0)
+	networkFaults = Drop | Repeat | Reorder
+	anyFault      = ^Fault(0)
 )
 
 // Why an actor ends when a fault strikes it.
@@ -57,7 +57,7 @@ func (b *Bench) admittedFor(actor id) Fault {
 	case strings.HasPrefix(name, callerPrefix):
 		return 0
 	case b.recording && anywhere&^Deadline == 0: // By hand, such a program may be given any fault that needs no help from it.
-		return inThePost | Crash | Hang | Deadline
+		return networkFaults | Crash | Hang | Deadline
 	case anywhere&Deadline == 0:
 		return faults | Deadline
 	default:

@@ -30,7 +30,7 @@ const never = -1 // as a future's timeout
 // newFuture makes an actor's future, whose timeout is a timer of the workbench's.
 //
 // Only its own timer can end a real future with ErrTimeout. But a run's decisions are known
-// before it is replayed, so the future is given just the timeout that they have in store for it.
+// before it is replayed, so the future gets a timeout that expires exactly at the step that fires it.
 func (m *mailbox) newFuture(target *actor.PID, timeout time.Duration, create func(planned time.Duration) *actor.Future) *actor.Future {
 	h := m.host
 	h.mutex.Lock()
@@ -95,7 +95,7 @@ func (f *future) open(author *mailbox) {
 	f.pid.Id = fmt.Sprintf("%s/future%d", owner.name, f.number)
 	h.registry.Set(f.pid.Id, f)
 	h.futures[f.futureKey] = f
-	h.bench.cannotRestore()
+	h.bench.markUnrestorable()
 }
 
 func (h *host) future(owner id, number int) *future { return h.futures[futureKey{owner, number}] }
@@ -128,7 +128,7 @@ func (f *future) expire() {
 	h := f.host
 	h.expiring = h.mailboxes[f.owner]
 	h.bench.inside.Store(h.expiring.worker)
-	f.end(func() { h.sleepFor(h.bench.now-time.Since(h.began), nil) })
+	f.end(func() { h.sleepUntil(h.bench.now) })
 	h.expiring = nil
 }
 

@@ -128,7 +128,7 @@ func (h *host) perform(s stimulus) *outcome {
 		h.start(m, func() { m.escalate(ErrHung, nil) })
 	}
 	if b.restoring && s.letter != nil && h.rereads(s.letter) {
-		b.cannotRestore() // The receiver has written to its message, which other states still need.
+		b.markUnrestorable() // The receiver has written to its message, which other states still need.
 	}
 	return h.collect(m)
 }

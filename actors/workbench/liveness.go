@@ -30,11 +30,11 @@ func (s *search) findLivelock() error {
 			_, waits := slices.BinarySearch(s.waiters[actor], n)
 			return !waits
 		}
-		if s.trappedShortOf(goesOn) {
+		if s.findTrap(goesOn) {
 			return s.describeEndlessWait(actor)
 		}
 	}
-	if s.model.hasCheck(atRest) && s.trappedShortOf(func(n int32) bool { return s.nodes[n].rests }) {
+	if s.model.hasCheck(atRest) && s.findTrap(func(n int32) bool { return s.nodes[n].rests }) {
 		s.livelock = &Verdict{"The actors come to rest", broken, "from here they go round for ever, so the checks at rest are never made"}
 		return errBadRun
 	}
@@ -57,8 +57,8 @@ func (s *search) findLivelock() error {
 	return nil
 }
 
-// trappedShortOf reports whether some state has no way to a goal. The way to the first such is then the bad run.
-func (s *search) trappedShortOf(goal func(node int32) bool) bool {
+// findTrap reports whether some state has no way to a goal. The way to the first such is then the bad run.
+func (s *search) findTrap(goal func(node int32) bool) bool {
 	first := slices.Index(s.graph.Trapped(len(s.nodes), goal)[1:], true)
 	if first >= 0 {
 		s.bad = s.pathTo(int32(first + 1))

@@ -18,9 +18,9 @@ var faultVerbs = []struct {
 }{{Drop, drop}, {Repeat, repeat}, {Crash, crash}, {Hang, hang}, {Fail, fail}, {FailAfter, failAfter}}
 
 // options lists the moves that can be made: first those without a fault, oldest first.
-// Each may also be made slowly. It reuses the room that it is given.
-func (b *Bench) options(room []option, withFaults bool) []option {
-	options := room[:0]
+// Each may also be made slowly. It reuses the buffer that it is given.
+func (b *Bench) options(buffer []option, withFaults bool) []option {
+	options := buffer[:0]
 	if !b.opened {
 		return append(options, option{move: opening})
 	}
@@ -60,7 +60,7 @@ func (b *Bench) timerOption(i int, fault Fault) option {
 	t := b.timers[i]
 	m := move{aim: aim{fire, int16(b.nthTimer(i)), nobody, t.owner}, fault: uint8(fault), future: int32(t.future)}
 	if fault == 0 {
-		m.span = t.left
+		m.span = min(t.left, horizon) // A timer may be set for centuries to mean never, which the clock cannot reach.
 	}
 	if t.future != 0 { // It needs an instant of its own, at which no other future times out.
 		m.span = max(m.span, tick)
@@ -103,7 +103,7 @@ func (b *Bench) addLetterFaults(options []option) []option {
 			continue
 		}
 		if c := b.cells[l.to]; l.future != 0 || c.stopped || c.pause == finishing || c.foreign {
-			faults &= inThePost // It reaches no Receive that the workbench runs.
+			faults &= networkFaults // It reaches no Receive that the workbench runs.
 		}
 		for _, f := range faultVerbs {
 			if faults&f.fault != 0 {
@@ -136,15 +136,26 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 		}
 	}
 	if b.assumed&readsClock != 0 {
-		spans = append(append(spans, b.timesAhead()...), b.longestWait())
+		spans = append(append(spans, b.timesAhead()...), min(b.longestWait(), b.shieldedUntil()))
 	}
 	slices.Sort(spans)
 	for _, span := range slices.Compact(spans) {
-		if span <= b.longestWait() {
+		if span > 0 && span <= min(b.longestWait(), b.shieldedUntil()) {
 			options = append(options, waitOption(span, Deadline))
 		}
 	}
 	return options
+}
+
+// shieldedUntil returns the longest wait after which no timer is due that Deadline may not strike.
+func (b *Bench) shieldedUntil() time.Duration {
+	longest := horizon
+	for _, t := range b.timers {
+		if t.kind == hangTimer || b.faultsOf(t.owner)&Deadline == 0 {
+			longest = min(longest, t.left-tick)
+		}
+	}
+	return longest
 }
 
 // repeats reports whether the forecast has ended only because it is full, as it does beside a timer that repeats.

@@ -21,7 +21,7 @@ func Play(program Program, choose func(*Trace) Decision) (*Trace, error) {
 // Replay runs a program with some decisions. It does so twice, and returns an
 // error that names the step if the program does not do the same both times.
 func Replay(program Program, decisions ...Decision) (*Trace, error) {
-	return playTwice(program, following(decisions, func(*Trace) Decision { return "" }))
+	return newPlayer(program, following(decisions, func(*Trace) Decision { return "" })).playTwice()
 }
 
 // InOrder chooses the oldest message, or with none the next timer, until the actors are at rest.
@@ -43,13 +43,12 @@ func following(decisions []Decision, then func(*Trace) Decision) func(*Trace) De
 	}
 }
 
-func playTwice(program Program, choose func(*Trace) Decision) (*Trace, error) {
-	p := newPlayer(program, choose)
+func (p *player) playTwice() (*Trace, error) {
 	err := p.play()
 	if len(p.taken) == 0 || p.stuck {
 		return &p.trace, err
 	}
-	second := &runner{program: program, names: p.names, assumed: p.assumed}
+	second := &runner{program: p.program, names: p.names, assumed: p.assumed}
 	_, again := second.watch(func() error { return second.live(p.taken, func(*Bench) error { return nil }) })
 	if differs, ok := errors.AsType[*divergence](again); ok { // That may be why a decision could not be taken.
 		p.trace.Steps, err = p.trace.Steps[:min(differs.step()+1, len(p.trace.Steps))], again

@@ -21,7 +21,8 @@ type randomRun struct {
 	slow       bool // Some of its steps are slow.
 	steps      int  // at most
 
-	// It may begin with a wait, of this share of the orders of magnitude that there are, and then make a given move.
+	// If waitShare is set, the run first waits, and then makes the move after.
+	// A share of 0 is the shortest wait and 1 the longest, on a logarithmic scale.
 	waitShare *float64
 	after     move
 
@@ -58,9 +59,9 @@ func (r *randomRun) first() pathStep {
 
 // draw returns the next step, or nil at the end of the run.
 func (r *randomRun) draw(b *Bench, taken int) *pathStep {
-	r.room = b.options(r.room, b.faults < r.maxFaults)
-	options := r.room
-	if r.waitShare != nil && b.anyCell(choosing) == nil {
+	r.buffer = b.options(r.buffer, b.faults < r.maxFaults)
+	options := r.buffer
+	if r.waitShare != nil && b.anyCell(choosing) == nil && b.shieldedUntil() > 0 && b.faults < r.maxFaults {
 		return r.wait(b)
 	}
 	if i := slices.IndexFunc(options, func(o option) bool { return o.sameAs(r.after) }); i >= 0 {
@@ -96,6 +97,7 @@ func (r *randomRun) wait(b *Bench) *pathStep {
 	if b.repeats() { // One run can afford a longer wait than the search, which must then deliver in every order.
 		longest = b.longestWait() / time.Duration(len(b.forecast)) * longForecast
 	}
+	longest = min(longest, b.shieldedUntil())
 	span := spanBetween(min(time.Millisecond, longest), longest, *r.waitShare)
 	r.waitShare = nil
 	return &pathStep{move: waitOption(span, Deadline).move}

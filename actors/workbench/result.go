@@ -26,8 +26,9 @@ type Result struct {
 	Remarks []string `json:"remarks,omitempty"`
 	Trace   *Trace   `json:"-"`
 
-	maxFaults int
-	unreached bool // Broken is a check of Sometimes.
+	maxFaults   int
+	interrupted bool // by the end of its context
+	unreached   bool // Broken is a check of Sometimes.
 }
 
 // String says what was found, and tells a bad run.
@@ -40,6 +41,8 @@ func (r Result) String() string {
 		return text + when(r.Shortest, fmt.Sprintf("\nNo shorter run breaks a check (%d states searched).", r.States)) + r.tried()
 	case r.Holds:
 		return fmt.Sprintf("Every check holds. The search was complete, with %d states.%s", r.States, r.tried())
+	case r.interrupted:
+		return fmt.Sprintf("The search was not complete: it was stopped after %d states. None of those breaks a check.%s", r.States, r.tried())
 	default:
 		return fmt.Sprintf("The search was not complete: it stopped at its bound, after %d states. None of those breaks a check.%s", r.States, r.tried())
 	}

@@ -3,6 +3,7 @@ package workbench_test
 import (
 	"errors"
 	"fmt"
+	"math"
 	"os/exec"
 	"strings"
 	"testing"
@@ -205,6 +206,8 @@ func TestADecisionThatCannotBeTaken(t *testing.T) {
 		"deliver a>b":            "step 1 (deliver a>b) cannot be taken: what can be is deliver outside>a go",
 		"deliver outside>a stop": "what can be is deliver outside>a go",
 		"deliver outside>a#0":    "no place in a queue",
+		"wait 1s more":           "a wait is a time",
+		"choose a 0":             "what can be is deliver outside>a go",
 		"drop outside>a":         "cannot be taken",
 	} {
 		trace, err := workbench.Replay(program, decision)
@@ -222,5 +225,45 @@ func TestItNeedsNoDatabase(t *testing.T) {
 	imported, err := exec.CommandContext(t.Context(), "go", "list", "-deps", ".", "./chess").Output()
 	if contains(t, string(imported), "protoactor-go/actor"); err != nil || strings.Contains(string(imported), "pebble") || strings.Contains(string(imported), "pgx") {
 		t.Errorf("%v: it imports\n%s", err, imported)
+	}
+}
+
+func TestATimerMayBeSetForEver(t *testing.T) {
+	workbench.Check(t, driving(func(ctx actor.Context, _, deaf *actor.PID) {
+		workbench.SendAfter(ctx, math.MaxInt64, deaf, "hi")
+	}), workbench.Options{})
+}
+
+// asker notes the time, which lets a fault wait, and then asks with a timeout.
+type asker struct {
+	Whom     *actor.PID
+	At       time.Time
+	TimedOut bool
+}
+
+func (a *asker) Receive(ctx actor.Context) {
+	if ctx.Message() == "go" {
+		a.At = time.Now()
+		a.TimedOut = ctx.RequestFuture(a.Whom, "hi", time.Second).Wait() != nil
+	}
+}
+
+func TestADeadlineForOneNameSparesTheOthers(t *testing.T) {
+	notUnderRace(t)
+	for name, holds := range map[string]bool{"echo": true, "asker": false} {
+		result := search(t, func(b *workbench.Bench) {
+			a := &asker{Whom: b.Spawn("echo", echo)}
+			b.Send(b.Spawn("asker", func() actor.Actor { return a }), "go")
+			b.Admit(workbench.Deadline, name)
+			b.Always("It is answered in time", func() error {
+				if a.TimedOut {
+					return actor.ErrTimeout
+				}
+				return nil
+			})
+		}, workbench.Options{})
+		if result.Holds != holds {
+			t.Errorf("with Deadline for %s: %v", name, result)
+		}
 	}
 }

@@ -12,6 +12,11 @@ import (
 const (
 	maxServedFaults = 32 // Each may leave messages in flight, and every step lists them all.
 	maxServedStates = 200_000
+
+	// A run's work is its real turns, and the messages that its steps list. It is
+	// replayed after each timer that the world does not keep, so that can grow quickly.
+	maxServedWork  = 300_000
+	maxUnaskedWork = 40_000 // Past this it does not go on by itself.
 )
 
 // Scene is a program as the dashboard shows it.
@@ -69,15 +74,25 @@ func (s servedScene) Run(ctx context.Context, asked []string, share func()) (any
 			response.Notes[step] = note
 		}
 	}
-	choose := following(decisions, InOrder)
-	trace, err := playTwice(s.Program, func(t *Trace) Decision {
+	p, choose, listed := newPlayer(s.Program, nil), following(decisions, InOrder), 0
+	p.choose = func(t *Trace) Decision {
 		share()
-		if t.Last().Faults > maxServedFaults || ctx.Err() != nil {
+		listed += len(t.Last().InFlight)
+		decision, work := choose(t), p.turns+listed
+		switch {
+		case decision == "":
+		case ctx.Err() != nil:
+			response.Error = "the request has ended"
+		case t.Last().Faults > maxServedFaults:
 			response.Error = fmt.Sprintf("a run here has at most %d faults", maxServedFaults)
-			return ""
+		case work > maxServedWork:
+			response.Error = "this run is too long to be replayed here"
+		case work > maxUnaskedWork && len(t.Steps) > len(decisions):
+			response.Error = "the actors go on from here: take a decision to follow them"
 		}
-		return choose(t)
-	})
+		return Decision(when(response.Error == "", string(decision)))
+	}
+	trace, err := p.playTwice()
 	response.Trace = trace
 	if err != nil && len(trace.Steps) > 0 {
 		response.Error, err = err.Error(), nil

@@ -38,7 +38,7 @@ type Options struct {
 
 // Search tries every order in which a program's messages can arrive, with up to
 // some number of faults. It goes breadth first, and past its bound it makes random runs.
-// The end of ctx stops it at once. It returns an error for a program that it cannot follow.
+// The end of ctx stops it after the run in hand. It returns an error for a program that it cannot follow.
 func Search(ctx context.Context, program Program, options Options) (Result, error) {
 	if options.Faults < 0 || options.States < 0 {
 		return Result{}, errors.New("a search's faults and states cannot be negative")
@@ -85,13 +85,14 @@ type search struct {
 	unopened     *world // before the opening
 	allRestorers bool   // All actors are Restorers.
 
-	nodes   []node
-	seen    map[uint64]int32
-	next    []entry            // the level being found
-	depth   int                // of the level being expanded
-	passing int                // nodes that are only on the way to a state, and do not count as one
-	checked map[uint64]finding // by the actors' hashes
-	room    []option
+	exploring bool // It is going breadth first.
+	nodes     []node
+	seen      map[uint64]int32
+	next      []entry            // the level being found
+	depth     int                // of the level being expanded
+	passing   int                // nodes that are only on the way to a state, and do not count as one
+	checked   map[uint64]finding // by the actors' hashes
+	buffer    []option
 
 	graph   graph.Graph
 	labels  []move                        // of the graph's edges, if the program has a check of Eventually
@@ -128,7 +129,7 @@ func (s *search) states() int { return max(len(s.nodes)-s.passing, 0) }
 func (s *search) attempt() (Result, error) {
 	stuck, err := s.watch(func() error { return s.diagnose(s.run()) })
 	if stuck != nil {
-		s.bad, s.shortest, err = s.path, true, errBadRun
+		s.bad, s.shortest, err = s.path, s.exploring, errBadRun
 		if s.path == nil {
 			s.bad = s.pathFrom(s.origin)
 		}
@@ -138,6 +139,7 @@ func (s *search) attempt() (Result, error) {
 	case errors.Is(err, errBadRun):
 		return s.explain(result)
 	case errors.Is(err, errBound):
+		result.interrupted = s.stopped() != nil
 		return result, nil
 	case err != nil:
 		return result, err
@@ -210,20 +212,18 @@ func (s *search) pause() error {
 	if s.hasNewTrait() {
 		return errNewTrait
 	}
+	if s.stopped() != nil || s.watchdog.Leaks > maxLeaks {
+		return errBound
+	}
 	s.reports.expanded++
 	if s.reports.expanded > 1 && s.reports.expanded < nodesBetween && s.turns < s.reports.turns+turnsBetween {
 		return nil
 	}
 	s.reports.expanded, s.reports.turns = 1, s.turns
-	if s.Progress != nil {
-		if err := s.watchdog.Outside(func() { s.Progress(s.states(), s.depth) }); err != nil {
-			return err
-		}
+	if s.Progress == nil {
+		return nil
 	}
-	if s.stopped() != nil || s.watchdog.Leaks > maxLeaks {
-		return errBound
-	}
-	return nil
+	return s.watchdog.Outside(func() { s.Progress(s.states(), s.depth) })
 }
 
 // explain replays the bad run, to tell it. That also shows that it is one.

@@ -8,6 +8,9 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/workbench"
 )
@@ -68,4 +71,16 @@ func TestLink(t *testing.T) {
 	if want := "http://here/#/run?start=a%3Db%26c&do=drop+a%3Eb%232,fire+b&at=2"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+}
+
+// Each timeout of a future needs a replay, so a run that never rests is not followed to its last step.
+func TestAServedRunThatNeverRestsStopsEarly(t *testing.T) {
+	notUnderRace(t)
+	handler := workbench.Handler(func(string) (workbench.Scene, error) {
+		return workbench.Scene{Program: driving(func(ctx actor.Context, _, deaf *actor.PID) {
+			for ctx.RequestFuture(deaf, "hi", time.Second).Wait() != nil {
+			}
+		})}, nil
+	})
+	contains(t, post(handler, "run", `{}`), "OK", `"decision":"fire a"`, "take a decision to follow them")
 }

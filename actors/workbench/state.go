@@ -152,7 +152,7 @@ func (m *mailbox) newCell(digest value.Digest, times []time.Duration, saved any)
 		m.history = 0
 	}
 	if hidden || saved == nil && m.context != nil || b.opened && m.cell != nil && m.life != m.cell.life {
-		b.cannotRestore()
+		b.markUnrestorable()
 	}
 	c := &cell{id: m.id, nameHash: b.names.hashes[m.id], bookkeeping: m.bookkeeping, fields: digest.Hash, times: times, hidden: hidden, saved: saved}
 	c.rehash()
@@ -204,6 +204,6 @@ func (h *host) verify(m *mailbox, l *letter) {
 	}
 	digest, _ := m.read(false)
 	if digest.Hash != m.cell.fields || l != nil && h.rereads(l) {
-		h.bench.cannotRestore()
+		h.bench.markUnrestorable()
 	}
 }

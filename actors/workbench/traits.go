@@ -52,8 +52,8 @@ func (t traits) next() traits {
 
 func (b *Bench) discover(trait traits) { b.found |= trait }
 
-// cannotRestore notes that this state could not be put back. That matters only on a bench that restores.
-func (b *Bench) cannotRestore() {
+// markUnrestorable notes that this state could not be put back. That matters only on a bench that restores.
+func (b *Bench) markUnrestorable() {
 	if b.restoring {
 		b.discover(unrestorable)
 	}

@@ -20,25 +20,28 @@ type limitError struct{ error }
 
 // world is the state of a run as plain data. Its cells and letters never change, so copies of it share them.
 type world struct {
-	opened  bool
 	cells   []*cell   // by id, with nil for an actor that this run has not spawned
 	letters []*letter // in flight, the oldest first
 	timers  []timer
-	faults  int
-	now     time.Duration // since the program began
+	known   []stamp // by id, if the actors are in one process
+	summary
+}
 
-	roster   uint64  // a hash of who is alive, which decides what becomes a dead letter
-	routing  uint64  // a hash of the event stream's subscribers, and of the routers
-	known    []stamp // by id, if the actors are in one process
-	forecast []event // nil unless the bench has looked ahead from this state
-	bug      string  // the first runtime error in an actor
+// summary is the part of a world that an assignment copies.
+type summary struct {
+	opened   bool
+	faults   int
+	now      time.Duration // since the program began
+	roster   uint64        // a hash of who is alive, which decides what becomes a dead letter
+	routing  uint64        // a hash of the event stream's subscribers, and of the routers
+	forecast []event       // nil unless the bench has looked ahead from this state
+	bug      string        // the first runtime error in an actor
 }
 
 func (w *world) copyFrom(other *world) {
-	room := *w
-	*w = *other
-	w.cells, w.letters = append(room.cells[:0], other.cells...), append(room.letters[:0], other.letters...)
-	w.timers, w.known = append(room.timers[:0], other.timers...), append(room.known[:0], other.known...)
+	w.cells, w.letters = append(w.cells[:0], other.cells...), append(w.letters[:0], other.letters...)
+	w.timers, w.known = append(w.timers[:0], other.timers...), append(w.known[:0], other.known...)
+	w.summary = other.summary
 }
 
 func (w *world) clone() *world {

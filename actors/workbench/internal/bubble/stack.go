@@ -50,7 +50,7 @@ var bubbleLabel = regexp.MustCompile(`synctest bubble \d+[],]`)
 func stackOf(goroutine uint64, all string) string {
 	for stack := range strings.SplitSeq(all, "\n\n") {
 		if strings.HasPrefix(stack, fmt.Sprintf("goroutine %d ", goroutine)) {
-			return stack
+			return strings.TrimSpace(stack)
 		}
 	}
 	return ""
