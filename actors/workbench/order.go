@@ -13,6 +13,8 @@ func precedes(earlier, l *letter) bool {
 	switch {
 	case earlier.to != l.to || earlier.loose || l.loose:
 		return false
+	case l.from == l.to && l.system && !l.first && earlier.first:
+		return false // It is a continuation, and its future may have ended in the middle of the turn that sent the other.
 	case l.from == goroutine:
 		return l.follows && earlier.thread == l.thread
 	default:
@@ -23,6 +25,9 @@ func precedes(earlier, l *letter) bool {
 // behind reports whether a letter must wait for an earlier one in the same queue.
 func (w *world) behind(i int) bool {
 	l := w.letters[i]
+	if l.finish { // It stands for the rest of a turn, and so is in no queue.
+		return false
+	}
 	for _, earlier := range w.letters[:i] {
 		if earlier.system == l.system && (l.future == 0 || earlier.future != 0) && precedes(earlier, l) {
 			return true

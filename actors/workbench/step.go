@@ -117,8 +117,9 @@ func (b *Bench) hand(l *letter, injected Fault) {
 // stay in flight: a user message may not have got there yet, and protoactor still handles a system message.
 func (b *Bench) loseToStopped(actor id) {
 	b.lose(actor, stoppedFate, func(l *letter) bool {
-		b.couldSlow = b.couldSlow || !l.watch
-		return !l.watch && !b.slowly
+		handled := l.watch || l.starts
+		b.couldSlow = b.couldSlow || !handled
+		return !handled && !b.slowly
 	})
 }
 

@@ -54,6 +54,9 @@ func written() []scenario {
 		{"a child panics while its parent stops", two, script{
 			do(send, "a", do(spawn, "", do(send, "b"), panics)), do(send, "b", do(stop, "a")),
 		}},
+		{"an actor stops itself twice", two, script{do(send, "a", do(stop, "a"), do(stop, "a")), do(send, "b", do(await, "a", responds).after(tick))}},
+		{"an actor stops itself and panics", two, script{do(send, "a", do(stop, "a"), panics), do(send, "b", do(watch, "a"), do(send, "a"))}},
+		{"a continuation races with a stop", two, script{do(send, "a", do(reenter, "b", responds).after(tick)), do(send, "a", do(stop, "a"))}},
 		{"three timers are due together", two, script{
 			do(send, "a", do(schedule, "b").after(tick), do(goroutine, "b").after(tick), do(sleep, "").after(tick), do(send, "b")),
 		}},
