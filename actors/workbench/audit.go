@@ -21,6 +21,8 @@ const (
 	// Restorers promise to share no memory. So if they have more than a few different turns, their budgets are divided by restorersShare.
 	restorersShare, fewTurns = 16, 100
 
+	maxPromptEdges = wholeTreeTurns // A tree has at least as many turns.
+
 	forecastTests  = 24
 	furthestEvents = 2000
 )
@@ -54,12 +56,12 @@ func (s *search) audit() error {
 	if s.hasClosures {
 		treeBudget = wholeTreeClosuresTurns
 	}
-	treeTurns, err := s.auditAtRandom(turns/2, false)
-	if err == nil && treeTurns <= float64(treeBudget) && s.assumed&unmerged == 0 {
+	err := s.auditAtRandom(turns/2, false)
+	if err == nil && s.assumed&unmerged == 0 && s.wholeTreeFits(treeBudget) {
 		err = s.auditWholeTree(treeBudget)
 	}
 	if err == nil && !s.trustsRestorers() {
-		_, err = s.auditAtRandom(turns/2, true)
+		err = s.auditAtRandom(turns/2, true)
 	}
 	if err == nil && s.assumed&readsClock != 0 && s.maxFaults > 0 {
 		err = s.auditWaits()
@@ -67,28 +69,47 @@ func (s *search) audit() error {
 	return err
 }
 
-// auditAtRandom makes random runs. From how they branch it estimates the turns that all runs would take.
-func (s *search) auditAtRandom(turns int, movesClock bool) (treeTurns float64, err error) {
-	estimates := 0
+// auditAtRandom makes random runs.
+func (s *search) auditAtRandom(turns int, movesClock bool) error {
 	for run, end := 0, s.turns+turns; run < auditRuns && (run == 0 || s.turns < end); run++ {
 		// Every second run has slow steps. Half of those begin at a turn chosen from all that are known,
 		// since a rare one would seldom be met from the opening. A few go on for as long as a run may.
-		r := &randomRun{search: s, audits: true, movesClock: movesClock, slow: run%2 == 1, steps: s.usualLength(), leaves: 1}
+		r := &randomRun{search: s, audits: true, movesClock: movesClock, slow: run%2 == 1, steps: s.usualLength()}
 		var path []pathStep
 		if run%4 == 1 && !movesClock && len(s.knownTurns) > 0 {
 			path = s.pathFrom(s.knownTurns[s.random.IntN(len(s.knownTurns))].origin)
 		} else if run%16 == 15 {
 			r.steps = MaxSteps
 		}
-		before := s.turns
 		if err := r.run(path); err != nil {
-			return 0, err
-		}
-		if !r.slow {
-			treeTurns, estimates = treeTurns+r.leaves*float64(s.turns-before), estimates+1
+			return err
 		}
 	}
-	return treeTurns / float64(estimates), nil
+	return nil
+}
+
+// wholeTreeFits counts the runs that have no slow step, and reports whether replaying each would take at most so many turns.
+func (s *search) wholeTreeFits(turns int) bool {
+	if len(s.promptEdges) > maxPromptEdges {
+		return false
+	}
+	ways, total := make([]float64, len(s.nodes)), 1.0 // The runs of the length in hand, by where they end.
+	ways[0] = 1
+	for length := range s.usualLength() {
+		longer, goesOn := make([]float64, len(ways)), make([]bool, len(ways))
+		for _, edge := range s.promptEdges {
+			if goesOn[edge.from] { // The first move from a state continues a replay, and each other one needs its own.
+				total += ways[edge.from] * float64(s.openingTurns+length)
+			}
+			longer[edge.to], goesOn[edge.from] = longer[edge.to]+ways[edge.from], true
+			total += ways[edge.from]
+		}
+		if total > float64(turns) {
+			return false
+		}
+		ways = longer
+	}
+	return true
 }
 
 // auditWaits lets a fault wait for spans that the search has not tried, just before each known turn.

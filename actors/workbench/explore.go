@@ -22,6 +22,8 @@ type origin struct {
 	move move
 }
 
+type edge struct{ from, to int32 }
+
 // entry is a node whose moves are yet to be tried.
 type entry struct {
 	number int32
@@ -145,6 +147,9 @@ func (s *search) follow(e entry, m move) (couldSlow bool, err error) {
 		known = false
 	}
 	s.addEdge(number, m)
+	if !m.slowly && len(s.promptEdges) <= maxPromptEdges {
+		s.promptEdges = append(s.promptEdges, edge{e.number, number})
+	}
 	if known && a.finding == nil {
 		return couldSlow, nil
 	}

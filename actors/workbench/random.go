@@ -25,8 +25,6 @@ type randomRun struct {
 	// A share of 0 is the shortest wait and 1 the longest, on a logarithmic scale.
 	waitShare *float64
 	after     move
-
-	leaves float64 // the product of the numbers of options so far
 }
 
 // run goes on for real from a path, or from the opening if that is nil.
@@ -68,7 +66,6 @@ func (r *randomRun) draw(b *Bench, taken int) *pathStep {
 		r.after = opening
 		return &pathStep{move: options[i].move}
 	}
-	r.leaves *= float64(max(len(options), 1))
 	faulty := slices.IndexFunc(options, func(o option) bool { return o.fault != 0 })
 	// A state has far more faults than other moves, so an even draw would spend them all at the start.
 	if faulty > 0 && r.random.IntN(r.depth/2+2) == 0 {

@@ -63,7 +63,7 @@ func (s *search) reset() {
 func (s *search) rehearseByReplay() error {
 	turns := 1
 	for _, step := range s.firstSteps {
-		turns += step.length + len(s.unopened.cells) - int(firstActor)
+		turns += s.openingTurns + step.length
 	}
 	rounds := max(leastReplays/max(len(s.firstSteps), 1), min(replayedRepeats, replayedBudget/turns), 1)
 	for round := range rounds {

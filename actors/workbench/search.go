@@ -101,10 +101,12 @@ type search struct {
 	tried   Fault                         // the kinds that some run has had
 	reports struct{ expanded, turns int } // at the last call of Progress
 
-	firstSteps  []firstStep   // the replays that have had a new turn
-	repeating   []int32       // the nodes in which a timer repeats
-	longestWait time.Duration // that the audit could try beside such a timer
-	triedAll    bool          // The audit has made every run.
+	openingTurns int           // that a replay takes before its first decision
+	promptEdges  []edge        // the moves that are not slow, while they are few
+	firstSteps   []firstStep   // the replays that have had a new turn
+	repeating    []int32       // the nodes in which a timer repeats
+	longestWait  time.Duration // that the audit could try beside such a timer
+	triedAll     bool          // The audit has made every run.
 
 	bad      []pathStep // a run that breaks a check
 	shortest bool
@@ -185,6 +187,7 @@ func (s *search) searchModel() error {
 			return errNothingAdmitted
 		}
 		s.model, s.unopened, s.allRestorers = b, b.clone(), b.host.hasOnlyRestorers()
+		s.openingTurns = s.turns + len(b.letters)
 		if !restoring {
 			return nil
 		}
