@@ -83,6 +83,7 @@ func (a *subscriber) Receive(ctx actor.Context) {
 }
 
 func TestReductionsSeeStateThatIsInNoField(t *testing.T) {
+	notUnderRace(t)
 	choosing := func(inContext bool) workbench.Program {
 		return func(b *workbench.Bench) {
 			a := b.Spawn("a", func() actor.Actor {

@@ -12,6 +12,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 // driving is a program in which "a" does something once, beside an echo and a deaf actor.
@@ -75,7 +76,9 @@ func TestWhatAContextDoesIsSeen(t *testing.T) {
 			if contains(t, story(trace), c.want...); !trace.Last().AtRest || strings.Contains(story(trace), "never") {
 				t.Errorf("%v", trace)
 			}
-			workbench.Check(t, driving(c.do), workbench.Options{})
+			if !testkit.Race { // The detector has seen the run above, and a search is slow under it.
+				workbench.Check(t, driving(c.do), workbench.Options{})
+			}
 		})
 	}
 }

@@ -130,7 +130,7 @@ func TestASearchReachesEveryOutcomeOfStockProtoactor(t *testing.T) {
 			}()
 			seen := s.onStock(t, runs)
 			reached := wantReached(t, "by default", s.onWorkbench, seen)
-			if testkit.Long() || i%3 == 1 {
+			if testkit.Long() || i%3 == 2 {
 				wantReached(t, "with OneProcess", experiment(s.onWorkbench).inOneProcess(), seen)
 			}
 			compared++

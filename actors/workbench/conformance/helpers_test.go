@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -24,24 +25,28 @@ var (
 // noTimeout makes a future wait for as long as it takes.
 const noTimeout time.Duration = -1
 
+// A search takes ten times as long under the race detector. So it runs only
+// the tests in which goroutines, timers or routers run beside a turn.
+var underRace = regexp.MustCompile(`Goroutine|SleepMoves|Stock|Router`)
+
 // search has a time limit only to end a test that has already failed.
 func search(t *testing.T, program workbench.Program, options workbench.Options) (workbench.Result, error) {
 	t.Helper()
+	if testkit.Race && !underRace.MatchString(t.Name()) {
+		t.Skip("is slow under the race detector, and adds nothing for it to see")
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	return workbench.Search(ctx, program, options)
 }
 
-// notUnderRace leaves a test to the plain run.
-func notUnderRace(t *testing.T, why string) {
+// onlyLongIf leaves the slower variants of a test to the long run.
+func onlyLongIf(t *testing.T, slow bool) {
 	t.Helper()
-	if testkit.Race {
-		t.Skip(why)
+	if slow {
+		testkit.OnlyLong(t, "takes seconds, and the short run has another variant")
 	}
 }
-
-// slowUnderRace is for a test that adds nothing for the race detector to see.
-const slowUnderRace = "takes ten times as long under the race detector, where shorter tests have timers and goroutines"
 
 func wantHolds(t *testing.T, program workbench.Program, options workbench.Options) workbench.Result {
 	t.Helper()

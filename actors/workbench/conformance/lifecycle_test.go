@@ -83,7 +83,6 @@ func (l *leaver) Receive(ctx actor.Context) {
 
 // A request that reaches the mailbox before the actor has quite stopped vanishes with no dead letter.
 func TestAPeerAsksAnActorThatIsStopping(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	askingBack := func(waitsForTerminated bool) experiment {
 		return func(b *workbench.Bench) func() string {
 			pid, heard := spawnListener(b)
@@ -111,7 +110,6 @@ func TestAPeerAsksAnActorThatIsStopping(t *testing.T) {
 
 // These searches have no faults, so a request times out only if it will never be answered.
 func TestARequestFollowsTheEndOfItsReceiver(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	for _, c := range []struct {
 		name string
 		end  func(actor.Context, *actor.PID)
@@ -214,7 +212,6 @@ func TestEachSearchHasItsOwnGuardian(t *testing.T) {
 }
 
 func TestARestartBacksOff(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const backOff = time.Second
 	asking := func(timeout time.Duration) experiment {
 		return func(b *workbench.Bench) func() string {

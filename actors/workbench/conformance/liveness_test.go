@@ -22,7 +22,6 @@ func hearing(add func(*workbench.Bench, string, func() error), check string, isW
 }
 
 func TestSometimesAndEventuallyInRunsThatEnd(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const check = "The words are heard"
 	for _, c := range []struct {
 		name                  string
@@ -89,7 +88,6 @@ func (c *candidate) tick(ctx actor.Context) {
 }
 
 func TestEventuallyInAProtocolThatNeverRests(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const check = "A leader is elected"
 	for _, c := range []struct {
 		name         string
@@ -105,6 +103,7 @@ func TestEventuallyInAProtocolThatNeverRests(t *testing.T) {
 			}
 		}
 		t.Run(c.name, func(t *testing.T) {
+			onlyLongIf(t, c.useScheduler)
 			t.Run("nobody votes", func(t *testing.T) { wantBroken(t, election(false), defaults, check) })
 			t.Run("sound", func(t *testing.T) { wantHolds(t, election(true), defaults) })
 		})

@@ -106,7 +106,6 @@ func triangle(directFirst bool) experiment {
 }
 
 func TestOneProcess(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const check, inOrder, overtaken = "The direct message comes first", "direct relayed", "relayed direct"
 	t.Run("only a network lets an effect overtake its cause", func(t *testing.T) {
 		wantBadRun(t, triangle(true).expecting(check, inOrder), defaults, check)

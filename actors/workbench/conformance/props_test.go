@@ -99,7 +99,6 @@ func TestTheDefaultMailboxLosesNothingAndReceiverMiddlewareIsCalled(t *testing.T
 }
 
 func TestAPoolSharesOutItsJobs(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	for _, c := range []struct {
 		name    string
 		newPool func(int, ...actor.PropsOption) *actor.Props

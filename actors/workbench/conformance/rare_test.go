@@ -53,7 +53,6 @@ func rarely(b *workbench.Bench, to *actor.PID) {
 }
 
 func TestARareTurnMayReadTheClock(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	wantBadRun(t, func(b *workbench.Bench) {
 		var asked time.Time
 		var late bool
@@ -104,7 +103,6 @@ func (c *caller) Receive(ctx actor.Context) {
 }
 
 func TestATimeoutBeatsItsAnswerBesideAHeartbeat(t *testing.T) {
-	notUnderRace(t, "the scheduler's SendRepeatedly has a data race of its own")
 	wantBadRun(t, func(b *workbench.Bench) {
 		peer := b.Spawn("peer", on("ask", func(ctx actor.Context) { ctx.Respond("answer") }))
 		b.Send(b.Spawn("caller", copies(caller{Peer: peer})), "go")

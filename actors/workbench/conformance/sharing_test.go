@@ -111,7 +111,6 @@ func tickets(newDispenser func() dispenser, inTurn bool) experiment {
 }
 
 func TestActorsThatShareMemoryTakeEveryOrder(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	for _, c := range []struct {
 		name         string
 		newDispenser func() dispenser

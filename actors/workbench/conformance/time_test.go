@@ -131,9 +131,9 @@ func lease(server leaseServer, second string) workbench.Program {
 }
 
 func TestALeaseExpires(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	for _, clock := range []string{byTime, byNanoseconds, bySendOnce, bySendRepeatedly, byAfterFunc, bySendAfter} {
 		t.Run(clock, func(t *testing.T) {
+			onlyLongIf(t, clock != byTime && clock != bySendOnce)
 			faulty, sound := leaseServer{Clock: clock}, leaseServer{Clock: clock, Revokes: true}
 			t.Run("before a later request", func(t *testing.T) {
 				wantBadRun(t, lease(faulty, "later"), defaults, oneHolder)
@@ -172,7 +172,6 @@ func (p *payee) Receive(ctx actor.Context) {
 }
 
 func TestARetryAfterATimeoutPaysTwice(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const check, timeout = "The payee is paid once", 10 * time.Millisecond
 	for _, c := range []struct {
 		name   string
@@ -196,6 +195,7 @@ func TestARetryAfterATimeoutPaysTwice(t *testing.T) {
 			}
 		}
 		t.Run(c.name, func(t *testing.T) {
+			onlyLongIf(t, c.name == "by the root context")
 			t.Run("the timeout beats the answer", func(t *testing.T) {
 				wantBadRun(t, paying(payee{}), defaults, check)
 				wantHolds(t, paying(payee{}), noFaults)

@@ -19,7 +19,6 @@ import (
 // These programs hide from a search what it would need to know.
 
 func TestASeedFromTheClockIsChance(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	seeded := func(seed func() uint64) workbench.Program {
 		// The fixed seed, and the workbench's own time of day, both pick the fresh replica.
 		return picking(func(actor.Context) string {
@@ -31,7 +30,6 @@ func TestASeedFromTheClockIsChance(t *testing.T) {
 }
 
 func TestAWindowBetweenTwoConstantsIsFound(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const agree = "Both agree whether the lease has ended"
 	lease := func(clientsTerm time.Duration) workbench.Program {
 		return func(b *workbench.Bench) {
@@ -130,7 +128,6 @@ func (v *elector) Receive(ctx actor.Context) {
 }
 
 func TestAGoalMayReadAGlobal(t *testing.T) {
-	notUnderRace(t, slowUnderRace)
 	const yesLeads = "The first vote is yes"
 	voting := func(votes ...string) workbench.Program {
 		return func(b *workbench.Bench) {
