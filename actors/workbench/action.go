@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"fmt"
 	"runtime"
 	"time"
 
@@ -51,7 +50,7 @@ func (h *host) newAction() action {
 func (h *host) record(a action) {
 	h.mutex.Lock()
 	if len(h.actions) == maxAtOnce && h.err == nil {
-		h.err = fmt.Errorf("one step has more than %d messages", maxAtOnce)
+		h.err = errTooManyAtOnce
 	}
 	ended := h.over || len(h.actions) == maxAtOnce
 	if !ended {

@@ -2,6 +2,7 @@ package workbench
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -62,7 +63,7 @@ func (b *Bench) Spawn(name string, producer actor.Producer, options ...actor.Pro
 
 // SpawnProps is [Bench.Spawn] for props that the program already has, such as a router's.
 func (b *Bench) SpawnProps(name string, props *actor.Props) *actor.PID {
-	if name == "" || name != plainName(name) || b.names.isReserved(name) {
+	if name == "" || name != plainName(name) || slices.Contains(reservedNames, name) {
 		panic(fmt.Sprintf("no actor may be called %q: a name is one word without > # or a comma, and none of %s",
 			name, strings.Join(reservedNames, ", ")))
 	}

@@ -32,7 +32,7 @@ func (h *host) collect(running *mailbox) *outcome {
 			a.future.open(a.author)
 		default:
 			l := h.newLetter(a, running, h.letters[first:])
-			o.effects, o.hash = append(o.effects, func(b *Bench) { b.post(l) }), o.hash+value.Mix(l.hash, place(l, h.letters[first:]))
+			o.effects, o.hash = append(o.effects, func(b *Bench) { b.post(l) }), o.hash+value.Mix(l.hash, uint64(l.placeAfter(h.letters[first:])))
 			h.letters = append(h.letters, l)
 		}
 	}
@@ -85,14 +85,6 @@ func (a action) target() string {
 	return a.future.target
 }
 
-// place counts the earlier letters of a turn that go the same way as one.
-func place(l *letter, earlier []*letter) (n uint64) {
-	for _, other := range earlier {
-		n += value.Bit(other.from == l.from && other.to == l.to)
-	}
-	return n
-}
-
 // newLetter makes a letter of a post. It is given the turn's earlier letters.
 func (h *host) newLetter(a action, running *mailbox, earlier []*letter) *letter {
 	b := h.bench
@@ -124,7 +116,7 @@ func (h *host) newLetter(a action, running *mailbox, earlier []*letter) *letter 
 		b.markUnrestorable()
 	}
 	if digest.Opaque { // What led to the message stands for what cannot be read in it.
-		l.hash = value.Mix(l.hash, cmp.Or(running, a.author).history+place(l, earlier))
+		l.hash = value.Mix(l.hash, cmp.Or(running, a.author).history+uint64(l.placeAfter(earlier)))
 	}
 	if a.author != running {
 		a.author.history = value.Mix(a.author.history, l.hash)

@@ -55,7 +55,7 @@ func (s *search) diagnose(err error) error {
 		}
 		err := s.live(path, func(b *Bench) error {
 			if d.broken && !s.judgeLive(b, false).broken {
-				return s.chance(path)
+				return s.diverged(path)
 			}
 			return nil
 		})
@@ -75,11 +75,7 @@ func (s *search) diagnose(err error) error {
 			"call workbench.Choose where an actor takes the clock for a seed or a lottery", len(path)-1)
 	}
 	if !s.hasNewTrait() {
-		return s.chance(path)
+		return s.diverged(path)
 	}
 	return errNewTrait
-}
-
-func (s *search) chance(path []pathStep) error {
-	return &divergence{path: path, decision: s.names.decision(path[len(path)-1].move, "")}
 }

@@ -134,10 +134,11 @@ func (s *search) follow(e entry, m move) (couldSlow bool, err error) {
 	}
 	couldSlow = a.couldSlow
 	s.tried |= Fault(m.fault)
-	number, known := s.seen[a.key()]
+	key := a.key()
+	number, known := s.seen[key]
 	if !known || s.assumed&unmerged != 0 {
 		number = int32(len(s.nodes))
-		s.seen[a.key()] = number
+		s.seen[key] = number
 		s.nodes = append(s.nodes, node{origin: s.origin, hash: a.hash, rests: a.atRest()})
 		s.next = append(s.next, entry{number, a.clone()})
 		s.noteWaiters(a.Bench, number)

@@ -82,12 +82,14 @@ func (b *Bench) hold(i int) {
 	b.letters[i] = &held
 }
 
-func (w *world) nthLetter(i int) (n int) {
-	l := w.letters[i]
-	for _, earlier := range w.letters[:i] {
-		if earlier.to == l.to && earlier.from == l.from {
+// placeAfter counts those of some earlier letters that go between the same two actors.
+func (l *letter) placeAfter(earlier []*letter) (n int) {
+	for _, other := range earlier {
+		if other.to == l.to && other.from == l.from {
 			n++
 		}
 	}
 	return n
 }
+
+func (w *world) nthLetter(i int) int { return w.letters[i].placeAfter(w.letters[:i]) }

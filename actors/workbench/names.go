@@ -1,7 +1,6 @@
 package workbench
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/boardd/boardd/actors/workbench/internal/value"
@@ -45,8 +44,6 @@ func (n *names) id(name string) id {
 	}
 	return number
 }
-
-func (*names) isReserved(name string) bool { return slices.Contains(reservedNames, name) }
 
 // plainName makes a name fit for a decision.
 func plainName(name string) string {

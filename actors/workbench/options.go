@@ -135,12 +135,13 @@ func (b *Bench) addDelays(options []option, idle bool) []option {
 			spans = append(spans, e.after)
 		}
 	}
+	longest := min(b.longestWait(), b.shieldedUntil())
 	if b.assumed&readsClock != 0 {
-		spans = append(append(spans, b.timesAhead()...), min(b.longestWait(), b.shieldedUntil()))
+		spans = append(append(spans, b.timesAhead()...), longest)
 	}
 	slices.Sort(spans)
 	for _, span := range slices.Compact(spans) {
-		if span > 0 && span <= min(b.longestWait(), b.shieldedUntil()) {
+		if span > 0 && span <= longest {
 			options = append(options, waitOption(span, Deadline))
 		}
 	}

@@ -22,11 +22,11 @@ type runner struct {
 	assumed   traits // what the runs are made to cope with
 	found     traits // what they have shown
 
-	memo             map[turnKey]*knownTurn // each different turn so far
-	knownTurns       []*knownTurn           // the same, in order
-	learning         bool                   // Turns are added to those.
-	origin           origin                 // of the step in hand
-	readsOnlyRunning bool                   // Only the actors that run are read.
+	memo             map[turnKey]*outcome // each different turn so far
+	knownTurns       []*knownTurn         // the same, in order
+	learning         bool                 // Turns are added to those.
+	origin           origin               // of the step in hand
+	readsOnlyRunning bool                 // Only the actors that run are read.
 
 	pollingHorizon time.Duration // or 0 unless a goroutine polls
 	longerForecast int           // or 0
@@ -64,16 +64,17 @@ func (r *runner) watch(work func() error) (stuck *Verdict, err error) {
 	if !isStuck {
 		return nil, err
 	}
-	where, same := bubble.Obstacle(r.anyWorker.Load())
-	w := r.inside.Load()
-	if w != nil && w.busy.Load() {
-		where, same = bubble.Obstacle(w.number.Load())
+	w, suspect := r.inside.Load(), r.anyWorker.Load()
+	inTurn := w != nil && w.busy.Load()
+	if inTurn {
+		suspect = w.number.Load()
 	}
+	where, same := bubble.Obstacle(suspect)
 	switch {
 	case strings.Contains(where, "Mutex"):
 		return nil, fmt.Errorf("a lock is wanted (%s) while its holder waits or is between two messages, which the workbench cannot follow: "+
 			"unlock before waiting, or guard with a channel", where)
-	case !same || w == nil || !w.busy.Load():
+	case !same || !inTurn:
 		return nil, fmt.Errorf("a goroutine never comes to rest (%s), so time cannot pass: it spins, or waits for input or for a channel "+
 			"from outside the program. Make the channel or the context inside the program, or give the actor a stand-in", where)
 	default:
@@ -155,7 +156,7 @@ func (b *Bench) takeLast(path []pathStep) error {
 	}
 	hash := b.hash()
 	if b.err != nil || s.hash != 0 && s.hash != hash {
-		return &divergence{path: slices.Clone(path), decision: b.names.decision(s.move, "")}
+		return b.diverged(path)
 	}
 	s.hash = hash
 	return nil
@@ -199,6 +200,10 @@ type divergence struct {
 	decision Decision
 	real     bool // Its hashes are those of a real run, which the search did not expect.
 	broken   bool // That run has broken a check.
+}
+
+func (r *runner) diverged(path []pathStep) error {
+	return &divergence{path: slices.Clone(path), decision: r.names.decision(path[len(path)-1].move, "")}
 }
 
 func (d *divergence) step() int { return len(d.path) - 1 }

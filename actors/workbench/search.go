@@ -115,7 +115,7 @@ type search struct {
 
 func newSearch(program Program, options Options, assumed traits, stopped func() error) *search {
 	s := &search{
-		runner: runner{program: program, names: newNames(), assumed: assumed, memo: map[turnKey]*knownTurn{}}, Options: options, stopped: stopped,
+		runner: runner{program: program, names: newNames(), assumed: assumed, memo: map[turnKey]*outcome{}}, Options: options, stopped: stopped,
 		maxFaults: cmp.Or(options.Faults, 1), random: rand.New(rand.NewPCG(1, 1)),
 		seen: map[uint64]int32{}, checked: map[uint64]finding{}, waiters: map[id][]int32{},
 	}

@@ -145,8 +145,8 @@ func (m *mailbox) newCell(digest value.Digest, times []time.Duration, saved any)
 	b := m.host.bench
 	m.touched = false
 	m.supervised = m.isSupervised()
-	// Closures, middleware and the stack of a Receive hold state too.
 	b.hasClosures, b.hasGoroutines = b.hasClosures || digest.Opaque, b.hasGoroutines || digest.HasChannel
+	// Closures, middleware and the stack of a Receive hold state too.
 	hidden := digest.Opaque || m.wrapped || len(m.open) > 0 || m.pause != notPaused || b.assumed&keepsHistory != 0 && m.context != nil
 	if !hidden {
 		m.history = 0

@@ -140,7 +140,7 @@ func (b *Bench) deliverPrompt() {
 		}
 		n++
 		if n > maxAtOnce {
-			b.fail(fmt.Errorf("one step has more than %d messages", maxAtOnce))
+			b.fail(errTooManyAtOnce)
 		}
 		b.deliver(i, 0, "")
 		i = -1

@@ -79,7 +79,7 @@ func (b *Bench) turn(s stimulus) {
 	var o *outcome
 	switch {
 	case known != nil && b.assumed&entangled == 0 && (b.host == nil || b.restoring):
-		o = known.outcome
+		o = known
 	case b.host == nil:
 		b.fail(errUnknownTurn)
 		return
@@ -87,8 +87,8 @@ func (b *Bench) turn(s stimulus) {
 		o = b.host.perform(s)
 	}
 	if known == nil && b.learning {
-		b.memo[key] = &knownTurn{o, c, s, b.origin}
-		b.knownTurns = append(b.knownTurns, b.memo[key])
+		b.memo[key] = o
+		b.knownTurns = append(b.knownTurns, &knownTurn{o, c, s, b.origin})
 	}
 	if b.firstTurn == nil {
 		b.firstTurn = o

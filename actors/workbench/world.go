@@ -1,6 +1,7 @@
 package workbench
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -17,6 +18,8 @@ const (
 
 // limitError says that a run has passed one of those.
 type limitError struct{ error }
+
+var errTooManyAtOnce = fmt.Errorf("one step has more than %d messages", maxAtOnce)
 
 // world is the state of a run as plain data. Its cells and letters never change, so copies of it share them.
 type world struct {
