@@ -2,6 +2,7 @@ version: "2"
 
 run:
   build-tags: [exercise, pebblegozstd] # the second as in .ci/run
+  go: "1.26" # the language version of go.mod, and not its toolchain, which may be newer than the linter
 
 linters:
   default: standard
