@@ -40,7 +40,7 @@ func TestANoShowEndsTheGameWithNobodyConnected(t *testing.T) {
 		result  string
 	}{
 		"White never comes": {false, func(*rig) {}, "*"},
-		"White forfeits":    {true, func(r *rig) { r.restartAfter(time.Hour, false) }, "0-1"},
+		"White forfeits":    {true, func(r *rig) { r.restartAfter(time.Hour, false); time.Sleep(longestGrace) }, "0-1"},
 		"Black has as long": {true, func(r *rig) { r.think(59*time.Minute, "e4") }, "1-0"},
 		"after a takeback":  {true, func(r *rig) { r.play("e4 e5"); time.Sleep(2 * time.Hour); r.must(&boarddv1.UndoRequest{GameId: "g"}) }, "1-0"},
 		"the arbiter waits": {false, func(r *rig) {

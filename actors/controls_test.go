@@ -109,6 +109,7 @@ func (r *rig) playAgainst(w *wallClock, random *rand.Rand) (fell bool) {
 			w.takeBack(plies)
 		case choice == 1:
 			r.restartAfter(time.Hour, true)
+			time.Sleep(longestGrace)
 		case choice == 2:
 			side, more := random.IntN(2), 1+random.IntN(9)
 			request := &boarddv1.AdjustClockRequest{GameId: "g", Color: white + boarddv1.Color(side), Adjustment: &boarddv1.AdjustClockRequest_Add{Add: seconds(more)}}

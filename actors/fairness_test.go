@@ -99,7 +99,7 @@ func TestAGameSetAsideGivesItsTimeBackOnce(t *testing.T) {
 				if left := game.Clocks.White.AsDuration(); left > 20*time.Second || left < 19800*time.Millisecond || game.Version != 5 {
 					r.Errorf("got %v", game)
 				}
-				if time.Sleep(21 * time.Second); r.game().Status != boarddv1.Status_STATUS_TIMEOUT {
+				if time.Sleep(game.Clocks.Delay.AsDuration() + 21*time.Second); r.game().Status != boarddv1.Status_STATUS_TIMEOUT {
 					r.Error("the clock does not run again")
 				}
 				r.audit()

@@ -109,18 +109,18 @@ func TestTheFlagFallsWithNobodyConnected(t *testing.T) {
 		"after a restart": {func(r *rig) {
 			time.Sleep(20*time.Minute + 300*time.Millisecond)
 			r.restartAfter(24*time.Hour, true)
-		}, 40*time.Minute - 300*time.Millisecond, white},
+		}, 40*time.Minute - 300*time.Millisecond + longestGrace, white},
 		"after a crash, which gives back under a second": {func(r *rig) {
 			time.Sleep(20*time.Minute + 300*time.Millisecond)
 			r.restartAfter(24*time.Hour, false)
-		}, 40 * time.Minute, white},
+		}, 40*time.Minute + longestGrace, white},
 		"after a full disk": {func(r *rig) {
 			r.disk.set(func() { r.disk.full = actors.ErrFull })
 			r.refuses(move("a6"), codes.ResourceExhausted, "JOURNAL_FULL")
 			time.Sleep(2 * time.Hour)
 			r.disk.set(func() { r.disk.full = nil })
 			r.audit()
-		}, base, white},
+		}, base + longestGrace, white},
 	} {
 		t.Run(name, func(t *testing.T) {
 			bubble(t, func(r *rig) {

@@ -227,11 +227,12 @@ func TestWatchResumesFromAnyVersion(t *testing.T) {
 		r.start("", "e4 e5")
 		r.restart()
 		whole, rest, none := r.watch(proto.Uint64(0), 10), r.watch(proto.Uint64(2), 10), r.watch(proto.Uint64(3), 10)
-		r.isRefusal(<-r.watch(proto.Uint64(4), 10).ended, codes.OutOfRange, "VERSION_AHEAD")
+		ahead := r.watch(proto.Uint64(4), 10)
 		r.must(&boarddv1.ResignRequest{GameId: "g"})
 		r.must(&boarddv1.DeleteGameRequest{GameId: "g"})
 		for watch, want := range map[*stream[*boarddv1.WatchGameResponse]]string{
 			whole: "CREATED 1, MOVED 2, MOVED 3, RESIGNED 4", rest: "MOVED 3, RESIGNED 4", none: "RESIGNED 4",
+			ahead: "RESET 3, PRESENT 3, RESIGNED 4",
 		} {
 			r.isRefusal(<-watch.ended, codes.NotFound, "GAME_NOT_FOUND")
 			if got := seen(watch); got != want {

@@ -24,6 +24,10 @@ type (
 	Filter = api.Filter
 	// Deletion asks a journal to remove a game.
 	Deletion = api.Deletion
+	// Bookmark is a place in a journal's changes.
+	Bookmark = api.Bookmark
+	// Grace is the uptime after an outage in which a player may still be waiting to reconnect.
+	Grace = api.Grace
 
 	// Sharing is what a [Games] needs if other processes use its journal too.
 	Sharing = host.Sharing

@@ -286,10 +286,14 @@ func (s *stream[R]) Send(response R) error {
 }
 
 func (r *rig) watch(after *uint64, room int) *stream[*boarddv1.WatchGameResponse] {
+	return r.watchWith(&boarddv1.WatchGameRequest{GameId: "g", AfterVersion: after}, room)
+}
+
+func (r *rig) watchWith(request *boarddv1.WatchGameRequest, room int) *stream[*boarddv1.WatchGameResponse] {
 	s := &stream[*boarddv1.WatchGameResponse]{make(chan *boarddv1.WatchGameResponse, room), make(chan error, 1)}
 	games := r.Games
 	go func() {
-		s.ended <- games.WatchGame(r.Context(), &boarddv1.WatchGameRequest{GameId: "g", AfterVersion: after}, s)
+		s.ended <- games.WatchGame(r.Context(), request, s)
 	}()
 	synctest.Wait()
 	return s

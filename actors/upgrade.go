@@ -73,7 +73,7 @@ func (f upgradingFilter) Matches(game *boarddv1.Game, tags func() []*boarddv1.Ta
 	return true
 }
 
-func (j upgradingJournal) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
+func (j upgradingJournal) Changes(after Bookmark, limit int, done func(*journalv1.Changes, error)) {
 	j.Journal.Changes(after, limit, func(page *journalv1.Changes, err error) {
 		upgradeChanges(page.GetChanges())
 		done(page, err)
@@ -90,6 +90,7 @@ func (j upgradingJournal) Latest(ids []string, done func([]*journalv1.Change, er
 func upgradeChanges(changes []*journalv1.Change) {
 	for _, change := range changes {
 		change.Event.Game = api.Upgrade(change.Event.Game, change.Tags)
+		Anonymize(change) // a node of format 2 may have stored it since the migration
 	}
 }
 

@@ -54,7 +54,7 @@ func (c *client) watchOne(ctx context.Context, id string, after int64) error {
 		request.AfterVersion = new(uint64(after))
 	}
 	return keepWatching(ctx, c, c.games.WatchGame, request, func(event *boarddv1.WatchGameResponse) error {
-		request.AfterVersion = &event.Game.Version
+		request.AfterVersion, request.Cursor = &event.Game.Version, event.Cursor
 		return c.print(event, nil, func() { c.printEvent(event) })
 	})
 }
@@ -90,6 +90,9 @@ func keepWatching[Q, R any](ctx context.Context, c *client, watch func(context.C
 
 func (c *client) printEvent(event *boarddv1.WatchGameResponse) {
 	switch {
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_RESET:
+		c.printf("\nthe game has been restored or made anew, so the watch starts afresh\n")
+		return // the game follows
 	case event.Move != nil:
 		c.printf("\n%s %s\n", words(event.Kind), event.Move.San)
 	case event.Plies > 0:

@@ -54,14 +54,15 @@ func (n *Node) mayServe(method string) error {
 }
 
 // Poke is for [actors.Sharing].
-func (n *Node) Poke(gameID string, done func(error)) {
+func (n *Node) Poke(gameID string, done func(*boarddv1.Game, error)) {
 	go func() { done(n.poke(context.Background(), gameID)) }()
 }
 
 // poke wakes a game on its own node, and learns its ticket.
-func (n *Node) poke(ctx context.Context, gameID string) error {
-	_, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: gameID})
-	return err
+func (n *Node) poke(ctx context.Context, gameID string) (*boarddv1.Game, error) {
+	response, err := n.call(ctx, boarddv1.GameService_GetGame_FullMethodName, &boarddv1.GetGameRequest{GameId: gameID})
+	found, _ := response.(*boarddv1.GetGameResponse)
+	return found.GetGame(), err
 }
 
 func (n *Node) call(ctx context.Context, method string, request gameRequest) (proto.Message, error) {
@@ -97,7 +98,7 @@ func (n *Node) prepare(ctx context.Context, change changeRequest) error {
 		return nil
 	}
 	// Being turned away would bring a ticket too, but debuggers would see that as a refusal.
-	if err := n.poke(ctx, id); status.Code(err) == codes.Unavailable {
+	if _, err := n.poke(ctx, id); status.Code(err) == codes.Unavailable {
 		return err
 	}
 	return nil
@@ -137,7 +138,7 @@ func (n *Node) stream(name string, stream grpc.ServerStream) error {
 func (r *relay) resume() (gameRequest, error) {
 	watch, resumes := r.request.(*boarddv1.WatchGameRequest)
 	if last, sent := r.last.(*boarddv1.WatchGameResponse); sent {
-		watch.AfterVersion = &last.Game.Version
+		watch.AfterVersion, watch.Cursor = &last.Game.Version, last.Cursor
 	}
 	if !resumes && (r.ready || r.last != nil) {
 		return nil, &actors.Error{Code: codes.Unavailable, Reason: actors.GameMoved, Message: "the game has moved to another node, and has new actors there; attach again"}

@@ -22,7 +22,7 @@ func (s *Store) Dump(visit func(key, value []byte) error) error {
 	result := make(chan error, 1)
 	s.submit(&request{
 		read: func(r Reader) error {
-			// Without the ring of changes, so that no cursor from after the backup is taken for one of the copy's.
+			// The ring of changes is left out, since it has what is left of deleted games, and the copy needs none.
 			damage := r.Scan(nil, lastKey, noLimit, func(key, value []byte) error {
 				if key[0] == 'c' || bytes.Equal(key, positionKey) {
 					return nil

@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
+	"math/rand/v2"
 	"slices"
-	"time"
 
 	"google.golang.org/protobuf/proto"
-	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -21,17 +20,6 @@ const KeptChanges = 100_000
 
 // Lost reports whether the changes after a position are unknown, given the latest.
 func Lost(after, last uint64) bool { return after == 0 || after > last || last-after > KeptChanges }
-
-// Deleted returns the change that tells of a game's deletion, given its first
-// and last entries. It has the game, since those who read it may not have heard the result.
-func Deleted(id string, first, last *journalv1.Entry, now time.Time) *journalv1.Change {
-	game := proto.CloneOf(cmp.Or(last.GetEvent().GetGame(), &boarddv1.Game{Id: id})) // the id alone if it is damaged
-	game.Version++
-	return &journalv1.Change{
-		Event:   &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_DELETED, Game: game, Time: timestamppb.New(now)},
-		Summary: actors.Summarize(first, last),
-	}
-}
 
 func readPosition(r Reader) (last uint64, err error) {
 	err = r.Get(positionKey, func(value []byte) error {
@@ -70,8 +58,17 @@ func (s *Store) readPage(r Reader, position uint64) ([]*journalv1.Change, error)
 	return slices.DeleteFunc(page.Changes, func(c *journalv1.Change) bool { return c.Position/pageChanges != position/pageChanges }), err
 }
 
+// nonceAt gives the nonce of the change at a position, or 0 if there is none.
+func (s *Store) nonceAt(r Reader, position uint64) (uint32, error) {
+	changes, err := s.readPage(r, position)
+	if i := slices.IndexFunc(changes, func(c *journalv1.Change) bool { return c.Position == position }); i >= 0 {
+		return changes[i].Nonce, err
+	}
+	return 0, err
+}
+
 // loadRing begins a new ring at the time in microseconds. That is far past
-// any position from the store that this one is a copy of, which so counts as lost.
+// any position from the store that this one is a backup of, which so counts as lost.
 func (s *Store) loadRing(w Writer) error {
 	if s.ring.position != 0 {
 		return nil
@@ -113,13 +110,14 @@ func (s *Store) note(w Writer, change *journalv1.Change) (err error) {
 		}
 		r.page = nil
 	}
+	change.Nonce = max(rand.Uint32(), 1)
 	r.position, r.unstored = change.Position, true
 	r.page, err = proto.MarshalOptions{}.MarshalAppend(r.page, &journalv1.Changes{Changes: []*journalv1.Change{change}})
 	return err
 }
 
 // Changes implements [actors.Journal].
-func (s *Store) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
+func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
 	s.submit(&request{
 		write: s.loadRing,
@@ -127,36 +125,50 @@ func (s *Store) Changes(after uint64, limit int, done func(*journalv1.Changes, e
 			if page.Last, err = readPosition(r); err != nil {
 				return err
 			}
-			page.Lost, page.Next = Lost(after, page.Last) || page.Last-after > s.options.Changes, min(after+uint64(limit), page.Last)
-			games := gameReader{r, map[string]*storedGame{}}
-			var stored []*journalv1.Change
-			for position := after + 1; !page.Lost && position <= page.Next; position++ {
-				if stored == nil || position%pageChanges == 0 {
-					if stored, err = s.readPage(r, position); err != nil {
-						return err
-					}
-				}
-				i := slices.IndexFunc(stored, func(c *journalv1.Change) bool { return c.Position == position })
-				if page.Lost = i < 0; page.Lost {
-					break
-				}
-				change := stored[i]
-				if change.Event == nil {
-					if err := games.fill(change); err != nil {
-						return err
-					}
-				}
-				if change.GetEvent().GetGame() != nil {
-					page.Changes = append(page.Changes, change)
-				}
+			nonce, err := s.nonceAt(r, after.Position)
+			if err != nil {
+				return err
 			}
-			if page.Lost {
-				page.Changes, page.Next = nil, page.Last
+			page.Lost = Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
+			page.Next, page.NextNonce = after.Position, nonce
+			if err := s.fillPage(r, page, min(after.Position+uint64(limit), page.Last)); err != nil || !page.Lost {
+				return err
 			}
-			return nil
+			page.Changes, page.Next = nil, page.Last
+			page.NextNonce, err = s.nonceAt(r, page.Last)
+			return err
 		},
 		done: func(err error) { done(page, err) },
 	})
+}
+
+// fillPage adds the changes up to a position, unless it finds one to be lost.
+func (s *Store) fillPage(r Reader, page *journalv1.Changes, end uint64) (err error) {
+	games := gameReader{r, map[string]*storedGame{}}
+	var stored []*journalv1.Change
+	for position := page.Next + 1; !page.Lost && position <= end; position++ {
+		if stored == nil || position%pageChanges == 0 {
+			if stored, err = s.readPage(r, position); err != nil {
+				return err
+			}
+		}
+		i := slices.IndexFunc(stored, func(c *journalv1.Change) bool { return c.Position == position })
+		if i < 0 {
+			page.Lost = true
+			return nil
+		}
+		change := stored[i]
+		if change.Event == nil {
+			if err := games.fill(change); err != nil {
+				return err
+			}
+		}
+		if change.GetEvent().GetGame() != nil {
+			page.Changes = append(page.Changes, change)
+		}
+		page.Next, page.NextNonce = position, change.Nonce
+	}
+	return nil
 }
 
 // Latest implements [actors.Journal].
@@ -204,7 +216,10 @@ func (r gameReader) fill(change *journalv1.Change) (err error) {
 	}
 	if err == nil && (change.Version == 0 || change.Serial == game.head.Serial) {
 		if _, err = get(r, entryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
-			change.Event, change.Tags, change.FlagNanos = entry.Event, game.tags, entry.FlagNanos
+			change.Event, change.Tags = entry.Event, game.tags
+			if change.Version == 0 {
+				change.Entry = entry
+			}
 		}
 	}
 	if errors.Is(err, actors.ErrNotFound) || isDamage(err) {

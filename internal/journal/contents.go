@@ -19,7 +19,8 @@ import (
 type Contents struct {
 	Secret  []byte
 	Uptime  time.Duration
-	Counter uint64 // no serial or epoch is higher
+	LastRan time.Time // when the uptime last ran; the zero time if that is unknown
+	Counter uint64    // no serial or epoch is higher
 
 	reader Reader
 }
@@ -50,15 +51,18 @@ func ReadFolder(data string, use func(*Contents) error) error {
 			return fmt.Errorf("cannot use the data folder %s: %w", data, err)
 		}
 		defer func() { err = errors.Join(err, t.close()) }()
-		contents, totals, clock := &Contents{reader: t.reader(t.DB)}, &journalv1.Totals{}, &uptime{}
+		contents, totals := &Contents{reader: t.reader(t.DB)}, &journalv1.Totals{}
 		_, err = get(contents.reader, totalsKey, totals)
 		if err == nil {
 			contents.Secret, _, err = readSecret(contents.reader)
 		}
-		if err := errors.Join(err, clock.read(contents.reader)); err != nil {
+		if err == nil {
+			contents.Uptime, contents.LastRan, err = readUptime(contents.reader)
+		}
+		if err != nil {
 			return err
 		}
-		contents.Uptime, contents.Counter = clock.before, totals.Counter
+		contents.Counter = totals.Counter
 		return use(contents)
 	})
 }
@@ -108,6 +112,6 @@ func (c *Contents) Entries() iter.Seq2[StoredEntry, error] {
 func (c *Contents) Tombstones() iter.Seq2[Tombstone, error] {
 	return records(c.reader, 't', func(key, value []byte) (Tombstone, error) {
 		game, request, _ := bytes.Cut(key, []byte{0})
-		return Tombstone{string(game), string(request), value}, nil
+		return Tombstone{string(game), string(request), AnonymousTombstone(value)}, nil
 	})
 }

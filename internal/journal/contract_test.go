@@ -74,6 +74,13 @@ func (c client) delete(id, requestID string, version *uint64) (bool, error) {
 	})
 }
 
+// after gives the changes that follow a page of them.
+func (c client) after(t *testing.T, page *journalv1.Changes, limit int) *journalv1.Changes {
+	t.Helper()
+	mark := actors.Bookmark{Position: page.GetNext(), Nonce: page.GetNextNonce()}
+	return must(await(func(done func(*journalv1.Changes, error)) { c.Changes(mark, limit, done) }))(t)
+}
+
 // filter passes every game at a step for which it has no function.
 type filter struct {
 	likely  func([]byte) bool
@@ -192,16 +199,13 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 	})
 	t.Run("changes come in order, and a deleted game's go with it", func(t *testing.T) {
 		c := client{open(t, 0)}
-		after := func(position uint64, limit int) *journalv1.Changes {
-			return must(await(func(done func(*journalv1.Changes, error)) { c.Changes(position, limit, done) }))(t)
-		}
-		start := after(0, 1)
+		start := c.after(t, nil, 1)
 		c.store(t, []string{"a", "-", "-"})
 		c.store(t, []string{"b", "-", "-"})
 		is(t, errOf(c.delete("a", "", nil)), nil)
 		c.store(t, []string{"a", "-", "-"})
-		first := after(start.Last, 3)
-		rest, got := after(first.Next, 100), ""
+		first := c.after(t, start, 3)
+		rest, got := c.after(t, first, 100), ""
 		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Latest([]string{"b", "absent"}, done) }))(t)
 		for _, changes := range [][]*journalv1.Change{first.Changes, rest.Changes, latest} {
 			for _, change := range changes {
@@ -209,8 +213,33 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 			}
 			got += "| "
 		}
-		if got != "b@1 | b@2 a@3 a@1 a@2 | b@2 | " || rest.Next != first.Last || rest.Lost || !start.Lost || !after(rest.Last+1, 1).Lost {
+		if got != "b@1 | b@2 a@3 a@1 a@2 | b@2 | " || rest.Next != first.Last || rest.Lost || !start.Lost || c.after(t, rest, 1).Lost {
 			t.Errorf("got %s, and at last %v", got, rest)
+		}
+		// Another history has gone further, or has another change at a position.
+		for _, other := range []*journalv1.Changes{{Next: rest.Last + 1}, {Next: rest.Next, NextNonce: rest.NextNonce + 1}, {Next: first.Next}} {
+			if page := c.after(t, other, 1); !page.Lost || page.Next != rest.Next || page.NextNonce != rest.NextNonce {
+				t.Errorf("after %v: %v", other, page)
+			}
+		}
+	})
+	t.Run("a flag is postponed at its version, and never brought forward", func(t *testing.T) {
+		c, timed := client{open(t, 0)}, entry("a", 1, "")
+		timed.FlagNanos = int64(time.Hour)
+		must(await(func(done func(*journalv1.Entry, error)) { c.Create(timed, done) }))(t)
+		for _, step := range []struct {
+			version     uint64
+			until, want time.Duration
+		}{{2, 3 * time.Hour, time.Hour}, {1, 2 * time.Hour, 2 * time.Hour}, {1, time.Hour, 2 * time.Hour}} {
+			must(await(func(done func(any, error)) {
+				c.Postpone("a", step.version, step.until, func(err error) { done(nil, err) })
+			}))(t)
+			next := must(await(func(done func(time.Duration, error)) {
+				c.Flags(func(_ []string, next time.Duration, err error) { done(next, err) })
+			}))(t)
+			if next != step.want {
+				t.Errorf("after %+v the flag is at %v", step, next)
+			}
 		}
 	})
 	t.Run("a game's latest change has its flag", func(t *testing.T) {
@@ -218,7 +247,7 @@ func Contract(t *testing.T, open func(t *testing.T, maxGames int) actors.Journal
 		timed.FlagNanos = int64(time.Hour)
 		must(await(func(done func(*journalv1.Entry, error)) { c.Create(timed, done) }))(t)
 		latest := must(await(func(done func([]*journalv1.Change, error)) { c.Latest([]string{"a"}, done) }))(t)
-		if len(latest) != 1 || latest[0].FlagNanos != timed.FlagNanos {
+		if len(latest) != 1 || latest[0].Entry.GetFlagNanos() != timed.FlagNanos {
 			t.Error(latest)
 		}
 	})

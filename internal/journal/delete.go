@@ -107,13 +107,12 @@ func (s *Store) erase(w Writer, d actors.Deletion, head *journalv1.Head) error {
 	for version := range head.Version {
 		doomed = append(doomed, entryKey(d.GameID, version+1))
 	}
-	err = errors.Join(deleteAll(w, doomed), s.note(w, Deleted(d.GameID, creation, last, s.options.Now())))
+	err = errors.Join(deleteAll(w, doomed), s.note(w, actors.Deleted(d.GameID, creation, last, s.options.Now())))
 	// Pebble reads on past a deleted key, but not past an empty one.
 	if _, missing := getHead(w, d.GameID); isDamage(missing) {
 		err = errors.Join(err, w.Set(headKey(d.GameID), nil))
 	}
-	creation.Tags, creation.Score = nil, "" // a repeat's answer does not need them
-	for _, entry := range []*journalv1.Entry{creation, {RequestId: d.RequestID, Fingerprint: d.Fingerprint}} {
+	for _, entry := range []*journalv1.Entry{actors.Tombstone(creation), {RequestId: d.RequestID, Fingerprint: d.Fingerprint}} {
 		if key := tombstoneKey(d.GameID, entry.RequestId); entry.RequestId != "" {
 			err = errors.Join(err, put(w, key, entry), w.Set(expiryKey(s.options.Now().UnixNano(), key), nil))
 		}

@@ -14,16 +14,19 @@ import (
 )
 
 // Format is the version of the layout below and of the records in it. Format 1
-// had no summaries or changes, and less in its entries.
-const Format = 2
+// had no summaries or changes, and less in its entries. Format 2 had no graces
+// or nonces, and kept the names and tags of deleted games.
+const Format = 3
 
 // The keys, with numbers as 8 bytes, big-endian:
 //
 //	#format                      the format, in decimal
 //	#totals                      Totals
 //	#secret                      32 random bytes, from which seat tokens are derived
-//	#uptime                      nanoseconds
+//	#uptime                      nanoseconds, and since format 3 the Unix nanoseconds at which it last ran
+//	#graces                      FROM and UNTIL of each, in nanoseconds of uptime
 //	#migrating                   the l key from which a migration from format 1 goes on
+//	#anonymizing                 the c or t key from which a migration from format 2 goes on
 //	#position                    that of the latest change
 //	c SLOT                       Changes: up to 16, in a ring
 //	f FLAG-NANOS ID              nothing: the games whose clock runs, the first to fall first
@@ -33,13 +36,15 @@ const Format = 2
 //	t ID 0 REQUEST-ID            Entry: the creation or deletion of a deleted game
 //	x UNIX-NANOS t-KEY           nothing: when that t key was written
 var (
-	formatKey    = []byte("#format")
-	totalsKey    = []byte("#totals")
-	secretKey    = []byte("#secret")
-	uptimeKey    = []byte("#uptime")
-	migratingKey = []byte("#migrating")
-	positionKey  = []byte("#position")
-	lastKey      = []byte{0xff}
+	formatKey      = []byte("#format")
+	totalsKey      = []byte("#totals")
+	secretKey      = []byte("#secret")
+	uptimeKey      = []byte("#uptime")
+	gracesKey      = []byte("#graces")
+	migratingKey   = []byte("#migrating")
+	anonymizingKey = []byte("#anonymizing")
+	positionKey    = []byte("#position")
+	lastKey        = []byte{0xff}
 )
 
 func changeKey(slot uint64) []byte {

@@ -1,49 +1,128 @@
 package journal
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"slices"
 	"strconv"
 
+	"google.golang.org/protobuf/proto"
+
 	"github.com/boardd/boardd/actors"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-// From format 1 the entries stay as they are, and the list gains its summaries.
-// A game without one is only slower to search, so the store is sound at every step.
+// The entries of every format stay as they are, so the store is sound at every step of a migration.
 
-// markFormat gives a store the present format. It returns the list key from
-// which there are games to migrate, or nil.
-func markFormat(w Writer, empty bool) (from []byte, err error) {
-	present, marked := strconv.Itoa(Format), false
-	switch err = w.Get(formatKey, func(value []byte) error { marked = string(value) == present; return nil }); {
-	case err != nil:
-		return nil, err
-	case marked:
-		err = w.Get(migratingKey, func(value []byte) error { from = slices.Clone(value); return nil })
-		return from, err
-	case !empty:
-		from = listKey(incomplete)
-		err = w.Set(migratingKey, from)
-	}
-	return from, errors.Join(err, w.Set(formatKey, []byte(present)))
+// migration brings some records from the format before it, a batch at a time.
+type migration struct {
+	format   int
+	progress []byte // the key of the record that says where it goes on
+	from     []byte
+	batch    func(w Writer, from []byte) (next []byte, err error) // gives nil at the end
 }
 
-// migrate works a batch at a time. After a crash, or on a full disk, the next start goes on.
-func migrate(disk Disk, from []byte) (err error) {
-	for err == nil && from != nil && disk.Room() == nil {
+var migrations = []migration{
+	{2, migratingKey, listKey(incomplete), summarizeBatch},
+	{3, anonymizingKey, []byte{'c'}, anonymizeBatch},
+}
+
+// markFormat gives a store the present format, and returns the migrations that it has yet to finish.
+func markFormat(w Writer) (pending []migration, _ error) {
+	stored := Format // of an empty store
+	err := w.Get(formatKey, func(value []byte) (err error) {
+		stored, err = strconv.Atoi(string(value))
+		return err
+	})
+	for _, m := range migrations {
+		if err == nil && stored < m.format {
+			err = w.Set(m.progress, m.from)
+		}
+		if err == nil {
+			err = w.Get(m.progress, func(value []byte) error {
+				m.from = slices.Clone(value)
+				pending = append(pending, m)
+				return nil
+			})
+		}
+	}
+	return pending, errors.Join(err, w.Set(formatKey, []byte(strconv.Itoa(Format))))
+}
+
+// run works a batch at a time. After a crash, or on a full disk, the next start goes on.
+func (m migration) run(disk Disk) (err error) {
+	for err == nil && m.from != nil && disk.Room() == nil {
 		err = disk.Update(func(w Writer) (err error) {
-			if from, err = summarizeBatch(w, from); err != nil || from == nil {
-				return cmp.Or(err, w.Delete(migratingKey))
+			m.from, err = m.batch(w, m.from)
+			if err != nil || m.from == nil {
+				return cmp.Or(err, w.Delete(m.progress))
 			}
-			return w.Set(migratingKey, from)
+			return w.Set(m.progress, m.from)
 		})
 	}
 	return err
 }
 
-// summarizeBatch returns the list key to go on from, or nil at the end.
+// anonymizeBatch goes through the ring of changes, and then through the tombstones.
+func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
+	anonymize := AnonymousTombstone
+	if from[0] == 'c' {
+		anonymize, next = anonymousPage, []byte{'t'}
+	}
+	var changed []record
+	var seen int
+	err = w.Scan(from, []byte{from[0] + 1}, maxBatch, func(key, value []byte) error {
+		if anonymous := anonymize(value); !bytes.Equal(anonymous, value) {
+			changed = append(changed, record{slices.Clone(key), anonymous})
+		}
+		seen++
+		if seen == maxBatch {
+			next = successor(key)
+		}
+		return nil
+	})
+	if isDamage(err) {
+		err = nil // a backup leaves out the ring, and makes its tombstones anew
+	}
+	for _, r := range changed {
+		err = errors.Join(err, w.Set(r.key, r.value))
+	}
+	return next, err
+}
+
+func anonymousPage(stored []byte) []byte {
+	return rewrite(stored, &journalv1.Changes{}, func(page *journalv1.Changes) proto.Message {
+		for _, change := range page.Changes {
+			actors.Anonymize(change)
+		}
+		return page
+	})
+}
+
+// AnonymousDeletion returns an encoded change of any format, without a deleted game's names and tags.
+func AnonymousDeletion(stored []byte) []byte {
+	return rewrite(stored, &journalv1.Change{}, func(change *journalv1.Change) proto.Message {
+		actors.Anonymize(change)
+		return change
+	})
+}
+
+// AnonymousTombstone does the same for an encoded tombstone.
+func AnonymousTombstone(stored []byte) []byte {
+	return rewrite(stored, &journalv1.Entry{}, func(entry *journalv1.Entry) proto.Message { return actors.Tombstone(entry) })
+}
+
+// rewrite leaves a damaged record as it is, so that it is still seen to be damaged.
+func rewrite[M proto.Message](stored []byte, into M, change func(M) proto.Message) []byte {
+	if proto.Unmarshal(stored, into) != nil {
+		return stored
+	}
+	value, _ := proto.Marshal(change(into)) // what has been decoded can be encoded
+	return value
+}
+
+// summarizeBatch gives the list of games its summaries. A game without one is only slower to search.
 func summarizeBatch(w Writer, from []byte) (next []byte, _ error) {
 	var places []place
 	err := w.Scan(from, listKey(0), maxBatch, func(key, value []byte) error {

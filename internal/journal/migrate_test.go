@@ -1,11 +1,13 @@
 package journal
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"testing"
 
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // dyingDisk fails once it has taken so many updates.
@@ -40,7 +42,39 @@ func TestAMigrationThatIsCutOffGoesOn(t *testing.T) {
 	if got := c.search(10, func([]byte) bool { return false }); got != "g7 |" {
 		t.Errorf("the games without a summary are %s", got)
 	}
-	if from := must(markFormat(&disk.durable, false))(t); from != nil {
+	if pending := must(markFormat(&disk.durable))(t); pending != nil {
 		t.Error("the migration would begin again")
+	}
+}
+
+func TestFormat2LosesTheNamesOfItsDeletedGames(t *testing.T) {
+	const games = maxBatch + 1
+	disk := &Memory{}
+	event := func(kind boarddv1.EventKind) *boarddv1.GameEvent {
+		return &boarddv1.GameEvent{Kind: kind, Game: &boarddv1.Game{Id: "g", White: "Ada", Event: "Ada's club", Result: "1-0"}}
+	}
+	is(t, disk.Update(func(w Writer) error {
+		err := w.Set(formatKey, []byte("2"))
+		for n := range uint64(games) {
+			deletion := &journalv1.Change{Position: n, Event: event(boarddv1.EventKind_EVENT_KIND_DELETED), Summary: []byte("Ada")}
+			creation := &journalv1.Entry{RequestId: "made", Event: event(boarddv1.EventKind_EVENT_KIND_CREATED), Summary: []byte("Ada")}
+			err = errors.Join(err, put(w, changeKey(n), &journalv1.Changes{Changes: []*journalv1.Change{deletion}}),
+				put(w, tombstoneKey(fmt.Sprint("g", n), "made"), creation))
+		}
+		return err
+	}), nil)
+	if _, err := New(&dyingDisk{disk, 2}, Options{}); err == nil {
+		t.Fatal("the migration was not cut off")
+	}
+	newStore(t, disk)
+	results := 0
+	for _, r := range disk.durable.records {
+		if bytes.Contains(r.value, []byte("Ada")) {
+			t.Fatalf("%q has %q", r.key, r.value)
+		}
+		results += bytes.Count(r.value, []byte("1-0"))
+	}
+	if results != 2*games {
+		t.Errorf("%d records still have their result", results)
 	}
 }

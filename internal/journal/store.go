@@ -112,19 +112,21 @@ func New(disk Disk, options Options) (*Store, error) {
 	}
 	options.Changes = cmp.Or(options.Changes, KeptChanges)
 	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
-	var unmigrated []byte
-	err := disk.Update(func(w Writer) error {
-		empty, err := checkFormat(w)
-		if s.isNew = empty; err == nil {
-			unmigrated, err = markFormat(w, empty)
+	var pending []migration
+	err := disk.Update(func(w Writer) (err error) {
+		s.isNew, err = checkFormat(w)
+		if err == nil {
+			pending, err = markFormat(w)
 		}
 		if err != nil {
 			return err
 		}
 		return s.begin(w)
 	})
-	if err == nil {
-		err = migrate(disk, unmigrated)
+	for _, m := range pending {
+		if err == nil {
+			err = m.run(disk)
+		}
 	}
 	if err != nil {
 		return nil, errors.Join(err, disk.Close())
@@ -235,13 +237,14 @@ func (s *Store) serve(batch []*request) {
 	})
 	if failure != nil {
 		s.forgetHeads() // they may be ahead of the disk
-		s.uptime.stored, s.ring = -1, ring{}
+		s.uptime.forgetStored()
+		s.ring = ring{}
 	}
 	if isRefusal(failure) {
 		failure = errors.New(failure.Error()) // it is one request's, and says nothing of the others
 	}
 	if s.working = failure == nil && s.full == nil; s.working {
-		s.uptime.allow(math.MaxInt64)
+		s.uptime.run()
 	} else {
 		s.uptime.allow(0)
 	}
@@ -300,7 +303,7 @@ func (s *Store) Check(done func(error)) {
 
 // Close finishes the requests that are queued, and closes the disk.
 func (s *Store) Close() error {
-	s.Flags(func([]string, time.Duration, error) {}) // so that the clocks stop exactly here
+	s.submit(&request{write: s.storeUptime, done: func(error) {}}) // so that the clocks stop exactly here
 	s.mu.Lock()
 	again := s.closed
 	s.closed = true

@@ -206,15 +206,20 @@ func (s *survey) copyRest() error {
 	if !stored && s.seated {
 		s.notef("the secret is lost, so the tokens of all seats are void")
 	}
-	var clock uptime
-	if err := clock.read(s); err != nil && !isDamage(err) {
+	uptime, _, err := readUptime(s)
+	if err != nil && !isDamage(err) {
 		return err
 	}
-	whole, err := scanAround(s, []byte{'t'}, lastKey, s.Set)
+	whole, err := scanAround(s, []byte{'t'}, lastKey, func(key, value []byte) error {
+		if key[0] == 't' {
+			value = AnonymousTombstone(value) // the store may be of format 2
+		}
+		return s.Set(key, value)
+	})
 	if !whole {
 		s.notef("some requests of deleted games are forgotten")
 	}
 	return cmp.Or(err, s.Set(secretKey, secret),
-		s.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(max(s.uptime, int64(clock.before))))),
+		s.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(max(s.uptime, int64(uptime))))),
 		s.Set(formatKey, []byte(strconv.Itoa(Format))), put(s, totalsKey, &s.totals))
 }

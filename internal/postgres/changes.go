@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/journal"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -24,8 +25,10 @@ func markWriter() *pgx.QueuedQuery {
 // noteChanges gives the statement that puts rows of serial, version and deletion in the ring. It must follow markWriter.
 func noteChanges(rows string) string {
 	return fmt.Sprintf(`
-		insert into boardd.changes select position %% %d, * from (select nextval('boardd.positions') as position, * from (%s) as rows) as numbered
-		on conflict (slot) do update set (position, serial, version, deletion) = (excluded.position, excluded.serial, excluded.version, excluded.deletion)`,
+		insert into boardd.changes
+		select position %% %d, *, 1 + floor(random() * 2e9) from (select nextval('boardd.positions') as position, * from (%s) as rows) as numbered
+		on conflict (slot) do update set (position, serial, version, deletion, nonce) =
+			(excluded.position, excluded.serial, excluded.version, excluded.deletion, excluded.nonce)`,
 		journal.KeptChanges, rows)
 }
 
@@ -43,34 +46,64 @@ func (db *DB) settledPosition(ctx context.Context, after uint64) (last uint64, e
 	return last, err
 }
 
+// nonceAt gives the nonce of the latest change up to a position. A transaction that
+// fails leaves its positions without changes, so this may look back, and round the ring.
+func (db *DB) nonceAt(ctx context.Context, position uint64) (nonce uint32, err error) {
+	slot := position % journal.KeptChanges
+	err = db.requests.QueryRow(ctx, `select coalesce(
+		(select coalesce(nonce, 0) from boardd.changes where slot <= $1 and position = $2::bigint + slot order by slot desc limit 1),
+		(select coalesce(nonce, 0) from boardd.changes where slot > $1 and position = $2::bigint - $3 + slot order by slot desc limit 1),
+		0)`, slot, position-slot, journal.KeptChanges).Scan(&nonce)
+	return nonce, err
+}
+
 // Changes implements [actors.Journal].
-func (db *DB) Changes(after uint64, limit int, done func(*journalv1.Changes, error)) {
+func (db *DB) Changes(after actors.Bookmark, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
 	db.run(func(ctx context.Context) (err error) {
-		if page.Last, err = db.settledPosition(ctx, after); err != nil {
+		if page.Last, err = db.settledPosition(ctx, after.Position); err != nil {
 			return err
 		}
-		newest := page.Last
-		if page.Next = min(after+uint64(limit), page.Last); !journal.Lost(after, newest) && after < newest {
-			page.Changes, err = db.readChanges(ctx, `
-				select position, serial, version, deletion from generate_series($1::bigint + 1, $2::bigint) as wanted
-				join boardd.changes on slot = wanted % $3 and position = wanted`, after, page.Next, journal.KeptChanges)
-			if err == nil { // the ring may have come round meanwhile
-				err = db.requests.QueryRow(ctx, `select last_value from boardd.positions`).Scan(&newest)
-			}
+		page.Next, page.NextNonce = min(after.Position+uint64(limit), page.Last), after.Nonce
+		page.Lost = journal.Lost(after.Position, page.Last)
+		if !page.Lost {
+			err = db.fillPage(ctx, page, after)
 		}
-		if page.Lost = journal.Lost(after, newest); page.Lost {
+		if page.Lost && err == nil {
 			page.Changes, page.Next = nil, page.Last
+			page.NextNonce, err = db.nonceAt(ctx, page.Last)
 		}
 		return err
 	}, func(err error) { done(page, err) })
+}
+
+// fillPage checks the bookmark last, since the ring may come round while it is read.
+func (db *DB) fillPage(ctx context.Context, page *journalv1.Changes, after actors.Bookmark) (err error) {
+	newest := page.Last
+	if after.Position < page.Next {
+		page.Changes, err = db.readChanges(ctx, `
+			select position, nonce, serial, version, deletion from generate_series($1::bigint + 1, $2::bigint) as wanted
+			join boardd.changes on slot = wanted % $3 and position = wanted`, after.Position, page.Next, journal.KeptChanges)
+		if err == nil {
+			page.NextNonce, err = db.nonceAt(ctx, page.Next)
+		}
+		if err == nil {
+			err = db.requests.QueryRow(ctx, `select last_value from boardd.positions`).Scan(&newest)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	nonce, err := db.nonceAt(ctx, after.Position)
+	page.Lost = nonce != after.Nonce || journal.Lost(after.Position, newest)
+	return err
 }
 
 // Latest implements [actors.Journal].
 func (db *DB) Latest(ids []string, done func([]*journalv1.Change, error)) {
 	var changes []*journalv1.Change
 	db.run(func(ctx context.Context) (err error) {
-		changes, err = db.readChanges(ctx, `select 0::bigint as position, serial, version, null::bytea as deletion from boardd.games where id = any($1)`, ids)
+		changes, err = db.readChanges(ctx, `select 0::bigint as position, 0 as nonce, serial, version, null::bytea as deletion from boardd.games where id = any($1)`, ids)
 		return err
 	}, func(err error) { done(changes, err) })
 }
@@ -78,19 +111,24 @@ func (db *DB) Latest(ids []string, done func([]*journalv1.Change, error)) {
 // readChanges leaves out the changes of games that are deleted or damaged.
 func (db *DB) readChanges(ctx context.Context, query string, arguments ...any) (changes []*journalv1.Change, err error) {
 	rows, _ := db.requests.Query(ctx, `
-		select position, deletion, (select entry from boardd.entries where serial = named.serial and version = named.version),
+		select position, coalesce(nonce, 0), deletion, (select entry from boardd.entries where serial = named.serial and version = named.version),
 			(select entry from boardd.entries where serial = named.serial and version = 1)
 		from (`+query+`) as named order by position`, arguments...)
 	var position uint64
+	var nonce uint32
 	var deletion, entry, first []byte
-	_, err = pgx.ForEachRow(rows, []any{&position, &deletion, &entry, &first}, func() error {
+	_, err = pgx.ForEachRow(rows, []any{&position, &nonce, &deletion, &entry, &first}, func() error {
 		change := &journalv1.Change{}
 		if deletion == nil || proto.Unmarshal(deletion, change) != nil {
 			stored, _ := decode(entry)
 			created, _ := decode(first)
-			change = &journalv1.Change{Event: stored.GetEvent(), Tags: created.GetTags(), FlagNanos: stored.GetFlagNanos()}
+			change = &journalv1.Change{Event: stored.GetEvent(), Tags: created.GetTags()}
+			if position == 0 {
+				change.Entry = stored
+			}
 		}
-		if change.Position = position; change.Event.GetGame() != nil {
+		change.Position, change.Nonce = position, nonce
+		if change.Event.GetGame() != nil {
 			changes = append(changes, change)
 		}
 		return nil

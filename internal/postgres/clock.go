@@ -2,10 +2,15 @@ package postgres
 
 import (
 	"context"
+	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
+
+	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal"
 )
 
 const (
@@ -19,11 +24,48 @@ const (
 	maxFallen = 1000 // games that one call of Flags gives
 )
 
+// ranUntil is the moment up to which the clock has run since read_at. Its statement gives the silence as $1.
+const ranUntil = `greatest(read_at, least(now(), coalesce((select min(sound_at) from boardd.nodes) + $1, read_at)))`
+
+const presentUptime = `(uptime_nanos + 1e9 * extract(epoch from ` + ranUntil + ` - read_at))::bigint`
+
+// noteOutage adds up the time for which the clock stands at one reading. It must come just before advanceClock.
+func noteOutage() *pgx.QueuedQuery {
+	return statement(`
+		insert into boardd.outages select `+presentUptime+`, now() - `+ranUntil+` from boardd.clock where `+ranUntil+` < now()
+		on conflict (uptime_nanos) do update set length = outages.length + excluded.length`, silence)
+}
+
 // advanceClock runs before a node's renewal is stored, so that its own silence counts.
 func advanceClock() *pgx.QueuedQuery {
-	return statement(`
-		update boardd.clock set read_at = greatest(read_at, now()), uptime_nanos = uptime_nanos + 1e9 * greatest(0, extract(epoch from
-			least(now(), coalesce((select min(sound_at) from boardd.nodes) + $1, read_at)) - read_at))`, silence)
+	return statement(`update boardd.clock set read_at = greatest(read_at, now()), uptime_nanos = `+presentUptime, silence)
+}
+
+// latestOutages is the end of a query for those that have a grace.
+const latestOutages = ` from boardd.outages where length >= $1 order by uptime_nanos desc limit $2`
+
+func forgetOldOutages() *pgx.QueuedQuery {
+	return statement(`delete from boardd.outages where uptime_nanos < (select uptime_nanos from boardd.clock)
+		and uptime_nanos not in (select uptime_nanos`+latestOutages+`)`, journal.ShortestOutage, journal.KeptGraces)
+}
+
+func (u *uptime) readGraces() *pgx.QueuedQuery {
+	query := statement(`select uptime_nanos, length`+latestOutages, journal.ShortestOutage, journal.KeptGraces)
+	query.Query(func(rows pgx.Rows) error {
+		var graces []actors.Grace
+		var nanos int64
+		var length time.Duration
+		_, err := pgx.ForEachRow(rows, []any{&nanos, &length}, func() error {
+			graces = append(graces, journal.GraceAfter(time.Duration(nanos), length))
+			return nil
+		})
+		if err == nil {
+			slices.Reverse(graces)
+			u.graces.Store(&graces)
+		}
+		return err
+	})
+	return query
 }
 
 // settle is the end of a statement whose part "changed" has a row for each node that came or went.
@@ -45,6 +87,8 @@ func (u *uptime) readClock() *pgx.QueuedQuery {
 
 // uptime is this node's copy of the shared clock, which it runs by itself between two renewals.
 type uptime struct {
+	graces atomic.Pointer[[]actors.Grace] // nil until the first renewal
+
 	mu          sync.Mutex
 	reading     time.Duration // at from
 	from, until time.Time
@@ -56,6 +100,9 @@ func (u *uptime) set(reading, from, until time.Duration) {
 	defer u.mu.Unlock()
 	now := time.Now()
 	u.reading, u.from, u.until = reading, now.Add(from), now.Add(until)
+	if u.latest > reading+settling {
+		u.latest = reading // the database has been restored, and its games are timed by its own clock
+	}
 }
 
 // Uptime implements [actors.Journal]. It runs only while this node holds a [Lease].
@@ -65,6 +112,22 @@ func (db *DB) Uptime() time.Duration {
 	defer u.mu.Unlock()
 	u.latest = max(u.latest, u.reading+max(min(time.Since(u.from), u.until.Sub(u.from)), 0))
 	return u.latest
+}
+
+// Graces implements [actors.Journal].
+func (db *DB) Graces() []actors.Grace {
+	if graces := db.uptime.graces.Load(); graces != nil {
+		return *graces
+	}
+	return nil
+}
+
+// Postpone implements [actors.Journal].
+func (db *DB) Postpone(id string, version uint64, until time.Duration, done func(error)) {
+	db.run(func(ctx context.Context) error {
+		_, err := db.requests.Exec(ctx, `update boardd.games set flag_nanos = $3 where id = $1 and version = $2 and flag_nanos < $3`, id, version, int64(until))
+		return err
+	}, done)
 }
 
 // Flags implements [actors.Journal].

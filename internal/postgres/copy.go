@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 
@@ -29,7 +30,7 @@ func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entr
 		case stored > 0:
 			return fmt.Errorf("%s holds %d games already: copy into a database that no boardd has served", db, stored)
 		}
-		if _, err := tx.Exec(ctx, `delete from boardd.tombstones; delete from boardd.nodes`); err != nil {
+		if _, err := tx.Exec(ctx, `delete from boardd.tombstones; delete from boardd.nodes; delete from boardd.outages`); err != nil {
 			return err
 		}
 		games, err = copyRows(ctx, tx, "games", []string{"id", "serial", "version", "epoch", "flag_nanos"}, from.Games(), func(g journal.StoredGame) []any {
@@ -58,6 +59,7 @@ func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entr
 			statement(`update boardd.secret set secret = $1`, from.Secret),
 			statement(`update boardd.totals set games = $1`, games),
 			statement(`update boardd.clock set uptime_nanos = $1, read_at = now()`, int64(from.Uptime)),
+			statement(`insert into boardd.outages values ($1, $2)`, int64(from.Uptime), min(max(time.Since(from.LastRan), 0), time.Hour)),
 			statement(`select setval('boardd.counter', $1)`, from.Counter+1),
 		)).Close()
 	})

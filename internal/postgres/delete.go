@@ -6,8 +6,6 @@ import (
 	"errors"
 	"time"
 
-	"github.com/boardd/boardd/internal/journal"
-
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
 
@@ -71,7 +69,7 @@ func erase(ctx context.Context, tx pgx.Tx, d actors.Deletion, serial, version ui
 	if err != nil && !errors.Is(err, actors.ErrDamaged) {
 		return err
 	}
-	deletion, err := proto.Marshal(journal.Deleted(d.GameID, creation, last, time.Now()))
+	deletion, err := proto.Marshal(actors.Deleted(d.GameID, creation, last, time.Now()))
 	if err != nil {
 		return err
 	}
@@ -84,11 +82,7 @@ func erase(ctx context.Context, tx pgx.Tx, d actors.Deletion, serial, version ui
 		statement(`delete from boardd.tombstones where ctid = any(array(
 			select ctid from boardd.tombstones where deleted_at < now() - interval '24 hours' order by deleted_at limit 4))`),
 	)
-	// A repeat's answer needs no more than this.
-	for _, entry := range []*journalv1.Entry{
-		{Event: creation.GetEvent(), RequestId: creation.GetRequestId(), Fingerprint: creation.GetFingerprint()},
-		{RequestId: d.RequestID, Fingerprint: d.Fingerprint},
-	} {
+	for _, entry := range []*journalv1.Entry{actors.Tombstone(creation), {RequestId: d.RequestID, Fingerprint: d.Fingerprint}} {
 		if entry.RequestId == "" {
 			continue
 		}

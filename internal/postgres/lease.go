@@ -9,8 +9,6 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
-
-	"github.com/boardd/boardd/internal/journal"
 )
 
 // RenewEvery is how often a node should renew its lease.
@@ -62,11 +60,11 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 	}
 	err = db.loops.SendBatch(ctx, batchOf(slices.Concat(
 		[]*pgx.QueuedQuery{
-			advanceClock(),
+			statement(`select from boardd.clock for update`), noteOutage(), advanceClock(),
 			statement(`with changed as (delete from boardd.nodes where renewed_at + lease < now() returning id)`+settle, settling),
 		},
 		changes,
-		[]*pgx.QueuedQuery{list, db.uptime.readClock()},
+		[]*pgx.QueuedQuery{list, db.uptime.readGraces(), db.uptime.readClock()},
 	)...)).Close()
 	if err != nil {
 		db.interrupted.Store(true)
@@ -81,11 +79,11 @@ func (db *DB) Nodes(ctx context.Context) ([]Node, error) { return db.roll(ctx) }
 func (db *DB) Join(ctx context.Context, self Node, length time.Duration) (*Lease, error) {
 	lease, until := &Lease{db: db, id: self.ID, length: length}, time.Now().Add(length)
 	lease.until.Store(&until)
-	nodes, err := db.roll(ctx, statement(`
+	nodes, err := db.roll(ctx, forgetOldOutages(), statement(`
 		with changed as (
 			insert into boardd.nodes (id, address, grpc, lease, format) select $2, $3, $4, $5, $6
 			where not exists(select from boardd.nodes where address = '' or $3 = '') returning id
-		)`+settle, settling, self.ID, self.Address, self.GRPC, length, journal.Format))
+		)`+settle, settling, self.ID, self.Address, self.GRPC, length, entryFormat))
 	if err == nil && !lease.among(nodes) {
 		err = InUseBy(nodes[0])
 	}

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -94,6 +95,7 @@ func TestPostgres(t *testing.T) {
 		"one of them among newer nodes does too":   halfUpgradedCluster,
 		"a migration gives way to a dump":          migrationDuringDump,
 		"a slow commit is not passed over":         slowCommit,
+		"a bookmark may be at an unused position":  unusedPositions,
 		"games share a commit":                     sharedCommit,
 		"a stale owner answers nothing":            staleOwner,
 		"a watch hears of another owner's moves":   strayMoves,
@@ -302,6 +304,18 @@ func clock(t *testing.T, url string) {
 	must(a.Renew(ctx, Report{}))(t)
 	if ran := stored() - before; ran != silence || db.Uptime() != stored() {
 		t.Errorf("in half an hour of one node's silence the clock ran %v, and reads %v here", ran, db.Uptime())
+	}
+	if want := []actors.Grace{{From: stored(), Until: stored() + 2*time.Minute}}; !slices.Equal(db.Graces(), want) {
+		t.Errorf("the graces are %v, want %v", db.Graces(), want)
+	}
+
+	testkit.SQL(t, url, "update boardd.clock set uptime_nanos = uptime_nanos + 3600e9")
+	must(a.Renew(ctx, Report{}))(t)
+	later := db.Uptime()
+	testkit.SQL(t, url, "update boardd.clock set uptime_nanos = uptime_nanos - 3600e9") // as a restore would
+	must(a.Renew(ctx, Report{}))(t)
+	if db.Uptime() != later-time.Hour {
+		t.Errorf("the clock reads %v here, and %v in the restored database", db.Uptime(), stored())
 	}
 }
 

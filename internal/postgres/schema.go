@@ -10,14 +10,15 @@ import (
 
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-
-	"github.com/boardd/boardd/internal/journal"
 )
 
 // Schema is the version of the tables. migrations/N.sql leads from N-1 to N,
 // and is never edited once released. Other nodes may be serving while a
 // migration runs, so it must be brief.
-const Schema = 2
+const Schema = 3
+
+// entryFormat is the oldest journal.Format whose nodes read all that this one writes, and so may serve beside it.
+const entryFormat = 2
 
 //go:embed migrations/*.sql
 var migrations embed.FS
@@ -42,6 +43,9 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 		if err := refuseOlderNodes(ctx, tx); err != nil {
 			return err
 		}
+	}
+	if err := anonymizeDeleted(ctx, tx, version); err != nil {
+		return err
 	}
 	// While a migration waits for a table, so does every node that is serving.
 	if _, err := tx.Exec(ctx, `set local lock_timeout = '1500ms'`); err != nil {
@@ -74,7 +78,7 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 func refuseOlderNodes(ctx context.Context, tx pgx.Tx) error {
 	// The row is read as JSON, because schema 1 has no column for the format.
 	rows, _ := tx.Query(ctx, `select grpc from boardd.nodes
-		where coalesce((to_jsonb(nodes)->>'format')::integer, 1) < $1 and renewed_at + lease >= now() order by grpc`, journal.Format)
+		where coalesce((to_jsonb(nodes)->>'format')::integer, 1) < $1 and renewed_at + lease >= now() order by grpc`, entryFormat)
 	addresses, err := pgx.CollectRows(rows, pgx.RowTo[string])
 	if err != nil || len(addresses) == 0 {
 		return err

@@ -41,8 +41,11 @@ func (r *run) boot() {
 		config.Dispatcher = func() actor.Dispatcher { return &r.scheduler }
 	}
 	if r.shared {
-		config.Sharing = &actors.Sharing{Head: store.Head, Poke: func(id string, done func(error)) {
-			s.nodes[s.home].Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(_ proto.Message, err error) { done(err) })
+		config.Sharing = &actors.Sharing{Head: store.Head, Poke: func(id string, done func(*boarddv1.Game, error)) {
+			s.nodes[s.home].Submit(context.Background(), &boarddv1.GetGameRequest{GameId: id}, func(response proto.Message, err error) {
+				found, _ := response.(*boarddv1.GetGameResponse)
+				done(found.GetGame(), err)
+			})
 		}}
 	}
 	s.config, r.server = config, s

@@ -101,7 +101,7 @@ func checkQuery(r *http.Request, known ...string) error {
 }
 
 var httpStatuses = map[codes.Code]int{
-	codes.InvalidArgument: http.StatusBadRequest, codes.OutOfRange: http.StatusBadRequest, codes.FailedPrecondition: http.StatusBadRequest,
+	codes.InvalidArgument: http.StatusBadRequest, codes.FailedPrecondition: http.StatusBadRequest,
 	codes.Unauthenticated: http.StatusUnauthorized, codes.PermissionDenied: http.StatusForbidden, codes.NotFound: http.StatusNotFound,
 	codes.ResourceExhausted: http.StatusTooManyRequests, codes.Unavailable: http.StatusServiceUnavailable,
 }
@@ -129,14 +129,15 @@ func (b *plain) pgn(ctx context.Context, w http.ResponseWriter, r *http.Request)
 }
 
 func (b *plain) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {
-	if err := checkQuery(r, "after_version"); err != nil {
+	if err := checkQuery(r, "after_version", "cursor"); err != nil {
 		return err
 	}
-	request := &boarddv1.WatchGameRequest{GameId: r.PathValue("id")}
-	if last := cmp.Or(r.Header.Get(lastEventID), r.URL.Query().Get("after_version")); last != "" {
-		version, err := strconv.ParseUint(last, 10, 64)
+	query := r.URL.Query()
+	request := &boarddv1.WatchGameRequest{GameId: r.PathValue("id"), Cursor: cmp.Or(r.Header.Get(lastEventID), query.Get("cursor"))}
+	if after := query.Get("after_version"); after != "" {
+		version, err := strconv.ParseUint(after, 10, 64)
 		if err != nil {
-			return gate.Malformed("resumes after %.30q, which is no version of a game", last)
+			return gate.Malformed("resumes after %.30q, which is no version of a game", after)
 		}
 		request.AfterVersion = &version
 	}
@@ -144,7 +145,7 @@ func (b *plain) gameEvents(ctx context.Context, w http.ResponseWriter, r *http.R
 	if err != nil {
 		return err
 	}
-	return sendEvents(w, r, stream, func(e *boarddv1.WatchGameResponse) string { return strconv.FormatUint(e.Game.Version, 10) })
+	return sendEvents(w, r, stream, (*boarddv1.WatchGameResponse).GetCursor)
 }
 
 func (b *plain) allEvents(ctx context.Context, w http.ResponseWriter, r *http.Request) error {

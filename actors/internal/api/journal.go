@@ -50,13 +50,27 @@ type Journal interface {
 	// uptime at which the next will (0 for none). It also stores the uptime, so
 	// call it often while any clock runs.
 	Flags(done func(fallen []string, next time.Duration, err error))
+	// Postpone has Flags pass over a game until a later uptime, unless the game has gone past a version.
+	Postpone(gameID string, version uint64, until time.Duration, done func(error))
+	// Graces gives those of the latest outages, oldest first. The caller must not change them.
+	Graces() []Grace
 
-	// Changes gives up to limit of the changes after a position, in the order in
-	// which they were stored. Position 0 is always lost.
-	Changes(after uint64, limit int, done func(*journalv1.Changes, error))
+	// Changes gives up to limit of the changes after a bookmark, in the order in
+	// which they were stored. The zero bookmark is always lost.
+	Changes(after Bookmark, limit int, done func(*journalv1.Changes, error))
 	// Latest gives the last change of each of these games that exists, without its position.
 	Latest(gameIDs []string, done func([]*journalv1.Change, error))
 }
+
+// Bookmark is a place in a journal's changes. A restored copy of the journal
+// gives the same positions to other changes, and the nonce tells those apart.
+type Bookmark struct {
+	Position uint64
+	Nonce    uint32 // of the latest change up to there
+}
+
+// Grace is the uptime after an outage in which a player may still be waiting to reconnect.
+type Grace struct{ From, Until time.Duration }
 
 // Filter chooses games from a list, in two steps. A [Journal] keeps each game's
 // summary where it is cheap to read, so that most games need only the first.

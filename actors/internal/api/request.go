@@ -18,6 +18,7 @@ type Call struct {
 	Request proto.Message
 	Caller  Caller
 	Arrived time.Duration // by the journal's uptime; a move is timed to here
+	Graces  []Grace       // the journal's, as the call arrived
 
 	// Of a change only:
 	Key         string     // the idempotency key: the request id, made distinct for each side

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/board/pgn"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -106,18 +107,31 @@ func (s *Search) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) b
 	})
 }
 
+// Passes reports whether the game of a change has the search's tags after it.
+func (s *Search) Passes(change *journalv1.Change) bool {
+	game := change.Event.Game
+	if change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED {
+		return s.Matches(game, func() []*boarddv1.Tag { return change.Tags })
+	}
+	return (s.admin || !game.Lab) && !slices.ContainsFunc(s.request.Tags, func(tag *boarddv1.Tag) bool { return !hadTag(change, tag) })
+}
+
+// CanJudge is false of the deletion of a game whose tags are unknown, if the search asks for any.
+func (s *Search) CanJudge(change *journalv1.Change) bool {
+	return change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED || len(change.TagHashes) > 0 || len(s.request.Tags) == 0
+}
+
 // MayHaveLost reports whether a change can have altered a tag that the search asks for.
-func (s *Search) MayHaveLost(event *boarddv1.GameEvent) bool {
-	game, wanted := event.Game, s.request.Tags
-	edited := slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return findTag(game.EditedTags, tag.Name) != nil })
+func (s *Search) MayHaveLost(change *journalv1.Change) bool {
+	event, game, wanted := change.Event, change.Event.Game, s.request.Tags
 	byEnding := findTag(wanted, "Result") != nil || findTag(wanted, "Termination") != nil
 	switch {
 	case game.Lab && !s.admin:
 		return false
 	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // it stands for all of its game's unsent changes
-		return edited || byEnding
+		return byEnding || slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return hadEdit(change, tag.Name) })
 	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
-		return edited
+		return slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return findTag(game.EditedTags, tag.Name) != nil })
 	default:
 		return byEnding && (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE)
 	}

@@ -16,6 +16,9 @@ func (s *step) screen() error {
 	if err := call.Caller.MayCall(s.game.View(), kind); err != nil {
 		return err
 	}
+	if arrived := s.game.AtArrival(call); arrived != s.game {
+		s.game, s.draft = arrived, *arrived
+	}
 	if kind.Changes() && last.RequestId == call.Key && bytes.Equal(last.Fingerprint, call.Fingerprint) {
 		return s.answer(kind.Respond(last.Event), nil)
 	}

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"google.golang.org/grpc/codes"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
@@ -59,10 +60,19 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 		case !bytes.Equal(stored.Fingerprint, c.Fingerprint):
 			h.end(c, nil, api.RequestReused(request.RequestId))
 		default:
-			h.end(c, &boarddv1.CreateGameResponse{Game: stored.Event.Game}, nil)
+			h.end(c, &boarddv1.CreateGameResponse{Game: withLabels(stored.Event.Game, first)}, nil)
 		}
 	})
 	return nil
+}
+
+// withLabels gives a repeated creation its first answer even if the game has
+// been deleted. The tombstone has no names or tags, so they come from the repeat.
+func withLabels(stored *boarddv1.Game, repeat *journalv1.Entry) *boarddv1.Game {
+	game := proto.CloneOf(stored)
+	game.White, game.Black = repeat.Event.Game.White, repeat.Event.Game.Black
+	api.SetEventAndDate(game, repeat.Tags)
+	return game
 }
 
 func (h *Host) list(c *call, request *boarddv1.ListGamesRequest) error {

@@ -23,6 +23,7 @@ type silentJournal struct{ api.Journal }
 
 func (silentJournal) Open(string, func(uint64, []*journalv1.Entry, error)) {}
 func (silentJournal) Flags(func([]string, time.Duration, error))           {}
+func (silentJournal) Graces() []api.Grace                                  { return nil }
 func (silentJournal) Uptime() time.Duration                                { return 0 }
 
 // A coordinator can stall between any two instructions, and so just as it carries out an effect.

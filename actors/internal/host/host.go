@@ -95,7 +95,7 @@ type call struct {
 func (h *Host) Submit(ctx context.Context, job Job) {
 	request, kind := job.Request, api.KindOf(job.Request)
 	c := &call{Call: api.Call{Request: request, Caller: api.CallerOf(ctx), Arrived: h.Journal.Uptime()}, job: job, ctx: ctx, class: kind.Class}
-	c.began = h.Clock.Now()
+	c.began, c.Graces = h.Clock.Now(), h.Journal.Graces()
 	if err := h.accept(c); err != nil {
 		job.Done(nil, err)
 		return

@@ -20,7 +20,7 @@ type Sharing struct {
 	// It is bound by the rules for a method of [api.Journal].
 	Head func(gameID string, done func(epoch, version uint64, err error))
 	// Poke, if set, calls GetGame on whichever process should host the game. It must not block.
-	Poke func(gameID string, done func(error))
+	Poke func(gameID string, done func(*boarddv1.Game, error))
 }
 
 type watermarkKey struct{}
@@ -63,11 +63,12 @@ func (g *Game) confirmOwner(c *call, epoch uint64, response proto.Message, err e
 		g.end(c, response, err)
 		return
 	}
-	g.Sharing.Head(g.ID, func(present, _ uint64, failure error) {
+	known := g.Stored()
+	g.Sharing.Head(g.ID, func(present, version uint64, failure error) {
 		switch {
 		case failure != nil:
 			g.end(c, nil, api.ReadError(g.ID, failure))
-		case present == epoch:
+		case present == epoch && (version >= known || epoch == 0): // a restored journal has the same epoch, and fewer entries
 			g.end(c, response, err)
 		case present == 0:
 			g.evict(g, nil, api.NotFound(g.ID))
@@ -82,10 +83,13 @@ func (g *Game) confirmOwner(c *call, epoch uint64, response proto.Message, err e
 }
 
 // poke calls a game where it is hosted, which makes it look at its clock and its journal.
-func (h *Host) poke(id string, done func(error)) {
+func (h *Host) poke(id string, done func(*boarddv1.Game, error)) {
 	if h.Sharing != nil && h.Sharing.Poke != nil {
 		h.Sharing.Poke(id, done)
 		return
 	}
-	h.Submit(context.Background(), Job{Request: &boarddv1.GetGameRequest{GameId: id}, Done: func(_ proto.Message, err error) { done(err) }})
+	h.Submit(context.Background(), Job{Request: &boarddv1.GetGameRequest{GameId: id}, Done: func(response proto.Message, err error) {
+		found, _ := response.(*boarddv1.GetGameResponse)
+		done(found.GetGame(), err)
+	}})
 }

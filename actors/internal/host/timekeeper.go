@@ -8,6 +8,8 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/state"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -26,7 +28,7 @@ type timekeeper struct {
 	journal api.Journal
 	clock   supervisor.Clock
 	shared  bool
-	poke    func(gameID string, done func(error))
+	poke    func(gameID string, done func(*boarddv1.Game, error))
 
 	mu      sync.Mutex
 	timer   supervisor.Timer
@@ -88,15 +90,30 @@ func (k *timekeeper) call(id string) bool {
 }
 
 func (k *timekeeper) insist(id string, pause time.Duration) {
-	k.poke(id, func(err error) {
-		k.mu.Lock()
-		defer k.mu.Unlock()
-		if err == nil || k.stopped || status.Code(err) == codes.NotFound {
-			delete(k.calling, id)
+	asked := state.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
+	k.poke(id, func(game *boarddv1.Game, err error) {
+		if !state.TimeRuns(game) {
+			k.finish(id, pause, err)
 			return
 		}
-		k.clock.AfterFunc(pause, func() { k.insist(id, min(2*pause, longestPause)) })
+		// The game has been given time that its last entry does not show, as after an outage.
+		flag := state.EarliestFlag(game, asked)
+		k.journal.Postpone(id, game.Version, flag, func(err error) {
+			k.finish(id, pause, err)
+			k.expect(flag)
+		})
 	})
+}
+
+// finish ends the calling of a game, or after a failure tries again.
+func (k *timekeeper) finish(id string, pause time.Duration, err error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if err == nil || k.stopped || status.Code(err) == codes.NotFound {
+		delete(k.calling, id)
+		return
+	}
+	k.clock.AfterFunc(pause, func() { k.insist(id, min(2*pause, longestPause)) })
 }
 
 func (k *timekeeper) stop() {

@@ -125,7 +125,7 @@ func (r *recorder) state() *boarddv1.DebugState {
 	}
 	r.mu.Unlock()
 
-	view.Game, view.Held = game.ViewAt(turnStart(game, r.game.Now())), viewRecords(held)
+	view.Game, view.Held = game.ViewAt(turnStart(game, r.game.Now()), nil), viewRecords(held)
 	for address := 0; status.Tree != nil && address < len(host.ChildNames); address++ {
 		if a := viewActor(status.Tree, address); a.State != boarddv1.ActorState_ACTOR_STATE_IDLE || a.Restarts+a.MailboxDepth > 0 {
 			view.Actors = append(view.Actors, a)

@@ -23,10 +23,12 @@ type clocks struct {
 	// What the moves have left of each side's time, and what the arbiter has
 	// added. They are kept apart so that an undo restores only the first.
 	left, added timeLeft
-	turnBegan   time.Duration // by the journal's uptime
-	refunded    time.Duration // the uptime up to which Refund has given time back
-	stopped     bool          // by the arbiter
-	spent       time.Duration // of this turn, while the clocks are held
+	turnBegan   time.Duration    // by the journal's uptime
+	refunded    time.Duration    // the uptime up to which refunds and graces have been allowed for
+	back        [2]time.Duration // each side has come back from the outages before this uptime
+	latest      time.Duration    // an uptime just after the latest outage that a call has shown
+	stopped     bool             // by the arbiter
+	spent       time.Duration    // of this turn, while the clocks are held
 }
 
 type timeLeft [2]time.Duration // by colour
@@ -168,21 +170,27 @@ func (g *Game) storeTime(entry *journalv1.Entry, now Instant) {
 		g.showTime(entry.Event.Game, now)
 		entry.TurnBeganNanos, entry.FlagNanos, entry.SpentNanos = int64(g.clocks.turnBegan), int64(g.flag()), int64(g.clocks.spent)
 		entry.WhiteAddedNanos, entry.BlackAddedNanos = int64(g.clocks.added[piece.White]), int64(g.clocks.added[piece.Black])
+		entry.RefundedNanos = int64(g.clocks.refunded)
+		entry.WhiteBackNanos, entry.BlackBackNanos = int64(g.clocks.back[piece.White]), int64(g.clocks.back[piece.Black])
 	}
 }
 
-// restoreTime is the inverse of storeTime, but for what the moves have left.
-func (g *Game) restoreTime(entry *journalv1.Entry) {
-	g.clocks.turnBegan, g.clocks.spent = time.Duration(entry.TurnBeganNanos), time.Duration(entry.SpentNanos)
-	g.clocks.added = timeLeft{time.Duration(entry.WhiteAddedNanos), time.Duration(entry.BlackAddedNanos)}
+// restore is the inverse of storeTime, but for what the moves have left.
+func (c *clocks) restore(entry *journalv1.Entry) {
+	c.turnBegan, c.spent, c.refunded = time.Duration(entry.TurnBeganNanos), time.Duration(entry.SpentNanos), time.Duration(entry.RefundedNanos)
+	c.added = timeLeft{time.Duration(entry.WhiteAddedNanos), time.Duration(entry.BlackAddedNanos)}
+	c.back = [2]time.Duration{time.Duration(entry.WhiteBackNanos), time.Duration(entry.BlackBackNanos)}
 }
 
 // ViewAt returns the committed game, with any running clock read at some moment.
-func (g *Game) ViewAt(now Instant) *boarddv1.Game {
+func (g *Game) ViewAt(now Instant, graces []api.Grace) *boarddv1.Game {
 	game := g.View()
 	if TimeRuns(game) {
 		game = proto.CloneOf(game)
-		g.showTime(game, now)
+		present, side := *g, g.referee.Position().Turn()
+		present.clocks.allowFor(side, graces, now.Uptime)
+		present.showTime(game, now)
+		present.clocks.showGrace(game, side, graces, now.Uptime)
 	}
 	return game
 }

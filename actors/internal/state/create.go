@@ -2,6 +2,7 @@ package state
 
 import (
 	"cmp"
+	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
@@ -39,6 +40,7 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	}
 	view := g.nextView(start, &view{})
 	g.clocks.turnBegan = now.Uptime
+	g.clocks.back = [2]time.Duration{now.Uptime, now.Uptime} // no earlier outage concerns this game
 	g.last = &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
 		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),

@@ -190,6 +190,7 @@ func (g *Game) advance(a *Action) {
 	g.past = g.past.push(a, lost)
 	if a.timing != nil {
 		g.clocks.left = a.timing.after
+		g.clocks.noteBack(a.moving.Color())
 	}
 	_, over := g.referee.(board.Finished)
 	if g.takebackOffer = api.Nobody; over || g.drawOffer != viewColor(a.moving.Color()) {

@@ -17,7 +17,7 @@ import (
 func (g *Game) Query(call *api.Call, now Instant) (proto.Message, error) {
 	switch request := call.Request.(type) {
 	case *boarddv1.GetGameRequest:
-		return &boarddv1.GetGameResponse{Game: g.ViewAt(now), Tags: api.CurrentTags(g.View(), g.first.Tags), Seat: call.Caller.SideIn(g.View())}, nil
+		return &boarddv1.GetGameResponse{Game: g.ViewAt(now, call.Graces), Tags: api.CurrentTags(g.View(), g.first.Tags), Seat: call.Caller.SideIn(g.View())}, nil
 	case *boarddv1.ListLegalMovesRequest:
 		return g.legalMoves(request)
 	case *boarddv1.ListMovesRequest:

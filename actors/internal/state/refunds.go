@@ -17,9 +17,13 @@ import (
 // Refund returns the game with the time between two uptimes charged to nobody. The next entry stores that.
 func (g *Game) Refund(from, to time.Duration) *Game {
 	refunded := *g
-	refunded.clocks.turnBegan += max(to-max(from, g.clocks.turnBegan, g.clocks.refunded), 0)
-	refunded.clocks.refunded = to
+	refunded.clocks.refund(from, to)
 	return &refunded
+}
+
+func (c *clocks) refund(from, to time.Duration) {
+	c.turnBegan += max(to-max(from, c.turnBegan, c.refunded), 0)
+	c.refunded = max(c.refunded, to)
 }
 
 // Never is an uptime that no server reaches.
@@ -51,15 +55,28 @@ func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *jou
 	return &journalv1.Entry{
 		Event:          &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED, Game: game, Time: timestamppb.New(now.Wall)},
 		TurnBeganNanos: last.TurnBeganNanos, FlagNanos: int64(until), WhiteAddedNanos: last.WhiteAddedNanos, BlackAddedNanos: last.BlackAddedNanos,
+		RefundedNanos: last.RefundedNanos, WhiteBackNanos: last.WhiteBackNanos, BlackBackNanos: last.BlackBackNanos,
 	}
 }
 
 // ClockStopped reports whether a committed game's last entry is one of StopClock's.
 func (g *Game) ClockStopped() bool { return g.last.FlagNanos != 0 && !TimeRuns(g.View()) }
 
-// Reread reads a stored view's running time afresh, given the uptime at which it
-// ends. It also says how much of the time since was charged to nobody.
-func Reread(view *boarddv1.Game, flag time.Duration, now Instant) (fresh *boarddv1.Game, uncharged time.Duration) {
+// Reread reads a stored view's running time afresh, given its game's last entry.
+// It also says how much of the time since was charged to nobody.
+func Reread(view *boarddv1.Game, last *journalv1.Entry, graces []api.Grace, now Instant) (fresh *boarddv1.Game, uncharged time.Duration) {
+	side, _ := api.ParseColor(view.Turn)
+	var turn clocks
+	turn.restore(last)
+	turn.allowFor(side, graces, now.Uptime)
+	flag := time.Duration(last.FlagNanos-last.TurnBeganNanos) + turn.turnBegan
+	fresh, uncharged = readAgainst(view, flag, now)
+	turn.showGrace(fresh, side, graces, now.Uptime)
+	return fresh, uncharged
+}
+
+// readAgainst reads a view's running time, given the uptime at which that ends.
+func readAgainst(view *boarddv1.Game, flag time.Duration, now Instant) (fresh *boarddv1.Game, uncharged time.Duration) {
 	fresh, rest := proto.CloneOf(view), flag-now.Uptime
 	clocks := fresh.Clocks
 	if clocks != nil {

@@ -72,7 +72,7 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 	}
 	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
 	r.game.clocks.stopped, r.game.locked = view.ClocksStopped, view.Locked
-	r.game.restoreTime(r.game.last)
+	r.game.clocks.restore(r.game.last)
 	return new(r.game), nil, nil
 }
 
@@ -132,7 +132,7 @@ func (g *Game) repeatPly(entry *journalv1.Entry) error {
 		return err
 	}
 	if g.clocks.control != nil {
-		g.restoreTime(entry)
+		g.clocks.restore(entry)
 		a.timing = g.timingTo(a.moving.Color(), readClocks(event.Game.Clocks))
 	}
 	// The rules by which it was played. Sharing a database, a node of format 1 plays on in any import.

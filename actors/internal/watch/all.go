@@ -64,12 +64,12 @@ func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 }
 
 func (r *reader) run(ctx context.Context) error {
-	first, err := r.hub.read(ctx, r.host, r.position)
+	first, err := r.hub.read(ctx, r.host, r.Bookmark)
 	if err != nil {
 		return err
 	}
 	if r.request.Cursor == "" {
-		r.position = first.Last
+		r.Bookmark = endOf(first)
 		r.beginListing(inPlay)
 	}
 	if err := r.stream.Ready(); err != nil {
@@ -97,8 +97,8 @@ func (r *reader) run(ctx context.Context) error {
 
 // follow sends changes as they come, until the client needs more than that.
 func (r *reader) follow(ctx context.Context) error {
-	for r.listing == "" && r.position-r.told < maxUntold {
-		changes, err := r.hub.await(ctx, r.host, r.position)
+	for r.listing == "" && r.Position-r.told < maxUntold {
+		changes, err := r.hub.await(ctx, r.host, r.Bookmark)
 		if err == nil {
 			err = r.take(changes, nil)
 		}
@@ -111,8 +111,8 @@ func (r *reader) follow(ctx context.Context) error {
 
 // catchUp sends all that is stored by now.
 func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
-	for goal := uint64(0); goal == 0 || r.position < goal; {
-		changes, err := r.hub.read(ctx, r.host, r.position)
+	for goal := uint64(0); goal == 0 || r.Position < goal; {
+		changes, err := r.hub.read(ctx, r.host, r.Bookmark)
 		if err == nil {
 			err = r.take(changes, listed)
 		}
@@ -129,47 +129,46 @@ func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
 // take sends some changes, and strikes their games from those that are listed.
 func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error {
 	if changes.Lost {
-		clear(listed)
-		r.position = changes.Last
-		r.beginListing(allGames)
-		return r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET})
+		return r.reset(endOf(changes), listed)
 	}
 	for _, change := range changes.Changes {
-		if change.Position <= r.position {
+		if change.Position <= r.Position {
 			continue
 		}
-		r.position = change.Position
+		r.Bookmark = api.Bookmark{Position: change.Position, Nonce: change.Nonce}
 		delete(listed, change.Event.Game.Id)
 		err := r.caller.CheckReplaced(change.Event.Game)
 		switch event := change.Event; {
 		case err != nil || !r.names(event.Game):
-		case r.passes(change):
+		case !r.search.CanJudge(change):
+			return r.reset(endOf(changes), listed)
+		case r.search.Passes(change):
 			err = r.send(event)
-		case r.search.MayHaveLost(event):
+		case r.search.MayHaveLost(change):
 			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_LEFT, Game: event.Game, Time: event.Time})
 		}
 		if err != nil {
 			return err
 		}
 	}
-	r.position = changes.Next
+	r.Bookmark = endOf(changes)
 	return nil
+}
+
+// reset tells the client to forget all games, which are then listed afresh.
+func (r *reader) reset(at api.Bookmark, listed map[string]bool) error {
+	clear(listed)
+	r.Bookmark = at
+	r.beginListing(allGames)
+	return r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET})
 }
 
 func (r *reader) names(game *boarddv1.Game) bool {
 	return len(r.request.GameIds) == 0 || slices.Contains(r.request.GameIds, game.Id)
 }
 
-func (r *reader) passes(change *journalv1.Change) bool {
-	game := change.Event.Game
-	if change.Event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED {
-		return (r.caller.Admin || !game.Lab) && r.search.Likely(change.Summary)
-	}
-	return r.search.Matches(game, func() []*boarddv1.Tag { return change.Tags })
-}
-
 func (r *reader) send(e *boarddv1.GameEvent) error {
-	r.told = r.position
+	r.told = r.Position
 	return r.stream.Send(&boarddv1.WatchGamesResponse{
 		Kind: e.Kind, Game: e.Game, Move: e.Move, Effect: e.Effect, Plies: e.Plies, Time: e.Time, Cursor: r.String(),
 	})

@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // place is how far a watch of all games has come. As text it is the cursor.
 type place struct {
-	position uint64 // in the journal's changes
-	listing  string // the games that are still to be sent as they stand, if any
-	page     uint64 // of their list
+	api.Bookmark
+	listing string // the games that are still to be sent as they stand, if any
+	page    uint64 // of their list
 	// The wall clock less the uptime as the last listing began, in milliseconds. It grows while clocks stand still.
 	idle uint64
 }
@@ -24,8 +25,16 @@ const (
 	refunded = "refunded" // those in play whose client would charge them for time in which the server was away
 )
 
+// endOf returns the bookmark that some changes lead to.
+func endOf(changes *journalv1.Changes) api.Bookmark {
+	return api.Bookmark{Position: changes.Next, Nonce: changes.NextNonce}
+}
+
 func (p place) String() string {
-	text := strconv.AppendUint(make([]byte, 0, 64), p.position, 10)
+	text := strconv.AppendUint(make([]byte, 0, 64), p.Position, 10)
+	if p.Nonce != 0 {
+		text = strconv.AppendUint(append(text, '-'), uint64(p.Nonce), 36)
+	}
 	if p.listing != "" {
 		text = fmt.Append(text, ".", p.listing, ".", p.page)
 	}
@@ -42,7 +51,10 @@ func parsePlace(cursor string) (p place, err error) {
 	head, idle, _ := strings.Cut(cursor, "~")
 	parts := append(strings.SplitN(head, ".", 3), "", "")
 	p.idle, _ = strconv.ParseUint(idle, 36, 63)
-	p.position, _ = strconv.ParseUint(parts[0], 10, 63)
+	position, nonceText, _ := strings.Cut(parts[0], "-")
+	nonce, _ := strconv.ParseUint(nonceText, 36, 32)
+	p.Nonce = uint32(nonce)
+	p.Position, _ = strconv.ParseUint(position, 10, 63)
 	p.page, _ = strconv.ParseUint(parts[2], 10, 64)
 	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, allGames, refunded}, p.listing) {
 		return p, api.BadField("cursor", "is not one that WatchGames gave")

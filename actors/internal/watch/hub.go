@@ -34,14 +34,23 @@ type Hub struct {
 	watchers int
 	stop     context.CancelFunc
 	recent   []page        // with no gap between them
-	end      uint64        // the position that they lead to
+	end      api.Bookmark  // where they lead to
 	moved    chan struct{} // closed when that changes
 }
 
 type page struct {
 	*journalv1.Changes
-	after uint64
+	after api.Bookmark
 	bytes int
+}
+
+// follows reports whether the page has the changes that follow a bookmark. A
+// position is not enough, since the journal may have been restored under a slow watcher.
+func (p page) follows(mark api.Bookmark) bool {
+	if mark.Position <= p.after.Position || mark.Position >= p.Next {
+		return mark == p.after
+	}
+	return slices.ContainsFunc(p.Changes.Changes, func(c *journalv1.Change) bool { return c.Position == mark.Position && c.Nonce == mark.Nonce })
 }
 
 // NewHub returns a hub that reads nothing until it is watched.
@@ -70,7 +79,7 @@ func (hub *Hub) join(h *host.Host) (leave func()) {
 		defer hub.mu.Unlock()
 		if hub.watchers--; hub.watchers == 0 {
 			hub.stop()
-			hub.recent, hub.end = nil, 0
+			hub.recent, hub.end = nil, api.Bookmark{}
 		}
 	}
 }
@@ -80,11 +89,12 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 	if h.Sharing != nil {
 		look = lookShared
 	}
-	for after, looks := uint64(0), time.Tick(look); ctx.Err() == nil; {
+	for after, looks := (api.Bookmark{}), time.Tick(look); ctx.Err() == nil; {
 		found, err := host.Wait(ctx, func(done func(*journalv1.Changes, error)) { h.Journal.Changes(after, pageSize, done) })
-		if err == nil && found.Next != after {
+		if err == nil && endOf(found) != after {
 			hub.add(ctx, page{found, after, proto.Size(found)})
-			if after = found.Next; after < found.Last {
+			after = endOf(found)
+			if found.Next < found.Last {
 				continue
 			}
 		}
@@ -103,7 +113,7 @@ func (hub *Hub) add(ctx context.Context, newest page) {
 	if ctx.Err() != nil {
 		return // a later follow may have begun
 	}
-	if hub.recent, hub.end = append(hub.recent, newest), newest.Next; newest.Lost {
+	if hub.recent, hub.end = append(hub.recent, newest), endOf(newest.Changes); newest.Lost {
 		hub.recent = nil
 	}
 	for i, bytes := len(hub.recent)-1, 0; i > 0; i-- {
@@ -116,31 +126,37 @@ func (hub *Hub) add(ctx context.Context, newest page) {
 	hub.moved = make(chan struct{})
 }
 
-// await returns the changes after a position, once there may be any. They may begin before it.
-func (hub *Hub) await(ctx context.Context, h *host.Host, position uint64) (*journalv1.Changes, error) {
+// await returns the changes after a bookmark, once there may be any. They may begin before it.
+func (hub *Hub) await(ctx context.Context, h *host.Host, mark api.Bookmark) (*journalv1.Changes, error) {
 	hub.mu.Lock()
-	if moved := hub.moved; position >= hub.end {
+	if moved := hub.moved; mark.Position >= hub.end.Position {
+		// The hub soon catches up with a watcher that is ahead of it, unless the journal has been restored.
+		var doubt <-chan time.Time
+		if mark != hub.end {
+			doubt = time.After(pollEvery)
+		}
 		hub.mu.Unlock()
 		select {
 		case <-moved:
+		case <-doubt:
 		case <-ctx.Done():
 			return nil, ctx.Err()
 		}
 		hub.mu.Lock()
 	}
 	for _, p := range slices.Backward(hub.recent) {
-		if p.after <= position && position < p.Next {
+		if p.follows(mark) {
 			hub.mu.Unlock()
 			return p.Changes, nil
 		}
 	}
 	hub.mu.Unlock()
-	return hub.read(ctx, h, position)
+	return hub.read(ctx, h, mark)
 }
 
-// read asks the journal for the changes after a position.
-func (hub *Hub) read(ctx context.Context, h *host.Host, position uint64) (*journalv1.Changes, error) {
-	return inTurn(ctx, hub, func(size int, done func(*journalv1.Changes, error)) { h.Journal.Changes(position, size, done) })
+// read asks the journal for the changes after a bookmark.
+func (hub *Hub) read(ctx context.Context, h *host.Host, mark api.Bookmark) (*journalv1.Changes, error) {
+	return inTurn(ctx, hub, func(size int, done func(*journalv1.Changes, error)) { h.Journal.Changes(mark, size, done) })
 }
 
 // inTurn makes one watcher's read. It keeps its page while its client is slow, so a crowd gets small ones.

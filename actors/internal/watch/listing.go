@@ -74,7 +74,7 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
 		latest, err := r.latest(ctx, ids)
 		for _, change := range latest {
-			if r.passes(change) {
+			if r.search.Passes(change) {
 				page.games = append(page.games, change.Event.Game)
 			}
 		}
@@ -110,14 +110,14 @@ func (r *reader) rereadClocks(ctx context.Context, games []*boarddv1.Game) (toSe
 		}
 	}
 	latest, err := r.latest(ctx, running)
-	flags := map[string]time.Duration{} // of a later version, at worst, and then the game's change is sent in its place
+	entries := map[string]*journalv1.Entry{} // of a later version, at worst, and then the game's change is sent in its place
 	for _, change := range latest {
-		flags[change.Event.Game.Id] = time.Duration(change.FlagNanos)
+		entries[change.Event.Game.Id] = change.Entry
 	}
 	for _, game := range games {
 		var uncharged time.Duration
-		if flag := flags[game.Id]; flag != 0 {
-			game, uncharged = state.Reread(game, flag, r.host.Now())
+		if last := entries[game.Id]; last.GetFlagNanos() != 0 {
+			game, uncharged = state.Reread(game, last, r.host.Journal.Graces(), r.host.Now())
 		}
 		if r.listing != refunded || uncharged >= noticed {
 			toSend = append(toSend, game)

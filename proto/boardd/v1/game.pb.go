@@ -61,12 +61,13 @@ const (
 	EventKind_EVENT_KIND_LOCKED           EventKind = 25
 	EventKind_EVENT_KIND_UNLOCKED         EventKind = 26
 	EventKind_EVENT_KIND_SEAT_REISSUED    EventKind = 27
-	// Only in WatchGames. The game is as it last stood, one version on.
+	// Only in WatchGames. The game is as it last stood, one version on, without its names and tags.
 	EventKind_EVENT_KIND_DELETED EventKind = 28
 	// Only in WatchGames, and with no game: nothing up to the cursor is still to come.
 	EventKind_EVENT_KIND_CAUGHT_UP EventKind = 29
-	// Only in WatchGames, and with no game: the changes since the cursor are no
-	// longer known. Forget all games. They follow as PRESENT, the finished ones too.
+	// The watch cannot go on from where it was, as after a restore. Forget what it has told.
+	// In WatchGames it has no game, and all games follow as PRESENT, the finished ones too.
+	// In WatchGame it has the present game, which also follows as PRESENT.
 	EventKind_EVENT_KIND_RESET EventKind = 30
 	// Only in WatchGames: with this change the game fails the filter by tags, which it may have passed before.
 	EventKind_EVENT_KIND_LEFT EventKind = 31
@@ -1008,7 +1009,8 @@ type Clocks struct {
 	// The side whose time has been running since as_of, if any.
 	Running Color                  `protobuf:"varint,4,opt,name=running,proto3,enum=boardd.v1.Color" json:"running,omitempty"`
 	AsOf    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
-	// How long after as_of the running clock still waits, under a simple delay.
+	// How long after as_of the running clock still waits: under a simple delay,
+	// and where the clocks are read afresh also for a player who has yet to come back after an outage.
 	Delay         *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

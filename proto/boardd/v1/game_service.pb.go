@@ -1528,7 +1528,10 @@ type WatchGameRequest struct {
 	GameId string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	// Begin with the change after this version; 0 gives the whole game.
 	// Unset: begin with the present state.
-	AfterVersion  *uint64 `protobuf:"varint,2,opt,name=after_version,json=afterVersion,proto3,oneof" json:"after_version,omitempty"`
+	AfterVersion *uint64 `protobuf:"varint,2,opt,name=after_version,json=afterVersion,proto3,oneof" json:"after_version,omitempty"`
+	// That of the last response received, to resume a watch. It takes the place of
+	// after_version, which cannot tell a restored or a new game from the one that was watched.
+	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1577,7 +1580,14 @@ func (x *WatchGameRequest) GetAfterVersion() uint64 {
 	return 0
 }
 
-// A GameEvent, field for field.
+func (x *WatchGameRequest) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
+}
+
+// A GameEvent, field for field, and its place in the game's history.
 type WatchGameResponse struct {
 	state         protoimpl.MessageState `protogen:"open.v1"`
 	Kind          EventKind              `protobuf:"varint,1,opt,name=kind,proto3,enum=boardd.v1.EventKind" json:"kind,omitempty"`
@@ -1586,6 +1596,7 @@ type WatchGameResponse struct {
 	Effect        Effect                 `protobuf:"varint,4,opt,name=effect,proto3,enum=boardd.v1.Effect" json:"effect,omitempty"`
 	Plies         uint32                 `protobuf:"varint,5,opt,name=plies,proto3" json:"plies,omitempty"`
 	Time          *timestamppb.Timestamp `protobuf:"bytes,6,opt,name=time,proto3" json:"time,omitempty"`
+	Cursor        string                 `protobuf:"bytes,7,opt,name=cursor,proto3" json:"cursor,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1660,6 +1671,13 @@ func (x *WatchGameResponse) GetTime() *timestamppb.Timestamp {
 		return x.Time
 	}
 	return nil
+}
+
+func (x *WatchGameResponse) GetCursor() string {
+	if x != nil {
+		return x.Cursor
+	}
+	return ""
 }
 
 type WatchGamesRequest struct {
@@ -3264,18 +3282,20 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x10expected_version\x18\x04 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01B\x13\n" +
 	"\x11_expected_version\"5\n" +
 	"\x0eResignResponse\x12#\n" +
-	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"g\n" +
+	"\x04game\x18\x01 \x01(\v2\x0f.boardd.v1.GameR\x04game\"\x7f\n" +
 	"\x10WatchGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12(\n" +
-	"\rafter_version\x18\x02 \x01(\x04H\x00R\fafterVersion\x88\x01\x01B\x10\n" +
-	"\x0e_after_version\"\xf8\x01\n" +
+	"\rafter_version\x18\x02 \x01(\x04H\x00R\fafterVersion\x88\x01\x01\x12\x16\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursorB\x10\n" +
+	"\x0e_after_version\"\x90\x02\n" +
 	"\x11WatchGameResponse\x12(\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x14.boardd.v1.EventKindR\x04kind\x12#\n" +
 	"\x04game\x18\x02 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12#\n" +
 	"\x04move\x18\x03 \x01(\v2\x0f.boardd.v1.MoveR\x04move\x12)\n" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
-	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\"j\n" +
+	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
+	"\x06cursor\x18\a \x01(\tR\x06cursor\"j\n" +
 	"\x11WatchGamesRequest\x12\x19\n" +
 	"\bgame_ids\x18\x01 \x03(\tR\agameIds\x12\"\n" +
 	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x16\n" +

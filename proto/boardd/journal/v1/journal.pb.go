@@ -51,9 +51,14 @@ type Entry struct {
 	WhiteAddedNanos int64 `protobuf:"varint,10,opt,name=white_added_nanos,json=whiteAddedNanos,proto3" json:"white_added_nanos,omitempty"`
 	BlackAddedNanos int64 `protobuf:"varint,11,opt,name=black_added_nanos,json=blackAddedNanos,proto3" json:"black_added_nanos,omitempty"`
 	// While the arbiter holds the clocks: how long the present turn had lasted.
-	SpentNanos    int64 `protobuf:"varint,12,opt,name=spent_nanos,json=spentNanos,proto3" json:"spent_nanos,omitempty"`
-	unknownFields protoimpl.UnknownFields
-	sizeCache     protoimpl.SizeCache
+	SpentNanos int64 `protobuf:"varint,12,opt,name=spent_nanos,json=spentNanos,proto3" json:"spent_nanos,omitempty"`
+	// The uptime up to which turn_began_nanos allows for time that is charged to nobody.
+	RefundedNanos int64 `protobuf:"varint,13,opt,name=refunded_nanos,json=refundedNanos,proto3" json:"refunded_nanos,omitempty"`
+	// Each side has come back from the outages that were before this uptime.
+	WhiteBackNanos int64 `protobuf:"varint,14,opt,name=white_back_nanos,json=whiteBackNanos,proto3" json:"white_back_nanos,omitempty"`
+	BlackBackNanos int64 `protobuf:"varint,15,opt,name=black_back_nanos,json=blackBackNanos,proto3" json:"black_back_nanos,omitempty"`
+	unknownFields  protoimpl.UnknownFields
+	sizeCache      protoimpl.SizeCache
 }
 
 func (x *Entry) Reset() {
@@ -170,6 +175,27 @@ func (x *Entry) GetSpentNanos() int64 {
 	return 0
 }
 
+func (x *Entry) GetRefundedNanos() int64 {
+	if x != nil {
+		return x.RefundedNanos
+	}
+	return 0
+}
+
+func (x *Entry) GetWhiteBackNanos() int64 {
+	if x != nil {
+		return x.WhiteBackNanos
+	}
+	return 0
+}
+
+func (x *Entry) GetBlackBackNanos() int64 {
+	if x != nil {
+		return x.BlackBackNanos
+	}
+	return 0
+}
+
 // Where a game's entries end, and who may add to them.
 type Head struct {
 	state   protoimpl.MessageState `protogen:"open.v1"`
@@ -177,7 +203,7 @@ type Head struct {
 	Epoch   uint64                 `protobuf:"varint,2,opt,name=epoch,proto3" json:"epoch,omitempty"`
 	// The game's place in the order of creation.
 	Serial uint64 `protobuf:"varint,3,opt,name=serial,proto3" json:"serial,omitempty"`
-	// That of the last entry.
+	// That of the last entry, unless it has been postponed.
 	FlagNanos     int64 `protobuf:"varint,4,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -299,11 +325,19 @@ func (x *Totals) GetGames() uint64 {
 type Change struct {
 	state    protoimpl.MessageState `protogen:"open.v1"`
 	Position uint64                 `protobuf:"varint,1,opt,name=position,proto3" json:"position,omitempty"`
-	Event    *v1.GameEvent          `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
-	// The tags that the game was created with, or of a deletion its summary.
-	Tags    []*v1.Tag `protobuf:"bytes,3,rep,name=tags,proto3" json:"tags,omitempty"`
-	Summary []byte    `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
-	// That of its entry.
+	// A random number, by which it differs from a change that a restored copy of
+	// the journal has at the same position. It is 0 in format 2.
+	Nonce uint32        `protobuf:"fixed32,9,opt,name=nonce,proto3" json:"nonce,omitempty"`
+	Event *v1.GameEvent `protobuf:"bytes,2,opt,name=event,proto3" json:"event,omitempty"`
+	// The tags that the game was created with.
+	Tags []*v1.Tag `protobuf:"bytes,3,rep,name=tags,proto3" json:"tags,omitempty"`
+	// Of a deletion: hashes by which a filter finds its game. Empty if the tags are unknown.
+	TagHashes []uint64 `protobuf:"fixed64,10,rep,packed,name=tag_hashes,json=tagHashes,proto3" json:"tag_hashes,omitempty"`
+	// Of a deletion in format 2. It has the players' names, so the migration clears it.
+	Summary []byte `protobuf:"bytes,4,opt,name=summary,proto3" json:"summary,omitempty"`
+	// Only from Latest: its whole entry.
+	Entry *Entry `protobuf:"bytes,11,opt,name=entry,proto3" json:"entry,omitempty"`
+	// Deprecated: Marked as deprecated in boardd/journal/v1/journal.proto.
 	FlagNanos int64 `protobuf:"varint,8,opt,name=flag_nanos,json=flagNanos,proto3" json:"flag_nanos,omitempty"`
 	// As stored, only a deletion has its event. The others name their entry.
 	GameId        string `protobuf:"bytes,5,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
@@ -350,6 +384,13 @@ func (x *Change) GetPosition() uint64 {
 	return 0
 }
 
+func (x *Change) GetNonce() uint32 {
+	if x != nil {
+		return x.Nonce
+	}
+	return 0
+}
+
 func (x *Change) GetEvent() *v1.GameEvent {
 	if x != nil {
 		return x.Event
@@ -364,6 +405,13 @@ func (x *Change) GetTags() []*v1.Tag {
 	return nil
 }
 
+func (x *Change) GetTagHashes() []uint64 {
+	if x != nil {
+		return x.TagHashes
+	}
+	return nil
+}
+
 func (x *Change) GetSummary() []byte {
 	if x != nil {
 		return x.Summary
@@ -371,6 +419,14 @@ func (x *Change) GetSummary() []byte {
 	return nil
 }
 
+func (x *Change) GetEntry() *Entry {
+	if x != nil {
+		return x.Entry
+	}
+	return nil
+}
+
+// Deprecated: Marked as deprecated in boardd/journal/v1/journal.proto.
 func (x *Change) GetFlagNanos() int64 {
 	if x != nil {
 		return x.FlagNanos
@@ -408,7 +464,9 @@ type Changes struct {
 	Next uint64 `protobuf:"varint,2,opt,name=next,proto3" json:"next,omitempty"`
 	Last uint64 `protobuf:"varint,3,opt,name=last,proto3" json:"last,omitempty"`
 	// The journal no longer knows them, or never did. Both positions are the latest.
-	Lost          bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	Lost bool `protobuf:"varint,4,opt,name=lost,proto3" json:"lost,omitempty"`
+	// That of the latest change up to the position next.
+	NextNonce     uint32 `protobuf:"fixed32,5,opt,name=next_nonce,json=nextNonce,proto3" json:"next_nonce,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -471,11 +529,18 @@ func (x *Changes) GetLost() bool {
 	return false
 }
 
+func (x *Changes) GetNextNonce() uint32 {
+	if x != nil {
+		return x.NextNonce
+	}
+	return 0
+}
+
 var File_boardd_journal_v1_journal_proto protoreflect.FileDescriptor
 
 const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\xa0\x03\n" +
+	"\x1fboardd/journal/v1/journal.proto\x12\x11boardd.journal.v1\x1a\x14boardd/v1/game.proto\"\x9b\x04\n" +
 	"\x05Entry\x12*\n" +
 	"\x05event\x18\x01 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\x1d\n" +
 	"\n" +
@@ -492,7 +557,10 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	" \x01(\x03R\x0fwhiteAddedNanos\x12*\n" +
 	"\x11black_added_nanos\x18\v \x01(\x03R\x0fblackAddedNanos\x12\x1f\n" +
 	"\vspent_nanos\x18\f \x01(\x03R\n" +
-	"spentNanos\"m\n" +
+	"spentNanos\x12%\n" +
+	"\x0erefunded_nanos\x18\r \x01(\x03R\rrefundedNanos\x12(\n" +
+	"\x10white_back_nanos\x18\x0e \x01(\x03R\x0ewhiteBackNanos\x12(\n" +
+	"\x10black_back_nanos\x18\x0f \x01(\x03R\x0eblackBackNanos\"m\n" +
 	"\x04Head\x12\x18\n" +
 	"\aversion\x18\x01 \x01(\x04R\aversion\x12\x14\n" +
 	"\x05epoch\x18\x02 \x01(\x04R\x05epoch\x12\x16\n" +
@@ -501,22 +569,29 @@ const file_boardd_journal_v1_journal_proto_rawDesc = "" +
 	"flag_nanos\x18\x04 \x01(\x03R\tflagNanos\"8\n" +
 	"\x06Totals\x12\x18\n" +
 	"\acounter\x18\x01 \x01(\x04R\acounter\x12\x14\n" +
-	"\x05games\x18\x02 \x01(\x04R\x05games\"\xf8\x01\n" +
+	"\x05games\x18\x02 \x01(\x04R\x05games\"\xe1\x02\n" +
 	"\x06Change\x12\x1a\n" +
-	"\bposition\x18\x01 \x01(\x04R\bposition\x12*\n" +
+	"\bposition\x18\x01 \x01(\x04R\bposition\x12\x14\n" +
+	"\x05nonce\x18\t \x01(\aR\x05nonce\x12*\n" +
 	"\x05event\x18\x02 \x01(\v2\x14.boardd.v1.GameEventR\x05event\x12\"\n" +
-	"\x04tags\x18\x03 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x18\n" +
-	"\asummary\x18\x04 \x01(\fR\asummary\x12\x1d\n" +
+	"\x04tags\x18\x03 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x1d\n" +
 	"\n" +
-	"flag_nanos\x18\b \x01(\x03R\tflagNanos\x12\x17\n" +
+	"tag_hashes\x18\n" +
+	" \x03(\x06R\ttagHashes\x12\x18\n" +
+	"\asummary\x18\x04 \x01(\fR\asummary\x12.\n" +
+	"\x05entry\x18\v \x01(\v2\x18.boardd.journal.v1.EntryR\x05entry\x12!\n" +
+	"\n" +
+	"flag_nanos\x18\b \x01(\x03B\x02\x18\x01R\tflagNanos\x12\x17\n" +
 	"\agame_id\x18\x05 \x01(\tR\x06gameId\x12\x16\n" +
 	"\x06serial\x18\x06 \x01(\x04R\x06serial\x12\x18\n" +
-	"\aversion\x18\a \x01(\x04R\aversion\"z\n" +
+	"\aversion\x18\a \x01(\x04R\aversion\"\x99\x01\n" +
 	"\aChanges\x123\n" +
 	"\achanges\x18\x01 \x03(\v2\x19.boardd.journal.v1.ChangeR\achanges\x12\x12\n" +
 	"\x04next\x18\x02 \x01(\x04R\x04next\x12\x12\n" +
 	"\x04last\x18\x03 \x01(\x04R\x04last\x12\x12\n" +
-	"\x04lost\x18\x04 \x01(\bR\x04lostBCZAgithub.com/boardd/boardd/proto/boardd/journal/v1;journalv1b\x06proto3"
+	"\x04lost\x18\x04 \x01(\bR\x04lost\x12\x1d\n" +
+	"\n" +
+	"next_nonce\x18\x05 \x01(\aR\tnextNonceBCZAgithub.com/boardd/boardd/proto/boardd/journal/v1;journalv1b\x06proto3"
 
 var (
 	file_boardd_journal_v1_journal_proto_rawDescOnce sync.Once
@@ -545,12 +620,13 @@ var file_boardd_journal_v1_journal_proto_depIdxs = []int32{
 	6, // 1: boardd.journal.v1.Entry.tags:type_name -> boardd.v1.Tag
 	5, // 2: boardd.journal.v1.Change.event:type_name -> boardd.v1.GameEvent
 	6, // 3: boardd.journal.v1.Change.tags:type_name -> boardd.v1.Tag
-	3, // 4: boardd.journal.v1.Changes.changes:type_name -> boardd.journal.v1.Change
-	5, // [5:5] is the sub-list for method output_type
-	5, // [5:5] is the sub-list for method input_type
-	5, // [5:5] is the sub-list for extension type_name
-	5, // [5:5] is the sub-list for extension extendee
-	0, // [0:5] is the sub-list for field type_name
+	0, // 4: boardd.journal.v1.Change.entry:type_name -> boardd.journal.v1.Entry
+	3, // 5: boardd.journal.v1.Changes.changes:type_name -> boardd.journal.v1.Change
+	6, // [6:6] is the sub-list for method output_type
+	6, // [6:6] is the sub-list for method input_type
+	6, // [6:6] is the sub-list for extension type_name
+	6, // [6:6] is the sub-list for extension extendee
+	0, // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_boardd_journal_v1_journal_proto_init() }

@@ -1,0 +1,73 @@
+package api
+
+import (
+	"encoding/binary"
+	"fmt"
+	"slices"
+	"strings"
+
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/board/pgn"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// A deleted game leaves no name or tag behind. A feed that is filtered by tags
+// must still learn of its end, so its deletion is stored with hashes of the tags.
+
+// standardTerminations are PGN's. Any other is a file's own text, such as "Ada won on time".
+var standardTerminations = []string{
+	"", "abandoned", "adjudication", "death", "emergency", "normal", "rules infraction", "time forfeit", "unterminated",
+}
+
+// Anonymous returns a copy of a game without its names and tags.
+func Anonymous(game *boarddv1.Game) *boarddv1.Game {
+	game = proto.CloneOf(game)
+	game.White, game.Black, game.Event, game.Date, game.EditedTags = "", "", "", "", nil
+	if !slices.Contains(standardTerminations, strings.ToLower(game.Termination)) {
+		game.Termination = pgn.Termination(EndingOf(game.Status))
+	}
+	return game
+}
+
+// What a hash says of a tag. These are stored, so they never change.
+const (
+	tagExists = "exists"
+	tagEquals = "equals"
+	tagEdited = "edited"
+)
+
+// hashFact includes the game's identity, so that two games cannot be seen to share a player.
+func hashFact(game *boarddv1.Game, fact, name, value string) uint64 {
+	digest := DigestOf(fmt.Appendf(nil, "%s %d %s %d:%s=%s", game.Id, game.CreateTime.AsTime().UnixNano(), fact, len(name), strings.ToLower(name), value))
+	return binary.BigEndian.Uint64(digest[:])
+}
+
+// HashTags returns the hashes for a game's deletion, given the tags that it was created with.
+func HashTags(game *boarddv1.Game, created []*boarddv1.Tag) (hashes []uint64) {
+	tags := ExportTags(game, created)
+	for _, tag := range tags {
+		if value := tags.Get(tag.Name); !isUnknown(value) {
+			hashes = append(hashes, hashFact(game, tagExists, tag.Name, ""), hashFact(game, tagEquals, tag.Name, value))
+		}
+	}
+	for _, tag := range game.EditedTags {
+		hashes = append(hashes, hashFact(game, tagEdited, tag.Name, ""))
+	}
+	slices.Sort(hashes)
+	return slices.Compact(hashes)
+}
+
+// hadTag reports whether a deleted game would have passed a filter by one tag.
+func hadTag(deletion *journalv1.Change, tag *boarddv1.Tag) bool {
+	if isUnknown(tag.Value) {
+		return !slices.Contains(deletion.TagHashes, hashFact(deletion.Event.Game, tagExists, tag.Name, ""))
+	}
+	return slices.Contains(deletion.TagHashes, hashFact(deletion.Event.Game, tagEquals, tag.Name, tag.Value))
+}
+
+// hadEdit reports whether the arbiter had edited a tag of a deleted game.
+func hadEdit(deletion *journalv1.Change, name string) bool {
+	return slices.Contains(deletion.TagHashes, hashFact(deletion.Event.Game, tagEdited, name, ""))
+}

@@ -1,0 +1,70 @@
+package journal
+
+import (
+	"encoding/binary"
+	"errors"
+	"time"
+
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+)
+
+// maxFallen bounds the games that one call of Flags gives.
+const maxFallen = 1000
+
+// moveFlag keeps a game's place among the running clocks. It stores the uptime
+// too, so that no restart can go back to before a stored turn began.
+func (s *Store) moveFlag(w Writer, id string, head *journalv1.Head, nanos int64) (err error) {
+	if head.FlagNanos == 0 && nanos == 0 {
+		return nil
+	}
+	if head.FlagNanos != 0 {
+		err = w.Delete(flagKey(head.FlagNanos, id))
+	}
+	head.FlagNanos = nanos
+	if nanos != 0 {
+		err = errors.Join(err, w.Set(flagKey(nanos, id), nil))
+	}
+	return errors.Join(err, s.storeUptime(w))
+}
+
+// Flags implements [actors.Journal].
+func (s *Store) Flags(done func([]string, time.Duration, error)) {
+	var fallen []string
+	var next time.Duration
+	s.submit(&request{
+		write: func(w Writer) error {
+			now := s.Uptime()
+			// A flag whose key is damaged falls when its game is next called.
+			_, err := scanKind(w, 'f', func(key, _ []byte) error {
+				if at := time.Duration(binary.BigEndian.Uint64(key[1:])); at > now {
+					next = at
+					return errEnough
+				}
+				if fallen = append(fallen, string(key[9:])); len(fallen) == maxFallen {
+					return errEnough
+				}
+				return nil
+			})
+			if unlessEnough(err) != nil {
+				return err
+			}
+			s.uptime.polled = len(fallen) > 0 || next != 0
+			if !s.uptime.polled {
+				return nil // no clock runs, so the disk can rest
+			}
+			return s.storeUptime(w)
+		},
+		done: func(err error) { done(fallen, next, err) },
+	})
+}
+
+// Postpone implements [actors.Journal].
+func (s *Store) Postpone(id string, version uint64, until time.Duration, done func(error)) {
+	s.submit(&request{done: done, write: func(w Writer) error {
+		head, err := s.head(w, id)
+		if err != nil || head.Version != version || head.FlagNanos == 0 || head.FlagNanos >= int64(until) {
+			return err
+		}
+		return errors.Join(s.moveFlag(w, id, head, int64(until)), put(w, headKey(id), head))
+	}})
+}
