@@ -33,9 +33,9 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 		[2]string{"lock kept", "locked"}, [2]string{"resign a", "Black wins"},
 		[2]string{"delete a --player ada", "not both"}, [2]string{"delete --older-than soon", "such as 90d"},
 		[2]string{"delete --older-than 1d", "deleted 0 games"}, [2]string{"delete a --dry-run", "would delete a"},
-		[2]string{"delete --player ada --older-than 1ms --dry-run", "would delete 2 games, and spared 1"},
+		[2]string{"delete --player ada --older-than 1ms --dry-run", "would delete 1 game, and spared 2"},
 		[2]string{"delete --player ada --result 0-1", "deleted a  0-1  Ada - ?\ndeleted 1 game,"},
-		[2]string{"delete --player ada", "deleted 1 game, and spared 1"}, [2]string{"show kept", "locked"},
+		[2]string{"delete --player ada --status ongoing", "deleted 1 game, and spared 1"}, [2]string{"show kept", "locked"},
 	)
 	var metrics string
 	eventually(t, "the store answers in time for the metrics", func() bool {
@@ -47,11 +47,11 @@ func TestDeleteTakesTheListsFilters(t *testing.T) {
 		t.Error("the store takes no space")
 	}
 	s.says([2]string{"new slow --time 600+0 --white Ada", "slow"}, [2]string{"move slow e4", "e4"}, [2]string{"move slow e5", "e5"},
-		[2]string{"delete --player ada --older-than 1ms", "deleted 0 games, and spared 2"},
+		[2]string{"delete --player ada --status ongoing --older-than 1ms", "deleted 0 games, and spared 2"},
 		[2]string{"clock slow stop", "stopped"}, [2]string{"new late --first-move-timeout 1d --white Ada", "late"},
-		[2]string{"delete --player ada", "deleted 0 games, and spared 3"},
+		[2]string{"delete --player ada --status ongoing", "deleted 0 games, and spared 3"},
 		[2]string{"delete --tag Round=", "needs a value"}, [2]string{"delete --player= --status ongoing", "needs a value"},
-		[2]string{"delete --tag Round=? --dry-run", "would delete 2 games"},
+		[2]string{"delete --tag Round=? --result * --dry-run", "would delete 2 games"},
 		[2]string{"edit slow --tag TimeControl=1", "is the server's to write"}, [2]string{"clock slow subtract white 24h", "boardd: White would be left with"})
 }
 
@@ -64,7 +64,7 @@ func TestDeleteSparesATimedGameThatIsSetAside(t *testing.T) {
 	eventually(t, "its clock is stopped", func() bool {
 		return must(s.ListGames(t.Context(), &boarddv1.ListGamesRequest{Player: "ada"}))(t).Games[0].Clocks.Running == boarddv1.Color_COLOR_UNSPECIFIED
 	})
-	s.says([2]string{"delete --player ada", "deleted 0 games, and spared 1"})
+	s.says([2]string{"delete --player ada --status ongoing", "deleted 0 games, and spared 1"})
 }
 
 func TestLockingAnImportWarnsOfAGameThatWasRewritten(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
-	"strings"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -41,7 +41,7 @@ func newRoot() *cobra.Command {
 	root.Short = "A chess server in which every square is an actor"
 	root.Long = root.Short + ".\n\nWith no command it serves. Every flag is also an environment variable: --max-games is BOARDD_MAX_GAMES."
 	root.SilenceErrors, root.SilenceUsage = true, true
-	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return readEnvironment(cmd.Flags()) }
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return readSettings(cmd.Flags()) }
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see %q", err, cmd.CommandPath()+" --help")
 	})
@@ -66,22 +66,6 @@ func newRoot() *cobra.Command {
 	return root
 }
 
-// typedOnly marks a flag that has no variable.
-const typedOnly = "typed only"
-
-// readEnvironment sets each flag that was not given from its variable.
-func readEnvironment(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(flag *pflag.Flag) {
-		name := "BOARDD_" + strings.ToUpper(strings.ReplaceAll(flag.Name, "-", "_"))
-		if value := os.Getenv(name); value != "" && !flag.Changed && flag.Name != "version" && flag.Name != "help" && flag.Annotations[typedOnly] == nil {
-			if failure := flag.Value.Set(value); failure != nil {
-				err = errors.Join(err, fmt.Errorf("%s=%q is not a valid %s for --%s", name, value, flag.Value.Type(), flag.Name))
-			}
-		}
-	})
-	return err
-}
-
 // untilSignal ends a context at the first interrupt. A second ends the process.
 func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
@@ -89,11 +73,15 @@ func untilSignal(ctx context.Context) (context.Context, context.CancelFunc) {
 	return ctx, stop
 }
 
-// arguments checks their number, and shows the usage where it is wrong.
+// arguments checks their number, and shows the usage where it is wrong. It refuses an empty
+// one, which a script's unset variable leaves, and which would pass for the current folder or for no argument.
 func arguments(least, most int) cobra.PositionalArgs {
 	return func(cmd *cobra.Command, args []string) error {
 		if len(args) < least || len(args) > most {
 			return fmt.Errorf("usage: %s", cmd.UseLine())
+		}
+		if slices.Contains(args, "") {
+			return fmt.Errorf("an argument is empty; usage: %s", cmd.UseLine())
 		}
 		return nil
 	}

@@ -32,7 +32,9 @@ func (c *client) complete(ctx context.Context, line string, cursor int) (head st
 // completeArguments is for the completion scripts of bash and its like. It
 // offers what the shell would, after the ids of the server's games.
 func (c *client) completeArguments(cmd *cobra.Command, args []string, _ string) ([]string, cobra.ShellCompDirective) {
-	_ = readEnvironment(cmd.Flags()) // the command itself will complain
+	if err := readSettings(cmd.Flags()); err != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp // the command itself will complain
+	}
 	connection, err := c.connect()
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveNoFileComp

@@ -15,7 +15,8 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const deleteHelp = `Filters spare the games that are locked, have a clock or a wait for a first move running or stopped, or change meanwhile. Try them with --dry-run first.`
+const deleteHelp = `Filters spare unfinished games, unless --status or --result asks for them. They always spare the games that are locked,
+have a clock or a wait for a first move running or stopped, or change meanwhile. Try them with --dry-run first.`
 
 // deleteWindow is how many games are deleted at once, so that they share their syncs.
 const deleteWindow = 16
@@ -29,6 +30,7 @@ func deleteFlags(flags *pflag.FlagSet, c *client) {
 	})
 	flags.AddFlagSet(filters)
 	flags.BoolVar(&c.dryRun, "dry-run", false, "say what would be deleted, and delete nothing")
+	refuseEmpty(flags, "dry-run")
 }
 
 // filled refuses what a script's unset variable leaves, since that filter would pass nearly every game.
@@ -87,7 +89,7 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	group.SetLimit(deleteWindow)
 	for i, game := range listed {
 		group.Go(func() (err error) {
-			if game.Locked || againstTime(game) || game.Version == 0 || failed.Err() != nil {
+			if c.filter.spares(game) || failed.Err() != nil {
 				return ctx.Err()
 			}
 			if !c.dryRun {
@@ -105,6 +107,14 @@ func (c *client) deleteListed(ctx context.Context, listed []*boarddv1.Game) ([]*
 	}
 	err := group.Wait()
 	return slices.DeleteFunc(gone, func(game *boarddv1.Game) bool { return game == nil }), err
+}
+
+// spares reports whether a game that passes the filters is kept all the same. The dashboard has this rule too, in api/purge.ts.
+func (f *filter) spares(game *boarddv1.Game) bool {
+	// An unfinished game can pass a filter on its state only if that filter asks for it.
+	unasked := game.Status == boarddv1.Status_STATUS_ONGOING && len(f.status)+len(f.results) == 0
+	damaged := game.Version == 0
+	return unasked || damaged || game.Locked || againstTime(game)
 }
 
 // againstTime does not go by which clock runs, since none does while a game is set aside.

@@ -26,7 +26,7 @@ func filterFlags(flags *pflag.FlagSet, c *client) {
 	f := &c.filter
 	flags.StringVar(&f.player, "player", "", "only games of a player with this `name`, in any order, case or accents")
 	flags.StringVar(&f.color, "color", "", "only games in which that player had this `side`: white or black")
-	flags.StringSliceVar(&f.status, "status", nil, "only games in this `state`: ongoing, checkmate, timeout, ...")
+	flags.StringSliceVar(&f.status, "status", nil, "only games in this `state`: ongoing, finished, checkmate, timeout, ...")
 	flags.StringSliceVar(&f.results, "result", nil, "only games with this `result`: 1-0, 0-1, 1/2-1/2, *, ...")
 	flags.StringVar(&f.from, "from", "", "only games from this `date` on: 1858, 1858-11 or 1858-11-02")
 	flags.StringVar(&f.to, "to", "", "only games up to and including this `date`")
@@ -50,12 +50,28 @@ func (f *filter) request() (*boarddv1.ListGamesRequest, error) {
 		request.CreatedBefore = timestamppb.New(time.Now().Add(-age))
 	}
 	for _, word := range f.status {
-		status := boarddv1.Status_value["STATUS_"+strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(word))]
-		if request.Status = append(request.Status, boarddv1.Status(status)); status == 0 {
-			return nil, fmt.Errorf("--status wants a state such as ongoing, checkmate or fifty-moves, not %q", word)
+		statuses, err := parseStatus(word)
+		if err != nil {
+			return nil, err
 		}
+		request.Status = append(request.Status, statuses...)
 	}
 	return request, cmp.Or(tagsErr, colorErr)
+}
+
+// parseStatus gives the states that a word stands for.
+func parseStatus(word string) (statuses []boarddv1.Status, _ error) {
+	wanted := "STATUS_" + strings.ToUpper(strings.NewReplacer(" ", "_", "-", "_").Replace(strings.TrimSpace(word)))
+	for name, number := range boarddv1.Status_value {
+		status := boarddv1.Status(number)
+		if name == wanted && status != boarddv1.Status_STATUS_UNSPECIFIED || wanted == "STATUS_FINISHED" && status > boarddv1.Status_STATUS_ONGOING {
+			statuses = append(statuses, status)
+		}
+	}
+	if len(statuses) == 0 {
+		return nil, fmt.Errorf("--status wants a state such as ongoing, finished, checkmate or fifty-moves, not %q", word)
+	}
+	return statuses, nil
 }
 
 // eachPage lists the games that the filter flags choose.

@@ -16,7 +16,7 @@ const AT_ONCE = 4; // so that they share their syncs, and leave the page a conne
 
 export interface Plan {
   doomed: { id: string; version: bigint; title: string; result: string }[];
-  /** How many are locked, damaged, or under way against a clock. */
+  /** How many are locked, damaged or unfinished. */
   spared: number;
   /** Whether it stopped before the end of the list. */
   partial: boolean;
@@ -27,6 +27,14 @@ function againstTime({ status, ply, clocks, clocksStopped, firstMoveTimeout }: G
   return status === Status.ONGOING && (clocksStopped || Boolean(ply < 2 ? firstMoveTimeout : clocks));
 }
 
+/** Whether a game that passes the filter is kept all the same. `boardd delete` has this rule too, in delete.go. */
+function spares(filter: Filter, game: Game): boolean {
+  // An unfinished game can pass a filter on its state only if that filter asks for it.
+  const unasked = game.status === Status.ONGOING && !filter.status?.length && !filter.results?.length;
+  const damaged = game.version === 0n;
+  return unasked || damaged || game.locked || againstTime(game);
+}
+
 export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan> {
   const plan: Plan = { doomed: [], spared: 0, partial: false };
   let pageToken = "";
@@ -34,7 +42,7 @@ export async function dryRun(filter: Filter, signal: AbortSignal): Promise<Plan>
     const page = await api.games.listGames({ ...filter, pageSize: PAGE_SIZE, pageToken }, { signal });
     for (const game of page.games) {
       const { id, version, result } = game;
-      if (game.locked || againstTime(game) || version === 0n) plan.spared++;
+      if (spares(filter, game)) plan.spared++;
       else plan.doomed.push({ id, version, result, title: titleOf(game) });
     }
     pageToken = page.nextPageToken;
