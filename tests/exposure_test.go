@@ -124,7 +124,7 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 		"--http 0.0.0.0:0 can be reached":              {"--http", "0.0.0.0:0", "--admin-token", "a"},
 		"wants HOST:PORT":                              {"--grpc", "7064"},
 		"must differ":                                  {"--token", "a", "--admin-token", "a"},
-		"printable ASCII":                              {"--token", " "},
+		"printable ASCII":                              {"--token", "#leaked"},
 		"must hold the token":                          {"--token-file", empty},
 		"needs both":                                   {"--tls-cert", empty},
 		"PEM data":                                     {"--tls-cert", empty, "--tls-key", empty},

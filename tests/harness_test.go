@@ -141,7 +141,11 @@ func (s *server) launch(options ...grpc.DialOption) *server {
 // start runs the process, and returns once it has said where it listens.
 func (s *server) start() {
 	s.t.Helper()
-	s.process = command(s.t, append([]string{"serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--data=" + s.data}, s.flags...)...)
+	args := []string{"serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0"}
+	if s.data != "" { // a server on PostgreSQL has none
+		args = append(args, "--data", s.data)
+	}
+	s.process = command(s.t, append(args, s.flags...)...)
 	s.process.Path = cmp.Or(s.program, binary)
 	s.process.Env, s.process.Stderr = append(s.process.Env, s.environment...), &s.log
 	stdout := must(s.process.StdoutPipe())(s.t)

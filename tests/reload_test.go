@@ -36,8 +36,8 @@ func TestTokensAreReplacedWithoutARestart(t *testing.T) {
 	}
 	old, kept := watch("old-secret"), watch("kept-secret")
 
-	for text, complaint := range map[string]string{"": "must hold the token", "new-secret\ntwo words": "token 2 of", "admin-secret": "must differ"} {
-		write(t, file, text)
+	for text, complaint := range map[string]string{"new-secret\ntwo words": "token 4 of", "admin-secret": "must differ"} {
+		write(t, file, "old-secret\nkept-secret\n"+text)
 		s.reload()
 		contains(t, s.log.String(), complaint)
 		watch("old-secret")

@@ -58,6 +58,7 @@ func clientCommand(cmd *cobra.Command, run func(context.Context, *client, []stri
 	c.token.addFlags(flags, "token", "the `token` to send")
 	flags.BoolVar(&c.tls, "tls", false, "connect with TLS")
 	flags.StringVar(&c.authority, "tls-ca", "", "connect with TLS, and trust the certificates in this PEM `file`")
+	refuseEmpty(flags, "server", "tls", "tls-ca") // but not the token, without which a client may only do less
 	flags.DurationVar(&c.timeout, "timeout", 30*time.Second, "how long to wait for an answer")
 	flags.BoolVar(&c.json, "json", false, "print each response as a line of JSON")
 	flags.BoolVar(&c.ascii, "ascii", false, "draw boards with letters")

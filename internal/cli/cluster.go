@@ -110,6 +110,7 @@ func migrateCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&data, "data", "", "the `folder` to copy (default: boardd in the user's data folder)")
 	cmd.Flags().StringVar(&url, "postgres", "", "the database to copy into, as a `URL`")
+	refuseEmpty(cmd.Flags(), "data", "postgres")
 	return cmd
 }
 

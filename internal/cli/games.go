@@ -31,6 +31,7 @@ func creationFlags(flags *pflag.FlagSet, c *client) {
 	flags.BoolVar(&f.chess960, "chess960", false, "play Chess960, from a random start unless --fen is given")
 	flags.BoolVar(&f.lab, "lab", false, "make a lab board, which has no referee")
 	flags.BoolVar(&f.seated, "seated", false, "give each side a token, without which nobody acts for it")
+	refuseEmpty(flags, "seated")
 	flags.StringVar(&f.time, "time", "", "the time `control`: minutes+seconds, as 5+3, or with units, as 30s+500ms")
 	flags.StringVar(&f.control, "time-control", "", "the time `control` as in PGN, in seconds: 300+3, 40/5400+30:1800+30, 300d5 (delay), 300b5 (Bronstein), 1/86400 (per move)")
 	flags.StringVar(&f.blackControl, "black-time-control", "", "Black's time `control`, if it is another")

@@ -38,6 +38,7 @@ func importCommand() *cobra.Command {
 	})
 	im.files.addFlags(cmd)
 	cmd.Flags().BoolVar(&im.lock, "lock", false, "lock the games, so that only the arbiter can change them; needs the admin token")
+	refuseEmpty(cmd.Flags(), "lock")
 	return cmd
 }
 

@@ -13,21 +13,24 @@ import (
 	"github.com/boardd/boardd/internal/shim"
 )
 
-// keys is what a server reads from files, at its start and at each SIGHUP.
+// keys is the certificates that a server reads at its start and at each SIGHUP.
 type keys struct {
-	tokens        shim.Tokens
 	public, peers *tls.Config // nil for plain text
 }
 
 func (f *serveFlags) readKeys() (*keys, error) {
-	c, errs := &keys{}, make([]error, 5)
-	c.tokens.PublicWatch = f.Tokens.PublicWatch
-	c.tokens.Player, errs[0] = f.token.read()
-	c.tokens.Admin, errs[1] = f.adminToken.read()
-	c.tokens.Watch, errs[2] = f.watchToken.read()
-	c.public, errs[3] = loadCertificate(f.certificate, f.key)
-	c.peers, errs[4] = f.cluster.loadTLS()
-	return c, errors.Join(errs...)
+	public, publicErr := loadCertificate(f.certificate, f.key)
+	peers, peersErr := f.cluster.loadTLS()
+	return &keys{public, peers}, errors.Join(publicErr, peersErr)
+}
+
+// readTokens fails if a file is bad. It then gives those of the tokens in force that the file leaves.
+func (f *serveFlags) readTokens() (shim.Tokens, error) {
+	tokens, errs := f.Tokens, make([]error, 3)
+	tokens.Player, errs[0] = f.token.reread(tokens.Player)
+	tokens.Admin, errs[1] = f.adminToken.reread(tokens.Admin)
+	tokens.Watch, errs[2] = f.watchToken.reread(tokens.Watch)
+	return tokens, errors.Join(errs...)
 }
 
 // following gives a configuration whose new connections use the latest keys.
@@ -48,7 +51,7 @@ func following(latest *atomic.Pointer[keys], part func(*keys) *tls.Config) *tls.
 	return config
 }
 
-// reloadOn reads the keys again at each signal. If any is bad, all stay as they were.
+// reloadOn reads the tokens and the keys again at each signal. No bad file keeps another from revoking a token.
 func (f *serveFlags) reloadOn(ctx context.Context, signals <-chan os.Signal, s *server.Server, log *slog.Logger) {
 	for {
 		select {
@@ -56,15 +59,33 @@ func (f *serveFlags) reloadOn(ctx context.Context, signals <-chan os.Signal, s *
 			return
 		case <-signals:
 		}
-		fresh, err := f.readKeys()
-		if err == nil {
-			err = s.Access.Set(fresh.tokens)
-		}
+		err := errors.Join(f.reloadTokens(s.Access), f.reloadKeys())
+		inForce := log.With("admin_tokens", len(f.Tokens.Admin), "player_tokens", len(f.Tokens.Player), "watch_tokens", len(f.Tokens.Watch))
 		if err != nil {
-			log.Error("cannot reload, so the old tokens and certificates stay", "error", err)
-			continue
+			inForce.Error("reloaded in part: a bad file adds no token, and replaces no certificate", "error", err)
+		} else {
+			inForce.Info("reloaded the tokens and certificates")
 		}
-		f.keys.Store(fresh)
-		log.Info("reloaded the tokens and certificates")
 	}
+}
+
+func (f *serveFlags) reloadTokens(access *shim.Access) error {
+	fresh, err := f.readTokens()
+	if conflict := access.Set(fresh); conflict != nil {
+		// A token has two roles. Those in force have one each, so the revocations alone can be applied.
+		fresh.Player = stillListed(f.Tokens.Player, fresh.Player)
+		fresh.Admin = stillListed(f.Tokens.Admin, fresh.Admin)
+		fresh.Watch = stillListed(f.Tokens.Watch, fresh.Watch)
+		err = errors.Join(err, conflict, access.Set(fresh))
+	}
+	f.Tokens = fresh
+	return err
+}
+
+func (f *serveFlags) reloadKeys() error {
+	fresh, err := f.readKeys()
+	if err == nil {
+		f.keys.Store(fresh)
+	}
+	return err
 }

@@ -101,16 +101,23 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	flags.IntVar(&games.MaxLongBytes, "max-long-bytes", games.MaxLongBytes, "the most memory for live games to take beyond 256 KiB each")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
 	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+	flags.VisitAll(func(flag *pflag.Flag) {
+		if _, isList := flag.Value.(pflag.SliceValue); !isList { // an empty list allows nothing
+			refuseEmpty(flags, flag.Name)
+		}
+	})
 }
 
 func (f *serveFlags) config(flags *pflag.FlagSet, logTo io.Writer) (server.Config, error) {
-	c, errs := f.Config, make([]error, 4)
-	var first *keys
-	first, errs[0] = f.readKeys()
+	var tokensErr error
+	f.Tokens, tokensErr = f.readTokens()
+	first, keysErr := f.readKeys()
 	f.keys.Store(first)
+	c, errs := f.Config, make([]error, 4)
+	errs[0] = errors.Join(tokensErr, keysErr)
 	c.Games.Logger, errs[1] = newLogger(logTo, f.logLevel, f.logFormat)
 	c.Cluster, errs[2] = f.cluster.config(c.Postgres)
-	c.Version, c.Tokens = version(), first.tokens
+	c.Version = version()
 	c.TLS = following(&f.keys, func(k *keys) *tls.Config { return k.public })
 	c.Cluster.TLS = following(&f.keys, func(k *keys) *tls.Config { return k.peers })
 	if c.Data == "" && c.Postgres == "" {

@@ -26,10 +26,12 @@ const many = 10_000
 
 func onceFlags(flags *pflag.FlagSet, c *client) {
 	flags.StringVar(&c.requestID, "request-id", "", "sent again with this `id`, the call takes effect once")
+	refuseEmpty(flags, "request-id")
 }
 
 func versionFlags(flags *pflag.FlagSet, c *client) {
 	flags.Uint64Var(&c.version, "expected-version", 0, "refuse unless the game is at this `version`")
+	refuseEmpty(flags, "expected-version")
 }
 
 func traceFlags(flags *pflag.FlagSet, c *client) {

@@ -41,6 +41,7 @@ func verifyCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&save, "save", "", "also copy the games that can be read to this new `folder`")
+	refuseEmpty(cmd.Flags(), "save")
 	cmd.Flags().BoolVar(&asJSON, "json", false, "print the report as a line of JSON")
 	return cmd
 }

@@ -94,7 +94,7 @@ func (n *Node) serve(ctx context.Context, call *clusterv1.Call, e *errand) (resp
 	}
 	c := call.Caller
 	ctx = actors.WithCaller(ctx, actors.Caller{
-		Admin: c.GetAdmin(), Guest: c.GetGuest(), Spectator: c.GetSpectator(),
+		Admin: c.GetAdmin(), Guest: c.GetGuest(), Spectator: c.GetSpectator(), NoAdminToken: c.GetNoAdminToken(),
 		Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor(), Reissues: c.GetSeatReissues()},
 	})
 	ctx = actors.WithTicket(ctx, actors.Ticket{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})

@@ -162,7 +162,7 @@ func newCall(ctx context.Context, method string, request gameRequest, ticket *cl
 	c := actors.CallerOf(ctx)
 	encoded, err := proto.Marshal(request)
 	call := &clusterv1.Call{Method: method, Request: encoded, Ticket: ticket, Caller: &clusterv1.Caller{
-		Admin: c.Admin, Guest: c.Guest, Spectator: c.Spectator,
+		Admin: c.Admin, Guest: c.Guest, Spectator: c.Spectator, NoAdminToken: c.NoAdminToken,
 		SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color, SeatReissues: c.Seat.Reissues,
 	}}
 	if deadline, set := ctx.Deadline(); set {

@@ -16,18 +16,23 @@ import (
 // Access enforces a server's tokens, and the seat tokens that come from its store's secret.
 type Access struct {
 	seats seats
+	rules rules
 	keys  atomic.Pointer[keyring]
 }
 
 // NewAccess refuses tokens that have two roles.
 func NewAccess(tokens Tokens, store Store) (*Access, error) {
-	a := &Access{seats: seats{store.Secret()}}
+	a := &Access{
+		seats: seats{store.Secret()},
+		rules: rules{on: tokens.On(), closed: tokens.Closed(), publicWatch: tokens.PublicWatch, hasAdmin: len(tokens.Admin) > 0},
+	}
 	return a, a.Set(tokens)
 }
 
 // Set replaces the tokens, and ends the streams that the new ones would not have let in.
+// What needs a token stays as it was at the start, even if no token is left.
 func (a *Access) Set(tokens Tokens) error {
-	keys, err := newKeyring(tokens)
+	keys, err := newKeyring(a.rules, tokens)
 	if err != nil {
 		return err
 	}
@@ -39,20 +44,19 @@ func (a *Access) Set(tokens Tokens) error {
 
 // Admits reports whether an Authorization header is a player's or an admin's.
 func (a *Access) Admits(authorization string) bool {
-	has, _ := a.keys.Load().role(bearer(authorization))
-	return has >= player
+	return a.keys.Load().identify(a.seats, authorization).role >= player
 }
 
 // Role names the role of an Authorization header. It refuses a token that is none of the server's, though a call might need none.
 func (a *Access) Role(authorization string) (string, error) {
-	keys, token := a.keys.Load(), bearer(authorization)
-	has, listed := keys.role(token)
-	if _, seated := a.seats.read(token); seated {
-		has = player
-	} else if token != "" && !listed && keys.On() {
+	who := a.keys.Load().identify(a.seats, authorization)
+	if who.wrong {
 		return "", &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
 	}
-	return [...]string{stranger: "stranger", spectator: "spectator", player: "player", admin: "admin"}[has], nil
+	if who.seat != (actors.Seat{}) {
+		who.role = player
+	}
+	return [...]string{stranger: "stranger", spectator: "spectator", player: "player", admin: "admin"}[who.role], nil
 }
 
 // Standing refuses a call whose Authorization header does not allow its method.

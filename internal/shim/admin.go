@@ -84,6 +84,9 @@ func (s *adminService) Backup(_ *boarddv1.BackupRequest, out boarddv1.AdminServi
 		if size += len(key) + len(value); size < backupChunkBytes {
 			return nil
 		}
+		if err := out.Context().Err(); err != nil { // Send does not notice that the token has been revoked
+			return err
+		}
 		full := chunk
 		chunk, size = &boarddv1.BackupResponse{}, 0
 		return out.Send(full)

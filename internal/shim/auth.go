@@ -56,14 +56,18 @@ func needs(method string) role {
 
 // keyring is the tokens that hold from one reload to the next.
 type keyring struct {
-	Tokens
+	rules
 	roles    map[[sha256.Size]byte]role // by hash, so that the time of a lookup betrays no token
 	replaced context.Context            //nolint:containedctx // ends at the next reload
 	replace  context.CancelFunc
 }
 
-func newKeyring(tokens Tokens) (*keyring, error) {
-	k := &keyring{Tokens: tokens, roles: map[[sha256.Size]byte]role{}}
+// rules follow from the tokens that a server starts with. No reload changes
+// them, so revoking the last token of a role lets nobody else in.
+type rules struct{ on, closed, publicWatch, hasAdmin bool }
+
+func newKeyring(rules rules, tokens Tokens) (*keyring, error) {
+	k := &keyring{rules: rules, roles: map[[sha256.Size]byte]role{}}
 	for r, given := range [...][]string{spectator: tokens.Watch, player: tokens.Player, admin: tokens.Admin} {
 		for _, token := range given {
 			hash := sha256.Sum256([]byte(token))
@@ -77,27 +81,45 @@ func newKeyring(tokens Tokens) (*keyring, error) {
 	return k, nil
 }
 
-func bearer(authorization string) string {
-	if scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " "); strings.EqualFold(scheme, "Bearer") {
-		return strings.TrimSpace(token)
+// bearer gives the token of an Authorization header, and reports whether the header holds credentials of any scheme.
+func bearer(authorization string) (token string, given bool) {
+	scheme, token, _ := strings.Cut(strings.TrimSpace(authorization), " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return "", scheme != ""
 	}
-	return ""
+	token = strings.TrimSpace(token)
+	return token, token != ""
 }
 
-// role also reports whether the token is one of the keyring's.
-func (k *keyring) role(token string) (_ role, listed bool) {
-	if !k.On() {
-		return admin, false
+// identity is what an Authorization header shows.
+type identity struct {
+	role   role        // without the seat
+	seat   actors.Seat // the zero Seat for none
+	listed bool        // the token is one of the keyring's
+	wrong  bool        // it has credentials that the server does not know
+}
+
+func (k *keyring) identify(seats seats, authorization string) identity {
+	token, given := bearer(authorization)
+	if has, listed := k.roles[sha256.Sum256([]byte(token))]; listed {
+		return identity{role: has, listed: true}
 	}
-	switch has, listed := k.roles[sha256.Sum256([]byte(token))]; {
-	case listed:
-		return has, true
-	case !k.Closed():
-		return player, false
-	case k.PublicWatch && token == "":
-		return spectator, false
+	seat, seated := seats.read(token)
+	switch {
+	case seated && k.closed:
+		return identity{role: stranger, seat: seat}
+	case seated: // whoever shows a seat's token acts as that seat, and never as the admin
+		return identity{role: player, seat: seat}
+	case given && k.on, strings.HasPrefix(token, seatPrefix):
+		return identity{role: stranger, wrong: true}
+	case !k.on:
+		return identity{role: admin}
+	case !k.closed:
+		return identity{role: player}
+	case k.publicWatch:
+		return identity{role: spectator}
 	default:
-		return stranger, false
+		return identity{role: stranger}
 	}
 }
 
@@ -108,16 +130,13 @@ type Standing struct {
 }
 
 func (k *keyring) standing(seats seats, authorization, method string) (Standing, error) {
-	token, needed := bearer(authorization), needs(method)
-	has, listed := k.role(token)
-	caller := actors.Caller{Spectator: has == spectator}
-	if strings.HasPrefix(token, seatPrefix) && !listed {
-		// Whoever shows a seat's token acts as that seat, and never as the admin.
-		seat, valid := seats.read(token)
-		onlyWatches := k.PublicWatch && needed == spectator // which is open to all, so in any game
-		if caller, has = (actors.Caller{Seat: seat, Guest: has == stranger && !onlyWatches, Spectator: onlyWatches}), player; !valid {
-			caller, has = actors.Caller{}, stranger
-		}
+	who, needed := k.identify(seats, authorization), needs(method)
+	has := who.role
+	caller := actors.Caller{Seat: who.seat, Spectator: has == spectator, NoAdminToken: !k.hasAdmin}
+	if who.seat != (actors.Seat{}) {
+		onlyWatches := k.publicWatch && needed == spectator // which is open to all, so in any game
+		caller.Guest, caller.Spectator = has == stranger && !onlyWatches, onlyWatches
+		has = player
 	}
 	refuse := func(code codes.Code, reason, message string) (Standing, error) {
 		return Standing{}, &actors.Error{Code: code, Reason: reason, Message: message}
@@ -127,7 +146,7 @@ func (k *keyring) standing(seats seats, authorization, method string) (Standing,
 		return Standing{Caller: actors.Caller{Admin: true}}, nil
 	case has >= needed, caller.Seat != actors.Seat{} && method == boarddv1.AdminService_AbortGame_FullMethodName: // the game decides
 		return Standing{caller, has == stranger}, nil
-	case has == spectator && !listed:
+	case has == spectator && !who.listed:
 		return refuse(codes.Unauthenticated, "TOKEN_MISSING", `anyone may watch here, but this needs a token, sent as "authorization: Bearer TOKEN"`)
 	case has == stranger && authorization == "":
 		return refuse(codes.Unauthenticated, "TOKEN_MISSING", `this server needs a token, sent as "authorization: Bearer TOKEN"`)
@@ -135,7 +154,7 @@ func (k *keyring) standing(seats seats, authorization, method string) (Standing,
 		return refuse(codes.Unauthenticated, "TOKEN_WRONG", "the token is not one of this server's")
 	case needed == player:
 		return refuse(codes.PermissionDenied, "WATCH_ONLY", "this is a spectator's token, which changes nothing")
-	case len(k.Admin) == 0 && k.On():
+	case k.on && !k.hasAdmin:
 		return refuse(codes.PermissionDenied, "ADMIN_ONLY", "this needs the admin token, and the server was started without --admin-token")
 	default:
 		return refuse(codes.PermissionDenied, "ADMIN_ONLY", "this needs the admin token")

@@ -39,6 +39,9 @@ func (s seats) token(game *boarddv1.Game, color boarddv1.Color) string {
 }
 
 func (s seats) read(token string) (seat actors.Seat, valid bool) {
+	if !strings.HasPrefix(token, seatPrefix) {
+		return seat, false
+	}
 	parts := strings.SplitN(token, ".", 6)
 	if len(parts) != 5 || !hmac.Equal([]byte(token), []byte(s.sign(strings.Join(parts[:4], ".")))) {
 		return seat, false

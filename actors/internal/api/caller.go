@@ -17,7 +17,9 @@ type Caller struct {
 	Guest bool
 	// Spectator is a caller that may change nothing.
 	Spectator bool
-	Seat      Seat // the zero Seat for none
+	// NoAdminToken is set if the caller's server has none, so that players may change finished imports.
+	NoAdminToken bool
+	Seat         Seat // the zero Seat for none
 }
 
 // Seat is one side of one game.
@@ -142,6 +144,8 @@ func (c Caller) MayChange(game *boarddv1.Game, kind Kind) error {
 		return nil
 	case game.Locked:
 		return NotNow("GAME_LOCKED", "the game %q is locked, and only the arbiter can change it", game.Id)
+	case isArchived(game) && !c.Admin && !c.NoAdminToken && kind.Senders != Importer:
+		return Denied("ADMIN_ONLY", "the game %q is a finished import, so changing it needs the admin token", game.Id)
 	case kind.Senders == AdminOrSide && (c.SideIn(game) == Nobody || game.Ply >= 2):
 		return Denied("ADMIN_ONLY", "this needs the admin token, or a side's own before both have moved")
 	case !game.Seated:
@@ -153,6 +157,11 @@ func (c Caller) MayChange(game *boarddv1.Game, kind Kind) error {
 	default:
 		return nil
 	}
+}
+
+// isArchived reports whether a game is an import that is over, or whose moves have yet to be played and may end it.
+func isArchived(game *boarddv1.Game) bool {
+	return IsImported(game) && (game.Status != boarddv1.Status_STATUS_ONGOING || game.Version == 1)
 }
 
 // SideName returns "White" or "Black".

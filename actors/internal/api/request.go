@@ -74,6 +74,7 @@ type Senders uint8
 const (
 	Anyone      Senders = iota // who may reach the game
 	NoGuest                    // it is about no one game, so a seat's token is not enough
+	Importer                   // whoever imports the game; no client can send it by itself
 	Admin                      // in any game
 	AdminOrSide                // the admin, or a side until both have moved
 	EitherSide                 // of a seated game
@@ -124,7 +125,7 @@ var kinds = map[reflect.Type]Kind{
 	of[*boarddv1.UndoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.UndoResponse{Game: e.Game} }},
 	of[*boarddv1.RedoRequest]():     {Change, NoSide, func(e event) proto.Message { return &boarddv1.RedoResponse{Game: e.Game} }},
 	of[*boarddv1.ReplaceRequest]():  {Change, EitherSide, func(e event) proto.Message { return &boarddv1.ReplaceResponse{Game: e.Game} }},
-	of[*actorv1.PlayScore]():        {Change, EitherSide, func(e event) proto.Message { return e.Game }},
+	of[*actorv1.PlayScore]():        {Change, Importer, func(e event) proto.Message { return e.Game }},
 
 	of[*boarddv1.OfferDrawRequest]():      {Change, EitherSide, func(e event) proto.Message { return &boarddv1.OfferDrawResponse{Game: e.Game} }},
 	of[*boarddv1.AnswerDrawRequest]():     {Change, EitherSide, func(e event) proto.Message { return &boarddv1.AnswerDrawResponse{Game: e.Game} }},

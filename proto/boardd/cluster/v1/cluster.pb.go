@@ -162,14 +162,16 @@ func (x *Ticket) GetVersion() uint64 {
 
 // Who is calling, as the node that checked the token found.
 type Caller struct {
-	state         protoimpl.MessageState `protogen:"open.v1"`
-	Admin         bool                   `protobuf:"varint,1,opt,name=admin,proto3" json:"admin,omitempty"`
-	Guest         bool                   `protobuf:"varint,2,opt,name=guest,proto3" json:"guest,omitempty"`
-	SeatGameId    string                 `protobuf:"bytes,3,opt,name=seat_game_id,json=seatGameId,proto3" json:"seat_game_id,omitempty"`
-	SeatCreated   int64                  `protobuf:"varint,4,opt,name=seat_created,json=seatCreated,proto3" json:"seat_created,omitempty"`
-	SeatColor     v1.Color               `protobuf:"varint,5,opt,name=seat_color,json=seatColor,proto3,enum=boardd.v1.Color" json:"seat_color,omitempty"`
-	Spectator     bool                   `protobuf:"varint,6,opt,name=spectator,proto3" json:"spectator,omitempty"`
-	SeatReissues  uint32                 `protobuf:"varint,7,opt,name=seat_reissues,json=seatReissues,proto3" json:"seat_reissues,omitempty"`
+	state        protoimpl.MessageState `protogen:"open.v1"`
+	Admin        bool                   `protobuf:"varint,1,opt,name=admin,proto3" json:"admin,omitempty"`
+	Guest        bool                   `protobuf:"varint,2,opt,name=guest,proto3" json:"guest,omitempty"`
+	SeatGameId   string                 `protobuf:"bytes,3,opt,name=seat_game_id,json=seatGameId,proto3" json:"seat_game_id,omitempty"`
+	SeatCreated  int64                  `protobuf:"varint,4,opt,name=seat_created,json=seatCreated,proto3" json:"seat_created,omitempty"`
+	SeatColor    v1.Color               `protobuf:"varint,5,opt,name=seat_color,json=seatColor,proto3,enum=boardd.v1.Color" json:"seat_color,omitempty"`
+	Spectator    bool                   `protobuf:"varint,6,opt,name=spectator,proto3" json:"spectator,omitempty"`
+	SeatReissues uint32                 `protobuf:"varint,7,opt,name=seat_reissues,json=seatReissues,proto3" json:"seat_reissues,omitempty"`
+	// That node has no admin token, so players may change finished imports. They may not if a node leaves this out.
+	NoAdminToken  bool `protobuf:"varint,8,opt,name=no_admin_token,json=noAdminToken,proto3" json:"no_admin_token,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -251,6 +253,13 @@ func (x *Caller) GetSeatReissues() uint32 {
 		return x.SeatReissues
 	}
 	return 0
+}
+
+func (x *Caller) GetNoAdminToken() bool {
+	if x != nil {
+		return x.NoAdminToken
+	}
+	return false
 }
 
 // Asks for the next Answer.
@@ -537,7 +546,7 @@ const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\"8\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
-	"\aversion\x18\x02 \x01(\x04R\aversion\"\xed\x01\n" +
+	"\aversion\x18\x02 \x01(\x04R\aversion\"\x93\x02\n" +
 	"\x06Caller\x12\x14\n" +
 	"\x05admin\x18\x01 \x01(\bR\x05admin\x12\x14\n" +
 	"\x05guest\x18\x02 \x01(\bR\x05guest\x12 \n" +
@@ -547,7 +556,8 @@ const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
 	"seat_color\x18\x05 \x01(\x0e2\x10.boardd.v1.ColorR\tseatColor\x12\x1c\n" +
 	"\tspectator\x18\x06 \x01(\bR\tspectator\x12#\n" +
-	"\rseat_reissues\x18\a \x01(\rR\fseatReissues\"\x06\n" +
+	"\rseat_reissues\x18\a \x01(\rR\fseatReissues\x12$\n" +
+	"\x0eno_admin_token\x18\b \x01(\bR\fnoAdminToken\"\x06\n" +
 	"\x04More\"\b\n" +
 	"\x06Cancel\"\x9b\x01\n" +
 	"\x06Answer\x12\x14\n" +
