@@ -71,15 +71,15 @@ func TestAGameOnThePlainWeb(t *testing.T) {
 		t.Errorf("another site gets %s", other.Status)
 	}
 	for path, want := range map[string]string{
-		"events.pgn":                     "1. e4 e5 2. Nf3 *",
-		"other":                          "404 a game is at /games/ID.pgn",
-		"absent.pgn":                     `404 there is no game "absent"`,
-		"absent/events":                  `404 there is no game "absent"`,
-		"%ff.pgn":                        "400 the request has an address that is not UTF-8",
-		"events.pgn?token=%C3%A9":        "401 the token is not one",
-		"events/events?after_version=x":  "400 the request resumes after",
-		"events/events?after_version=99": "400 after_version is 99",
-		"events/events?after=1":          `400 the request has the parameter "after"`,
+		"events.pgn":                    "1. e4 e5 2. Nf3 *",
+		"other":                         "404 a game is at /games/ID.pgn",
+		"absent.pgn":                    `404 there is no game "absent"`,
+		"absent/events":                 `404 there is no game "absent"`,
+		"%ff.pgn":                       "400 the request has an address that is not UTF-8",
+		"events.pgn?token=%C3%A9":       "401 the token is not one",
+		"events/events?after_version=x": "400 the request resumes after",
+		"events/events?cursor=x":        "400 cursor: is not one that WatchGame gave",
+		"events/events?after=1":         `400 the request has the parameter "after"`,
 	} {
 		contains(t, s.get(http.DefaultClient, "/games/"+path, "fan"), want)
 	}

@@ -409,9 +409,9 @@ func TestGamesShareASync(t *testing.T) {
 }
 
 func TestOtherFormatsAreRefused(t *testing.T) {
-	for key, want := range map[string]string{"#format": "the data has format 3, and this boardd reads only up to 2", "other": "not a boardd journal"} {
+	for key, want := range map[string]string{"#format": "the data has format 4, and this boardd reads only up to 3", "other": "not a boardd journal"} {
 		disk := &Memory{}
-		is(t, disk.Update(func(w Writer) error { return w.Set([]byte(key), []byte("3")) }), nil)
+		is(t, disk.Update(func(w Writer) error { return w.Set([]byte(key), []byte("4")) }), nil)
 		if _, err := New(disk, Options{}); err == nil || !strings.Contains(err.Error(), want) || len(disk.durable.records) != 1 {
 			t.Errorf("got %v, want %s", err, want)
 		}

@@ -22,6 +22,7 @@ func (s *Store) moveFlag(w Writer, id string, head *journalv1.Head, nanos int64)
 	}
 	head.FlagNanos = nanos
 	if nanos != 0 {
+		s.uptime.polled = true
 		err = errors.Join(err, w.Set(flagKey(nanos, id), nil))
 	}
 	return errors.Join(err, s.storeUptime(w))

@@ -41,7 +41,7 @@ type uptime struct {
 	// These are the writing goroutine's.
 	stored       time.Duration   // the reading last written
 	storedGraces *[]actors.Grace // likewise
-	polled       bool            // the last call of Flags found a clock running
+	polled       bool            // some clock runs, so Flags is called every second
 
 	mu      sync.Mutex
 	before  time.Duration // the reading at started
