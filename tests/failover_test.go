@@ -32,7 +32,11 @@ type replicated struct {
 func serveReplicated(t *testing.T, base time.Duration, flags ...string) *replicated {
 	r := &replicated{primary: testkit.StartPostgres(t)}
 	r.relay = testkit.StartRelay(t, r.primary.Address)
-	url := strings.Replace(r.primary.NewDatabase(t), r.primary.Address, r.relay.Address, 1)
+	url := r.primary.NewDatabase(t)
+	// A user who takes another role at login cannot see what its own connections wait for.
+	testkit.SQL(t, url, `create role owner; create role app login in role owner; alter role app set role = owner;
+		do $$ begin execute format('grant create on database %I to owner', current_database()); end $$`)
+	url = strings.Replace(url, "boardd@"+r.primary.Address, "app@"+r.relay.Address, 1)
 	r.standby = r.primary.StartStandby()
 	r.server = serveDatabase(t, url, flags...)
 	control := &boarddv1.TimeControl{Base: durationpb.New(base)}

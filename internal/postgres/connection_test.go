@@ -22,9 +22,10 @@ func published(t *testing.T, url string) {
 
 func libpqOptions(t *testing.T, url string) {
 	for options, want := range map[string]string{
-		"keepalives=1&keepalives_idle=30&keepalives_interval=5&keepalives_count=3&tcp_user_timeout=9000": "<nil>",
+		"keepalives=1&keepalives_idle=30&keepalives_interval=5&keepalives_count=3":                       "<nil>",
 		"keepalives=0&gssencmode=prefer&sslcompression=0&application_name=a&fallback_application_name=b": "<nil>",
 		"keepalives_idle=soon":        `keepalives_idle must be a number from 0 to 32767, not "soon"`,
+		"tcp_user_timeout=9s":         `tcp_user_timeout must be a number of milliseconds, not "9s"`,
 		"gssencmode=require":          "gssencmode is not supported, except as gssencmode=disable",
 		"hostaddr=127.0.0.1":          "hostaddr is not supported",
 		"oauth_client_secret=hunter2": "oauth_client_secret is not supported",

@@ -17,6 +17,7 @@ type socket struct {
 	net.Conn
 	cut     context.CancelFunc // ends it, also while it is being dialled
 	backend atomic.Int32       // its process in the database; 0 until that is known
+	copying atomic.Bool        // it is sending the rows of a copy
 	waiting atomic.Int32       // dials, reads and writes under way
 	active  atomic.Int64       // when one last began or ended, as time since started
 }
@@ -49,17 +50,39 @@ func (s *socket) overdue() bool {
 	return s.waiting.Load() > 0 && time.Since(started)-time.Duration(s.active.Load()) > patience
 }
 
-// identify asks for the backend, since a pooler makes up the one that it gives at the start.
-func identify(ctx context.Context, conn *pgx.Conn) error {
+func socketOf(conn *pgx.Conn) *socket {
 	raw := conn.PgConn().Conn()
 	if secure, ok := raw.(*tls.Conn); ok {
 		raw = secure.NetConn()
 	}
+	return raw.(*socket)
+}
+
+// identify asks for the backend, since a pooler makes up the one that it gives at the start.
+func identify(ctx context.Context, conn *pgx.Conn) error {
 	var backend int32
 	err := conn.QueryRow(ctx, `select pg_backend_pid()`).Scan(&backend)
-	raw.(*socket).backend.Store(backend)
+	socketOf(conn).backend.Store(backend)
 	return err
 }
+
+// copyTracer tells a socket when it is copying. pgx requires a tracer to take queries too.
+type copyTracer struct{}
+
+func (copyTracer) TraceCopyFromStart(ctx context.Context, conn *pgx.Conn, _ pgx.TraceCopyFromStartData) context.Context {
+	socketOf(conn).copying.Store(true)
+	return ctx
+}
+
+func (copyTracer) TraceCopyFromEnd(_ context.Context, conn *pgx.Conn, _ pgx.TraceCopyFromEndData) {
+	socketOf(conn).copying.Store(false)
+}
+
+func (copyTracer) TraceQueryStart(ctx context.Context, _ *pgx.Conn, _ pgx.TraceQueryStartData) context.Context {
+	return ctx
+}
+
+func (copyTracer) TraceQueryEnd(context.Context, *pgx.Conn, pgx.TraceQueryEndData) {}
 
 // sockets are those that are open, or being dialled.
 type sockets struct {

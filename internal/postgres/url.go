@@ -7,8 +7,11 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"runtime"
 	"slices"
 	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -20,13 +23,16 @@ const connectTimeout = 5 * time.Second
 
 // The planner is told to use the indexes, since a plan is kept, and one that was
 // made for empty tables would scan them for long after they had grown.
+//
+// A commit waits for the disk of the primary, and of any synchronous standby. That
+// is set even where it is so already, since a reload then cannot change it.
 const sessionSettings = `
 	set default_transaction_isolation = 'read committed';
 	set idle_in_transaction_session_timeout = '3s';
 	set tcp_user_timeout = '10s'; set tcp_keepalives_idle = '10s'; set tcp_keepalives_interval = '2s';
 	set enable_seqscan = off; set enable_hashjoin = off; set enable_mergejoin = off; set jit = off;
 	set plan_cache_mode = force_generic_plan;
-	select set_config('synchronous_commit', 'on', false) where current_setting('synchronous_commit') = 'off'`
+	select set_config('synchronous_commit', case current_setting('synchronous_commit') when 'remote_apply' then 'remote_apply' else 'on' end, false)`
 
 // unsupported has the options of libpq that pgx lacks, and would send to the
 // server as settings. With each are the values that ask for nothing.
@@ -34,7 +40,8 @@ var unsupported = map[string][]string{
 	"gssencmode": {"disable", "prefer"}, "gssdelegation": {"0"}, "sslcompression": {"0"}, "load_balance_hosts": {"disable"}, "requiressl": {"0"},
 	"hostaddr": nil, "gsslib": nil, "requirepeer": nil, "replication": nil,
 	"sslcrl": nil, "sslcrldir": nil, "sslkeylogfile": nil, "ssl_min_protocol_version": nil, "ssl_max_protocol_version": nil,
-	"oauth_issuer": nil, "oauth_client_id": nil, "oauth_client_secret": nil, "oauth_scope": nil, "scram_client_key": nil, "scram_server_key": nil,
+	"oauth_issuer": nil, "oauth_client_id": nil, "oauth_client_secret": nil, "oauth_scope": nil, "oauth_ca_file": nil,
+	"scram_client_key": nil, "scram_server_key": nil,
 }
 
 // parseURL gives the settings for connections to a database that takes writes.
@@ -51,6 +58,10 @@ func parseURL(url string) (*pgxpool.Config, error) {
 		}
 	}
 	dialer, err := given.takeKeepalives()
+	if err != nil {
+		return nil, err
+	}
+	dialer.Control, err = given.takeUserTimeout()
 	if err != nil {
 		return nil, err
 	}
@@ -104,4 +115,33 @@ func (o options) takeKeepalives() (*net.Dialer, error) {
 		Interval: time.Duration(number("keepalives_interval", "0")) * time.Second,
 		Count:    number("keepalives_count", "0"),
 	}}, errors.Join(errs...)
+}
+
+// takeUserTimeout gives a dialler's Control for tcp_user_timeout. In a URL that is
+// an option of the client's socket, though the server has a setting of the same name.
+func (o options) takeUserTimeout() (func(network, address string, raw syscall.RawConn) error, error) {
+	text := cmp.Or(o.take("tcp_user_timeout"), "0")
+	milliseconds, err := strconv.ParseUint(text, 10, 31)
+	if err != nil {
+		return nil, fmt.Errorf("--postgres: tcp_user_timeout must be a number of milliseconds, not %q", text)
+	}
+	if milliseconds != 0 && runtime.GOOS != "linux" {
+		return nil, errors.New("--postgres: libpq's option tcp_user_timeout is supported only on Linux")
+	}
+	return func(network, _ string, raw syscall.RawConn) error {
+		if milliseconds == 0 || !strings.HasPrefix(network, "tcp") {
+			return nil
+		}
+		var refusal error
+		err := raw.Control(func(fd uintptr) { refusal = setUserTimeout(syscall.SetsockoptInt, fd, int(milliseconds)) })
+		return cmp.Or(err, refusal)
+	}, nil
+}
+
+// tcpUserTimeout is Linux's TCP_USER_TIMEOUT.
+const tcpUserTimeout = 18
+
+// setUserTimeout is generic so that it compiles for Windows, where a descriptor has another type.
+func setUserTimeout[FD ~int | ~uintptr](set func(FD, int, int, int) error, fd uintptr, milliseconds int) error {
+	return set(FD(fd), syscall.IPPROTO_TCP, tcpUserTimeout, milliseconds)
 }

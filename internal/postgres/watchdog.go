@@ -31,6 +31,7 @@ type watchdog struct {
 func newWatchdog(open context.Context, config *pgx.ConnConfig) *watchdog {
 	w := &watchdog{config: config.Copy()}
 	config.DialFunc = w.sockets.track(open, config.DialFunc)
+	config.Tracer = copyTracer{}
 	// pgx lists a host twice if it is to be tried with and without TLS.
 	for _, way := range append([]*pgconn.FallbackConfig{{Host: config.Host, Port: config.Port, TLSConfig: config.TLSConfig}}, config.Fallbacks...) {
 		if last := len(w.hosts) - 1; last >= 0 && w.hosts[last][0].Host == way.Host && w.hosts[last][0].Port == way.Port {
@@ -61,11 +62,11 @@ func (w *watchdog) run(ctx context.Context, found func(connections int)) {
 		if len(overdue) == 0 {
 			continue
 		}
-		working, answered := w.probe(ctx)
+		seen, answered := w.probe(ctx)
 		if !answered {
 			continue // a new connection would do no better
 		}
-		silent := slices.DeleteFunc(overdue, func(s *socket) bool { return !s.overdue() || slices.Contains(working, s.backend.Load()) })
+		silent := slices.DeleteFunc(overdue, func(s *socket) bool { return !s.overdue() || seen.workFor(s) })
 		if len(silent) == 0 {
 			pause = patience // the database is slow, so spare it
 			continue
@@ -89,7 +90,7 @@ func sleep(ctx context.Context, d time.Duration) bool {
 
 // probe gives the first answer of a host that takes writes. The preferred one has
 // a head start, so that a slow request does not move the node to a second primary.
-func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
+func (w *watchdog) probe(ctx context.Context) (seen backends, answered bool) {
 	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	var all sync.WaitGroup
@@ -101,9 +102,10 @@ func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
 			}
 			config := w.config.Copy()
 			setHosts(config, host)
-			if backends, err := workingBackends(ctx, config); err == nil {
+			found, err := listBackends(ctx, config)
+			if err == nil {
 				first.Do(func() {
-					working, answered = backends, true
+					seen, answered = found, true
 					w.preferred.Store(int32(i))
 					cancel()
 				})
@@ -111,18 +113,34 @@ func (w *watchdog) probe(ctx context.Context) (working []int32, answered bool) {
 		})
 	}
 	all.Wait()
-	return working, answered
+	return seen, answered
 }
 
-// workingBackends gives those that do not wait for their client, as a copy may well do.
-func workingBackends(ctx context.Context, config *pgx.ConnConfig) (backends []int32, err error) {
+// backends says of each of our user's processes in the database whether it waits for its client.
+type backends map[int32]bool
+
+// workFor reports whether the database is still at work for a socket. In a copy it may well wait for more rows.
+func (b backends) workFor(s *socket) bool {
+	waits, exists := b[s.backend.Load()]
+	return exists && (!waits || s.copying.Load())
+}
+
+// listBackends asks for nothing that track_activities turns off. It calls the
+// functions behind pg_stat_activity, since the right to read that view is often revoked.
+func listBackends(ctx context.Context, config *pgx.ConnConfig) (backends, error) {
 	conn, err := pgx.ConnectConfig(ctx, config)
 	if err != nil {
 		return nil, err
 	}
 	defer conn.Close(ctx) //nolint:errcheck // the answer is known by then
+	// The session may begin in another role, from which the waits of the user who logged in are hidden.
+	if _, err := conn.Exec(ctx, `set role none`); err != nil {
+		return nil, err
+	}
+	var found backends
 	err = conn.QueryRow(ctx, `
-		select array(select pid from pg_stat_activity where usename = session_user and pid <> pg_backend_pid()
-			and (wait_event_type is distinct from 'Client' or (state = 'active' and query like 'copy %')))`, pgx.QueryExecModeExec).Scan(&backends)
-	return backends, err
+		select json_object_agg(pid, pg_stat_get_backend_wait_event_type(id) is not distinct from 'Client')
+		from pg_stat_get_backend_idset() as id, pg_stat_get_backend_pid(id) as pid
+		where pg_get_userbyid(pg_stat_get_backend_userid(id)) = session_user and pid <> pg_backend_pid()`, pgx.QueryExecModeExec).Scan(&found)
+	return found, err
 }
