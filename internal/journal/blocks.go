@@ -2,6 +2,7 @@ package journal
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"errors"
 	"hash/crc32"
@@ -43,20 +44,18 @@ func readFile(files vfs.FS, path string) ([]byte, error) {
 	return content, errors.Join(err, file.Close())
 }
 
-// readTable visits the writes in a table's sound blocks. Without its index, it stops at the first that is not.
-func readTable(files vfs.FS, path string, visit func(write) error) error {
+// readTable visits the writes in a table's blocks, from the first on. It steps over
+// a bad block whose size it is given, by offset, and stops at any other.
+func readTable(files vfs.FS, path string, sizes map[int]int, visit func(write) error) error {
 	content, err := readFile(files, path)
-	if err != nil {
-		return err
-	}
-	offsets := blockOffsets(files, path)
-	for _, offset := range offsets {
-		if _, err := readBlock(content[offset:], visit); err != nil {
-			return err
+	for at := 0; at < len(content) && err == nil; {
+		var size int
+		size, err = readBlock(content[at:], visit)
+		size = cmp.Or(size, sizes[at])
+		if size <= 0 {
+			break
 		}
-	}
-	for size := -1; offsets == nil && size != 0 && err == nil; content = content[size:] {
-		size, err = readBlock(content, visit)
+		at += min(size, len(content))
 	}
 	return err
 }
@@ -68,19 +67,20 @@ func readBlock(b []byte, visit func(write) error) (size int, err error) {
 		if crc = crc32.Update(crc, castagnoli, b[end:end+1]); !isChecksum(b[end+1:], crc) {
 			continue
 		}
+		// A caller's text can hold the checksum of what comes before it, so that alone does not end a block.
 		data, ok := unpack(block.CompressionIndicator(b[end]), b[:end])
-		if !ok {
-			return 0, nil
+		if ok {
+			return end + block.TrailerLen, readWrites(data, visit)
 		}
-		return end + block.TrailerLen, readWrites(data, visit)
 	}
 	return 0, nil
 }
 
-// unpack also checks that a block has the columns of writes, since Pebble's decoder trusts it.
+// unpack also checks that a block has all the columns of writes, since Pebble's decoder trusts it.
 func unpack(compression block.CompressionIndicator, packed []byte) ([]byte, bool) {
-	const headerAt, headerSize, columns = 4, 7, 7
-	data := bytes.Clone(packed) // which aligns it
+	const headerAt, columns = 4, 7
+	const headerEnd = headerAt + 7 + 5*columns // it ends with each column's type and offset
+	data := bytes.Clone(packed)                // which aligns it
 	if compression != block.NoCompressionIndicator {
 		size, err := block.DecompressedLen(block.SnappyCompressionIndicator, packed)
 		if compression != block.SnappyCompressionIndicator || err != nil {
@@ -90,11 +90,12 @@ func unpack(compression block.CompressionIndicator, packed []byte) ([]byte, bool
 			return nil, false
 		}
 	}
-	if len(data) < headerAt+headerSize {
+	if len(data) < headerEnd {
 		return nil, false
 	}
 	header := colblk.DecodeHeader(data[headerAt:])
-	return data, header.Version == colblk.Version1 && header.Columns == columns
+	lastColumn := binary.LittleEndian.Uint32(data[headerEnd-4:]) // which comes after all keys and values
+	return data, header.Version == colblk.Version1 && header.Columns == columns && uint64(lastColumn) < uint64(len(data))
 }
 
 func readWrites(data []byte, visit func(write) error) error {

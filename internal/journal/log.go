@@ -1,26 +1,18 @@
 package journal
 
 import (
-	"encoding/binary"
-	"hash/crc32"
 	"slices"
 
 	"github.com/cockroachdb/pebble/v2/batchrepr"
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// A .log file holds batches of writes, in chunks that do not cross a block:
-//
-//	CHECKSUM(4) LENGTH(2) KIND(1) LOG-NUMBER(4) [SYNCED-OFFSET(8)] DATA
-//
 // Pebble takes a bad chunk for the end of the log, unless a later block proves
 // otherwise. Here each batch is synced before the next is written, so any later
 // batch is proof. This reader looks for one.
-const (
-	logBlock    = 32 << 10
-	shortHeader = 11 // of kinds 5 to 8: whole, first, middle and last
-	longHeader  = 19 // of kinds 9 to 12, likewise
-)
+//
+// The data holds callers' text, which can imitate a chunk, checksum and all. So a
+// chunk is looked for only at the start of a block and at the end of another chunk.
 
 // logState says how a log ends.
 type logState int
@@ -31,44 +23,51 @@ const (
 	logHoled          // a batch is lost that was acknowledged
 )
 
-type chunk struct {
-	data        []byte
-	size        int
-	first, last bool
+// logFile is the content of a log.
+type logFile struct {
+	content []byte
+	number  uint32
 }
 
-func isOfLog(b []byte, number uint32) bool {
-	return len(b) >= shortHeader && b[6] >= 5 && b[6] <= 12 && binary.LittleEndian.Uint32(b[7:]) == number
-}
-
-func parseChunk(b []byte, number uint32) (c chunk, ok bool) {
-	if !isOfLog(b, number) {
-		return c, false
-	}
-	header, place := shortHeader, (b[6]-5)%4
-	if b[6] > 8 {
-		header = longHeader
-	}
-	if c.size = header + int(binary.LittleEndian.Uint16(b[4:])); c.size > len(b) {
-		return c, false
-	}
-	c.data, c.first, c.last = b[header:c.size], place <= 1, place%3 == 0
-	return c, isChecksum(b, crc32.Checksum(b[6:c.size], castagnoli))
-}
-
-// readLog visits the writes of every batch that can be read. A file may have
-// been an older log before, whose remains are passed over.
-func readLog(files vfs.FS, path string, visit func(write) error) (logState, error) {
+func loadLog(files vfs.FS, path string) (logFile, error) {
 	content, err := readFile(files, path)
+	return logFile{content, uint32(fileNumber(files.PathBase(path)))}, err
+}
+
+// hasRemains reports whether the log was written over an older one that had not
+// been erased, as earlier releases did. The file then ends in an older end mark,
+// or in one and the last bytes of another.
+func (l logFile) hasRemains() bool {
+	for at := max(0, len(l.content)-2*shortHeader); at < len(l.content); at++ {
+		if isEndMark(l.content[at:]) && logNumber(l.content[at:]) <= l.number {
+			return true
+		}
+	}
+	return false
+}
+
+// readLog visits the writes of every batch that can be read.
+func readLog(files vfs.FS, path string, visit func(write) error) (logState, error) {
+	log, err := loadLog(files, path)
 	if err != nil {
 		return 0, err
 	}
-	number := uint32(fileNumber(files.PathBase(path)))
+	state, _, err := log.scan(visit)
+	return state, err
+}
+
+// scan is readLog. It also gives the end of the last batch, or of the file if the log was closed.
+func (l logFile) scan(visit func(write) error) (state logState, end int, err error) {
 	var batch []byte
-	state, good, skipped := logWhole, 0, false // good is the end of the last batch read
-	for at := 0; at < len(content); {
-		rest := content[at:min(len(content), (at/logBlock+1)*logBlock)]
-		c, ok := parseChunk(rest, number)
+	var next uint64 // the sequence number that follows the last batch
+	remains, skipped := l.hasRemains(), false
+	for at := 0; at < len(l.content); {
+		rest := l.content[at:min(len(l.content), (at/logBlock+1)*logBlock)]
+		c, ok := parseChunk(rest, l.number)
+		if ok && remains && !skipped && at%logBlock != 0 {
+			// The remains begin anywhere, even at an imitation of a chunk.
+			ok = beginsBatch(c, len(rest), next)
+		}
 		switch {
 		case ok:
 			if c.first && skipped {
@@ -77,50 +76,92 @@ func readLog(files vfs.FS, path string, visit func(write) error) (logState, erro
 			if c.first {
 				batch, skipped = []byte{}, false
 			}
-			if at += c.size; batch != nil {
-				batch = append(batch, c.data...)
+			at += c.size
+			if batch == nil {
+				state = max(state, logTorn)
+				continue
 			}
-			if c.last && batch != nil {
-				if err := readBatch(batch, visit); err != nil {
-					return 0, err
+			batch = append(batch, c.data...)
+			if c.last {
+				next, err = readBatch(batch, visit)
+				if err != nil {
+					return 0, 0, err
 				}
-				batch, good = nil, at
+				batch, end = nil, at
 			}
-		case isOfLog(rest, number+1) && isZero(rest[:6]):
-			// The mark of a closed log. Only a large batch shares its sync.
-			if skipped && at-good < leastMemTable/4 {
-				return logHoled, nil
+		case isEndMark(rest) && logNumber(rest) == l.number+1:
+			// Only a large batch shares its sync with the mark.
+			if skipped && at-end < leastMemTable/4 {
+				state = logHoled
 			} else if skipped {
 				state = max(state, logTorn)
 			}
-			return state, nil
+			return state, len(l.content), nil
 		case len(rest) < longHeader && isZero(rest):
 			at += len(rest)
-		default:
-			if batch != nil || isOfLog(rest, number) || (!skipped && len(rest) < shortHeader) {
+		case remains:
+			if batch != nil || (isOfLog(rest, l.number) && !isEndMark(rest)) {
 				state = max(state, logTorn)
 			}
-			at, batch, skipped = at+1, nil, true
+			at, batch, skipped = at+len(rest), nil, true
+		default:
+			if batch != nil || !isZero(rest) {
+				state = max(state, logTorn)
+			}
+			size := badChunkSize(rest, batch, l.number)
+			at, batch, skipped = at+size, nil, true
+			// A chunk that ends within its block ends its batch. A crash leaves at most an end mark after that.
+			if size < len(rest) && !isZero(l.content[min(at+shortHeader, len(l.content)):]) {
+				state = logHoled
+			}
 		}
 	}
 	if batch != nil {
 		state = max(state, logTorn)
 	}
-	return state, nil
+	return state, end, nil
+}
+
+// beginsBatch reports whether a chunk can begin the batch with a sequence number, given the room left in its block.
+func beginsBatch(c chunk, room int, sequence uint64) bool {
+	if !c.last {
+		return c.first && c.size == room
+	}
+	header, _ := batchrepr.ReadHeader(c.data)
+	return c.first && uint64(header.SeqNum) == sequence && batchSize(c.data) == len(c.data)
 }
 
 func isZero(b []byte) bool { return !slices.ContainsFunc(b, func(c byte) bool { return c != 0 }) }
 
-func readBatch(batch []byte, visit func(write) error) error {
+// batchSize gives the size of the batch with which some bytes begin, or -1 if they hold no whole one.
+func batchSize(b []byte) (size int) {
+	defer func() {
+		if recover() != nil { // Pebble's reader indexes past the end of a batch that is cut short
+			size = -1
+		}
+	}()
+	header, ok := batchrepr.ReadHeader(b)
+	writes := batchrepr.Read(b)
+	for n := uint32(0); ok && n < header.Count; n++ {
+		_, _, _, ok, _ = writes.Next()
+	}
+	if !ok {
+		return -1
+	}
+	return len(b) - len(writes)
+}
+
+// readBatch gives the sequence number that follows the batch.
+func readBatch(batch []byte, visit func(write) error) (uint64, error) {
 	header, _ := batchrepr.ReadHeader(batch)
 	writes := batchrepr.Read(batch)
 	for sequence := uint64(header.SeqNum); ; sequence++ {
 		kind, key, value, more, err := writes.Next()
 		if !more {
-			return err
+			return sequence, err
 		}
 		if err := visit(write{sequence, kind, key, value}); err != nil {
-			return err
+			return 0, err
 		}
 	}
 }

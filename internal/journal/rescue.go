@@ -36,7 +36,8 @@ func rescue(ctx context.Context, files vfs.FS, dir, scratch string, report *Repo
 		return errors.Join(err, db.fuse.err(), ctx.Err())
 	}
 	for _, name := range listing(names).named(".sst") {
-		if err := readTable(files, files.PathJoin(dir, name), keep); err != nil {
+		path := files.PathJoin(dir, name)
+		if err := readTable(files, path, blockSizes(files, path), keep); err != nil {
 			return err
 		}
 	}

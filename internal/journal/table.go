@@ -57,19 +57,20 @@ func (t tableFile) nextBlock(key []byte) []byte {
 	return nil
 }
 
-// blockOffsets gives where a table's blocks of writes begin, or nil if its index cannot be read.
-func blockOffsets(files vfs.FS, path string) (offsets []uint64) {
+// blockSizes gives the sizes of a table's blocks of writes by their offsets, or none if its index cannot be read.
+func blockSizes(files vfs.FS, path string) map[int]int {
 	t, err := openTable(files, path)
 	if err != nil {
 		return nil
 	}
 	defer t.Close() //nolint:errcheck // only read from
+	sizes := map[int]int{}
 	if layout, err := t.Layout(); err == nil {
 		for _, handle := range layout.Data {
-			offsets = append(offsets, handle.Offset)
+			sizes[int(handle.Offset)] = int(handle.Length) + block.TrailerLen
 		}
 	}
-	return offsets
+	return sizes
 }
 
 // checkTable reads every block of a table, also those that no game needs.

@@ -138,7 +138,8 @@ func (t *trial) checkFiles(files vfs.FS) error {
 	newest, err := t.liveTables()
 	for _, name := range t.names.named(".sst") {
 		if _, live := newest[name]; !live && err == nil {
-			err = readTable(files, files.PathJoin(t.dir, name), func(w write) error {
+			// A crash may have cut the table off in a caller's text, which must not be read as its index.
+			err = readTable(files, files.PathJoin(t.dir, name), nil, func(w write) error {
 				newest[name] = max(newest[name], w.sequence)
 				return nil
 			})
