@@ -79,7 +79,7 @@ func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err er
 func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebble.Options)) (*opening, error) {
 	bad := &badBlocks{FS: files, logger: logger, known: map[blockAt]error{}}
 	closing := make(chan struct{})
-	fuse := &fuse{FS: throttle{bad, closing}}
+	fuse := &fuse{FS: throttle{cleanLogs{bad}, closing}}
 	options := &pebble.Options{
 		FS:                 fuse,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
