@@ -499,7 +499,7 @@ func TestVerifyReplays(t *testing.T) {
 func TestANewerFormatIsLeftAsItWas(t *testing.T) {
 	files := vfs.NewMem()
 	disk := must(OpenPebble(files, data, quiet))(t)
-	is(t, errors.Join(disk.Update(func(w Writer) error { return w.Set(formatKey, []byte("3")) }), disk.Close()), nil)
+	is(t, errors.Join(disk.Update(func(w Writer) error { return w.Set(formatKey, fmt.Append(nil, Format+1)) }), disk.Close()), nil)
 	before := imageOf(t, files, data)
 	for _, err := range []error{errOf(OpenPebble(files, data, quiet)), errOf(Save(t.Context(), files, data, "/saved"))} {
 		if !strings.Contains(fmt.Sprint(err), "use a newer boardd") || !maps.EqualFunc(imageOf(t, files, data), before, bytes.Equal) {

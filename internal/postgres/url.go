@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"maps"
 	"net"
+	"os"
 	"runtime"
 	"slices"
 	"strconv"
@@ -44,6 +45,11 @@ var unsupported = map[string][]string{
 	"scram_client_key": nil, "scram_server_key": nil,
 }
 
+// haveVariables are those of them that libpq also reads from the environment, and that say where or how safely to connect.
+var haveVariables = []string{
+	"gssencmode", "hostaddr", "requirepeer", "requiressl", "sslcrl", "sslcrldir", "ssl_min_protocol_version", "ssl_max_protocol_version",
+}
+
 // parseURL gives the settings for connections to a database that takes writes.
 func parseURL(url string) (*pgxpool.Config, error) {
 	config, err := pgxpool.ParseConfig(url)
@@ -53,8 +59,13 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	c := config.ConnConfig
 	given := options(c.RuntimeParams)
 	for _, name := range slices.Sorted(maps.Keys(unsupported)) {
-		if value := given.take(name); value != "" && !slices.Contains(unsupported[name], value) {
-			return nil, unsupportedOption(name)
+		value, source := given.take(name), "--postgres"
+		if value == "" && slices.Contains(haveVariables, name) {
+			source = "PG" + strings.ToUpper(strings.ReplaceAll(name, "_", ""))
+			value = os.Getenv(source)
+		}
+		if value != "" && !slices.Contains(unsupported[name], value) {
+			return nil, unsupportedOption(source, name)
 		}
 	}
 	dialer, err := given.takeKeepalives()
@@ -84,11 +95,11 @@ func parseURL(url string) (*pgxpool.Config, error) {
 	return config, nil
 }
 
-func unsupportedOption(name string) error {
+func unsupportedOption(source, name string) error {
 	if harmless := unsupported[name]; harmless != nil {
-		return fmt.Errorf("--postgres: libpq's option %s is not supported, except as %s=%s", name, name, harmless[0])
+		return fmt.Errorf("%s: libpq's option %s is not supported, except as %s=%s", source, name, name, harmless[0])
 	}
-	return fmt.Errorf("--postgres: libpq's option %s is not supported", name)
+	return fmt.Errorf("%s: libpq's option %s is not supported", source, name)
 }
 
 // options are those of a URL that pgx has not taken for itself.
