@@ -34,7 +34,10 @@ func TestASocketIsNoWayAroundTheGuards(t *testing.T) {
 	contains(t, exchange(s.url, call("a-guess")), `"status":401`)
 	contains(t, exchange("https://elsewhere.example", call("the-players-secret")), "403")
 	contains(t, exchange(s.url, "hello"), "must be an HTTP request")
-	if answer := exchange(s.url, call("the-players-secret")+strings.Repeat(" ", 64<<10)); strings.Contains(answer, "games") {
-		t.Errorf("a request of over 64 KiB is served: %s", answer)
+	padded := func(size int) string {
+		return strings.Replace(call("the-players-secret"), "\r\n", "\r\nPadding: "+strings.Repeat("x", size)+"\r\n", 1)
 	}
+	contains(t, exchange(s.url, padded(16<<10)), `"status":431`)
+	contains(t, exchange(s.url, padded(160<<10)), "must be an HTTP request")
+	contains(t, exchange(s.url, strings.Replace(call("the-players-secret"), "Length: 2", "Length: 600000", 1)), "larger than the 512 KiB")
 }

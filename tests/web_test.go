@@ -95,14 +95,14 @@ func TestAnEventSourceIsToldToComeBack(t *testing.T) {
 	contains(t, s.get(http.DefaultClient, "/games/demo/events", ""), "429 the server already has 1 watchers")
 }
 
-func TestAnEventSourceInACrowdIsToldToComeBack(t *testing.T) {
+func TestSpectatorsBehindALocalProxyAreNotOneHost(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--public-watch", "--token", "player")
 	must(s.CreateGame(bearing(t.Context(), "player"), &boarddv1.CreateGameRequest{GameId: "g"}))(t)
 	for range 1024 {
 		must(must(s.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: "g"}))(t).Recv())(t)
 	}
-	s.listen("/games/g/events", "Accept", "text/event-stream").hears(`end {"code":"RESOURCE_EXHAUSTED","message":"one seat, or one host`)
+	s.listen("/games/g/events", "Accept", "text/event-stream").hears("PRESENT g")
 }
 
 func TestAllGamesOnThePlainWeb(t *testing.T) {

@@ -17,6 +17,8 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/status"
 
+	"github.com/boardd/boardd/internal/connlimit"
+	"github.com/boardd/boardd/internal/descriptors"
 	"github.com/boardd/boardd/internal/handshake"
 )
 
@@ -32,7 +34,7 @@ func (c *Config) remote(open context.Context, id string) *remote.Config {
 	config.AdvertisedHost = actorAddress(id, c.Advertise)
 	config.MaxRetryCount = 1             // each costs 2 s, in which messages pile up
 	config.EndpointWriterQueueSize = 256 // to begin with; the default is 16 MB for each attempt to connect
-	config.ServerOptions = append(handshake.ServerOptions(open, transport),
+	config.ServerOptions = append(handshake.ServerOptions(open, transport, connlimit.New(descriptors.Peers(), c.Logger)),
 		grpc.MaxRecvMsgSize(math.MaxInt32), // one message is a batch of many
 		grpc.KeepaliveParams(keepalive.ServerParameters{Time: 30 * time.Second, Timeout: 10 * time.Second}),
 		grpc.KeepaliveEnforcementPolicy(keepalive.EnforcementPolicy{MinTime: time.Second}),
@@ -42,6 +44,7 @@ func (c *Config) remote(open context.Context, id string) *remote.Config {
 			if !slices.Contains(metadata.ValueFromIncomingContext(stream.Context(), addresseeHeader), id) {
 				return status.Error(codes.NotFound, "that member has left")
 			}
+			handshake.Connection(stream.Context()).SetClient(connlimit.Client{Rank: connlimit.Admin})
 			return handle(service, stream)
 		}),
 		// The library's unary methods are panics.

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"io"
 	"log/slog"
-	"net"
 	"strings"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/connlimit"
 	"github.com/boardd/boardd/internal/shim"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -26,15 +26,21 @@ import (
 const (
 	MaxHeaderBytes = 16 << 10
 	MaxImportBytes = 4 << 20
+	// MaxAddressBytes fits the largest filter and token in percent-encoding.
+	MaxAddressBytes = 144 << 10
 )
 
 const (
 	maxRequestBytes = 256 << 10 // of any call but an import
 	// Such a request counts this many times, since its fields can grow manyfold in decoding.
 	decodedWeight = 16
+	// The largest filter has 1,000 ids and 64 tags.
+	maxFilterBytes = 128 << 10
+	// A watch keeps its filter as it was sent, transcoded and decoded. One that grows more in decoding is refused at once.
+	filterWeight = 4
 	// Every move is smaller than this, and so never lacks room.
 	smallRequestBytes = 4 << 10
-	maxHeldBytes      = 32 << 20 // by all larger requests together, until their calls end
+	maxHeldBytes      = 32 << 20 // by the larger requests of one pool, until their calls end
 	maxOutsiderCalls  = 1024     // at once
 )
 
@@ -46,13 +52,20 @@ type Gate struct {
 	backlog backlog
 
 	mu    sync.Mutex
-	held  int            // bytes
+	held  map[pool]int   // bytes
 	calls map[string]int // of each outsider
+}
+
+// pool is large requests that share their room. No party can use up another's,
+// and watches, which may never end, cannot use up that of other calls.
+type pool struct {
+	admin, spectator, watches bool
+	outsider                  string // set for the part of a pool that one seat or host holds
 }
 
 // New makes a gate that tells refused of each token that it turns away.
 func New(access *shim.Access, timeout time.Duration, log *slog.Logger, refused func(method, client string, err error)) *Gate {
-	return &Gate{access: access, timeout: timeout, refused: refused, backlog: backlog{log: log}, calls: map[string]int{}}
+	return &Gate{access: access, timeout: timeout, refused: refused, backlog: backlog{log: log}, held: map[pool]int{}, calls: map[string]int{}}
 }
 
 // Admission is one call's share of the server's memory.
@@ -60,50 +73,96 @@ type Admission struct {
 	Caller actors.Caller
 
 	gate     *Gate
-	outsider string // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
-	limit    int    // of its request, in bytes
-	weight   int    // how often each byte of a large request counts; 0 where none is allowed
-	room     int    // that all large requests may hold, if this one is to have more
+	conn     *connlimit.Conn // that it keeps busy, if any
+	outsider string          // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
+	limit    int             // of its request, in bytes
+	weight   int             // how often each byte of a large request counts; 0 where none is allowed
+	pool     pool
+	room     int  // that the pool's requests may hold, if this one is to have more
+	quarter  bool // its outsider may hold only a quarter of that
 	held     int
 }
 
-// Admit lets a call in. It must then leave.
+// Admit lets in a call on a Play stream. It must then leave.
 func (g *Gate) Admit(method, authorization, remoteAddress string) (*Admission, error) {
+	return g.admit(method, authorization, origin{address: remoteAddress})
+}
+
+func (g *Gate) admit(method, authorization string, from origin) (*Admission, error) {
 	standing, err := g.access.Standing(authorization, method)
-	a := &Admission{gate: g, Caller: standing.Caller, limit: maxRequestBytes, weight: decodedWeight, room: maxHeldBytes}
-	switch {
-	case err != nil:
-		g.refused(method, remoteAddress, err)
+	if err != nil {
+		g.refused(method, from.address, err)
 		return nil, err
-	case standing.Stranger:
-		a.outsider = "host " + hostOf(remoteAddress)
-	case standing.Guest || (standing.Spectator && standing.Seat != actors.Seat{}):
-		a.outsider = fmt.Sprint("seat ", standing.Seat)
-	case standing.Spectator:
-		a.outsider = "spectators at " + hostOf(remoteAddress)
-	case method == boarddv1.GameService_ImportGames_FullMethodName:
-		a.limit, a.weight = MaxImportBytes, 1
-	case method == boarddv1.GameService_Play_FullMethodName:
-		a.room += maxHeldBytes / 2 // a call must be read before it can be refused by its tag
 	}
-	if a.outsider != "" || mayBeEndless(method) { // these must not use up the others' room
-		a.limit, a.weight = smallRequestBytes, 0
+	a := &Admission{gate: g, Caller: standing.Caller, outsider: outsiderOf(standing, method, from)}
+	a.setLimits(standing, method)
+	if a.outsider != "" {
+		if err := a.countOutsider(from); err != nil {
+			return nil, err
+		}
 	}
-	if a.outsider == "" {
+	if from.conn == nil {
 		return a, nil
 	}
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.calls[a.outsider] >= maxOutsiderCalls {
-		return nil, Exhausted("TOO_MANY_CALLS", "one seat, or one host without a player's token, may have %d calls under way", maxOutsiderCalls)
+	if !standing.Stranger {
+		a.conn = from.conn
+		a.conn.BeginCall()
 	}
-	g.calls[a.outsider]++
+	g.identify(from, standing, method, authorization)
 	return a, nil
 }
 
-func hostOf(address string) string {
-	host, _, _ := net.SplitHostPort(address)
-	return host
+func outsiderOf(standing shim.Standing, method string, from origin) string {
+	switch {
+	case standing.Stranger:
+		return "host " + connlimit.Host(from.address).String()
+	case standing.Guest || (standing.Spectator && standing.Seat != actors.Seat{}):
+		return fmt.Sprint("seat ", standing.Seat)
+	case !standing.Spectator:
+		return ""
+	case from.alone && isWatch(method) && connlimit.Host(from.address).IsLoopback():
+		// A proxy on this machine speaks for all spectators. The limits on connections and on watchers bound these.
+		return ""
+	default:
+		return "spectators at " + connlimit.Host(from.address).String()
+	}
+}
+
+func (a *Admission) setLimits(standing shim.Standing, method string) {
+	a.pool, a.room = pool{admin: standing.Admin, spectator: standing.Spectator}, maxHeldBytes
+	switch {
+	case standing.Stranger || standing.Guest:
+		a.limit = smallRequestBytes
+	case method == boarddv1.GameService_WatchGames_FullMethodName:
+		a.limit, a.weight, a.pool.watches = maxFilterBytes, filterWeight, true
+	case method == boarddv1.GameService_ListGames_FullMethodName && standing.Spectator:
+		a.limit, a.weight = maxFilterBytes, decodedWeight
+	case standing.Spectator || mayBeEndless(method):
+		a.limit = smallRequestBytes
+	case method == boarddv1.GameService_ImportGames_FullMethodName:
+		a.limit, a.weight = MaxImportBytes, 1
+	case method == boarddv1.GameService_Play_FullMethodName:
+		a.limit, a.weight = maxRequestBytes, decodedWeight
+		a.room += maxHeldBytes / 2 // a call must be read before it can be refused by its tag
+	default:
+		a.limit, a.weight = maxRequestBytes, decodedWeight
+	}
+}
+
+func (a *Admission) countOutsider(from origin) error {
+	a.quarter = a.weight > 0 && !connlimit.Host(from.address).IsLoopback() // which may be a proxy
+	g := a.gate
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.calls[a.outsider] >= maxOutsiderCalls {
+		return Exhausted("TOO_MANY_CALLS", "one seat, or one host without a player's token, may have %d calls under way", maxOutsiderCalls)
+	}
+	g.calls[a.outsider]++
+	return nil
+}
+
+func isWatch(method string) bool {
+	return method == boarddv1.GameService_WatchGame_FullMethodName || method == boarddv1.GameService_WatchGames_FullMethodName
 }
 
 // mayBeEndless reports whether a call can last for as long as its client likes.
@@ -118,13 +177,18 @@ func mayBeEndless(method string) bool {
 
 // Leave ends the call.
 func (a *Admission) Leave() {
-	if a.release(); a.outsider == "" {
+	a.release()
+	if a.conn != nil {
+		a.conn.EndCall()
+	}
+	if a.outsider == "" {
 		return
 	}
 	g := a.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.calls[a.outsider]--; g.calls[a.outsider] == 0 {
+	g.calls[a.outsider]--
+	if g.calls[a.outsider] == 0 {
 		delete(g.calls, a.outsider)
 	}
 }
@@ -134,14 +198,34 @@ func (a *Admission) release() {
 	if a.held > 0 {
 		a.gate.mu.Lock()
 		defer a.gate.mu.Unlock()
-		a.gate.held, a.held = a.gate.held-a.held, 0
+		a.hold(-a.held)
 	}
 }
 
+// hold needs the gate's lock.
+func (a *Admission) hold(bytes int) {
+	a.held += bytes
+	a.gate.held[a.pool] += bytes
+	if a.quarter {
+		a.gate.held[a.ownPart()] += bytes
+	}
+	if a.gate.held[a.ownPart()] == 0 {
+		delete(a.gate.held, a.ownPart())
+	}
+}
+
+func (a *Admission) ownPart() pool {
+	part := a.pool
+	part.outsider = a.outsider
+	return part
+}
+
 // Reserve makes room for the request at some size, packed or unpacked.
-func (a *Admission) Reserve(size int64) error {
-	if size > int64(a.limit) {
-		return Exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", a.limit>>10)
+func (a *Admission) Reserve(size int64) error { return a.reserve(size, a.limit) }
+
+func (a *Admission) reserve(size int64, limit int) error {
+	if size > int64(limit) {
+		return Exhausted("REQUEST_TOO_LARGE", "the request is larger than the %d KiB that this call takes", limit>>10)
 	}
 	more := int(size)*a.weight - a.held
 	if more <= 0 || size <= smallRequestBytes {
@@ -150,10 +234,13 @@ func (a *Admission) Reserve(size int64) error {
 	g := a.gate
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.held+more > a.room {
+	switch {
+	case g.held[a.pool]+more > a.room:
 		return Exhausted("TOO_MANY_UPLOADS", "large requests may take %d MiB together; send this one again later", maxHeldBytes>>20)
+	case a.quarter && g.held[a.ownPart()]+more > a.room/4:
+		return Exhausted("TOO_MANY_UPLOADS", "the large requests of one seat or host may take %d MiB together; send this one again later", a.room/4>>20)
 	}
-	g.held, a.held = g.held+more, a.held+more
+	a.hold(more)
 	return nil
 }
 

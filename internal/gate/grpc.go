@@ -53,8 +53,8 @@ func (g *Gate) Before(server *grpc.Server) grpc.ServiceRegistrar { return gatedS
 // grpcCall is a call that the gate has let in on the gRPC port.
 type grpcCall struct {
 	*Admission
-	wire wire
-	conn net.Conn
+	wire   wire
+	client net.Conn
 
 	reading, sending *time.Timer
 }
@@ -65,8 +65,8 @@ func (g *Gate) admitGRPC(ctx context.Context) (grpcCall, error) {
 	if w.RecvCompress() != "" {
 		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
 	}
-	a, err := g.Admit(w.Method(), shim.Authorization(ctx), conn.RemoteAddr().String())
-	return grpcCall{Admission: a, wire: w, conn: conn}, err
+	a, err := g.admit(w.Method(), shim.Authorization(ctx), origin{address: conn.RemoteAddr().String(), conn: conn})
+	return grpcCall{Admission: a, wire: w, client: conn}, err
 }
 
 // limitWait ends the call unless the timer is stopped in time. A stream uses one timer again and again.
@@ -142,7 +142,7 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 			if err != nil {
 				return nil, err
 			}
-			return s.gate.backlog.add(message, callOverhead, call.conn)
+			return s.gate.backlog.add(message, callOverhead, call.client)
 		}
 	}
 	s.Server.RegisterService(&gated, implementation)
@@ -185,7 +185,7 @@ func (s *gatedStream) SendMsg(message any) error {
 			return status.FromContextError(s.Context().Err()).Err()
 		}
 	}
-	response, err := backlog.add(message, messageOverhead, s.call.conn)
+	response, err := backlog.add(message, messageOverhead, s.call.client)
 	if err != nil {
 		return err
 	}

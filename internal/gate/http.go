@@ -38,7 +38,7 @@ func (g *Gate) ServeCall(transcoder http.Handler, w http.ResponseWriter, r *http
 		w = &webWriter{ResponseWriter: w, text: strings.HasPrefix(kind, webText)}
 	}
 
-	a, err := g.Admit(r.URL.Path, r.Header.Get("Authorization"), r.RemoteAddr)
+	a, err := g.AdmitHTTP(r.URL.Path, r.Header.Get("Authorization"), r)
 	var body []byte
 	if err == nil {
 		defer a.Leave()
@@ -57,6 +57,9 @@ func (g *Gate) ServeCall(transcoder http.Handler, w http.ResponseWriter, r *http
 
 func (a *Admission) readBody(kind string, r *http.Request) (body []byte, err error) {
 	isText, isJSON := strings.HasPrefix(kind, webText), strings.HasSuffix(kind, "json")
+	if strings.HasPrefix(kind, "application/grpc") || strings.HasPrefix(kind, "application/connect") {
+		a.limit += prefixBytes
+	}
 	if isText || isJSON {
 		a.limit *= 2
 	}

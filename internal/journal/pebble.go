@@ -14,6 +14,8 @@ import (
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/internal/descriptors"
 )
 
 // Pebble is a [Disk] in a folder. After a failed write it reopens the folder,
@@ -83,6 +85,7 @@ func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebbl
 	options := &pebble.Options{
 		FS:                 fuse,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
+		MaxOpenFiles:       descriptors.Store(),
 		Logger:             pebbleLogger{logger, fuse},
 		// The default ends the process. The read fails anyway, and other games go on.
 		EventListener: &pebble.EventListener{DataCorruption: bad.note},

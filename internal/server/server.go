@@ -22,6 +22,8 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/cluster"
+	"github.com/boardd/boardd/internal/connlimit"
+	"github.com/boardd/boardd/internal/descriptors"
 	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/handshake"
 	"github.com/boardd/boardd/internal/play"
@@ -33,6 +35,8 @@ import (
 const (
 	maxStreams    = 16_384 // on one connection
 	streamWorkers = 128    // goroutines that keep their grown stacks from call to call; more calls get new ones
+	// maxConnections bounds their memory where descriptors are plenty. It grows with --max-watchers, which each of four parties may have.
+	maxConnections = 50_000
 )
 
 // Server is a running boardd.
@@ -68,7 +72,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 			s.abandon(ctx)
 		}
 	}()
-	s.log.Info("starting", "version", config.Version, "store", s.storage.String(), "new_store", s.storage.IsNew())
+	limit := min(descriptors.Clients(), max(maxConnections, 5*config.Games.MaxWatchers))
+	connections := connlimit.New(limit, s.log)
+	s.log.Info("starting", "version", config.Version, "store", s.storage.String(), "new_store", s.storage.IsNew(), "max_connections", limit)
 	if s.Access, err = shim.NewAccess(config.Tokens, s.storage); err != nil {
 		return nil, err
 	}
@@ -102,7 +108,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 		return nil, err
 	}
 	checks := []grpc.ServerOption{grpc.ChainUnaryInterceptor(calls...), grpc.ChainStreamInterceptor(streams...)}
-	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(), entrance.ServerOptions(), checks)...)
+	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(connections), entrance.ServerOptions(), checks)...)
 	s.register(entrance.Before(s.grpc))
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
 	healthv1.RegisterHealthServer(entrance.Before(s.grpc), s.health.grpc)
@@ -112,13 +118,13 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.web = web.New(web.Config{
 		Bridge: bridge, Metrics: metrics.handler(), Healthy: s.health.ok,
 		Gate: entrance, Access: s.Access, Refused: refused, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
-		TLS: config.TLS, Patience: config.Patience, Log: s.log,
+		Connections: connections, TLS: config.TLS, Patience: config.Patience, Log: s.log,
 	})
 	if s.IsOpen() {
 		s.provideExamples()
 	}
 
-	s.serving.Go(func() { s.failed <- s.grpc.Serve(s.grpcPort) })
+	s.serving.Go(func() { s.failed <- s.grpc.Serve(connections.Listen(s.grpcPort)) })
 	if s.httpPort != nil {
 		s.serving.Go(func() { s.failed <- s.web.Serve(s.httpPort) })
 	}
@@ -141,14 +147,14 @@ func (s *Server) abandon(ctx context.Context) {
 // Data says where the games are kept.
 func (s *Server) Data() string { return s.storage.String() }
 
-func (s *Server) transportOptions() []grpc.ServerOption {
+func (s *Server) transportOptions(connections *connlimit.Table) []grpc.ServerOption {
 	transport := insecure.NewCredentials()
 	if s.config.TLS != nil {
 		transport = credentials.NewTLS(s.config.TLS)
 	}
 	open, hangUp := context.WithCancel(context.Background())
 	s.hangUp = hangUp
-	return append(handshake.ServerOptions(open, transport),
+	return append(handshake.ServerOptions(open, transport, connections),
 		grpc.MaxHeaderListSize(gate.MaxHeaderBytes),
 		grpc.MaxConcurrentStreams(maxStreams),
 		grpc.NumStreamWorkers(streamWorkers),

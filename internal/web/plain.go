@@ -60,7 +60,7 @@ func (b *plain) route(method string, serve func(context.Context, http.ResponseWr
 			authorization = "Bearer " + token
 		}
 		w.Header().Set("Cache-Control", "no-store")
-		a, err := b.gate.Admit(method, authorization, r.RemoteAddr)
+		a, err := b.gate.AdmitHTTP(method, authorization, r)
 		if err == nil {
 			defer a.Leave()
 			err = checkAddress(r, authorization)

@@ -2,24 +2,25 @@ package web
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"encoding/json"
+	"io"
+	"math"
 	"net/http"
+	"sync"
 	"time"
 
 	"github.com/coder/websocket"
 
+	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/handshake"
 )
-
-const maxSocketRequestBytes = 64 << 10
 
 // carry serves routes over plain HTTP, and over sockets.
 func carry(routes http.Handler, patience time.Duration) http.Handler {
 	plain, socket := limitWrites(routes, patience), serveSocket(routes, patience)
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r.URL.Path == "/socket" {
+		if r.URL.Path == "/socket" && headBytes(r) <= gate.MaxHeaderBytes { // or the routes refuse it
 			socket(w, r)
 		} else {
 			plain.ServeHTTP(w, r)
@@ -38,21 +39,59 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 			return
 		}
 		defer func() { _ = conn.Close(websocket.StatusNormalClosure, "") }() // the client may be gone
-		conn.SetReadLimit(maxSocketRequestBytes)
-		opening, cancel := context.WithTimeout(r.Context(), handshake.Timeout)
+		ctx, cancel := context.WithCancel(r.Context())
 		defer cancel()
-		_, text, _ := conn.Read(opening) // if that fails, so does the next
-		request, err := http.ReadRequest(bufio.NewReader(bytes.NewReader(text)))
+		timeout := time.AfterFunc(handshake.Timeout, cancel)
+		defer timeout.Stop()
+		request, message, err := readHead(ctx, conn)
 		if err != nil {
 			_ = conn.Close(websocket.StatusPolicyViolation, "the first message must be an HTTP request")
 			return
 		}
-		request = request.WithContext(conn.CloseRead(r.Context()))
-		request.Host, request.RemoteAddr, request.TLS = r.Host, r.RemoteAddr, r.TLS
+		timeout.Reset(patience)
+		// The gate reads the body, once it has checked the token. Only then can the socket be watched for its end.
+		body := &socketBody{ReadCloser: request.Body, atEnd: sync.OnceFunc(func() {
+			_, _ = io.Copy(io.Discard, message) // a failure closes the socket
+			timeout.Stop()
+			context.AfterFunc(conn.CloseRead(ctx), cancel)
+		})}
+		if request.Body == http.NoBody {
+			body.atEnd()
+		}
+		request = request.WithContext(ctx)
+		request.Body, request.Host, request.RemoteAddr, request.TLS = body, r.Host, r.RemoteAddr, r.TLS
 		answer := &socketWriter{conn: conn, header: http.Header{}, patience: patience}
 		routes.ServeHTTP(answer, request)
 		answer.Flush()
 	}
+}
+
+// readHead reads the first message as far as the request's body.
+func readHead(ctx context.Context, conn *websocket.Conn) (_ *http.Request, message io.Reader, err error) {
+	conn.SetReadLimit(-1) // the head has a limit of its own, and the body has the gate's
+	_, message, err = conn.Reader(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
+	limited := &io.LimitedReader{R: message, N: maxHeadBytes}
+	buffered := bufio.NewReader(limited)
+	request, err := http.ReadRequest(buffered)
+	limited.N = math.MaxInt64
+	return request, buffered, err
+}
+
+// socketBody tells when it has been read.
+type socketBody struct {
+	io.ReadCloser
+	atEnd func()
+}
+
+func (b *socketBody) Read(into []byte) (int, error) {
+	n, err := b.ReadCloser.Read(into)
+	if err == io.EOF {
+		b.atEnd()
+	}
+	return n, err
 }
 
 type socketWriter struct {

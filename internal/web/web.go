@@ -17,12 +17,16 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/boardd/boardd/internal/connlimit"
 	"github.com/boardd/boardd/internal/dashboard"
 	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/handshake"
 	"github.com/boardd/boardd/internal/lessons"
 	"github.com/boardd/boardd/internal/shim"
 )
+
+// maxFrameBytes is the least that HTTP/2 allows. By default anyone can make a connection keep a buffer of 1 MiB.
+const maxFrameBytes = 16 << 10
 
 // Config is what the port serves, and to whom.
 type Config struct {
@@ -38,24 +42,26 @@ type Config struct {
 	Hosts   []string                             // names, besides localhost, by which a server that is not closed may be called
 	Origins []string                             // from [ParseOrigins]
 
-	TLS      *tls.Config   // nil for plain text
-	Patience time.Duration // for a client to send a request, or to take a response
-	Log      *slog.Logger
+	Connections *connlimit.Table
+	TLS         *tls.Config   // nil for plain text
+	Patience    time.Duration // for a client to send a request, or to take a response
+	Log         *slog.Logger
 }
 
 // Server owns its bridge.
 type Server struct {
-	http    *http.Server
-	plain   *plain
-	bridge  *grpc.Server
-	bridged sync.WaitGroup
-	secure  bool
+	http        *http.Server
+	plain       *plain
+	bridge      *grpc.Server
+	bridged     sync.WaitGroup
+	secure      bool
+	connections *connlimit.Table
 }
 
 // New makes a server, which must be closed.
 func New(c Config) *Server {
 	pipe := bufconn.Listen(pipeBytes)
-	s := &Server{plain: newPlain(c.Gate, pipe), bridge: c.Bridge, secure: c.TLS != nil}
+	s := &Server{plain: newPlain(c.Gate, pipe), bridge: c.Bridge, secure: c.TLS != nil, connections: c.Connections}
 	s.bridged.Go(func() { _ = c.Bridge.Serve(pipe) }) // it ends only when the bridge is stopped
 
 	routes := http.NewServeMux()
@@ -66,9 +72,9 @@ func New(c Config) *Server {
 	s.plain.addRoutes(routes)
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	s.http = &http.Server{
-		Handler: carry(c.guard(routes), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: gate.MaxHeaderBytes,
+		Handler: carry(limitHeads(c.guard(routes)), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: maxHeadBytes, ConnContext: c.connContext,
 		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: c.Patience, IdleTimeout: 2 * time.Minute,
-		HTTP2:    &http.HTTP2Config{WriteByteTimeout: c.Patience},
+		HTTP2:    &http.HTTP2Config{WriteByteTimeout: c.Patience, MaxReadFrameSize: maxFrameBytes},
 		ErrorLog: slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
 	}
 	return s
@@ -76,6 +82,7 @@ func New(c Config) *Server {
 
 // Serve returns when the server is closed, or the port fails.
 func (s *Server) Serve(port net.Listener) error {
+	port = &headListener{Listener: s.connections.Listen(port)}
 	if s.secure {
 		return s.http.ServeTLS(port, "", "")
 	}
