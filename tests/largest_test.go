@@ -106,8 +106,8 @@ func codeIn(httpStatus int, answer string) string {
 }
 
 func firstOverHTTP(t *testing.T, client *http.Client, request *http.Request) string {
-	response := must(client.Do(request))(t)
-	defer response.Body.Close() //nolint:errcheck // only read from
+	response := must(client.Do(request))(t) //nolint:bodyclose // it is closed below
+	defer response.Body.Close()             //nolint:errcheck // only read from
 	var body io.Reader = response.Body
 	if strings.Contains(response.Header.Get("Content-Type"), "web-text") {
 		body = &io.LimitedReader{} // a refusal is in the headers
@@ -229,7 +229,7 @@ func TestTheFeedsLongestAddressPasses(t *testing.T) {
 	for protocol, flags := range map[int][]string{1: nil, 2: {"--tls-cert", certificate, "--tls-key", key}} {
 		s := serve(t, append(flags, "--watch-token", longest(1024))...)
 		request := must(http.NewRequestWithContext(t.Context(), http.MethodGet, s.url+largestFeedAddress(longest(1024)), nil))(t)
-		response := must(client.Do(request))(t)
+		response := must(client.Do(request))(t)                    //nolint:bodyclose // it is closed below
 		line, _ := bufio.NewReader(response.Body).ReadString('\n') // a refusal shows in the line
 		_ = response.Body.Close()
 		if response.ProtoMajor != protocol || line != "retry: 1000\n" {
