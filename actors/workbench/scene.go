@@ -39,6 +39,7 @@ func Serve(address string, program Program, decisions ...Decision) error {
 
 // Handler serves the dashboard, and plays and searches runs for it. Find is given
 // a run's start. It keeps nothing for anyone, and uses at most half of one core.
+// Short runs and searches do not wait for long ones. Find may be called more than once for a request.
 func Handler(find func(start string) (Scene, error)) http.Handler {
 	return web.Handler(func(start string) (web.Program, error) {
 		scene, err := find(start)
@@ -56,7 +57,7 @@ type runResponse struct {
 }
 
 // Run plays the decisions and goes on to rest, so that the page can step forward by itself.
-func (s servedScene) Run(ctx context.Context, asked []string, share func()) (any, error) {
+func (s servedScene) Run(ctx context.Context, asked []string, progress web.Progress) (any, error) {
 	var decisions []Decision
 	for _, d := range asked {
 		decisions = append(decisions, Decision(d))
@@ -76,9 +77,9 @@ func (s servedScene) Run(ctx context.Context, asked []string, share func()) (any
 	}
 	p, choose, listed := newPlayer(s.Program, nil), following(decisions, InOrder), 0
 	p.choose = func(t *Trace) Decision {
-		share()
 		listed += len(t.Last().InFlight)
 		decision, work := choose(t), p.turns+listed
+		progress(work)
 		switch {
 		case decision == "":
 		case ctx.Err() != nil:
@@ -106,9 +107,12 @@ type searchResponse struct {
 }
 
 // Search takes faults as the page offers them for any program, even one that admits none.
-func (s servedScene) Search(ctx context.Context, faults int, share func()) (any, error) {
-	began := time.Now()
-	options := Options{Faults: faults, NoFaults: faults == 0, States: maxServedStates, Progress: func(int, int) { share() }}
+func (s servedScene) Search(ctx context.Context, faults int, progress web.Progress) (any, error) {
+	began, work := time.Now(), 0
+	options := Options{Faults: faults, NoFaults: faults == 0, States: maxServedStates, Progress: func(int, int) {
+		work += turnsBetweenReports
+		progress(work)
+	}}
 	program := func(b *Bench) {
 		b.Admit(0)
 		s.Program(b)

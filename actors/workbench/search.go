@@ -209,9 +209,11 @@ func (s *search) searchModel() error {
 
 var errNothingAdmitted = errors.New("Options.Faults is set, but the program admits none: call Admit, or leave Faults out")
 
+// Progress is called after so many nodes or so many turns, which take about as long.
+const nodesBetweenReports, turnsBetweenReports = 512, 256
+
 // pause gives the caller its turn. It returns an error if the search must not go on.
 func (s *search) pause() error {
-	const nodesBetween, turnsBetween = 512, 256
 	if s.hasNewTrait() {
 		return errNewTrait
 	}
@@ -219,7 +221,7 @@ func (s *search) pause() error {
 		return errBound
 	}
 	s.reports.expanded++
-	if s.reports.expanded > 1 && s.reports.expanded < nodesBetween && s.turns < s.reports.turns+turnsBetween {
+	if s.reports.expanded > 1 && s.reports.expanded < nodesBetweenReports && s.turns < s.reports.turns+turnsBetweenReports {
 		return nil
 	}
 	s.reports.expanded, s.reports.turns = 1, s.turns

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"io/fs"
 	"net/http"
+	"sync"
 
 	"github.com/boardd/boardd/actors/workbench"
 	course "github.com/boardd/boardd/docs/lessons"
@@ -19,14 +20,23 @@ func Handler() http.Handler {
 }
 
 func serveCourse(w http.ResponseWriter, _ *http.Request) {
-	pages, err := readPages()
+	body, err := encodeCourse()
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusInternalServerError)
 		return
 	}
 	w.Header().Set("Content-Type", "application/json")
-	_ = json.NewEncoder(w).Encode(map[string]any{"pages": pages, "scenes": Scenes}) // fails only if the browser has left
+	_, _ = w.Write(body) // fails only if the browser has left
 }
+
+// encodeCourse makes one copy for all clients, however slowly they read it.
+var encodeCourse = sync.OnceValues(func() ([]byte, error) {
+	pages, err := readPages()
+	if err != nil {
+		return nil, err
+	}
+	return json.Marshal(map[string]any{"pages": pages, "scenes": Scenes})
+})
 
 // readPages returns the text of each page by its file's name.
 func readPages() (map[string]string, error) {
