@@ -15,7 +15,7 @@ const faults = bindParam("faults", "1");
 
 function Outcome({ run }: { run: Run }) {
   const finding = run.finding.value;
-  if (run.searching.value) return <output>Searching. It may take 20 seconds.</output>;
+  if (run.searching.value) return <output>Searching. It may take 20 seconds, or more on a busy server.</output>;
   if (!finding) {
     return (
       <p class="muted">
