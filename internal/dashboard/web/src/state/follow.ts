@@ -4,6 +4,7 @@ import { batch } from "@preact/signals";
 import { api } from "../api/client";
 import { failureOf, isDenied } from "../api/errors";
 import { sleep } from "../api/patience";
+import { EventKind } from "../gen/boardd/v1/game_pb";
 import { resume } from "../trace/recording";
 import { notify, report } from "./notice";
 import { learnRole, role } from "./role";
@@ -38,12 +39,12 @@ async function attach(session: Session, signal: AbortSignal) {
 
 async function watch(session: Session, signal: AbortSignal) {
   session.debug.value = undefined;
-  for await (const { game } of session.api.games.watchGame({ gameId: session.gameId }, { signal })) {
+  for await (const { kind, game } of session.api.games.watchGame({ gameId: session.gameId }, { signal })) {
     // No later operation comes on this stream to take the place of a refusal, which is now out of date.
     const { operations, missed } = session.player.recording.value;
     const accepted = operations.filter(({ operation }) => !operation.refusal);
     if (accepted.length < operations.length) session.player.load({ operations: accepted, missed });
-    session.see(game);
+    session.see(game, kind === EventKind.RESET);
     session.link.value = "live";
   }
 }

@@ -388,7 +388,8 @@ export type Clocks = Message<"boardd.v1.Clocks"> & {
   asOf?: Timestamp | undefined;
 
   /**
-   * How long after as_of the running clock still waits, under a simple delay.
+   * How long after as_of the running clock still waits: under a simple delay,
+   * and where the clocks are read afresh also for a player who has yet to come back after an outage.
    *
    * @generated from field: google.protobuf.Duration delay = 6;
    */
@@ -713,7 +714,7 @@ export enum EventKind {
   SEAT_REISSUED = 27,
 
   /**
-   * Only in WatchGames. The game is as it last stood, one version on.
+   * Only in WatchGames. The game is as it last stood, one version on, without its names and tags.
    *
    * @generated from enum value: EVENT_KIND_DELETED = 28;
    */
@@ -727,8 +728,9 @@ export enum EventKind {
   CAUGHT_UP = 29,
 
   /**
-   * Only in WatchGames, and with no game: the changes since the cursor are no
-   * longer known. Forget all games. They follow as PRESENT, the finished ones too.
+   * The watch cannot go on from where it was, as after a restore. Forget what it has told.
+   * In WatchGames it has no game, and all games follow as PRESENT, the finished ones too.
+   * In WatchGame it has the present game, which also follows as PRESENT.
    *
    * @generated from enum value: EVENT_KIND_RESET = 30;
    */
