@@ -5,6 +5,7 @@ import (
 	"testing"
 	"time"
 
+	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
@@ -117,11 +118,34 @@ func TestAFailedDiskIsAnOutage(t *testing.T) {
 func TestAGameThatIsYoungerThanAnOutageHasNoGrace(t *testing.T) {
 	bubble(t, func(r *rig) {
 		r.restartAfter(time.Hour, true)
-		time.Sleep(time.Second)
 		r.must(&boarddv1.CreateGameRequest{GameId: "g", FirstMoveTimeout: seconds(5)})
 		time.Sleep(6 * time.Second)
 		if game := r.listed(); game.Status != boarddv1.Status_STATUS_ABORTED {
 			r.Errorf("got %v", game)
 		}
+	})
+}
+
+func TestAGameThatIsSetAsideKeepsItsGrace(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.bulletGame(false)
+		r.restartAfter(time.Minute, true)
+		time.Sleep(20 * time.Second)
+		r.inject(&boarddv1.InjectFaultRequest{Actor: "g1", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "moveto", Count: 1000})
+		r.refuses(move("Nf3"), codes.Unavailable, "GAME_SET_ASIDE")
+		time.Sleep(r.config.SetAside + time.Second)
+		r.clocksShow("6s 10s WHITE")
+	})
+}
+
+// A crash sets the uptime back to when a clock last ran, which may be long before a game's creation.
+func TestAGameThatBeginsAfterACrashHasItsGrace(t *testing.T) {
+	bubble(t, func(r *rig) {
+		time.Sleep(time.Hour)
+		r.startTimed("", 10*time.Second, 0)
+		r.restartAfter(0, false)
+		r.think(time.Second, "e4 e5")
+		r.restartAfter(time.Minute, true)
+		r.flagFalls(time.Minute+10*time.Second, black)
 	})
 }

@@ -17,7 +17,7 @@ import (
 // its cursor. Then Ada's game "gone" at the Club was resigned and deleted, and e4 was played in "kept".
 var deletionCursors = map[string]string{
 	"store-v2-deleted": "1798702122660018~myb8syng", "schema-v2-deleted": "1798702133454360~myb8t8rj",
-	"store-v3": "1798702144536552-8b501w~myb8tfhx", "schema-v3": "1798702155993165-db9gvn~myb8tq7e",
+	"store-v3": "1798703100914820-1b120pj~myb9dxdt", "schema-v3": "1798703112070336-wjgbug~myb9e7wh",
 }
 
 // resumesWith gives what a feed sends up to CAUGHT_UP, but for the games that it sends as they stand.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"strconv"
 	"strings"
 
 	"google.golang.org/grpc"
@@ -138,7 +139,12 @@ func (n *Node) stream(name string, stream grpc.ServerStream) error {
 func (r *relay) resume() (gameRequest, error) {
 	watch, resumes := r.request.(*boarddv1.WatchGameRequest)
 	if last, sent := r.last.(*boarddv1.WatchGameResponse); sent {
-		watch.AfterVersion, watch.Cursor = &last.Game.Version, last.Cursor
+		watch.Cursor = last.Cursor
+	}
+	// During an upgrade the game's node may know no cursors. Each begins with its version.
+	text, _, _ := strings.Cut(watch.GetCursor(), "-")
+	if version, err := strconv.ParseUint(text, 10, 64); err == nil {
+		watch.AfterVersion = &version
 	}
 	if !resumes && (r.ready || r.last != nil) {
 		return nil, &actors.Error{Code: codes.Unavailable, Reason: actors.GameMoved, Message: "the game has moved to another node, and has new actors there; attach again"}
@@ -160,6 +166,9 @@ func (r *relay) take(answer *clusterv1.Answer) error {
 		}
 		if isOtherGame(r.last, response) {
 			return &actors.Error{Code: codes.NotFound, Reason: "GAME_NOT_FOUND", Message: "the game was deleted"}
+		}
+		if event, ok := response.(*boarddv1.WatchGameResponse); ok && event.Cursor == "" {
+			event.Cursor = strconv.FormatUint(event.Game.Version, 10)
 		}
 		if err := r.stream.SendMsg(response); err != nil {
 			return err

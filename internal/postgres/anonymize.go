@@ -10,39 +10,56 @@ import (
 	"github.com/boardd/boardd/internal/journal"
 )
 
-// anonymizeDeleted takes the names and tags out of what an earlier schema kept of
-// deleted games. It comes before the migration's scripts, so it holds no table against serving nodes.
-func anonymizeDeleted(ctx context.Context, tx pgx.Tx, schema int) (err error) {
-	if schema == 1 || schema == 2 {
-		err = rewriteColumn(ctx, tx, "tombstones", "entry", journal.AnonymousTombstone)
+// anonymizeDeleted finishes the migration to schema 3. It takes the names and tags out of what earlier schemas kept of deleted games.
+func (db *DB) anonymizeDeleted(ctx context.Context) error {
+	var unfinished bool
+	err := db.requests.QueryRow(ctx, `select exists(select from boardd.unfinished where version = 3)`).Scan(&unfinished)
+	if err != nil || !unfinished {
+		return err
 	}
-	if schema == 2 && err == nil {
-		err = rewriteColumn(ctx, tx, "changes", "deletion", journal.AnonymousDeletion)
+	if err := db.rewriteColumn(ctx, "tombstones", "entry", journal.AnonymousTombstone); err != nil {
+		return err
 	}
+	if err := db.rewriteColumn(ctx, "changes", "deletion", journal.AnonymousDeletion); err != nil {
+		return err
+	}
+	_, err = db.requests.Exec(ctx, `delete from boardd.unfinished where version = 3`)
 	return err
 }
 
-// rewriteColumn passes over a row that another node changes meanwhile.
-func rewriteColumn(ctx context.Context, tx pgx.Tx, table, column string, rewrite func([]byte) []byte) error {
-	rows, _ := tx.Query(ctx, fmt.Sprintf(`select ctid::text from boardd.%s where %s is not null`, table, column))
+// rewriteColumn holds no lock beyond a batch and waits for none, since other nodes may
+// be serving. A row that another has locked is being removed, or rewritten in the same way.
+func (db *DB) rewriteColumn(ctx context.Context, table, column string, rewrite func([]byte) []byte) error {
+	list := fmt.Sprintf(`select ctid::text from boardd.%s where %s is not null`, table, column)
+	read := fmt.Sprintf(`select ctid::text, %[2]s from boardd.%[1]s
+		where ctid = any($1::text[]::tid[]) and %[2]s is not null for update skip locked`, table, column)
+	write := fmt.Sprintf(`update boardd.%[1]s set %[2]s = batch.value
+		from unnest($1::text[]::tid[], $2::bytea[]) as batch (id, value) where %[1]s.ctid = batch.id`, table, column)
+
+	rows, _ := db.requests.Query(ctx, list)
 	all, err := pgx.CollectRows(rows, pgx.RowTo[string])
+	if err != nil {
+		return err
+	}
 	for batch := range slices.Chunk(all, maxBatch) {
-		if err != nil {
-			break
-		}
-		var ids []string
-		var values [][]byte
-		var id string
-		var value []byte
-		rows, _ := tx.Query(ctx, fmt.Sprintf(`select ctid::text, %[2]s from boardd.%[1]s where ctid = any($1::text[]::tid[]) and %[2]s is not null`, table, column), batch)
-		_, err = pgx.ForEachRow(rows, []any{&id, &value}, func() error {
-			ids, values = append(ids, id), append(values, rewrite(value))
-			return nil
+		err := pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error {
+			var ids []string
+			var values [][]byte
+			var id string
+			var value []byte
+			rows, _ := tx.Query(ctx, read, batch)
+			_, err := pgx.ForEachRow(rows, []any{&id, &value}, func() error {
+				ids, values = append(ids, id), append(values, rewrite(value))
+				return nil
+			})
+			if err == nil {
+				_, err = tx.Exec(ctx, write, ids, values)
+			}
+			return err
 		})
-		if err == nil {
-			_, err = tx.Exec(ctx, fmt.Sprintf(`update boardd.%[1]s set %[2]s = batch.value
-				from unnest($1::text[]::tid[], $2::bytea[]) as batch (id, value) where %[1]s.ctid = batch.id`, table, column), ids, values)
+		if err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }

@@ -27,7 +27,13 @@ const (
 // ranUntil is the moment up to which the clock has run since read_at. Its statement gives the silence as $1.
 const ranUntil = `greatest(read_at, least(now(), coalesce((select min(sound_at) from boardd.nodes) + $1, read_at)))`
 
-const presentUptime = `(uptime_nanos + 1e9 * extract(epoch from ` + ranUntil + ` - read_at))::bigint`
+const presentUptime = `uptime_nanos + (1e9 * extract(epoch from ` + ranUntil + ` - read_at))::bigint`
+
+// lockClock must come first. If no node has been here for a while, it also moves the clock by a nanosecond. The clock
+// may have been standing for an earlier outage, from which some players have come back, and this one then has its own reading.
+func lockClock() *pgx.QueuedQuery {
+	return statement(`update boardd.clock set uptime_nanos = uptime_nanos + (read_at + $1 < now())::integer`, journal.ShortestOutage)
+}
 
 // noteOutage adds up the time for which the clock stands at one reading. It must come just before advanceClock.
 func noteOutage() *pgx.QueuedQuery {

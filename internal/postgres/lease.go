@@ -60,7 +60,7 @@ func (db *DB) roll(ctx context.Context, changes ...*pgx.QueuedQuery) (nodes []No
 	}
 	err = db.loops.SendBatch(ctx, batchOf(slices.Concat(
 		[]*pgx.QueuedQuery{
-			statement(`select from boardd.clock for update`), noteOutage(), advanceClock(),
+			lockClock(), noteOutage(), advanceClock(),
 			statement(`with changed as (delete from boardd.nodes where renewed_at + lease < now() returning id)`+settle, settling),
 		},
 		changes,

@@ -121,6 +121,9 @@ func (db *DB) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if err := db.anonymizeDeleted(ctx); err != nil {
+		return fmt.Errorf("taking the names out of deleted games: %w", err)
+	}
 	if err := db.summarizeStale(ctx); err != nil {
 		return fmt.Errorf("summarizing the games: %w", err)
 	}

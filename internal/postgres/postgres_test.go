@@ -302,11 +302,18 @@ func clock(t *testing.T, url string) {
 	silent(t, url, "b", "30 min")
 	must(a.Renew(ctx, Report{}))(t)
 	must(a.Renew(ctx, Report{}))(t)
-	if ran := stored() - before; ran != silence || db.Uptime() != stored() {
+	if ran := stored() - before; ran.Round(time.Millisecond) != silence || db.Uptime() != stored() {
 		t.Errorf("in half an hour of one node's silence the clock ran %v, and reads %v here", ran, db.Uptime())
 	}
 	if want := []actors.Grace{{From: stored(), Until: stored() + 2*time.Minute}}; !slices.Equal(db.Graces(), want) {
 		t.Errorf("the graces are %v, want %v", db.Graces(), want)
+	}
+
+	// The clock still stands when the other node goes too. That is another outage, from which nobody has come back.
+	testkit.SQL(t, url, "update boardd.clock set read_at = read_at - interval '1 min'")
+	must(a.Renew(ctx, Report{}))(t)
+	if graces := db.Graces(); len(graces) != 2 || graces[1].From <= graces[0].From || graces[1].Until < graces[1].From+time.Minute {
+		t.Errorf("the graces are %v", graces)
 	}
 
 	testkit.SQL(t, url, "update boardd.clock set uptime_nanos = uptime_nanos + 3600e9")
@@ -314,7 +321,7 @@ func clock(t *testing.T, url string) {
 	later := db.Uptime()
 	testkit.SQL(t, url, "update boardd.clock set uptime_nanos = uptime_nanos - 3600e9") // as a restore would
 	must(a.Renew(ctx, Report{}))(t)
-	if db.Uptime() != later-time.Hour {
+	if (later - db.Uptime()).Round(time.Millisecond) != time.Hour {
 		t.Errorf("the clock reads %v here, and %v in the restored database", db.Uptime(), stored())
 	}
 }

@@ -44,9 +44,6 @@ func (db *DB) migrate(ctx context.Context, tx pgx.Tx) error {
 			return err
 		}
 	}
-	if err := anonymizeDeleted(ctx, tx, version); err != nil {
-		return err
-	}
 	// While a migration waits for a table, so does every node that is serving.
 	if _, err := tx.Exec(ctx, `set local lock_timeout = '1500ms'`); err != nil {
 		return err

@@ -71,7 +71,7 @@ func olderNode(t *testing.T, url string) {
 func backToSchema1(t *testing.T, url string) {
 	open(t, url)
 	testkit.SQL(t, url, "alter table boardd.games drop summary, drop summarized; alter table boardd.nodes drop format;"+
-		"drop table boardd.changes, boardd.outages; drop sequence boardd.positions; update boardd.schema set version = 1")
+		"drop table boardd.changes, boardd.outages, boardd.unfinished; drop sequence boardd.positions; update boardd.schema set version = 1")
 }
 
 // joinAsSchema1 is the statement by which a node of schema 1 takes a lease.

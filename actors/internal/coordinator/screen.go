@@ -47,7 +47,7 @@ func (s *step) clockChange() *journalv1.Entry {
 		s.draft.RestartClock(s.call.Arrived) // for an ending to record; nothing else is stored
 		return nil
 	case full:
-		return state.StopClock(s.game.LastEntry(), 0, state.Never, s.now)
+		return state.StopClock(s.game.LastEntry(), nil, 0, state.Never, s.now)
 	case s.game.ClockStopped():
 		return s.draft.Entry(s.draft.RestartClock(s.call.Arrived), s.now)
 	case s.game.FlagFell(s.call.Arrived):

@@ -39,7 +39,7 @@ type table struct {
 
 func newTable(t *testing.T, creation *boarddv1.CreateGameRequest, moves string) *table {
 	t.Helper()
-	first, err := state.FirstEntry("g", creation, state.Instant{})
+	first, err := state.FirstEntry("g", creation, nil, state.Instant{})
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -41,7 +41,7 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 			return err
 		}
 	}
-	first, err := state.FirstEntry(id, request, h.Now())
+	first, err := state.FirstEntry(id, request, c.Graces, h.Now())
 	if err != nil {
 		return err
 	}

@@ -45,7 +45,7 @@ func TestAStalledCoordinatorCannotActOverItsSuccessor(t *testing.T) {
 		stalled.server.Deliver(&supervisor.Fault{Strike: func(actor.Context) { time.Sleep(time.Minute) }})
 		time.Sleep(2 * time.Minute)
 
-		first, _ := state.FirstEntry("g", &boarddv1.CreateGameRequest{}, state.Instant{})
+		first, _ := state.FirstEntry("g", &boarddv1.CreateGameRequest{}, nil, state.Instant{})
 		game, _, _ := state.NewReplay([]*journalv1.Entry{first}).Advance()
 		act := func(from *supervisor.Child) {
 			g.heed(from, &coordinator.Publish{Game: game})

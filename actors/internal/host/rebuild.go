@@ -118,7 +118,7 @@ func (g *Game) stopClock(version int, from, until time.Duration, then func()) {
 			return
 		}
 		last := entries[len(entries)-1]
-		if stop := state.StopClock(last, from, until, g.Now()); stop != nil && len(entries) == version {
+		if stop := state.StopClock(last, g.Journal.Graces(), from, until, g.Now()); stop != nil && len(entries) == version {
 			g.Journal.Append(epoch, stop, func(err error) { finish(stop, err) })
 		} else {
 			finish(last, nil)

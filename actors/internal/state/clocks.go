@@ -26,7 +26,7 @@ type clocks struct {
 	turnBegan   time.Duration    // by the journal's uptime
 	refunded    time.Duration    // the uptime up to which refunds and graces have been allowed for
 	back        [2]time.Duration // each side has come back from the outages before this uptime
-	latest      time.Duration    // an uptime just after the latest outage that a call has shown
+	latest      time.Duration    // pastOutages, as of the latest call
 	stopped     bool             // by the arbiter
 	spent       time.Duration    // of this turn, while the clocks are held
 }

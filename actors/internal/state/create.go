@@ -15,7 +15,7 @@ import (
 )
 
 // FirstEntry returns the journal entry that creates a game.
-func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*journalv1.Entry, error) {
+func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Grace, now Instant) (*journalv1.Entry, error) {
 	fen, err := startingFEN(request)
 	if err != nil {
 		return nil, err
@@ -40,7 +40,7 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, now Instant) (*j
 	}
 	view := g.nextView(start, &view{})
 	g.clocks.turnBegan = now.Uptime
-	g.clocks.back = [2]time.Duration{now.Uptime, now.Uptime} // no earlier outage concerns this game
+	g.clocks.back = [2]time.Duration{pastOutages(graces), pastOutages(graces)} // no earlier outage concerns this game
 	g.last = &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
 		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),

@@ -9,6 +9,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/piece"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -26,7 +27,7 @@ func (g *Game) AtArrival(call *api.Call) *Game {
 	}
 	arrived := *g
 	arrived.clocks.allowFor(g.referee.Position().Turn(), call.Graces, call.Arrived)
-	arrived.clocks.latest = call.Graces[len(call.Graces)-1].From + 1
+	arrived.clocks.latest = pastOutages(call.Graces)
 	// A first move has the whole grace, so that a deadline which has been told never comes earlier.
 	if seat := call.Caller.SideIn(g.View()); seat != api.Nobody && !g.awaitsFirstMove() {
 		side, _ := api.ParseColor(seat)
@@ -35,7 +36,17 @@ func (g *Game) AtArrival(call *api.Call) *Game {
 	return &arrived
 }
 
-// noteBack notes that a side has called. If the game sleeps before its next change, the side has its grace after all.
+// pastOutages returns the least uptime that is later than the start of all these graces. The present
+// uptime would not do: it may still stand at the last one's start, and a crash may set it back.
+func pastOutages(graces []api.Grace) time.Duration {
+	if len(graces) == 0 {
+		return 0
+	}
+	return graces[len(graces)-1].From + 1
+}
+
+// noteBack notes that a side has called. The note is only in memory until the
+// game's next change. If it is lost, as when the game sleeps, the side gets its whole grace.
 func (c *clocks) noteBack(side piece.Color) { c.back[side] = max(c.back[side], c.latest) }
 
 // allowFor gives the side to move the part of each of its graces that has passed by some uptime.
@@ -49,6 +60,13 @@ func (c *clocks) allowFor(side piece.Color, graces []api.Grace, uptime time.Dura
 		passed = max(passed, until)
 	}
 	c.refunded = max(c.refunded, passed)
+}
+
+// storedTurn returns the clocks of a game's last entry and the uptime of its flag, with the graces up to some uptime allowed for.
+func storedTurn(last *journalv1.Entry, side piece.Color, graces []api.Grace, uptime time.Duration) (turn clocks, flag time.Duration) {
+	turn.restore(last)
+	turn.allowFor(side, graces, uptime)
+	return turn, turn.turnBegan + time.Duration(last.FlagNanos-last.TurnBeganNanos)
 }
 
 // showGrace adds to a view the time for which the clock of the side to move is still to stand.
@@ -74,6 +92,6 @@ func EarliestFlag(view *boarddv1.Game, now Instant) time.Duration {
 		return now.Uptime + view.FirstMoveDeadline.AsTime().Sub(now.Wall)
 	}
 	side, _ := api.ParseColor(view.Clocks.Running)
-	// A grace may end at any moment. Counting a second of it bounds the looks at a clock that stands near zero.
+	// A grace may end at any moment. Up to a second of it counts, so that a nearly empty clock is not checked without a pause.
 	return now.Uptime + readClocks(view.Clocks)[side] + min(view.Clocks.Delay.AsDuration(), time.Second)
 }

@@ -32,17 +32,19 @@ const Never = time.Duration(1 << 62)
 // StopClock returns the entry that follows a game's last one, and stops its
 // clock at the reading that it had at some uptime. The game is due to be
 // called at until. If no time runs there is no such entry.
-func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *journalv1.Entry {
+func StopClock(last *journalv1.Entry, graces []api.Grace, at, until time.Duration, now Instant) *journalv1.Entry {
 	if !TimeRuns(last.GetEvent().GetGame()) {
 		return nil
 	}
-	game, began := proto.CloneOf(last.Event.Game), time.Duration(last.TurnBeganNanos)
+	game := proto.CloneOf(last.Event.Game)
+	side, _ := api.ParseColor(game.Turn)
+	turn, flag := storedTurn(last, side, graces, at)
+	began := turn.turnBegan
 	game.Version++
 	game.FirstMoveDeadline = nil
 	if clocks := game.Clocks; clocks.GetRunning() != api.Nobody {
-		side, _ := api.ParseColor(clocks.Running)
 		wait := max(controlFor(clocks.Control, side).wait()-max(at-began, 0), 0)
-		left := durationpb.New(max(time.Duration(last.FlagNanos)-max(at, began)-wait, 0))
+		left := durationpb.New(max(flag-max(at, began)-wait, 0))
 		if clocks.Running == boarddv1.Color_COLOR_WHITE {
 			clocks.White = left
 		} else {
@@ -54,8 +56,8 @@ func StopClock(last *journalv1.Entry, at, until time.Duration, now Instant) *jou
 	}
 	return &journalv1.Entry{
 		Event:          &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_TIME_REFUNDED, Game: game, Time: timestamppb.New(now.Wall)},
-		TurnBeganNanos: last.TurnBeganNanos, FlagNanos: int64(until), WhiteAddedNanos: last.WhiteAddedNanos, BlackAddedNanos: last.BlackAddedNanos,
-		RefundedNanos: last.RefundedNanos, WhiteBackNanos: last.WhiteBackNanos, BlackBackNanos: last.BlackBackNanos,
+		TurnBeganNanos: int64(began), FlagNanos: int64(until), WhiteAddedNanos: last.WhiteAddedNanos, BlackAddedNanos: last.BlackAddedNanos,
+		RefundedNanos: int64(turn.refunded), WhiteBackNanos: last.WhiteBackNanos, BlackBackNanos: last.BlackBackNanos,
 	}
 }
 
@@ -66,10 +68,7 @@ func (g *Game) ClockStopped() bool { return g.last.FlagNanos != 0 && !TimeRuns(g
 // It also says how much of the time since was charged to nobody.
 func Reread(view *boarddv1.Game, last *journalv1.Entry, graces []api.Grace, now Instant) (fresh *boarddv1.Game, uncharged time.Duration) {
 	side, _ := api.ParseColor(view.Turn)
-	var turn clocks
-	turn.restore(last)
-	turn.allowFor(side, graces, now.Uptime)
-	flag := time.Duration(last.FlagNanos-last.TurnBeganNanos) + turn.turnBegan
+	turn, flag := storedTurn(last, side, graces, now.Uptime)
 	fresh, uncharged = readAgainst(view, flag, now)
 	turn.showGrace(fresh, side, graces, now.Uptime)
 	return fresh, uncharged

@@ -63,7 +63,7 @@ func (f *feed) cut(w *watcher, cause *api.Error) {
 }
 
 var errSlowWatcher = api.Exhausted("SLOW_WATCHER",
-	"this watch fell %d events behind; resume with after_version set to the last version received", buffer)
+	"this watch fell %d events behind; resume with the last cursor received", buffer)
 
 // Publish gives an event to its game's watchers.
 func (f *Feeds) Publish(event *boarddv1.GameEvent) {

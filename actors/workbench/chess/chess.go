@@ -66,7 +66,7 @@ type plan struct {
 
 // Program returns the game as a program whose checks are boardd's guarantees.
 func (g Game) Program() (workbench.Program, error) {
-	first, err := state.FirstEntry(gameID, g.Creation, state.Instant{})
+	first, err := state.FirstEntry(gameID, g.Creation, nil, state.Instant{})
 	if err != nil {
 		return nil, err
 	}

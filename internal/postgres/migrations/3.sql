@@ -7,3 +7,7 @@ create table boardd.outages (
     uptime_nanos bigint primary key,
     length       interval not null
 );
+
+-- The migrations that have work left to do after their transaction. That of version 3 is in anonymize.go.
+create table boardd.unfinished (version integer primary key);
+insert into boardd.unfinished values (3);
