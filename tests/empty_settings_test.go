@@ -39,6 +39,15 @@ func TestAnEmptySettingIsRefused(t *testing.T) {
 		output, _ := cmd.CombinedOutput()
 		contains(t, string(output), variable+" is empty")
 	}
+	// These are what is left of a command whose unset variable has no quotes.
+	for _, line := range []string{
+		"serve --data --token=abc --grpc none", "serve --allow-host --token=abc --grpc none", "serve --admin-token --public-watch --grpc none",
+		"delete --player --dry-run --token-file absent",
+	} {
+		words := strings.Fields(line)
+		output, _ := run(t, words...)
+		contains(t, output, words[1]+" has no value")
+	}
 	output, _ := run(t, "backup", "", "--token-file", "absent")
 	contains(t, output, "an argument is empty")
 	output, _ = run(t, "serve", "--grpc", "none", "--admin-token-file", write(t, filepath.Join(t.TempDir(), "admin"), "#leaked\n"))

@@ -3,9 +3,12 @@ package tests
 import (
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/coder/websocket"
+
+	"github.com/boardd/boardd/internal/testkit"
 )
 
 func TestASocketIsNoWayAroundTheGuards(t *testing.T) {
@@ -30,7 +33,15 @@ func TestASocketIsNoWayAroundTheGuards(t *testing.T) {
 		return "POST /boardd.v1.GameService/ListGames HTTP/1.1\r\nContent-Type: application/json\r\nConnect-Protocol-Version: 1\r\n" +
 			"Authorization: Bearer " + token + "\r\nContent-Length: 2\r\n\r\n{}"
 	}
-	contains(t, exchange(s.url, call("the-players-secret")), `"status":200`, `"games":[`, "NormalClosure")
+	var clients sync.WaitGroup
+	for range 8 { // the page takes an unclean close for a lost answer, and a race shows only among many
+		clients.Go(func() {
+			for range testkit.Size(20, 400) {
+				contains(t, exchange(s.url, call("the-players-secret")), `"status":200`, `"games":[`, "NormalClosure")
+			}
+		})
+	}
+	clients.Wait()
 	contains(t, exchange(s.url, call("a-guess")), `"status":401`)
 	contains(t, exchange("https://elsewhere.example", call("the-players-secret")), "403")
 	contains(t, exchange(s.url, "hello"), "must be an HTTP request")

@@ -51,6 +51,7 @@ func botCommand() *cobra.Command {
 	flags.StringVar(&side, "side", "", "white or black; in a seated game --token says which")
 	flags.StringVar(&program, "engine", "", "the UCI `program` to play with, such as stockfish")
 	flags.StringArrayVar(&engineArgs, "engine-arg", nil, "an `argument` for that program; repeat it for more")
+	flags.Lookup("engine-arg").Annotations = map[string][]string{takesFlags: {}}
 	flags.StringArrayVar(&options, "engine-option", nil, "an option of the engine, as `NAME=VALUE`")
 	flags.DurationVar(&moveTime, "move-time", 0, "the most to think about a move (unset: an engine manages its own clock, and otherwise 1s)")
 	flags.DurationVar(&patience, "engine-timeout", 10*time.Second, "give up on an engine whose answer is this late")

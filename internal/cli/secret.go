@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -45,6 +46,9 @@ func (s *secret) read() ([]string, error) {
 // reread gives the tokens that hold after a reload. A bad file adds none, since its
 // other lines may be no tokens either, but it still revokes those that it no longer lists.
 func (s *secret) reread(inForce []string) ([]string, error) {
+	if info, err := os.Stat(s.file); err == nil && info.Mode()&fs.ModeNamedPipe != 0 && inForce != nil {
+		return inForce, nil // a pipe can be read only once
+	}
 	listed, err := s.read()
 	switch {
 	case err == nil:

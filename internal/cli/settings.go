@@ -13,6 +13,7 @@ import (
 const (
 	typedOnly  = "typed only" // it has no variable
 	neverEmpty = "never empty"
+	takesFlags = "takes flags" // its values are another program's arguments
 )
 
 // refuseEmpty marks flags whose default is less safe than a value, or means other data.
@@ -27,8 +28,27 @@ func refuseEmpty(flags *pflag.FlagSet, names ...string) {
 
 // readSettings sets each flag that was not given from its variable, and refuses the values that may not be empty.
 func readSettings(flags *pflag.FlagSet) (err error) {
-	flags.VisitAll(func(flag *pflag.Flag) { err = errors.Join(err, readSetting(flag)) })
+	flags.VisitAll(func(flag *pflag.Flag) { err = errors.Join(err, checkSwallowed(flags, flag), readSetting(flag)) })
 	return err
+}
+
+// checkSwallowed refuses a flag that has taken the next one for its value, as it does when an unset variable has no quotes.
+func checkSwallowed(flags *pflag.FlagSet, flag *pflag.Flag) error {
+	if !flag.Changed || flag.Annotations[takesFlags] != nil {
+		return nil
+	}
+	values := []string{flag.Value.String()}
+	if list, ok := flag.Value.(pflag.SliceValue); ok {
+		values = list.GetSlice()
+	}
+	for _, value := range values {
+		text, dashed := strings.CutPrefix(value, "--")
+		name, _, _ := strings.Cut(text, "=")
+		if dashed && flags.Lookup(name) != nil {
+			return fmt.Errorf("--%s has no value, and would take --%s for one: give it a value, or leave it out", flag.Name, name)
+		}
+	}
+	return nil
 }
 
 func readSetting(flag *pflag.Flag) error {

@@ -13,9 +13,9 @@ const (
 	perSeat = 40
 	// newFor is how long a connection without a token may yet turn out to be a player's.
 	newFor = 10 * time.Second
-	// gracePeriod is the least time that such a connection gets for its first call.
-	gracePeriod = 250 * time.Millisecond
-	// A host on the internet with more connections than this gets no grace period, or it could slow down the accepting for all.
+	// firstCallTime is the least time that such a connection gets for its first call.
+	firstCallTime = 250 * time.Millisecond
+	// A host on the internet with more connections than this gets no time for a first call, or it could slow down the accepting for all.
 	fewPerHost = 16
 )
 
@@ -108,11 +108,11 @@ func reserveForNew(all []candidate, places int) {
 	}
 }
 
-// graceLeft is how long the connection must yet be left open. A nearby host may be a proxy, with players among its many connections.
-func (c candidate) graceLeft(grace time.Duration) time.Duration {
+// timeLeft is how long the connection must yet be left open. A nearby host may be a proxy, with players among its many connections.
+func (c candidate) timeLeft(allowed time.Duration) time.Duration {
 	nearby := c.conn.host.IsLoopback() || c.conn.host.IsPrivate()
 	if c.Rank != Unknown || (!nearby && c.ahead >= fewPerHost) {
 		return 0
 	}
-	return max(grace-c.age, 0)
+	return max(allowed-c.age, 0)
 }

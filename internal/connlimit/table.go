@@ -39,7 +39,7 @@ type listener struct {
 }
 
 // Accept leaves further connections in the system's queue, where they take no
-// descriptor, for as long as those that would be closed are in their grace period.
+// descriptor, for as long as those that would be closed still have time for their first call.
 func (l listener) Accept() (net.Conn, error) {
 	conn, err := l.Listener.Accept()
 	if err != nil {
@@ -48,7 +48,7 @@ func (l listener) Accept() (net.Conn, error) {
 	l.table.accepting.Lock()
 	defer l.table.accepting.Unlock()
 	for {
-		_, wait := l.table.add(conn, gracePeriod)
+		_, wait := l.table.add(conn, firstCallTime)
 		if wait == 0 {
 			return conn, nil
 		}
@@ -63,7 +63,7 @@ func (t *Table) Track(conn net.Conn) *Conn {
 }
 
 // add gives the connection's entry, or else how long to wait for room.
-func (t *Table) add(conn net.Conn, grace time.Duration) (_ *Conn, wait time.Duration) {
+func (t *Table) add(conn net.Conn, allowed time.Duration) (_ *Conn, wait time.Duration) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if entry := t.conns[conn]; entry != nil {
@@ -74,7 +74,7 @@ func (t *Table) add(conn net.Conn, grace time.Duration) (_ *Conn, wait time.Dura
 		return entry, 0
 	}
 	if len(t.conns) >= t.sweepAt {
-		wait = t.makeRoom(grace)
+		wait = t.makeRoom(allowed)
 	}
 	if wait > 0 {
 		return nil, wait
@@ -84,12 +84,12 @@ func (t *Table) add(conn net.Conn, grace time.Duration) (_ *Conn, wait time.Dura
 }
 
 // makeRoom leaves a sixteenth of the places free, so that it runs seldom.
-func (t *Table) makeRoom(grace time.Duration) (wait time.Duration) {
+func (t *Table) makeRoom(allowed time.Duration) (wait time.Duration) {
 	maps.DeleteFunc(t.conns, func(_ net.Conn, entry *Conn) bool { return entry.isClosed() })
 	if keep := t.limit - max(t.limit/16, 1); len(t.conns) > keep {
 		surplus := inOrder(t.conns, t.limit)[keep:]
 		for _, c := range surplus {
-			wait = max(wait, c.graceLeft(grace))
+			wait = max(wait, c.timeLeft(allowed))
 		}
 		if wait > 0 {
 			return wait

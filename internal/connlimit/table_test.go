@@ -143,7 +143,7 @@ func TestANewConnectionHasTimeForItsFirstCall(t *testing.T) {
 			for !fresh.closed {
 				p.connect(1, kind{host: proxy})
 			}
-			if lasted := time.Since(accepted); lasted < gracePeriod {
+			if lasted := time.Since(accepted); lasted < firstCallTime {
 				t.Error("it lasted ", lasted)
 			}
 		})
@@ -152,7 +152,7 @@ func TestANewConnectionHasTimeForItsFirstCall(t *testing.T) {
 			fresh := p.connect(1, kind{host: near})[0]
 			accepted := time.Now()
 			p.connect(20*limit, kind{host: afar})
-			if took := time.Since(accepted); fresh.closed || took > 4*gracePeriod {
+			if took := time.Since(accepted); fresh.closed || took > 4*firstCallTime {
 				t.Errorf("closed: %v; accepting the flood took %v", fresh.closed, took)
 			}
 		})

@@ -50,7 +50,8 @@ func (g *Gate) identify(from origin, standing shim.Standing, method, authorizati
 	switch {
 	case client.Rank == connlimit.Seat:
 		client.Seat = fmt.Sprint(standing.Seat)
-	case err == nil && withoutToken == standing: // so the header proves nothing
+	case err == nil && withoutToken == standing:
+		// The call would have the same standing without its header, so the header proves nothing.
 		client.Rank = min(client.Rank, connlimit.Anonymous)
 	}
 	if counts(client.Rank) {

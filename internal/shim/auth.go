@@ -64,7 +64,11 @@ type keyring struct {
 
 // rules follow from the tokens that a server starts with. No reload changes
 // them, so revoking the last token of a role lets nobody else in.
-type rules struct{ on, closed, publicWatch, hasAdmin bool }
+type rules struct {
+	on                    bool // somebody is refused something
+	closed                bool // playing needs a token
+	publicWatch, hasAdmin bool
+}
 
 func newKeyring(rules rules, tokens Tokens) (*keyring, error) {
 	k := &keyring{rules: rules, roles: map[[sha256.Size]byte]role{}}

@@ -38,9 +38,10 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 		if err != nil {
 			return
 		}
-		defer func() { _ = conn.Close(websocket.StatusNormalClosure, "") }() // the client may be gone
 		ctx, cancel := context.WithCancel(r.Context())
+		// The end of the context drops the socket, so that must come after the clean close.
 		defer cancel()
+		defer func() { _ = conn.Close(websocket.StatusNormalClosure, "") }() // the client may be gone
 		timeout := time.AfterFunc(handshake.Timeout, cancel)
 		defer timeout.Stop()
 		request, message, err := readHead(ctx, conn)
