@@ -87,7 +87,7 @@ func TestTheLogSaysWhetherTheStoreIsNew(t *testing.T) {
 	s.kill()
 	s.start()
 	eventually(t, "a second start is logged", func() bool { return strings.Count(s.log.String(), "msg=starting version=") == 2 })
-	contains(t, s.log.String(), "store="+s.data+" new_store=true\n", "store="+s.data+" new_store=false\n")
+	contains(t, s.log.String(), "store="+s.data+" new_store=true ", "store="+s.data+" new_store=false ")
 }
 
 func TestTheArbitersCommands(t *testing.T) {

@@ -32,7 +32,7 @@ func TestVersion(t *testing.T) {
 	if !strings.HasPrefix(short, "boardd ") || !strings.HasPrefix(long, short) {
 		t.Errorf("%q, %q", short, long)
 	}
-	contains(t, long, "format 2", "schema 2")
+	contains(t, long, "format 3", "schema 3")
 }
 
 func TestCompletionAsksTheServer(t *testing.T) {

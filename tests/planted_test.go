@@ -31,7 +31,7 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no reading back", coordinator + "move.go", "case errors.Is(err, api.ErrFull):", "case err != nil:\nerr = api.ErrFull"},
 	{"no memory of answered calls", coordinator + "step.go", " && m.ID > s.answered", ""},
 	{"no watermark", coordinator + "screen.go", "if s.mayBeOvertaken() {", "if false {"},
-	{"no confirming the owner", host + "sharing.go", "case present == epoch:", "case true:"},
+	{"no confirming the owner", host + "sharing.go", "case present == epoch && (version >= known || epoch == 0):", "case present == epoch || version+known >= 0:"},
 	{"no check of the turn", "actors/internal/api/caller.go", "kind.Senders == SideToMove &&", "false &&"},
 	{"a stopped clock gains time", "actors/internal/state/clocks.go", "= uptime - (g.clocks.left[side]", "= uptime + (g.clocks.left[side]"},
 	{"actors are left behind", "supervisor/parent.go", "ctx.ActorSystem().ProcessRegistry.Remove(child.pid)", ""},
