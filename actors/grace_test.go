@@ -149,3 +149,15 @@ func TestAGameThatBeginsAfterACrashHasItsGrace(t *testing.T) {
 		r.flagFalls(time.Minute+10*time.Second, black)
 	})
 }
+
+func TestACrashDoesNotUseUpTheNextGrace(t *testing.T) {
+	bubble(t, func(r *rig) {
+		r.startTimed("", 10*time.Second, 0)
+		r.restartAfter(time.Hour, true)
+		r.think(time.Minute, "e4")
+		r.restartAfter(0, false)
+		r.think(time.Second, "e5")
+		r.restartAfter(30*time.Second, true)
+		r.flagFalls(40*time.Second, black)
+	})
+}

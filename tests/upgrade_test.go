@@ -83,8 +83,8 @@ func (n *node) runsAGameOn(host *node, prefix string) {
 	} {
 		n.says([2]string{strings.Replace(step[0], "ID", id, 1), step[1]})
 	}
-	last := n.listen("/games/" + id + "/events?after_version=1").hears("MOVED " + id + " Nf3")
-	n.listen("/games/"+id+"/events", "Last-Event-ID", last).hears("MOVED " + id + " Nf6")
+	last := n.server.listen("/games/" + id + "/events?after_version=1").hears("MOVED " + id + " Nf3")
+	n.server.listen("/games/"+id+"/events", "Last-Event-ID", last).hears("MOVED " + id + " Nf6")
 }
 
 func TestAClusterOfSchema1IsUpgradedOnceItHasStopped(t *testing.T) {

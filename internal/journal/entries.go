@@ -122,6 +122,12 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 		if err := s.moveFlag(w, game.GetId(), head, entry.FlagNanos); err != nil {
 			return err
 		}
+		// A crash must not set the uptime back to before a refund, even if no clock runs yet.
+		if entry.RefundedNanos != 0 && entry.FlagNanos == 0 {
+			if err := s.storeUptime(w); err != nil {
+				return err
+			}
+		}
 		if len(entry.Summary) > 0 {
 			if err := w.Set(listKey(head.Serial), listValue(game.Id, entry.Summary)); err != nil {
 				return err
