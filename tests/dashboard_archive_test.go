@@ -59,7 +59,7 @@ func TestDashboardDeletesWhatItsDryRunShowed(t *testing.T) {
 	await[bool](p, `((now) => (Date.now = () => now() + 25 * 3600_000, true))(Date.now)`)
 	p.fill("Side", "white")
 	p.click("Delete these games")
-	p.sees(".purge", "would delete 0 games. It spares 6") // no filter has asked for unfinished games
+	p.sees(".purge", "would delete 0 games. It spares 6 unfinished") // no filter has asked for unfinished games
 	p.fill("Status", "ongoing")
 	p.click("Delete these games")
 	p.sees(".purge", "would delete 2 games. It spares 4")

@@ -16,7 +16,7 @@ function DryRun({ plan: { doomed, spared, partial } }: { plan: Plan }) {
     <>
       <p>
         <b>This would delete {counted(doomed.length, "game")}.</b>{" "}
-        {spared > 0 && `It spares ${spared} locked, running or damaged.`} {partial && "More may match after these."}
+        {spared > 0 && `It spares ${spared} unfinished, locked or damaged.`} {partial && "More may match after these."}
       </p>
       <ul class="scroll">
         {doomed.slice(0, NAMED).map(({ id, title, result }) => (
