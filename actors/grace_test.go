@@ -86,6 +86,19 @@ func TestAClockStandsAfterAnOutageUntilItsPlayerCouldBeBack(t *testing.T) {
 	}
 }
 
+// The timekeeper looks at a game now and then during a grace, and a side may call just after a look.
+func TestAFlagFallsOnTimeWheneverItsSideComesBack(t *testing.T) {
+	for away := time.Second; away < 15*time.Second; away += 700 * time.Millisecond {
+		bubble(t, func(r *rig) {
+			as := r.bulletGame(true)
+			r.restartAfter(time.Minute, true)
+			time.Sleep(away)
+			as(white, look)
+			r.flagFalls(6*time.Second, black)
+		})
+	}
+}
+
 func TestEachSideComesBackByItself(t *testing.T) {
 	for _, seated := range []bool{false, true} {
 		bubble(t, func(r *rig) {

@@ -92,6 +92,8 @@ func EarliestFlag(view *boarddv1.Game, now Instant) time.Duration {
 		return now.Uptime + view.FirstMoveDeadline.AsTime().Sub(now.Wall)
 	}
 	side, _ := api.ParseColor(view.Clocks.Running)
-	// A grace may end at any moment. Up to a second of it counts, so that a nearly empty clock is not checked without a pause.
-	return now.Uptime + readClocks(view.Clocks)[side] + min(view.Clocks.Delay.AsDuration(), time.Second)
+	// A grace may end at any moment, so only the time on the clock is certain. A clock with
+	// less than a second is checked once a second during a grace, and not without a pause.
+	left := readClocks(view.Clocks)[side]
+	return now.Uptime + max(left, min(left+view.Clocks.Delay.AsDuration(), time.Second))
 }
