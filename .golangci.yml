@@ -74,25 +74,76 @@ linters:
             - github.com/asynkron/protoactor-go
             - github.com/orcaman/concurrent-map # which protoactor's registry is made of
             - github.com/boardd/boardd/actors/workbench/internal
-        # Inside actors: api <- state <- coordinator <- host <- watch, archive and inspect.
+        # Inside actors: api <- access and timecontrol <- tags <- search <- storage <- state <- coordinator <- host <- watch, archive and inspect.
         api:
           files: ["**/actors/internal/api/*.go", "!$test"]
           list-mode: lax
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        access:
+          files: ["**/actors/internal/access/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        timecontrol:
+          files: ["**/actors/internal/timecontrol/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        tags:
+          files: ["**/actors/internal/tags/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/timecontrol
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        search:
+          files: ["**/actors/internal/search/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/tags
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        storage:
+          files: ["**/actors/internal/storage/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/search
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         state:
           files: ["**/actors/internal/state/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/boardd/boardd/actors/internal/api]
+          allow:
+            - github.com/boardd/boardd/actors/internal/access
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/search
+            - github.com/boardd/boardd/actors/internal/storage
+            - github.com/boardd/boardd/actors/internal/tags
+            - github.com/boardd/boardd/actors/internal/timecontrol
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         coordinator:
           files: ["**/actors/internal/coordinator/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/boardd/boardd/actors/internal/api, github.com/boardd/boardd/actors/internal/state]
+          allow:
+            - github.com/boardd/boardd/actors/internal/access
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/state
+            - github.com/boardd/boardd/actors/internal/storage
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         host:
           files: ["**/actors/internal/host/*.go", "!$test"]
           list-mode: lax
-          allow: [github.com/boardd/boardd/actors/internal/api, github.com/boardd/boardd/actors/internal/state, github.com/boardd/boardd/actors/internal/coordinator, github.com/boardd/boardd/actors/internal/stepper]
+          allow:
+            - github.com/boardd/boardd/actors/internal/access
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/coordinator
+            - github.com/boardd/boardd/actors/internal/search
+            - github.com/boardd/boardd/actors/internal/state
+            - github.com/boardd/boardd/actors/internal/stepper
+            - github.com/boardd/boardd/actors/internal/storage
+            - github.com/boardd/boardd/actors/internal/tags
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         clients-of-the-host:
           files: ["**/actors/internal/{watch,archive,inspect}/*.go", "!$test"]

@@ -8,7 +8,12 @@
 // and then actors/internal/coordinator. The packages under actors/internal,
 // each of which imports only those above it, are:
 //
-//   - api: what a request is, who may send it, and how it is refused;
+//   - api: what a request is, and how it is refused;
+//   - access: who may send a request;
+//   - timecontrol: time controls and clock comments, read and written;
+//   - tags: a game's PGN tags, and their edits;
+//   - search: finding stored games;
+//   - storage: what a journal must do;
 //   - state: a game as a value, with its rules;
 //   - coordinator: the protocol, as a pure step;
 //   - stepper: recording, holding and stepping messages, with no chess;

@@ -5,6 +5,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/archive"
 	"github.com/boardd/boardd/actors/internal/host"
@@ -76,7 +77,7 @@ func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(pr
 // WatchGame sends a game's changes in order, with no gap and no repeat, until
 // ctx ends, the game is deleted, or the stream falls too far behind.
 func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameRequest, stream Stream[*boarddv1.WatchGameResponse]) error {
-	if err := api.CallerOf(ctx).MayReach(request); err != nil {
+	if err := access.MayReach(api.CallerOf(ctx), request); err != nil {
 		return err
 	}
 	return gs.watch(ctx, request.GameId, func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
@@ -85,7 +86,7 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 // WatchGames sends the games in play, and then the changes of all games, each
 // game's in order, until ctx ends. It wakes none.
 func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesRequest, stream Stream[*boarddv1.WatchGamesResponse]) error {
-	if err := api.CallerOf(ctx).MayReach(request); err != nil {
+	if err := access.MayReach(api.CallerOf(ctx), request); err != nil {
 		return err
 	}
 	return gs.watch(ctx, api.CallerOf(ctx).Seat.GameID, func() error { return gs.hub.Watch(ctx, gs.host, request, stream) })
@@ -93,7 +94,7 @@ func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesReq
 
 // watch runs a stream in one of its caller's places.
 func (gs *Games) watch(ctx context.Context, gameID string, run func() error) error {
-	return gs.watches.Run(api.CallerOf(ctx).PartyIn(gameID), run)
+	return gs.watches.Run(api.CallerOf(ctx).QuotaGroupIn(gameID), run)
 }
 
 // ImportGames plays each game of a PGN file through the squares, and reports

@@ -7,6 +7,8 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/storage"
 	"github.com/boardd/boardd/board/pgn"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -24,16 +26,16 @@ type (
 	// Stream takes the responses of a streaming call.
 	Stream[R any] = api.Stream[R]
 
-	// Journal keeps each game's changes. [api.Journal] has its contract.
-	Journal = api.Journal
+	// Journal keeps each game's changes. [storage.Journal] has its contract.
+	Journal = storage.Journal
 	// Filter chooses games from a journal's list.
-	Filter = api.Filter
+	Filter = storage.Filter
 	// Deletion asks a journal to remove a game.
-	Deletion = api.Deletion
+	Deletion = storage.Deletion
 	// Pairing is what the imports of one game have in common while its file grows.
-	Pairing = api.Pairing
+	Pairing = search.Pairing
 	// Bookmark is a place in a journal's changes.
-	Bookmark = api.Bookmark
+	Bookmark = storage.Bookmark
 	// Grace is the uptime after an outage in which a player may still be waiting to reconnect.
 	Grace = api.Grace
 
@@ -47,11 +49,11 @@ type (
 
 // The errors after which a [Journal] has certainly changed nothing.
 var (
-	ErrNotFound = api.ErrNotFound
-	ErrExists   = api.ErrExists
-	ErrFenced   = api.ErrFenced
-	ErrFull     = api.ErrFull
-	ErrDamaged  = api.ErrDamaged
+	ErrNotFound = storage.ErrNotFound
+	ErrExists   = storage.ErrExists
+	ErrFenced   = storage.ErrFenced
+	ErrFull     = storage.ErrFull
+	ErrDamaged  = storage.ErrDamaged
 )
 
 // GameMoved is the reason of an [Error] whose call should be sent again, to the game's new owner.
@@ -74,7 +76,9 @@ func ShareOf(caller Caller, gameID string, request proto.Message) Share {
 func CheckGameID(id string) error { return api.CheckGameID(id) }
 
 // PairingOf returns the pairing of a file's game, if its tags are known.
-func PairingOf(game *pgn.Game) (_ Pairing, known bool) { return api.PairingOf(game) }
+func PairingOf(game *pgn.Game) (_ Pairing, known bool) { return search.PairingOf(game) }
 
 // StoredPairing returns the pairing of the game that an entry creates, if that is an import whose tags are known.
-func StoredPairing(first *journalv1.Entry) (_ Pairing, known bool) { return api.StoredPairing(first) }
+func StoredPairing(first *journalv1.Entry) (_ Pairing, known bool) {
+	return search.StoredPairing(first)
+}

@@ -6,7 +6,8 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/tags"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -29,7 +30,7 @@ func (j upgradingJournal) Read(id string, from uint64, limit int, done func([]*j
 
 // upgrade leaves what it is given as it was. Only a read from version 1 has the tags.
 func upgrade(entries []*journalv1.Entry) []*journalv1.Entry {
-	old := func(entry *journalv1.Entry) bool { return api.LacksResult(entry.GetEvent().GetGame()) }
+	old := func(entry *journalv1.Entry) bool { return tags.LacksResult(entry.GetEvent().GetGame()) }
 	if !slices.ContainsFunc(entries, old) {
 		return entries
 	}
@@ -37,7 +38,7 @@ func upgrade(entries []*journalv1.Entry) []*journalv1.Entry {
 	for i, entry := range entries {
 		if old(entry) {
 			entries[i] = proto.CloneOf(entry)
-			entries[i].Event.Game = api.Upgrade(entry.Event.Game, entries[0].GetTags())
+			entries[i].Event.Game = tags.Upgrade(entry.Event.Game, entries[0].GetTags())
 		}
 	}
 	return entries
@@ -60,12 +61,12 @@ type upgradingFilter struct {
 	matched map[string]*boarddv1.Game
 }
 
-func (f upgradingFilter) Matches(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool {
-	if !api.LacksResult(game) {
-		return f.Filter.Matches(game, tags)
+func (f upgradingFilter) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
+	if !tags.LacksResult(game) {
+		return f.Filter.Matches(game, readTags)
 	}
-	created := tags()
-	game = api.Upgrade(game, created)
+	created := readTags()
+	game = tags.Upgrade(game, created)
 	if !f.Filter.Matches(game, func() []*boarddv1.Tag { return created }) {
 		return false
 	}
@@ -89,7 +90,7 @@ func (j upgradingJournal) Latest(ids []string, done func([]*journalv1.Change, er
 
 func upgradeChanges(changes []*journalv1.Change) {
 	for _, change := range changes {
-		change.Event.Game = api.Upgrade(change.Event.Game, change.Tags)
+		change.Event.Game = tags.Upgrade(change.Event.Game, change.Tags)
 		Anonymize(change) // a node of format 2 may have stored it since the migration
 	}
 }
@@ -100,5 +101,5 @@ func Summarize(first, last *journalv1.Entry) []byte {
 	if first.GetEvent().GetGame() == nil || last.GetEvent().GetGame() == nil {
 		return nil
 	}
-	return api.Summarize(last.Event.Game, first.Tags)
+	return search.Summarize(last.Event.Game, first.Tags)
 }

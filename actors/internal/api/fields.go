@@ -2,6 +2,7 @@ package api
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -121,3 +122,12 @@ func PageSize(asked, usual uint32) int {
 	}
 	return int(min(asked, most))
 }
+
+// ImportPrefix begins the id of every imported game, and of no other.
+const ImportPrefix = "pgn-"
+
+// IsImported reports whether a game came from a file.
+func IsImported(game *boarddv1.Game) bool { return strings.HasPrefix(game.GetId(), ImportPrefix) }
+
+// AsImported reports whether a game came from a file, and has not changed since its moves were played.
+func AsImported(game *boarddv1.Game) bool { return IsImported(game) && game.Version <= 2 }

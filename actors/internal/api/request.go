@@ -1,5 +1,4 @@
-// Package api says what a request is, who may send it, and how it is refused.
-// It holds no state.
+// Package api says what a request is and how it is refused. It holds no state.
 package api
 
 import (
@@ -35,6 +34,9 @@ type Call struct {
 // request can have been refused since its watermark, the change ends with [GameMoved].
 // A sender that still waits sends it again with a newer one, and one that has left does not.
 type Watermark struct{ Epoch, Version uint64 }
+
+// Grace is the uptime after an outage in which a player may still be waiting to reconnect.
+type Grace struct{ From, Until time.Duration }
 
 // Stream takes the responses of a streaming call. Send may block: that holds up nobody else.
 type Stream[R any] interface {
@@ -97,13 +99,13 @@ func KindOf(request proto.Message) Kind {
 
 // Share names the calls that count against one limit while they wait for a game.
 type Share struct {
-	Party Party
-	Class Class
+	QuotaGroup QuotaGroup
+	Class      Class
 }
 
 // ShareOf returns the share of a game's queue that a caller's request takes.
 func ShareOf(caller Caller, gameID string, request proto.Message) Share {
-	return Share{caller.PartyIn(gameID), KindOf(request).Class}
+	return Share{caller.QuotaGroupIn(gameID), KindOf(request).Class}
 }
 
 func of[Request proto.Message]() reflect.Type { return reflect.TypeFor[Request]() }

@@ -15,6 +15,7 @@ import (
 	"github.com/klauspost/compress/zstd"
 	"golang.org/x/sync/semaphore"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/board/pgn"
@@ -45,7 +46,7 @@ func New(h *host.Host) *Archive {
 
 // Import plays each game of a PGN file through the squares, and reports on each in order.
 func (a *Archive) Import(ctx context.Context, request *boarddv1.ImportGamesRequest, stream api.Stream[*boarddv1.ImportGamesResponse]) error {
-	if err := api.CallerOf(ctx).MayReach(request); err != nil {
+	if err := access.MayReach(api.CallerOf(ctx), request); err != nil {
 		return err
 	}
 	leave := sync.OnceFunc(func() { a.importing.Add(-1) })

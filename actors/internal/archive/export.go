@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -29,7 +31,7 @@ func (a *Archive) Export(ctx context.Context, request *boarddv1.ExportGameReques
 // exportStored returns nothing at all for a game that the host must answer for.
 func (a *Archive) exportStored(ctx context.Context, request *boarddv1.ExportGameRequest) (*boarddv1.ExportGameResponse, error) {
 	caller, id := api.CallerOf(ctx), request.GameId
-	if err := cmp.Or(ctx.Err(), caller.MayReach(request), api.CheckGameID(id)); err != nil {
+	if err := cmp.Or(ctx.Err(), access.MayReach(caller, request), api.CheckGameID(id)); err != nil {
 		return nil, err
 	}
 	select {
@@ -39,7 +41,7 @@ func (a *Archive) exportStored(ctx context.Context, request *boarddv1.ExportGame
 	}
 	entries, err := host.Wait(ctx, func(done func([]*journalv1.Entry, error)) { a.host.Journal.Read(id, 1, maxExportPlies, done) })
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), api.ReadError(id, err))
+		return nil, cmp.Or[error](ctx.Err(), storage.ReadError(id, err))
 	}
 	if len(entries) == 0 || len(entries) == maxExportPlies {
 		return nil, nil
@@ -49,7 +51,7 @@ func (a *Archive) exportStored(ctx context.Context, request *boarddv1.ExportGame
 	if game == nil || last.FlagNanos != 0 && last.FlagNanos <= int64(a.host.Journal.Uptime()) {
 		return nil, nil
 	}
-	if err := caller.MayCall(game, api.KindOf(request)); err != nil {
+	if err := access.MayCall(caller, game, api.KindOf(request)); err != nil {
 		return nil, err
 	}
 	if score, current := state.StoredScore(entries[0], last); current {
@@ -61,7 +63,7 @@ func (a *Archive) exportStored(ctx context.Context, request *boarddv1.ExportGame
 	var stored *state.Game
 	for replay := state.NewReplay(entries); replay != nil; {
 		if stored, replay, err = replay.Advance(); err != nil {
-			return nil, api.ReadError(id, err)
+			return nil, storage.ReadError(id, err)
 		}
 	}
 	return stored.Export()

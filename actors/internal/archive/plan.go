@@ -9,7 +9,9 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -39,8 +41,8 @@ const (
 
 // planner makes the plans of one file, in the file's order. No two of its games get the same id.
 type planner struct {
-	journal    api.Journal
-	pairings   map[api.Pairing]*pairedGames
+	journal    storage.Journal
+	pairings   map[search.Pairing]*pairedGames
 	taken      map[string]bool // by the file's earlier games
 	candidates map[string]*candidate
 	remembered int
@@ -52,8 +54,8 @@ type pairedGames struct {
 	free []string        // those that are not taken, oldest first
 }
 
-func newPlanner(journal api.Journal, earlierIDs []string) *planner {
-	p := &planner{journal: journal, pairings: map[api.Pairing]*pairedGames{}, taken: map[string]bool{}, candidates: map[string]*candidate{}}
+func newPlanner(journal storage.Journal, earlierIDs []string) *planner {
+	p := &planner{journal: journal, pairings: map[search.Pairing]*pairedGames{}, taken: map[string]bool{}, candidates: map[string]*candidate{}}
 	for _, id := range earlierIDs {
 		p.taken[id] = true
 	}
@@ -70,7 +72,7 @@ func (p *planner) takeCopies(s *score, earlier uint32) {
 
 // lookUp finds the stored games of some scores' pairings, with one call of the journal.
 func (p *planner) lookUp(ctx context.Context, scores []*score) error {
-	var pairings []api.Pairing
+	var pairings []search.Pairing
 	for _, s := range scores {
 		if s.paired && p.pairings[s.pairing] == nil {
 			p.pairings[s.pairing] = &pairedGames{all: map[string]bool{}}
@@ -80,13 +82,13 @@ func (p *planner) lookUp(ctx context.Context, scores []*score) error {
 	return p.read(ctx, pairings)
 }
 
-func (p *planner) read(ctx context.Context, pairings []api.Pairing) error {
+func (p *planner) read(ctx context.Context, pairings []search.Pairing) error {
 	if len(pairings) == 0 {
 		return nil
 	}
 	found, err := host.Wait(ctx, func(done func([][]string, error)) { p.journal.Imports(pairings, done) })
 	if err != nil {
-		return cmp.Or[error](ctx.Err(), api.ReadError("", err))
+		return cmp.Or[error](ctx.Err(), storage.ReadError("", err))
 	}
 	for i, ids := range found {
 		games := p.pairings[pairings[i]]
@@ -106,7 +108,7 @@ func (p *planner) replan(ctx context.Context, s *score, failed plan) (plan, erro
 	delete(p.taken, failed.id)
 	delete(p.pairings[s.pairing].all, failed.id)
 	clear(p.candidates)
-	if err := p.read(ctx, []api.Pairing{s.pairing}); err != nil {
+	if err := p.read(ctx, []search.Pairing{s.pairing}); err != nil {
 		return plan{}, err
 	}
 	return p.plan(ctx, s, nil)
@@ -179,11 +181,11 @@ func (p *planner) load(ctx context.Context, ids []string) (candidates []*candida
 		c := p.candidates[id]
 		if c == nil {
 			c, err = readCandidate(ctx, p.journal, id)
-			if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrDamaged) {
+			if errors.Is(err, storage.ErrNotFound) || errors.Is(err, storage.ErrDamaged) {
 				continue
 			}
 			if err != nil {
-				return nil, cmp.Or[error](ctx.Err(), api.ReadError(id, err))
+				return nil, cmp.Or[error](ctx.Err(), storage.ReadError(id, err))
 			}
 			p.candidates[id] = c
 			p.remembered += len(c.moves) + len(c.earlier)
@@ -194,7 +196,7 @@ func (p *planner) load(ctx context.Context, ids []string) (candidates []*candida
 }
 
 // readCandidate reads the journal and does not wake the game, which would be a write.
-func readCandidate(ctx context.Context, journal api.Journal, id string) (*candidate, error) {
+func readCandidate(ctx context.Context, journal storage.Journal, id string) (*candidate, error) {
 	source := &state.Source{}
 	var scores []api.Digest
 	for from, more := uint64(1), true; more && !source.ChangedOnServer; from += entriesPerRead {

@@ -8,6 +8,9 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -60,15 +63,15 @@ type score struct {
 	text     string
 	start    board.Position
 	tags     []*boarddv1.Tag
-	pairing  api.Pairing
+	pairing  search.Pairing
 	paired   bool   // its tags are known, and so it has a pairing
 	copy     uint32 // how many games just like it come before it in its file
 	mayBeCut bool   // its file may stop before the game does
 }
 
 func newScore(game *pgn.Game, text string) *score {
-	s := &score{outline: outlineOf(game, text), text: text, start: game.Start, tags: api.FileTags(game)}
-	s.pairing, s.paired = api.PairingOf(game)
+	s := &score{outline: outlineOf(game, text), text: text, start: game.Start, tags: tags.FromFile(game)}
+	s.pairing, s.paired = search.PairingOf(game)
 	return s
 }
 
@@ -76,7 +79,7 @@ func newScore(game *pgn.Game, text string) *score {
 func storedScore(text string) (*score, error) {
 	game, err := pgn.NewReader(strings.NewReader(text)).Next()
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", api.ErrDamaged, err)
+		return nil, fmt.Errorf("%w: %w", storage.ErrDamaged, err)
 	}
 	return newScore(game, text), nil
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -115,7 +116,7 @@ func (a *Archive) playFirstScore(ctx context.Context, t *task) (*score, error) {
 		first, err = storedScore(entries[0].Score)
 	}
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), api.ReadError(t.id, err))
+		return nil, cmp.Or[error](ctx.Err(), storage.ReadError(t.id, err))
 	}
 	t.response.Game, err = host.Call[*boarddv1.Game](ctx, a.host, first.firstPlay(t.id, t.lock))
 	return first, err

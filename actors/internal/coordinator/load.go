@@ -3,8 +3,8 @@ package coordinator
 import (
 	"errors"
 
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 )
 
 // A coordinator starts from the journal, and goes back to it whenever it
@@ -39,8 +39,8 @@ func (s *step) replayMore() error {
 
 func (s *step) loadFailed(err error) error {
 	s.unseated = 0 // there is nothing to seat them from, until a call asks again
-	refused := api.ReadError(s.config.GameID, err)
-	if errors.Is(err, api.ErrNotFound) || errors.Is(err, api.ErrDamaged) {
+	refused := storage.ReadError(s.config.GameID, err)
+	if errors.Is(err, storage.ErrNotFound) || errors.Is(err, storage.ErrDamaged) {
 		s.send(Host, Close{refused}) // no later attempt would do better
 	}
 	return refused

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -179,9 +180,9 @@ func (s *step) append(entry *journalv1.Entry) {
 // hear, and is the caller answered.
 func (s *step) onAppended(err error) error {
 	switch id := s.config.GameID; {
-	case errors.Is(err, api.ErrFull):
-		return api.WriteError(id, err)
-	case errors.Is(err, api.ErrFenced) && s.config.Shared:
+	case errors.Is(err, storage.ErrFull):
+		return storage.WriteError(id, err)
+	case errors.Is(err, storage.ErrFenced) && s.config.Shared:
 		s.send(Host, Close{api.Moved(id)}) // another process has opened the game, and owns it now
 		return api.Moved(id)
 	case err != nil:

@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"strconv"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -13,7 +15,7 @@ import (
 // looked for first: its version and its move are stale because it succeeded.
 func (s *step) screen() error {
 	call, kind, last := s.call, api.KindOf(s.call.Request), s.game.LastEntry()
-	if err := call.Caller.MayCall(s.game.View(), kind); err != nil {
+	if err := access.MayCall(call.Caller, s.game.View(), kind); err != nil {
 		return err
 	}
 	if arrived := s.game.AtArrival(call); arrived != s.game {
@@ -72,7 +74,7 @@ func (s *step) mayChange(kind api.Kind) error {
 		return api.VersionMismatch("the game is at version %d, not %d", game.Version, expected).
 			With("version", strconv.FormatUint(game.Version, 10))
 	}
-	if err := s.call.Caller.MayChange(game, kind); err != nil {
+	if err := access.MayChange(s.call.Caller, game, kind); err != nil {
 		return err
 	}
 	// An update is checked once, for all of its changes together.
@@ -86,7 +88,7 @@ func (s *step) mayChange(kind api.Kind) error {
 func (s *step) onEntries(m *Entries) error {
 	switch {
 	case m.Err != nil:
-		return api.ReadError(s.config.GameID, m.Err)
+		return storage.ReadError(s.config.GameID, m.Err)
 	case s.phase == Auditing:
 		s.replay = state.NewReplay(m.Entries)
 		return s.replayMore()

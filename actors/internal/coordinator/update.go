@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/state"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -28,7 +29,7 @@ func (s *step) update(score *actorv1.PlayScore) (err error) {
 	if !underWay {
 		kept, err = s.game.PlanUpdate(score, s.config.MaxVersion)
 		if err == nil {
-			err = s.call.Caller.CheckArchived(s.game.View())
+			err = access.CheckArchived(s.call.Caller, s.game.View())
 		}
 		if err != nil {
 			return err

@@ -10,7 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/internal/tags"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -40,6 +43,9 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 		if err := api.CheckSetup(request); err != nil {
 			return err
 		}
+		if err := tags.Check(request.White, request.Black, request.Tags); err != nil {
+			return err
+		}
 	}
 	first, err := state.FirstEntry(id, request, c.Graces, h.Now())
 	if err != nil {
@@ -52,11 +58,11 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 		}
 		h.timekeeper.expect(time.Duration(first.FlagNanos))
 		h.OnCatalog()
-		switch exists := errors.Is(err, api.ErrExists); {
-		case errors.Is(err, api.ErrFenced):
+		switch exists := errors.Is(err, storage.ErrExists); {
+		case errors.Is(err, storage.ErrFenced):
 			h.end(c, nil, api.VersionMismatch("another import has just added a game with these tags"))
 		case err != nil && !exists:
-			h.end(c, nil, api.WriteError(id, err))
+			h.end(c, nil, storage.WriteError(id, err))
 		case exists && (request.RequestId == "" || stored.RequestId != request.RequestId):
 			h.end(c, nil, api.Refuse(codes.AlreadyExists, "GAME_EXISTS", "there is already a game %q", id))
 		case !bytes.Equal(stored.Fingerprint, c.Fingerprint):
@@ -73,12 +79,12 @@ func (h *Host) create(c *call, request *boarddv1.CreateGameRequest) error {
 func withLabels(stored *boarddv1.Game, repeat *journalv1.Entry) *boarddv1.Game {
 	game := proto.CloneOf(stored)
 	game.White, game.Black = repeat.Event.Game.White, repeat.Event.Game.Black
-	api.SetEventAndDate(game, repeat.Tags)
+	tags.SetEventAndDate(game, repeat.Tags)
 	return game
 }
 
 func (h *Host) list(c *call, request *boarddv1.ListGamesRequest) error {
-	search, err := api.NewSearch(c.Caller, request)
+	query, err := search.NewQuery(c.Caller, request)
 	if err != nil {
 		return err
 	}
@@ -86,9 +92,9 @@ func (h *Host) list(c *call, request *boarddv1.ListGamesRequest) error {
 	if err != nil && request.PageToken != "" {
 		return api.BadField("page_token", "is not one that ListGames gave")
 	}
-	h.Journal.List(cursor, api.PageSize(request.PageSize, 100), search, func(games []*boarddv1.Game, next uint64, err error) {
+	h.Journal.List(cursor, api.PageSize(request.PageSize, 100), query, func(games []*boarddv1.Game, next uint64, err error) {
 		if err != nil {
-			h.end(c, nil, api.ReadError("", err))
+			h.end(c, nil, storage.ReadError("", err))
 			return
 		}
 		response := &boarddv1.ListGamesResponse{Games: games}
@@ -105,16 +111,16 @@ func (h *Host) delete(c *call, request *boarddv1.DeleteGameRequest) error {
 	if err := api.CheckGameID(id); err != nil {
 		return err
 	}
-	deletion := api.Deletion{GameID: id, Version: request.ExpectedVersion, RequestID: request.RequestId, Fingerprint: c.Fingerprint}
+	deletion := storage.Deletion{GameID: id, Version: request.ExpectedVersion, RequestID: request.RequestId, Fingerprint: c.Fingerprint}
 	h.Journal.Delete(deletion, func(gone bool, err error) {
 		h.OnCatalog()
 		switch {
-		case errors.Is(err, api.ErrFenced):
+		case errors.Is(err, storage.ErrFenced):
 			h.end(c, nil, api.VersionMismatch("the game is not at version %d", request.GetExpectedVersion()))
-		case errors.Is(err, api.ErrExists):
+		case errors.Is(err, storage.ErrExists):
 			h.end(c, nil, api.RequestReused(request.RequestId))
 		case err != nil:
-			failure := api.WriteError(id, err)
+			failure := storage.WriteError(id, err)
 			if g := h.Find(id); g != nil && api.IsUnavailable(failure) {
 				h.remove(g, nil, failure) // it may be gone, so its actors must not answer from memory
 			}

@@ -7,13 +7,14 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
 
 // Config sets up a [Host].
 type Config struct {
-	Journal api.Journal
+	Journal storage.Journal
 	Sharing *Sharing // nil if no other process uses the journal
 	Policy  supervisor.Policy
 

@@ -8,9 +8,9 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -123,7 +123,7 @@ func (g *Game) onAppended(entry *journalv1.Entry, err error) {
 			g.counters.finished.Add(1)
 		}
 		g.counters.moves.Add(int64(len(entry.Moves)))
-	case !errors.Is(err, api.ErrFull) && !errors.Is(err, api.ErrFenced):
+	case !errors.Is(err, storage.ErrFull) && !errors.Is(err, storage.ErrFenced):
 		g.timekeeper.call(g.ID) // it may be stored all the same, and then watchers must hear
 	}
 }

@@ -13,13 +13,14 @@ import (
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
 
 // silentJournal never answers.
-type silentJournal struct{ api.Journal }
+type silentJournal struct{ storage.Journal }
 
 func (silentJournal) Open(string, func(uint64, []*journalv1.Entry, error)) {}
 func (silentJournal) Flags(func([]string, time.Duration, error))           {}

@@ -15,6 +15,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -86,11 +87,11 @@ type Job struct {
 // call is a job on its way through a game.
 type call struct {
 	api.Call
-	job   Job
-	ctx   context.Context //nolint:containedctx // the call waits in a queue
-	class api.Class
-	party api.Party
-	began time.Time
+	job        Job
+	ctx        context.Context //nolint:containedctx // the call waits in a queue
+	class      api.Class
+	quotaGroup api.QuotaGroup
+	began      time.Time
 }
 
 // Submit starts a job, and does not block. One whose ctx ends before its turn is dropped.
@@ -126,7 +127,7 @@ func (h *Host) Submit(ctx context.Context, job Job) {
 
 // accept makes the checks that all requests share, and counts the call as pending.
 func (h *Host) accept(c *call) error {
-	err := cmp.Or(c.ctx.Err(), c.Caller.MayReach(c.Request), api.CheckToken("request_id", api.RequestID(c.Request)))
+	err := cmp.Or(c.ctx.Err(), access.MayReach(c.Caller, c.Request), api.CheckToken("request_id", api.RequestID(c.Request)))
 	if r, ok := c.Request.(interface{ GetXtra() string }); ok && err == nil {
 		err = api.CheckToken("xtra", r.GetXtra())
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/supervisor"
@@ -49,7 +50,7 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	if g.aside != nil {
 		return first, nil, g.aside.refusal
 	}
-	if c.party = c.Caller.PartyIn(g.ID); g.isFull(c) {
+	if c.quotaGroup = c.Caller.QuotaGroupIn(g.ID); g.isFull(c) {
 		if dropped = g.dropAbandoned(1, len(g.calls)); len(dropped) == 0 || g.isFull(c) {
 			return first, dropped, api.Exhausted("QUEUE_FULL", "too many calls like this one are waiting for the game %q", g.ID)
 		}
@@ -62,7 +63,7 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	return first, dropped, nil
 }
 
-// isFull reports whether a call's share of the queue is used up. Each party has
+// isFull reports whether a call's share of the queue is used up. Each quota group has
 // a share for each class of call, so nothing but its own moves can keep a side's
 // move out. Queries take no time, and may be many more.
 func (g *Game) isFull(c *call) bool {
@@ -74,7 +75,7 @@ func (g *Game) isFull(c *call) bool {
 		return false
 	}
 	for _, waiting := range g.calls {
-		if waiting.class == c.class && waiting.party == c.party {
+		if waiting.class == c.class && waiting.quotaGroup == c.quotaGroup {
 			room--
 		}
 	}
@@ -128,7 +129,7 @@ func (g *Game) reply(from *supervisor.Child, reply *coordinator.Reply) {
 // answerWhilePaused answers a query from the committed state, past the call that is held up.
 func (g *Game) answerWhilePaused(c *call) error {
 	committed := g.Committed()
-	if err := c.Caller.MayCall(committed.Game.View(), api.KindOf(c.Request)); err != nil {
+	if err := access.MayCall(c.Caller, committed.Game.View(), api.KindOf(c.Request)); err != nil {
 		return err
 	}
 	response, err := committed.Game.Query(&c.Call, g.Now())

@@ -6,6 +6,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -100,7 +101,7 @@ func (g *Game) stopClock(version int, from, until time.Duration, then func()) {
 			g.timekeeper.expect(time.Duration(last.FlagNanos))
 			g.OnPublish(last.Event)
 		}
-		if g.stopsClock(err != nil && !errors.Is(err, api.ErrNotFound) && !errors.Is(err, api.ErrDamaged)) {
+		if g.stopsClock(err != nil && !errors.Is(err, storage.ErrNotFound) && !errors.Is(err, storage.ErrDamaged)) {
 			g.Clock.AfterFunc(lookEvery, func() {
 				if g.stopsClock(true) {
 					g.stopClock(version, from, until, func() {})

@@ -7,6 +7,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -17,7 +18,7 @@ import (
 // from memory, and so is held back until the journal has confirmed the owner.
 type Sharing struct {
 	// Head gives a game's epoch and version, or zeros if there is no such game.
-	// It is bound by the rules for a method of [api.Journal].
+	// It is bound by the rules for a method of [storage.Journal].
 	Head func(gameID string, done func(epoch, version uint64, err error))
 	// Poke, if set, calls GetGame on whichever process should host the game. It must not block.
 	Poke func(gameID string, done func(*boarddv1.Game, error))
@@ -67,7 +68,7 @@ func (g *Game) confirmOwner(c *call, epoch uint64, response proto.Message, err e
 	g.Sharing.Head(g.ID, func(present, version uint64, failure error) {
 		switch {
 		case failure != nil:
-			g.end(c, nil, api.ReadError(g.ID, failure))
+			g.end(c, nil, storage.ReadError(g.ID, failure))
 		case present == epoch && (version >= known || epoch == 0): // a restored journal has the same epoch, and fewer entries
 			g.end(c, response, err)
 		case present == 0:

@@ -9,7 +9,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -70,7 +70,7 @@ func (h *Host) Stats() Stats {
 func (h *Host) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, error) {
 	stored, err := Wait(ctx, h.Journal.Count)
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), api.ReadError("", err))
+		return nil, cmp.Or[error](ctx.Err(), storage.ReadError("", err))
 	}
 	stats := h.Stats()
 	response := &boarddv1.GetStatsResponse{

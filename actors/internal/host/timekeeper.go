@@ -7,8 +7,8 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -25,7 +25,7 @@ const (
 // journal, so it knows of sleeping games too. All it does is call the game:
 // a coordinator checks the clock before it serves any call.
 type timekeeper struct {
-	journal api.Journal
+	journal storage.Journal
 	clock   supervisor.Clock
 	shared  bool
 	poke    func(gameID string, done func(*boarddv1.Game, error))

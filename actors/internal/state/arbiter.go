@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -95,7 +96,7 @@ func (g *Game) edit(request *boarddv1.EditGameRequest) (Change, error) {
 			return Change{}, api.BadField("tags", "%s is the server's to write, from the game's clocks", tag.Name)
 		}
 	}
-	edits, err := api.MergeEdits(g.View().EditedTags, request)
+	edits, err := tags.MergeEdits(g.View().EditedTags, request)
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_EDITED, edits: &edits}, err
 }
 
@@ -111,7 +112,7 @@ func (g *Game) reissueSeat(side boarddv1.Color) (Change, error) {
 func (c Change) amend(view *boarddv1.Game) {
 	switch {
 	case c.edits != nil:
-		api.SetEdits(view, *c.edits)
+		tags.SetEdits(view, *c.edits)
 	case c.reissued == boarddv1.Color_COLOR_WHITE:
 		view.WhiteReissues++
 	case c.reissued == boarddv1.Color_COLOR_BLACK:

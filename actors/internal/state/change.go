@@ -4,6 +4,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -113,8 +114,8 @@ func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
 	}
 	change.amend(event.Game)
 	g.storeTime(entry, now)
-	if !api.SameSummary(g.View(), event.Game) {
-		entry.Summary = api.Summarize(event.Game, g.first.Tags)
+	if !search.SameSummary(g.View(), event.Game) {
+		entry.Summary = search.Summarize(event.Game, g.first.Tags)
 	}
 	return entry
 }

@@ -9,6 +9,9 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/tags"
+	"github.com/boardd/boardd/actors/internal/timecontrol"
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -20,20 +23,20 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Gra
 	if err != nil {
 		return nil, err
 	}
-	control, err := api.ReadControl(request.TimeControl)
+	control, err := timecontrol.Read(request.TimeControl)
 	if err != nil {
 		return nil, err
 	}
 	start := &boarddv1.Game{
 		Id: id, Fen: fen, Lab: request.Lab, PlayOn: request.PlayOn, Seated: request.Seated,
-		White: cmp.Or(request.White, api.ShortTag(request.Tags, "White")), Black: cmp.Or(request.Black, api.ShortTag(request.Tags, "Black")),
+		White: cmp.Or(request.White, tags.Short(request.Tags, "White")), Black: cmp.Or(request.Black, tags.Short(request.Tags, "Black")),
 		Clocks: &boarddv1.Clocks{Control: control}, ForfeitNoShow: request.ForfeitNoShow,
 		Chess960: request.Chess960 || request.Chess960Position != nil, CreateTime: timestamppb.New(now.Wall),
 	}
 	if request.FirstMoveTimeout != nil {
 		start.FirstMoveTimeout = durationpb.New(request.FirstMoveTimeout.AsDuration())
 	}
-	api.SetEventAndDate(start, request.Tags)
+	tags.SetEventAndDate(start, request.Tags)
 	g, err := begin(start)
 	if err != nil {
 		return nil, api.Invalid("INVALID_FEN", "%v", err)
@@ -43,10 +46,10 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Gra
 	g.clocks.back = [2]time.Duration{pastOutages(graces), pastOutages(graces)} // no earlier outage concerns this game
 	g.last = &journalv1.Entry{
 		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
-		RequestId: request.RequestId, Tags: api.CopyTags(request.Tags),
+		RequestId: request.RequestId, Tags: tags.Copy(request.Tags),
 	}
 	g.storeTime(g.last, now)
-	g.last.Summary = api.Summarize(view, request.Tags)
+	g.last.Summary = search.Summarize(view, request.Tags)
 	return g.last, nil
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
@@ -97,7 +98,7 @@ func (g *Game) declare(call *api.Call, kind boarddv1.EventKind, decide func(boar
 // speaksFor returns the side that a request names, or the one that its caller
 // plays, or failing both the usual one. A player speaks for no other side.
 func (g *Game) speaksFor(call *api.Call, named boarddv1.Color, usual piece.Color) (piece.Color, error) {
-	own := call.Caller.SideIn(g.View())
+	own := access.SideIn(call.Caller, g.View())
 	if named == api.Nobody && own == api.Nobody {
 		return usual, nil
 	}

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
+	"github.com/boardd/boardd/actors/internal/timecontrol"
 	"github.com/boardd/boardd/board/pgn"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -15,7 +17,7 @@ func StoredScore(first, last *journalv1.Entry) (_ string, current bool) {
 	game := last.GetEvent().GetGame()
 	return first.Score, last.GetEvent().GetKind() == boarddv1.EventKind_EVENT_KIND_IMPORTED &&
 		last.Revision == nil && hasResult(first.Score, game.GetResult()) &&
-		(game.GetTermination() == "" || api.ShortTag(first.Tags, "Termination") != "")
+		(game.GetTermination() == "" || tags.Short(first.Tags, "Termination") != "")
 }
 
 // Export writes the game as PGN.
@@ -68,13 +70,13 @@ func (g *Game) record() (*pgn.Game, error) {
 		// Format 1 let a mate or a stalemate overrule the file. That result stands, and the file's is not lost.
 		record.Comments = append(record.Comments, "The imported score gave the result "+record.Result+".")
 	}
-	record.Tags, record.Result = api.ExportTags(game, g.first.Tags), game.Result
+	record.Tags, record.Result = tags.Export(game, g.first.Tags), game.Result
 	record.Moves = record.Moves[:kept]
-	fractions := api.HasFractions(g.clocks.control)
+	fractions := timecontrol.HasFractions(g.clocks.control)
 	for _, p := range plies[kept:] {
 		written := pgn.Ply{Move: p.legal}
 		if p.timing != nil {
-			written.After = []string{api.FormatClk(p.timing.shown, fractions)}
+			written.After = []string{timecontrol.FormatClk(p.timing.shown, fractions)}
 		}
 		record.Moves = append(record.Moves, written)
 	}

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/piece"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -29,7 +30,7 @@ func (g *Game) AtArrival(call *api.Call) *Game {
 	arrived.clocks.allowFor(g.referee.Position().Turn(), call.Graces, call.Arrived)
 	arrived.clocks.latest = pastOutages(call.Graces)
 	// A first move has the whole grace, so that a deadline which has been told never comes earlier.
-	if seat := call.Caller.SideIn(g.View()); seat != api.Nobody && !g.awaitsFirstMove() {
+	if seat := access.SideIn(call.Caller, g.View()); seat != api.Nobody && !g.awaitsFirstMove() {
 		side, _ := api.ParseColor(seat)
 		arrived.clocks.noteBack(side)
 	}

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -49,7 +50,7 @@ func (g *Game) checkAnswer(call *api.Call, what string, open boarddv1.Color) err
 		return err
 	case open == api.Nobody:
 		return api.NotNow("NO_OFFER", "no %s has been offered", what)
-	case open == call.Caller.SideIn(g.View()):
+	case open == access.SideIn(call.Caller, g.View()):
 		return api.Denied("WRONG_SEAT", "this is %s's own offer, and only the other side can answer it", api.SideName(open))
 	default:
 		return nil

@@ -7,7 +7,9 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -17,7 +19,7 @@ import (
 func (g *Game) Query(call *api.Call, now Instant) (proto.Message, error) {
 	switch request := call.Request.(type) {
 	case *boarddv1.GetGameRequest:
-		return &boarddv1.GetGameResponse{Game: g.ViewAt(now, call.Graces), Tags: api.CurrentTags(g.View(), g.first.Tags), Seat: call.Caller.SideIn(g.View())}, nil
+		return &boarddv1.GetGameResponse{Game: g.ViewAt(now, call.Graces), Tags: tags.Current(g.View(), g.first.Tags), Seat: access.SideIn(call.Caller, g.View())}, nil
 	case *boarddv1.ListLegalMovesRequest:
 		return g.legalMoves(request)
 	case *boarddv1.ListMovesRequest:

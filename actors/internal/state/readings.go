@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/timecontrol"
 )
 
 // clocksAfter returns the mover's clock after each of the game's plies, or nil if none is known.
@@ -29,16 +29,16 @@ func (g *Game) importedClocks(plies []*ply) []time.Duration {
 	if err != nil {
 		return nil // the moves can still be listed, and an export reports the error
 	}
-	clocks := slices.Repeat([]time.Duration{api.UnknownClock}, len(plies))
+	clocks := slices.Repeat([]time.Duration{timecontrol.UnknownClock}, len(plies))
 	for i, move := range record.Moves[:kept] {
 		comments := move.After
 		if len(move.Variations) > 0 && i+1 < len(record.Moves) {
 			// The reader gives a comment that follows a variation to the next move.
 			comments = slices.Concat(comments, record.Moves[i+1].Before)
 		}
-		clocks[i] = api.ParseClk(comments)
+		clocks[i] = timecontrol.ParseClk(comments)
 	}
-	if !slices.ContainsFunc(clocks, func(clock time.Duration) bool { return clock != api.UnknownClock }) {
+	if !slices.ContainsFunc(clocks, func(clock time.Duration) bool { return clock != timecontrol.UnknownClock }) {
 		return nil
 	}
 	return clocks

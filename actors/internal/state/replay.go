@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/storage"
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -25,7 +26,7 @@ const slice = 2000
 func NewReplay(entries []*journalv1.Entry) *Replay { return &Replay{rest: entries} }
 
 // Advance returns the game if it has reached the end of the journal, and else
-// the replay a slice further on. The error is [api.ErrDamaged].
+// the replay a slice further on. The error is [storage.ErrDamaged].
 func (r Replay) Advance() (*Game, *Replay, error) {
 	for work := 0; len(r.rest) > 0; work++ {
 		if work >= slice {
@@ -80,7 +81,7 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 }
 
 func damage(version uint64, cause error) error {
-	return fmt.Errorf("%w at version %d: %w", api.ErrDamaged, version, cause)
+	return fmt.Errorf("%w at version %d: %w", storage.ErrDamaged, version, cause)
 }
 
 // repeat makes the change that an entry tells of. Undo and redo are put off

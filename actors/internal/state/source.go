@@ -8,6 +8,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -37,7 +38,7 @@ func (s Source) After(entry *journalv1.Entry) *Source {
 	case event.GetKind() == boarddv1.EventKind_EVENT_KIND_IMPORTED:
 		s.Behind = false
 	case event.GetKind() == boarddv1.EventKind_EVENT_KIND_EDITED:
-		s.arbiterEdits = slices.Concat(s.arbiterEdits, api.NewlyEdited(previous, s.view))
+		s.arbiterEdits = slices.Concat(s.arbiterEdits, tags.NewlyEdited(previous, s.view))
 		slices.Sort(s.arbiterEdits)
 		s.arbiterEdits = slices.Compact(s.arbiterEdits)
 	case !slices.Contains(decideNothing, event.GetKind()):

@@ -7,6 +7,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -89,8 +90,8 @@ func (g *Game) fileEdits(score string) (edits []*boarddv1.Tag, termination strin
 	if err != nil {
 		return nil, "", err
 	}
-	edits, err = api.FollowTags(g.View().EditedTags, first, latest, g.source.arbiterEdits)
-	return edits, api.ShortTag(latest, "Termination"), err
+	edits, err = tags.FollowFile(g.View().EditedTags, first, latest, g.source.arbiterEdits)
+	return edits, tags.Short(latest, "Termination"), err
 }
 
 func readTags(score string) ([]*boarddv1.Tag, error) {
@@ -98,7 +99,7 @@ func readTags(score string) ([]*boarddv1.Tag, error) {
 	if err != nil {
 		return nil, api.BadField("pgn", "%v", err)
 	}
-	return api.FileTags(record), nil
+	return tags.FromFile(record), nil
 }
 
 // hasResult relies on the writer having made the score, so that the tag has this form, and no other line does.
@@ -130,7 +131,7 @@ func (g *Game) EndUpdate(update *actorv1.PlayScore) (Change, *journalv1.Revision
 
 // RecordResult follows an imported game's last move with its result, as PGN writes it.
 func (g *Game) RecordResult(result string) {
-	g.recordResult(result, api.ShortTag(g.first.Tags, "Termination"))
+	g.recordResult(result, tags.Short(g.first.Tags, "Termination"))
 }
 
 func (g *Game) recordResult(result, termination string) {

@@ -6,8 +6,11 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -25,7 +28,7 @@ type reader struct {
 	host    *host.Host
 	caller  api.Caller
 	request *boarddv1.WatchGamesRequest
-	search  *api.Search
+	query   *search.Query
 	stream  api.Stream[*boarddv1.WatchGamesResponse]
 	told    uint64 // the position in the client's cursor
 }
@@ -41,7 +44,7 @@ func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 			return err
 		}
 	}
-	if r.search, err = api.NewSearch(r.caller, &boarddv1.ListGamesRequest{Tags: request.Tags}); err != nil {
+	if r.query, err = search.NewQuery(r.caller, &boarddv1.ListGamesRequest{Tags: request.Tags}); err != nil {
 		return err
 	}
 	if r.place, err = parsePlace(request.Cursor); err != nil {
@@ -135,16 +138,16 @@ func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error 
 		if change.Position <= r.Position {
 			continue
 		}
-		r.Bookmark = api.Bookmark{Position: change.Position, Nonce: change.Nonce}
+		r.Bookmark = storage.Bookmark{Position: change.Position, Nonce: change.Nonce}
 		delete(listed, change.Event.Game.Id)
-		err := r.caller.CheckReplaced(change.Event.Game)
+		err := access.CheckReplaced(r.caller, change.Event.Game)
 		switch event := change.Event; {
 		case err != nil || !r.names(event.Game):
-		case !r.search.CanJudge(change):
+		case !r.query.CanJudge(change):
 			return r.reset(endOf(changes), listed)
-		case r.search.Passes(change):
+		case r.query.Passes(change):
 			err = r.send(event)
-		case r.search.MayHaveLost(change):
+		case r.query.MayHaveLost(change):
 			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_LEFT, Game: event.Game, Time: event.Time})
 		}
 		if err != nil {
@@ -156,7 +159,7 @@ func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error 
 }
 
 // reset tells the client to forget all games, which are then listed afresh.
-func (r *reader) reset(at api.Bookmark, listed map[string]bool) error {
+func (r *reader) reset(at storage.Bookmark, listed map[string]bool) error {
 	clear(listed)
 	r.Bookmark = at
 	r.beginListing(allGames)

@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // place is how far a watch of all games has come. As text it is the cursor.
 type place struct {
-	api.Bookmark
+	storage.Bookmark
 	listing string // the games that are still to be sent as they stand, if any
 	page    uint64 // of their list
 	// The wall clock less the uptime as the last listing began, in milliseconds. It grows while clocks stand still.
@@ -26,8 +27,8 @@ const (
 )
 
 // endOf returns the bookmark that some changes lead to.
-func endOf(changes *journalv1.Changes) api.Bookmark {
-	return api.Bookmark{Position: changes.Next, Nonce: changes.NextNonce}
+func endOf(changes *journalv1.Changes) storage.Bookmark {
+	return storage.Bookmark{Position: changes.Next, Nonce: changes.NextNonce}
 }
 
 func (p place) String() string {

@@ -9,8 +9,8 @@ import (
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -33,20 +33,20 @@ type Hub struct {
 	mu       sync.Mutex
 	watchers int
 	stop     context.CancelFunc
-	recent   []page        // with no gap between them
-	end      api.Bookmark  // where they lead to
-	moved    chan struct{} // closed when that changes
+	recent   []page           // with no gap between them
+	end      storage.Bookmark // where they lead to
+	moved    chan struct{}    // closed when that changes
 }
 
 type page struct {
 	*journalv1.Changes
-	after api.Bookmark
+	after storage.Bookmark
 	bytes int
 }
 
 // follows reports whether the page has the changes that follow a bookmark. A
 // position is not enough, since the journal may have been restored under a slow watcher.
-func (p page) follows(mark api.Bookmark) bool {
+func (p page) follows(mark storage.Bookmark) bool {
 	if mark.Position <= p.after.Position || mark.Position >= p.Next {
 		return mark == p.after
 	}
@@ -79,7 +79,7 @@ func (hub *Hub) join(h *host.Host) (leave func()) {
 		defer hub.mu.Unlock()
 		if hub.watchers--; hub.watchers == 0 {
 			hub.stop()
-			hub.recent, hub.end = nil, api.Bookmark{}
+			hub.recent, hub.end = nil, storage.Bookmark{}
 		}
 	}
 }
@@ -89,7 +89,7 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 	if h.Sharing != nil {
 		look = lookShared
 	}
-	for after, looks := (api.Bookmark{}), time.Tick(look); ctx.Err() == nil; {
+	for after, looks := (storage.Bookmark{}), time.Tick(look); ctx.Err() == nil; {
 		found, err := host.Wait(ctx, func(done func(*journalv1.Changes, error)) { h.Journal.Changes(after, pageSize, done) })
 		if err == nil && endOf(found) != after {
 			hub.add(ctx, page{found, after, proto.Size(found)})
@@ -127,7 +127,7 @@ func (hub *Hub) add(ctx context.Context, newest page) {
 }
 
 // await returns the changes after a bookmark, once there may be any. They may begin before it.
-func (hub *Hub) await(ctx context.Context, h *host.Host, mark api.Bookmark) (*journalv1.Changes, error) {
+func (hub *Hub) await(ctx context.Context, h *host.Host, mark storage.Bookmark) (*journalv1.Changes, error) {
 	hub.mu.Lock()
 	if moved := hub.moved; mark.Position >= hub.end.Position {
 		// The hub soon catches up with a watcher that is ahead of it, unless the journal has been restored.
@@ -155,7 +155,7 @@ func (hub *Hub) await(ctx context.Context, h *host.Host, mark api.Bookmark) (*jo
 }
 
 // read asks the journal for the changes after a bookmark.
-func (hub *Hub) read(ctx context.Context, h *host.Host, mark api.Bookmark) (*journalv1.Changes, error) {
+func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark) (*journalv1.Changes, error) {
 	return inTurn(ctx, hub, func(size int, done func(*journalv1.Changes, error)) { h.Journal.Changes(mark, size, done) })
 }
 
@@ -170,7 +170,7 @@ func inTurn[T any](ctx context.Context, hub *Hub, read func(size int, done func(
 	return host.Wait(ctx, func(done func(T, error)) {
 		read(size, func(value T, err error) {
 			if hub.reads.Release(1); err != nil {
-				err = api.ReadError("", err)
+				err = storage.ReadError("", err)
 			}
 			done(value, err)
 		})

@@ -9,7 +9,8 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/access"
+	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/state"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -51,7 +52,7 @@ func (r *reader) listPage(ctx context.Context) error {
 		return err
 	}
 	for _, game := range page.games {
-		err := r.caller.CheckReplaced(game)
+		err := access.CheckReplaced(r.caller, game)
 		if err == nil && listed[game.Id] {
 			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: game, Time: timestamppb.New(r.host.Clock.Now())})
 		}
@@ -74,19 +75,19 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
 		latest, err := r.latest(ctx, ids)
 		for _, change := range latest {
-			if r.search.Passes(change) {
+			if r.query.Passes(change) {
 				page.games = append(page.games, change.Event.Game)
 			}
 		}
 		return page, err
 	}
-	search := r.search
+	query := r.query
 	if r.listing != allGames {
 		ongoing := &boarddv1.ListGamesRequest{Tags: r.request.Tags, Status: []boarddv1.Status{boarddv1.Status_STATUS_ONGOING}}
-		search, _ = api.NewSearch(r.caller, ongoing) // the tags have passed once
+		query, _ = search.NewQuery(r.caller, ongoing) // the tags have passed once
 	}
 	page, err = inTurn(ctx, r.hub, func(size int, done func(gamePage, error)) {
-		r.host.Journal.List(r.page, size, search, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
+		r.host.Journal.List(r.page, size, query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
 	})
 	if status.Code(err) == codes.DataLoss {
 		return gamePage{}, nil // a damaged list ends so, after all the games that it has

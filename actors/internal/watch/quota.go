@@ -16,44 +16,44 @@ type Quota struct {
 	Limit int
 
 	mu     sync.Mutex
-	taken  map[api.Party]int
+	taken  map[api.QuotaGroup]int
 	seated int // by all seats together
 }
 
-// Run runs a watch in one of a party's places.
-func (q *Quota) Run(party api.Party, watch func() error) error {
-	if err := q.enter(party); err != nil {
+// Run runs a watch in one of a group's places.
+func (q *Quota) Run(group api.QuotaGroup, watch func() error) error {
+	if err := q.enter(group); err != nil {
 		return err
 	}
 	defer func() {
 		q.mu.Lock()
 		defer q.mu.Unlock()
-		q.count(party, -1)
+		q.count(group, -1)
 	}()
 	return watch()
 }
 
-func (q *Quota) enter(party api.Party) error {
+func (q *Quota) enter(group api.QuotaGroup) error {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	switch seat, share := party.Seat.Color != api.Nobody, min(max(q.Limit/4, 1), perSeat); {
-	case seat && q.taken[party] >= share:
+	switch seat, share := group.Seat.Color != api.Nobody, min(max(q.Limit/4, 1), perSeat); {
+	case seat && q.taken[group] >= share:
 		return api.Exhausted("TOO_MANY_WATCHERS", "this seat already has the %d watches that it may have", share)
-	case q.taken[party] >= q.Limit || (seat && q.seated >= q.Limit):
+	case q.taken[group] >= q.Limit || (seat && q.seated >= q.Limit):
 		return api.Exhausted("TOO_MANY_WATCHERS", "the server already has %d watchers with a token like this one", q.Limit)
 	case q.taken == nil:
-		q.taken = map[api.Party]int{}
+		q.taken = map[api.QuotaGroup]int{}
 	}
-	q.count(party, 1)
+	q.count(group, 1)
 	return nil
 }
 
-func (q *Quota) count(party api.Party, n int) {
-	if party.Seat.Color != api.Nobody {
+func (q *Quota) count(group api.QuotaGroup, n int) {
+	if group.Seat.Color != api.Nobody {
 		q.seated += n
 	}
-	if q.taken[party] += n; q.taken[party] == 0 {
-		delete(q.taken, party)
+	if q.taken[group] += n; q.taken[group] == 0 {
+		delete(q.taken, group)
 	}
 }
 
@@ -61,5 +61,5 @@ func (q *Quota) count(party api.Party, n int) {
 func (q *Quota) Open() int64 {
 	q.mu.Lock()
 	defer q.mu.Unlock()
-	return int64(q.seated + q.taken[api.Party{}] + q.taken[api.Party{Admin: true}] + q.taken[api.Party{Spectator: true}])
+	return int64(q.seated + q.taken[api.QuotaGroup{}] + q.taken[api.QuotaGroup{Admin: true}] + q.taken[api.QuotaGroup{Spectator: true}])
 }

@@ -10,8 +10,10 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -101,7 +103,7 @@ func (g *gameWatch) stored(ctx context.Context, version uint64) (revision, error
 func (g *gameWatch) read(ctx context.Context, from uint64, limit int) ([]*journalv1.Entry, error) {
 	entries, err := host.Wait(ctx, func(done func([]*journalv1.Entry, error)) { g.host.Journal.Read(g.id, from, limit, done) })
 	if err != nil {
-		return nil, cmp.Or[error](ctx.Err(), api.ReadError(g.id, err))
+		return nil, cmp.Or[error](ctx.Err(), storage.ReadError(g.id, err))
 	}
 	return entries, nil
 }
@@ -155,7 +157,7 @@ func (g *gameWatch) send(event *boarddv1.GameEvent, at revision) error {
 	if !event.Game.CreateTime.AsTime().Equal(g.created) {
 		return api.NotFound(g.id) // deleted, and the id taken by another game
 	}
-	if err := g.caller.CheckReplaced(event.Game); err != nil {
+	if err := access.CheckReplaced(g.caller, event.Game); err != nil {
 		return err
 	}
 	g.sent = at

@@ -9,9 +9,9 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -195,9 +195,9 @@ func (a *journalActor) Receive(ctx actor.Context) {
 	case *coordinator.Append:
 		switch {
 		case m.Epoch != s.Epoch || m.Entry.Event.Game.Version != uint64(len(s.Entries)+1):
-			err = api.ErrFenced
+			err = storage.ErrFenced
 		case fault == workbench.Fail:
-			err = api.ErrFull // a sure refusal. An append that is dropped leaves the doubt.
+			err = storage.ErrFull // a sure refusal. An append that is dropped leaves the doubt.
 		default:
 			s.Entries = append(slices.Clip(s.Entries), m.Entry)
 		}

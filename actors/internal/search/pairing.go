@@ -1,10 +1,12 @@
-package api
+package search
 
 import (
 	"fmt"
 	"strings"
 	"unicode"
 
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board/pgn"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -12,7 +14,7 @@ import (
 // Pairing is what the imports of one game have in common while its file grows: a
 // hash of its start and of the six tags that say who played whom, where and when.
 // Several games may share one. Journals store it, so the way it is made never changes.
-type Pairing Digest
+type Pairing api.Digest
 
 // PairingOf returns the pairing of a file's game, if its tags are known.
 func PairingOf(game *pgn.Game) (_ Pairing, known bool) {
@@ -22,10 +24,10 @@ func PairingOf(game *pgn.Game) (_ Pairing, known bool) {
 // StoredPairing returns the pairing of the game that an entry creates, if that is an import whose tags are known.
 func StoredPairing(first *journalv1.Entry) (_ Pairing, known bool) {
 	game := first.GetEvent().GetGame()
-	if !IsImported(game) {
+	if !api.IsImported(game) {
 		return Pairing{}, false
 	}
-	return pairing(game.Fen, game.Chess960, func(name string) string { return findTag(first.Tags, name).GetValue() })
+	return pairing(game.Fen, game.Chess960, func(name string) string { return tags.Find(first.Tags, name).GetValue() })
 }
 
 func pairing(fen string, chess960 bool, tag func(name string) string) (_ Pairing, known bool) {
@@ -39,5 +41,5 @@ func pairing(fen string, chess960 bool, tag func(name string) string) (_ Pairing
 		}
 		text = append(append(text, '\n'), value...)
 	}
-	return Pairing(DigestOf(text)), true
+	return Pairing(api.DigestOf(text)), true
 }

@@ -1,4 +1,4 @@
-package api
+package search
 
 import (
 	"encoding/binary"
@@ -8,6 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -26,13 +28,13 @@ var results = []string{"*", "1-0", "0-1", "1/2-1/2", "0-0", "1/2-0", "0-1/2"}
 
 // Summarize returns the summary of a game, given the tags that it was created with.
 func Summarize(game *boarddv1.Game, created []*boarddv1.Tag) []byte {
-	game = Upgrade(game, created)
+	game = tags.Upgrade(game, created)
 	day, _ := parseDate(game.Date)
 	text := binary.BigEndian.AppendUint32([]byte{byte(game.Status), byte(slices.Index(results, game.Result))}, uint32(day))
 	for _, name := range [][]byte{foldName(game.White), foldName(game.Black)} {
 		text = append(binary.BigEndian.AppendUint16(text, uint16(len(name))), name...)
 	}
-	for _, tag := range ExportTags(game, created) {
+	for _, tag := range tags.Export(game, created) {
 		if hash, ok := hashTag(tag.Name, tag.Value); ok {
 			text = binary.BigEndian.AppendUint16(text, hash)
 		}
@@ -42,14 +44,14 @@ func Summarize(game *boarddv1.Game, created []*boarddv1.Tag) []byte {
 
 // SameSummary reports whether a game's next version is sure to have the same summary.
 func SameSummary(game, next *boarddv1.Game) bool {
-	return game.Status == next.Status && game.Result == next.Result && game.Termination == next.Termination && !AsImported(game) &&
+	return game.Status == next.Status && game.Result == next.Result && game.Termination == next.Termination && !api.AsImported(game) &&
 		slices.Equal(game.EditedTags, next.EditedTags)
 }
 
 // hashTag returns false for what summaries leave out: no value, and the count that every move changes.
 func hashTag(name, value string) (uint16, bool) {
 	name = strings.ToLower(strings.ToUpper(name))
-	return uint16(crc32.ChecksumIEEE([]byte(name + "=" + value))), !isUnknown(value) && name != "plycount"
+	return uint16(crc32.ChecksumIEEE([]byte(name + "=" + value))), !tags.IsUnknown(value) && name != "plycount"
 }
 
 func (s *summary) read(text []byte) (ok bool) {

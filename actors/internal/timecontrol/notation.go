@@ -1,4 +1,4 @@
-package api
+package timecontrol
 
 import (
 	"cmp"
@@ -10,7 +10,6 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
-	"github.com/boardd/boardd/board/pgn"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -61,11 +60,11 @@ func formatSeconds(span *durationpb.Duration) string {
 
 // HasFractions reports whether any time in either side's control is not a whole number of seconds.
 func HasFractions(control *boarddv1.TimeControl) bool {
-	return control != nil && (strings.Contains(formatControl(control), ".") || HasFractions(control.Black))
+	return control != nil && (strings.Contains(Format(control), ".") || HasFractions(control.Black))
 }
 
-// formatControl writes one side's control, so that parseControl reads back the same one.
-func formatControl(control *boarddv1.TimeControl) string {
+// Format writes one side's control, so that parseControl reads back the same one.
+func Format(control *boarddv1.TimeControl) string {
 	if control.PerMove != nil {
 		return "1/" + formatSeconds(control.PerMove)
 	}
@@ -86,17 +85,4 @@ func formatControl(control *boarddv1.TimeControl) string {
 		fields = append(fields, field)
 	}
 	return strings.Join(fields, ":")
-}
-
-// setControlTags gives two controls a tag each, since TimeControl can hold only one.
-func setControlTags(tags *pgn.Tags, control *boarddv1.TimeControl) {
-	switch {
-	case control == nil:
-	case control.Black == nil:
-		tags.Set("TimeControl", formatControl(control))
-	default:
-		tags.Set("TimeControl", "?")
-		tags.Set("WhiteTimeControl", formatControl(control))
-		tags.Set("BlackTimeControl", formatControl(control.Black))
-	}
 }

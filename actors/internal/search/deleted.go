@@ -1,4 +1,4 @@
-package api
+package search
 
 import (
 	"encoding/binary"
@@ -6,30 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
-	"github.com/boardd/boardd/board/pgn"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // A deleted game leaves no name or tag behind. A feed that is filtered by tags
 // must still learn of its end, so its deletion is stored with hashes of the tags.
-
-// standardTerminations are PGN's. Any other is a file's own text, such as "Ada won on time".
-var standardTerminations = []string{
-	"", "abandoned", "adjudication", "death", "emergency", "normal", "rules infraction", "time forfeit", "unterminated",
-}
-
-// Anonymous returns a copy of a game without its names and tags.
-func Anonymous(game *boarddv1.Game) *boarddv1.Game {
-	game = proto.CloneOf(game)
-	game.White, game.Black, game.Event, game.Date, game.EditedTags = "", "", "", "", nil
-	if !slices.Contains(standardTerminations, strings.ToLower(game.Termination)) {
-		game.Termination = pgn.Termination(EndingOf(game.Status))
-	}
-	return game
-}
 
 // What a hash says of a tag. These are stored, so they never change.
 const (
@@ -40,15 +24,15 @@ const (
 
 // hashFact includes the game's identity, so that two games cannot be seen to share a player.
 func hashFact(game *boarddv1.Game, fact, name, value string) uint64 {
-	digest := DigestOf(fmt.Appendf(nil, "%s %d %s %d:%s=%s", game.Id, game.CreateTime.AsTime().UnixNano(), fact, len(name), strings.ToLower(name), value))
+	digest := api.DigestOf(fmt.Appendf(nil, "%s %d %s %d:%s=%s", game.Id, game.CreateTime.AsTime().UnixNano(), fact, len(name), strings.ToLower(name), value))
 	return binary.BigEndian.Uint64(digest[:])
 }
 
 // HashTags returns the hashes for a game's deletion, given the tags that it was created with.
 func HashTags(game *boarddv1.Game, created []*boarddv1.Tag) (hashes []uint64) {
-	tags := ExportTags(game, created)
-	for _, tag := range tags {
-		if value := tags.Get(tag.Name); !isUnknown(value) {
+	exported := tags.Export(game, created)
+	for _, tag := range exported {
+		if value := exported.Get(tag.Name); !tags.IsUnknown(value) {
 			hashes = append(hashes, hashFact(game, tagExists, tag.Name, ""), hashFact(game, tagEquals, tag.Name, value))
 		}
 	}
@@ -61,7 +45,7 @@ func HashTags(game *boarddv1.Game, created []*boarddv1.Tag) (hashes []uint64) {
 
 // hadTag reports whether a deleted game would have passed a filter by one tag.
 func hadTag(deletion *journalv1.Change, tag *boarddv1.Tag) bool {
-	if isUnknown(tag.Value) {
+	if tags.IsUnknown(tag.Value) {
 		return !slices.Contains(deletion.TagHashes, hashFact(deletion.Event.Game, tagExists, tag.Name, ""))
 	}
 	return slices.Contains(deletion.TagHashes, hashFact(deletion.Event.Game, tagEquals, tag.Name, tag.Value))

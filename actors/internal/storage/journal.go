@@ -1,4 +1,7 @@
-package api
+// Package storage states what games need of the place where they are stored: the
+// [Journal] interface, its errors, and the refusal that a caller gets for each error.
+// The server's packages internal/journal and internal/postgres implement it.
+package storage
 
 import (
 	"errors"
@@ -6,6 +9,8 @@ import (
 
 	"google.golang.org/grpc/codes"
 
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/search"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -38,7 +43,7 @@ type Journal interface {
 	// short, if the games that fail the filter are many.
 	List(cursor uint64, limit int, filter Filter, done func(games []*boarddv1.Game, next uint64, err error))
 	// Imports gives the ids of the games of each [Pairing], oldest first.
-	Imports(pairings []Pairing, done func(ids [][]string, err error))
+	Imports(pairings []search.Pairing, done func(ids [][]string, err error))
 	// Count gives the number of games.
 	Count(done func(uint64, error))
 	// Delete removes a game. Sent again with the same request id, it succeeds
@@ -56,7 +61,7 @@ type Journal interface {
 	// Postpone has Flags pass over a game until a later uptime, unless the game has gone past a version.
 	Postpone(gameID string, version uint64, until time.Duration, done func(error))
 	// Graces gives those of the latest outages, oldest first. The caller must not change them.
-	Graces() []Grace
+	Graces() []api.Grace
 
 	// Changes gives up to limit of the changes after a bookmark, in the order in
 	// which they were stored. The zero bookmark is always lost.
@@ -71,9 +76,6 @@ type Bookmark struct {
 	Position uint64
 	Nonce    uint32 // of the latest change up to there
 }
-
-// Grace is the uptime after an outage in which a player may still be waiting to reconnect.
-type Grace struct{ From, Until time.Duration }
 
 // Filter chooses games from a list, in two steps. A [Journal] keeps each game's
 // summary where it is cheap to read, so that most games need only the first.
@@ -104,28 +106,28 @@ var (
 )
 
 // WriteError is the refusal for a write that the journal has failed.
-func WriteError(gameID string, err error) *Error {
+func WriteError(gameID string, err error) *api.Error {
 	switch {
 	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged):
 		return ReadError(gameID, err)
 	case errors.Is(err, ErrFull):
-		return Exhausted("JOURNAL_FULL", "nothing was changed: %v", err)
+		return api.Exhausted("JOURNAL_FULL", "nothing was changed: %v", err)
 	default:
-		return Unavailable("JOURNAL_UNAVAILABLE", "the journal failed, so a change may or may not have been stored; send the request again: %v", err)
+		return api.Unavailable("JOURNAL_UNAVAILABLE", "the journal failed, so a change may or may not have been stored; send the request again: %v", err)
 	}
 }
 
 // ReadError is the refusal for a read that the journal has failed. It never says
 // that nothing was changed: the read may be the one that was to find that out.
-func ReadError(gameID string, err error) *Error {
-	switch refused, ok := errors.AsType[*Error](err); {
+func ReadError(gameID string, err error) *api.Error {
+	switch refused, ok := errors.AsType[*api.Error](err); {
 	case ok:
 		return refused
 	case errors.Is(err, ErrNotFound):
-		return NotFound(gameID)
+		return api.NotFound(gameID)
 	case errors.Is(err, ErrDamaged):
-		return Refuse(codes.DataLoss, "JOURNAL_DAMAGED", "the journal of the game %q cannot be read: %v", gameID, err)
+		return api.Refuse(codes.DataLoss, "JOURNAL_DAMAGED", "the journal of the game %q cannot be read: %v", gameID, err)
 	default:
-		return Unavailable("JOURNAL_UNAVAILABLE", "the journal cannot be read just now; send the request again: %v", err)
+		return api.Unavailable("JOURNAL_UNAVAILABLE", "the journal cannot be read just now; send the request again: %v", err)
 	}
 }

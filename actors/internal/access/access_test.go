@@ -1,19 +1,20 @@
-package api
+package access
 
 import (
 	"testing"
 
+	"github.com/boardd/boardd/actors/internal/api"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // An interrupted import leaves such a game, and running it again would take a player's moves for the file's.
 func TestOnlyItsImportChangesAGameWhoseMovesHaveYetToBePlayed(t *testing.T) {
-	game, player := &boarddv1.Game{Id: ImportPrefix + "a", Version: 1, Status: boarddv1.Status_STATUS_ONGOING}, Caller{}
-	if player.MayChange(game, KindOf(&boarddv1.MakeMoveRequest{})) == nil {
+	game, player := &boarddv1.Game{Id: api.ImportPrefix + "a", Version: 1, Status: boarddv1.Status_STATUS_ONGOING}, api.Caller{}
+	if MayChange(player, game, api.KindOf(&boarddv1.MakeMoveRequest{})) == nil {
 		t.Error("a player may move in it")
 	}
-	if err := player.MayChange(game, KindOf(&actorv1.PlayScore{})); err != nil {
+	if err := MayChange(player, game, api.KindOf(&actorv1.PlayScore{})); err != nil {
 		t.Error(err)
 	}
 }

@@ -1,4 +1,6 @@
-package api
+// Package timecontrol reads and writes a game's times: its time control, as fields
+// or in PGN's notation, and the %clk comments of its moves. It runs no clock.
+package timecontrol
 
 import (
 	"cmp"
@@ -6,18 +8,18 @@ import (
 
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/actors/internal/api"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 const (
-	maxBase      = 30 * 24 * time.Hour
 	maxIncrement = 24 * time.Hour // and delay
 	maxStages    = 8              // after the first
 )
 
-// ReadControl checks a request's time control, which may be nil. It builds it
+// Read checks a request's time control, which may be nil. It builds it
 // afresh, since a request may carry unknown fields of any size.
-func ReadControl(given *boarddv1.TimeControl) (control *boarddv1.TimeControl, err error) {
+func Read(given *boarddv1.TimeControl) (control *boarddv1.TimeControl, err error) {
 	if given == nil {
 		return nil, nil
 	}
@@ -31,7 +33,9 @@ func ReadControl(given *boarddv1.TimeControl) (control *boarddv1.TimeControl, er
 	return control, err
 }
 
-func badControl(format string, args ...any) error { return BadField("time_control", format, args...) }
+func badControl(format string, args ...any) error {
+	return api.BadField("time_control", format, args...)
+}
 
 func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) {
 	staged := given.Moves != 0 || len(given.LaterStages) > 0 || given.Bronstein ||
@@ -47,7 +51,7 @@ func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) 
 	case given.PerMove != nil && staged:
 		return nil, badControl("has a time per move, and so no base, increment, delay or stages")
 	case given.PerMove != nil:
-		return &boarddv1.TimeControl{PerMove: durationpb.New(perMove)}, checkSpan("time_control", "a time per move", perMove)
+		return &boarddv1.TimeControl{PerMove: durationpb.New(perMove)}, api.CheckSpan("time_control", "a time per move", perMove)
 	case len(given.LaterStages) > maxStages:
 		return nil, badControl("has at most %d stages after the first", maxStages)
 	case delay < 0 || delay > maxIncrement:
@@ -58,7 +62,7 @@ func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) 
 	stages := stagesOf(given)
 	for i, stage := range stages {
 		base, increment := stage.GetBase().AsDuration(), stage.GetIncrement().AsDuration()
-		switch err := checkSpan("time_control", "a base", base); {
+		switch err := api.CheckSpan("time_control", "a base", base); {
 		case err != nil:
 			return nil, err
 		case increment < 0 || increment > maxIncrement:
@@ -75,13 +79,6 @@ func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) 
 		control.Delay, control.Bronstein = durationpb.New(delay), given.Bronstein
 	}
 	return control, nil
-}
-
-func checkSpan(field, what string, span time.Duration) error {
-	if span < time.Second || span > maxBase {
-		return BadField(field, "needs %s from 1 second to 30 days, not %v", what, span)
-	}
-	return nil
 }
 
 // stagesOf lists all of a control's stages, and controlOf is its inverse.

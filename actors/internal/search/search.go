@@ -1,0 +1,152 @@
+// Package search finds stored games. A [Query] finds them by player, date, result
+// or tag, and a [Pairing] finds the earlier imports of a game in a file.
+//
+// The package reads no journal. It makes the summaries and hashes that a journal
+// stores with each game, and judges the ones that it is shown. Since they are
+// stored, a change to how they are made needs a migration.
+package search
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/tags"
+	"github.com/boardd/boardd/board/pgn"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Query is the games that a caller asks a list for.
+type Query struct {
+	request *boarddv1.ListGamesRequest
+	admin   bool
+
+	results  []byte
+	player   nameQuery
+	dated    bool
+	from, to date
+	tags     []uint16
+}
+
+// NewQuery checks the filters of a request.
+func NewQuery(caller api.Caller, request *boarddv1.ListGamesRequest) (*Query, error) {
+	switch _, err := api.ParseColor(request.Color); {
+	case max(len(request.Tags), len(request.Status), len(request.Results)) > tags.MaxCount:
+		return nil, api.BadField("tags", "statuses and results are at most %d each", tags.MaxCount)
+	case len(request.Player) > tags.MaxBytes:
+		return nil, api.BadField("player", "is %d bytes long, and the limit is %d", len(request.Player), tags.MaxBytes)
+	case request.Color != api.Nobody && err != nil:
+		return nil, err
+	case request.Color != api.Nobody && strings.TrimSpace(request.Player) == "":
+		return nil, api.BadField("color", "is the side that a player had, and so needs a player")
+	}
+	q := &Query{request: request, admin: caller.Admin, player: newNameQuery(request.Player)}
+	for _, text := range request.Results {
+		result, err := pgn.ParseResult(text)
+		if err != nil {
+			return nil, api.BadField("results", "%v", err)
+		}
+		q.results = append(q.results, byte(slices.Index(results, result)))
+	}
+	for _, tag := range request.Tags {
+		// A summary from format 2 has its game's control rounded, and so cannot rule out one with a fraction.
+		rounded := strings.HasSuffix(strings.ToLower(tag.Name), "timecontrol") && strings.Contains(tag.Value, ".")
+		hash, summarized := hashTag(tag.Name, tag.Value)
+		if summarized && !rounded {
+			q.tags = append(q.tags, hash)
+		}
+	}
+	return q, q.readDates(request.DateFrom, request.DateTo)
+}
+
+func (q *Query) readDates(from, to string) error {
+	const form = "is a date such as 1858, 1858.11 or 1858.11.02, not %.30q"
+	var ok bool
+	if q.from, ok = parseDate(from); !ok && from != "" {
+		return api.BadField("date_from", form, from)
+	}
+	if q.to, ok = parseDate(to); !ok && to != "" {
+		return api.BadField("date_to", form, to)
+	}
+	if q.dated, q.to = from != "" || to != "", q.to.last(); to == "" {
+		q.to = math.MaxUint32
+	}
+	if q.from > q.to {
+		return api.BadField("date_to", "%s is before the start of the range, %s", to, from)
+	}
+	return nil
+}
+
+// Likely is false only if the game of a stored summary is sure not to match.
+func (q *Query) Likely(stored []byte) bool {
+	var game summary
+	if !game.read(stored) {
+		return true
+	}
+	status := q.request.Status
+	return (len(status) == 0 || slices.Contains(status, boarddv1.Status(game.status))) &&
+		(len(q.results) == 0 || slices.Contains(q.results, game.result)) &&
+		(!q.dated || game.date != 0 && game.date.last() >= q.from && game.date <= q.to) &&
+		!slices.ContainsFunc(q.tags, func(hash uint16) bool { return !game.hasTag(hash) }) &&
+		(q.request.Color != boarddv1.Color_COLOR_BLACK && q.player.matches(game.white) ||
+			q.request.Color != boarddv1.Color_COLOR_WHITE && q.player.matches(game.black))
+}
+
+// Matches decides on a game. Asking for its tags costs a read.
+func (q *Query) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
+	wanted, player := q.request.Tags, strings.TrimSpace(q.request.Player)
+	switch {
+	case game.Lab && !q.admin, q.request.CreatedBefore != nil && (game.CreateTime == nil || !game.CreateTime.AsTime().Before(q.request.CreatedBefore.AsTime())):
+		return false
+	case len(wanted)+len(q.request.Status)+len(q.results)+len(player) == 0 && !q.dated:
+		return true
+	case len(q.player.words) == 0 && // no letters to fold, so the text counts as it is
+		(q.request.Color == boarddv1.Color_COLOR_BLACK || !strings.Contains(game.White, player)) &&
+		(q.request.Color == boarddv1.Color_COLOR_WHITE || !strings.Contains(game.Black, player)):
+		return false
+	}
+	var created []*boarddv1.Tag
+	if len(wanted) > 0 {
+		created = readTags()
+	}
+	exported := tags.Export(game, created)
+	return q.Likely(Summarize(game, created)) && !slices.ContainsFunc(wanted, func(want *boarddv1.Tag) bool {
+		got := exported.Get(want.Name)
+		return got != want.Value && (!tags.IsUnknown(got) || !tags.IsUnknown(want.Value))
+	})
+}
+
+// Passes reports whether the game of a change has the search's tags after it.
+func (q *Query) Passes(change *journalv1.Change) bool {
+	game := change.Event.Game
+	if change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED {
+		return q.Matches(game, func() []*boarddv1.Tag { return change.Tags })
+	}
+	return (q.admin || !game.Lab) && !slices.ContainsFunc(q.request.Tags, func(tag *boarddv1.Tag) bool { return !hadTag(change, tag) })
+}
+
+// CanJudge is false of the deletion of a game whose tags are unknown, if the search asks for any.
+func (q *Query) CanJudge(change *journalv1.Change) bool {
+	return change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED || len(change.TagHashes) > 0 || len(q.request.Tags) == 0
+}
+
+// MayHaveLost reports whether a change can have altered a tag that the search asks for.
+func (q *Query) MayHaveLost(change *journalv1.Change) bool {
+	event, game, wanted := change.Event, change.Event.Game, q.request.Tags
+	byEnding := tags.Find(wanted, "Result") != nil || tags.Find(wanted, "Termination") != nil
+	isEdited := func(tag *boarddv1.Tag) bool { return tags.Find(game.EditedTags, tag.Name) != nil }
+	switch {
+	case game.Lab && !q.admin:
+		return false
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // it stands for all of its game's unsent changes
+		return byEnding || slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return hadEdit(change, tag.Name) })
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
+		return slices.ContainsFunc(wanted, isEdited)
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_ADJUDICATED && api.IsImported(game): // a file's result comes with its tags
+		return byEnding || slices.ContainsFunc(wanted, isEdited)
+	default:
+		return byEnding && (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE)
+	}
+}
