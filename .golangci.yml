@@ -58,6 +58,40 @@ linters:
             - github.com/asynkron/protoactor-go/actor
             - github.com/boardd/boardd/piece
             - github.com/boardd/boardd/proto/boardd/actor
+        # The core knows nothing of the server: no public API, stored format, clock, lock or context.
+        game:
+          files: ["**/actors/game/*.go", "!$test"]
+          allow:
+            - errors$
+            - fmt$
+            - iter$
+            - strings$
+            - github.com/boardd/boardd/board$
+            - github.com/boardd/boardd/piece
+            - github.com/boardd/boardd/proto/boardd/actor
+        coordinator:
+          files: ["**/actors/coordinator/*.go", "!$test"]
+          allow:
+            - errors$
+            - fmt$
+            - github.com/boardd/boardd/actors/game
+            - github.com/boardd/boardd/board$
+            - github.com/boardd/boardd/piece
+            - github.com/boardd/boardd/proto/boardd/actor
+            - github.com/boardd/boardd/square
+        plain:
+          files: ["**/actors/plain/*.go", "!$test"]
+          allow:
+            - errors$
+            - fmt$
+            - slices$
+            - time$
+            - github.com/asynkron/protoactor-go/actor
+            - github.com/asynkron/protoactor-go/scheduler
+            - github.com/boardd/boardd/actors/coordinator
+            - github.com/boardd/boardd/actors/game
+            - github.com/boardd/boardd/proto/boardd/actor
+            - github.com/boardd/boardd/square
         knows-no-chess:
           files: ["**/supervisor/*.go", "**/actors/dispatch/*.go", "**/actors/delivery/*.go", "!$test"]
           allow: [$gostd, github.com/asynkron/protoactor-go/actor]
@@ -74,7 +108,7 @@ linters:
             - github.com/asynkron/protoactor-go
             - github.com/orcaman/concurrent-map # which protoactor's registry is made of
             - github.com/boardd/boardd/actors/workbench/internal
-        # Inside actors: api <- access and timecontrol <- tags <- search <- storage <- state <- coordinator <- host <- watch, archive and inspect.
+        # Inside actors: api <- access and timecontrol <- tags <- search <- storage <- state <- hosting <- host <- watch, archive and inspect.
         api:
           files: ["**/actors/internal/api/*.go", "!$test"]
           list-mode: lax
@@ -123,8 +157,8 @@ linters:
             - github.com/boardd/boardd/actors/internal/tags
             - github.com/boardd/boardd/actors/internal/timecontrol
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
-        coordinator:
-          files: ["**/actors/internal/coordinator/*.go", "!$test"]
+        hosting:
+          files: ["**/actors/internal/hosting/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/boardd/boardd/actors/internal/access
@@ -138,7 +172,7 @@ linters:
           allow:
             - github.com/boardd/boardd/actors/internal/access
             - github.com/boardd/boardd/actors/internal/api
-            - github.com/boardd/boardd/actors/internal/coordinator
+            - github.com/boardd/boardd/actors/internal/hosting
             - github.com/boardd/boardd/actors/internal/search
             - github.com/boardd/boardd/actors/internal/state
             - github.com/boardd/boardd/actors/internal/stepper
@@ -161,7 +195,7 @@ linters:
             - { pkg: github.com/boardd/boardd/piece, desc: it knows no chess }
             - { pkg: github.com/boardd/boardd/square, desc: it knows no chess }
         pure:
-          files: ["**/actors/internal/{coordinator,state}/*.go", "!$test"]
+          files: ["**/actors/internal/{hosting,state}/*.go", "!$test"]
           allow:
             - bytes$
             - cmp$
@@ -173,6 +207,8 @@ linters:
             - strings$
             - time$
             - google.golang.org/protobuf
+            - github.com/boardd/boardd/actors/coordinator
+            - github.com/boardd/boardd/actors/game
             - github.com/boardd/boardd/actors/internal
             - github.com/boardd/boardd/board
             - github.com/boardd/boardd/piece
@@ -186,7 +222,7 @@ linters:
   exclusions:
     generated: strict
     rules:
-      - path-except: actors/internal/(coordinator|state)/
+      - path-except: actors/internal/(hosting|state)/
         linters: [forbidigo]
       # Methods that only fulfil a generated interface are documented in the .proto files.
       - path: ^internal/

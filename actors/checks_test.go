@@ -8,8 +8,9 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -38,7 +39,7 @@ func TestEachLiveCheckCanFail(t *testing.T) {
 		"Stored before answered: callers saw version 3 while the journal had only 2": func(r *rig) {
 			r.disk.set(func() { r.disk.delay = time.Second })
 			defer r.post().Observe(func(letter delivery.Letter, _ delivery.Fate) {
-				if m, ok := letter.Message.(*coordinator.Append); ok {
+				if m, ok := letter.Message.(*hosting.Append); ok {
 					r.Smuggle("g", coordinator.Self, &coordinator.Appended{Exchange: m.Exchange})
 				}
 			})()

@@ -4,9 +4,9 @@
 // 64 squares and a coordinator, behind a queue of calls. A call is a request
 // message of the public API, and its answer is the matching response.
 //
-// This package is only the face that the server sees. To follow a move, read package square,
-// and then actors/internal/coordinator. The packages under actors/internal,
-// each of which imports only those above it, are:
+// This package is only the face that the server sees. The design itself is in four
+// packages that know nothing of a server: square, actors/game, actors/coordinator and
+// actors/plain. The server's parts are under actors/internal, where each imports only those above it:
 //
 //   - api: what a request is, and how it is refused;
 //   - access: who may send a request;
@@ -14,8 +14,8 @@
 //   - tags: a game's PGN tags, and their edits;
 //   - search: finding stored games;
 //   - storage: what a journal must do;
-//   - state: a game as a value, with its rules;
-//   - coordinator: the protocol, as a pure step;
+//   - state: a hosted game as a value;
+//   - hosting: the pure step around the coordinator;
 //   - stepper: recording, holding and stepping messages, with no chess;
 //   - host: queues, waking and sleeping, and carrying out effects;
 //   - watch, archive and inspect: feeds, imports and the debugger.

@@ -17,13 +17,13 @@ func (s *State) admit(message any) bool {
 	}
 	switch m := message.(type) {
 	case *actorv1.Replace:
-		return (s.seated || m.Seat) && !s.changed
+		return (s.synced || m.Seat) && !s.changed
 	case *actorv1.MoveTo:
-		return s.seated && !s.changed && s.order == nil
+		return s.synced && !s.changed && s.order == nil
 	case *actorv1.IAm:
 		return s.order != nil
 	default:
-		return s.seated
+		return s.synced
 	}
 }
 

@@ -19,7 +19,7 @@ const (
 )
 
 // BadOrder is what a square crashes with when it cannot obey. It tries no
-// repair: its supervisor replaces it, and the coordinator seats the new one.
+// repair: its supervisor replaces it, and the coordinator syncs the new one.
 type BadOrder struct {
 	Reason string
 	Square piece.Square

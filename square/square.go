@@ -9,7 +9,7 @@
 //
 //   - it ignores a message whose stamp is lower than one it has seen;
 //   - it changes at most once under one stamp;
-//   - it heeds nothing until the coordinator has seated it.
+//   - it ignores everything else until the coordinator has synced it.
 //
 // An order that it cannot obey is not an answer but a crash: see [BadOrder].
 package square
@@ -39,11 +39,11 @@ type State struct {
 	order    *actorv1.MoveTo // a move that waits to hear what stands on its target
 	at       piece.Square
 	piece    piece.Piece
-	seated   bool
+	synced   bool
 	changed  bool // under this stamp
 }
 
-// New returns a square that is not yet seated.
+// New returns a square that is not yet synced.
 func New(at piece.Square) State { return State{at: at, closures: piece.Blank.Closures()} }
 
 // Step handles one message. It returns the next state, and out with the
@@ -94,7 +94,7 @@ func (s *State) become(p piece.Piece, history, reported *actorv1.History) Letter
 		Stamp: s.stamp, Square: uint32(s.at), Before: uint32(s.piece), After: uint32(p), History: reported,
 	}
 	s.piece, s.closures, s.history = p, p.Closures(), history
-	s.order, s.seated, s.changed = nil, true, true
+	s.order, s.synced, s.changed = nil, true, true
 	return Letter{Coordinator, report}
 }
 

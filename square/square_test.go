@@ -42,7 +42,7 @@ func after(messages ...any) (letters []square.Letter, err error) {
 }
 
 var (
-	seat  = &actorv1.Replace{Stamp: stamp(5), Piece: whiteBishop, Seat: true}
+	sync  = &actorv1.Replace{Stamp: stamp(5), Piece: whiteBishop, Seat: true}
 	order = &actorv1.MoveTo{Stamp: stamp(6), To: f4}
 	blank = &actorv1.IAm{Stamp: stamp(6), Square: f4}
 )
@@ -73,18 +73,18 @@ func TestWhatASquareHeeds(t *testing.T) {
 		messages []any
 		letters  int
 	}{
-		"a question before its seat":        {[]any{&actorv1.WhatAmI{Stamp: stamp(1)}}, 0},
-		"a replace before its seat":         {[]any{&actorv1.Replace{Stamp: stamp(1), Piece: blackRook}}, 0},
-		"a question under the seat's stamp": {[]any{seat, &actorv1.WhatAmI{Stamp: stamp(5)}}, 1},
-		"a late replace":                    {[]any{seat, &actorv1.WhatAmI{Stamp: stamp(6)}, &actorv1.Replace{Stamp: stamp(4)}}, 0},
-		"an earlier coordinator":            {[]any{seat, &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Sequence: 99}}}, 0},
-		"a later coordinator":               {[]any{seat, &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Incarnation: 2}}}, 1},
-		"a repeated replace":                {[]any{seat, seat}, 0},
-		"an order":                          {[]any{seat, order}, 1},
-		"a repeated order":                  {[]any{seat, order, order}, 0},
-		"an order repeated after the move":  {[]any{seat, order, blank, order}, 0},
-		"a repeated answer":                 {[]any{seat, order, blank, blank}, 0},
-		"an answer after a rollback":        {[]any{seat, order, &actorv1.Replace{Stamp: stamp(7), Piece: whiteBishop, Seat: true}, blank}, 0},
+		"a question before its sync":        {[]any{&actorv1.WhatAmI{Stamp: stamp(1)}}, 0},
+		"a replace before its sync":         {[]any{&actorv1.Replace{Stamp: stamp(1), Piece: blackRook}}, 0},
+		"a question under the sync's stamp": {[]any{sync, &actorv1.WhatAmI{Stamp: stamp(5)}}, 1},
+		"a late replace":                    {[]any{sync, &actorv1.WhatAmI{Stamp: stamp(6)}, &actorv1.Replace{Stamp: stamp(4)}}, 0},
+		"an earlier coordinator":            {[]any{sync, &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Sequence: 99}}}, 0},
+		"a later coordinator":               {[]any{sync, &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Incarnation: 2}}}, 1},
+		"a repeated replace":                {[]any{sync, sync}, 0},
+		"an order":                          {[]any{sync, order}, 1},
+		"a repeated order":                  {[]any{sync, order, order}, 0},
+		"an order repeated after the move":  {[]any{sync, order, blank, order}, 0},
+		"a repeated answer":                 {[]any{sync, order, blank, blank}, 0},
+		"an answer after a rollback":        {[]any{sync, order, &actorv1.Replace{Stamp: stamp(7), Piece: whiteBishop, Seat: true}, blank}, 0},
 	} {
 		if letters, err := after(c.messages...); err != nil || len(letters) != c.letters {
 			t.Errorf("%s: got %v, %v; want %d letters", name, letters, err, c.letters)
@@ -98,18 +98,18 @@ func TestBadOrdersCrash(t *testing.T) {
 		reason   string
 	}{
 		{[]any{&actorv1.Replace{Seat: true}, order}, square.CannotMoveTo},
-		{[]any{seat, &actorv1.MoveTo{Stamp: stamp(6), To: f5}, blank}, square.CannotMoveTo},
-		{[]any{seat, &actorv1.MoveTo{Stamp: stamp(6), To: c1}}, square.CannotMoveTo},
-		{[]any{seat, &actorv1.MoveTo{Stamp: stamp(6), To: f4, Promotion: uint32(piece.Queen)}, blank}, square.CannotMoveTo},
-		{[]any{seat, order, &actorv1.IAm{Stamp: stamp(6), Piece: whiteBishop}}, square.CapturingSameTeam},
-		{[]any{seat, "dance"}, square.UnknownMessage},
+		{[]any{sync, &actorv1.MoveTo{Stamp: stamp(6), To: f5}, blank}, square.CannotMoveTo},
+		{[]any{sync, &actorv1.MoveTo{Stamp: stamp(6), To: c1}}, square.CannotMoveTo},
+		{[]any{sync, &actorv1.MoveTo{Stamp: stamp(6), To: f4, Promotion: uint32(piece.Queen)}, blank}, square.CannotMoveTo},
+		{[]any{sync, order, &actorv1.IAm{Stamp: stamp(6), Piece: whiteBishop}}, square.CapturingSameTeam},
+		{[]any{sync, "dance"}, square.UnknownMessage},
 	} {
 		letters, err := after(c.messages...)
 		if bad := new(square.BadOrder); !errors.As(err, &bad) || bad.Reason != c.reason || len(letters) != 0 {
 			t.Errorf("%v: got %v, %v; want %s", c.messages, letters, err, c.reason)
 		}
 	}
-	if _, err := after(seat, &actorv1.Done{Stamp: stamp(6)}); !errors.Is(err, square.ErrDone) {
+	if _, err := after(sync, &actorv1.Done{Stamp: stamp(6)}); !errors.Is(err, square.ErrDone) {
 		t.Errorf("done gives %v", err)
 	}
 }

@@ -14,7 +14,7 @@ import (
 	"github.com/boardd/boardd/internal/testkit"
 )
 
-const coordinator, host = "actors/internal/coordinator/", "actors/internal/host/"
+const coordinator, hosting, host = "actors/coordinator/", "actors/internal/hosting/", "actors/internal/host/"
 
 // alwaysPlanted is the bug that a short run builds. Of the others it checks only that they could still be planted.
 const alwaysPlanted = "no rollback"
@@ -26,11 +26,13 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{alwaysPlanted, coordinator + "recover.go", "s.written | s.owed", "s.owed"},
 	{"answer before sync", host + "effects.go",
 		"g.Journal.Append(r.Epoch, r.Entry, func(err error) {", "g.Journal.Append(r.Epoch, r.Entry, func(error) {})\nfunc(f func(error)) { f(nil) }(func(err error) {"},
-	{"no request de-duplication", coordinator + "screen.go", "; version != 0 {", "; false {"},
-	{"no memory of the last call", coordinator + "screen.go", "last.RequestId == call.Key &&", "false &&"},
-	{"no reading back", coordinator + "move.go", "case errors.Is(err, storage.ErrFull):", "case err != nil:\nerr = storage.ErrFull"},
+	{"no request de-duplication", hosting + "precheck.go", "; version != 0 {", "; false {"},
+	{"no memory of the last call", coordinator + "step.go", "case s.last.Call == s.call.ID:", "case false:"},
+	{"no memory of the last request", hosting + "precheck.go", "last.RequestId == call.Key &&", "false &&"},
+	{"no reading back", coordinator + "move.go", "if m.Refused {", "if m.Err != nil {"},
 	{"no memory of answered calls", coordinator + "step.go", " && m.ID > s.answered", ""},
-	{"no watermark", coordinator + "screen.go", "if s.mayBeOvertaken() {", "if false {"},
+	{"no memory of answered requests", hosting + "step.go", " && m.ID > s.answered", ""},
+	{"no watermark", hosting + "precheck.go", "if s.mayBeOvertaken() {", "if false {"},
 	{"no confirming the owner", host + "sharing.go", "case present == epoch && (version >= known || epoch == 0):", "case present == epoch || version+known >= 0:"},
 	{"no check of the turn", "actors/internal/access/access.go", "kind.Senders == api.SideToMove &&", "false &&"},
 	{"a stopped clock gains time", "actors/internal/state/refunds.go", "-= g.spentAtStop(side)", "+= g.spentAtStop(side)"},
@@ -38,16 +40,20 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no abandoning the hung", "supervisor/watchdog.go", "w.tree.handOff()", ""},
 }
 
-// What search is given, for each bug in a square or the coordinator. The others are in parts that it stands in for.
+// What search is given, for each bug in the parts that it runs. With --retry those include the hosting step.
 var searches = map[string]string{
-	"no stamp check":              "--move e4 --move undo",
-	alwaysPlanted:                 "--move e4",
-	"no request de-duplication":   "--move e4 --move undo --retry",
-	"no memory of the last call":  "--move e4",
-	"no reading back":             "--move e4",
-	"no memory of answered calls": "--move e4",
-	"no watermark":                "--move e5 --move e4 --retry",
+	"no stamp check":                 "--move e4 --move undo",
+	alwaysPlanted:                    "--move e4",
+	"no request de-duplication":      "--move e4 --move undo --retry",
+	"no memory of the last call":     "--move e4",
+	"no reading back":                "--move e4",
+	"no memory of answered calls":    "--move e4",
+	"no memory of answered requests": "--move e4 --retry",
+	"no watermark":                   "--move e5 --move e4 --retry",
 }
+
+// The simulation runs the server, whose hosting step never gives the coordinator a call twice.
+const onlySearched = "no memory of answered calls"
 
 func TestThoseSearchesHoldWithoutABug(t *testing.T) {
 	t.Parallel()
@@ -81,7 +87,7 @@ func TestTheSimulationAndSearchCatchPlantedBugs(t *testing.T) {
 			if output, err := build.CombinedOutput(); err != nil {
 				t.Fatalf("%s", output)
 			}
-			if isProtocol := strings.HasPrefix(p.file, coordinator) || strings.HasPrefix(p.file, "square/"); isProtocol {
+			if searches[p.name] != "" {
 				output, _ := exec.CommandContext(t.Context(), buggy, strings.Fields("explore "+searches[p.name])...).CombinedOutput()
 				broken := regexp.MustCompile(`Step \d+ breaks .*`).Find(output)
 				if t.Logf("%s", broken); broken == nil {
@@ -89,6 +95,9 @@ func TestTheSimulationAndSearchCatchPlantedBugs(t *testing.T) {
 				}
 			}
 
+			if p.name == onlySearched {
+				return
+			}
 			output, _ := exec.CommandContext(t.Context(), buggy, "sim", "--runs", "2000", "--threads", "1").CombinedOutput()
 			caught := regexp.MustCompile(`boardd: seed (\d+): (.*)`).FindStringSubmatch(string(output))
 			if caught == nil {

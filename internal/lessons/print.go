@@ -18,16 +18,16 @@ type Entry struct {
 	Message *boarddv1.Message
 }
 
-func isSeating(m *boarddv1.Message) bool {
+func isSyncing(m *boarddv1.Message) bool {
 	return m.GetName() == "changed" || (m.GetName() == "replace" && m.GetSender() == "coordinator")
 }
 
-// Story returns the notes and the messages in order, with the seating of a whole board as one message.
+// Story returns the notes and the messages in order, with the syncing of a whole board as one message.
 func (r *Run) Story() (story []Entry) {
 	all := r.entries
 	for len(all) > 0 {
 		n := 0
-		for n < len(all) && isSeating(all[n].Message) {
+		for n < len(all) && isSyncing(all[n].Message) {
 			n++
 		}
 		if n < minBurst {

@@ -18,14 +18,14 @@ func restamp(to chess.Square, message any) (any, string) {
 	return forged, "stamp forged"
 }
 
-// emptySeats has each seat tell a square to hold what it holds already, so that
+// emptySyncs has each sync tell a square to hold what it holds already, so that
 // a rollback restores nothing.
-func emptySeats(to chess.Square, message any) (any, string) {
-	seat, ok := message.(*actorv1.Replace)
-	if !ok || !seat.Seat || !to.Seated || seat.Piece == uint32(to.Piece) {
+func emptySyncs(to chess.Square, message any) (any, string) {
+	sync, ok := message.(*actorv1.Replace)
+	if !ok || !sync.Seat || !to.Synced || sync.Piece == uint32(to.Piece) {
 		return nil, ""
 	}
-	forged := proto.CloneOf(seat)
+	forged := proto.CloneOf(sync)
 	forged.Piece = uint32(to.Piece)
 	return forged, "restores nothing"
 }

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"slices"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/actors/workbench/chess"
 	"github.com/boardd/boardd/internal/lessons/tictactoe"
@@ -27,7 +25,7 @@ type Scene struct {
 	Commands []string `json:"commands,omitempty"`
 
 	game     *boarddv1.CreateGameRequest // of a scene of chess
-	calls    []proto.Message
+	calls    []any
 	sabotage func(chess.Square, any) (forged any, how string)
 	actors   func(broken bool) workbench.Program // of a scene that is neither
 	script   []cue

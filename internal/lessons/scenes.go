@@ -1,8 +1,9 @@
 package lessons
 
 import (
-	"google.golang.org/protobuf/proto"
-
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -15,31 +16,31 @@ func lab(placement string) *boarddv1.CreateGameRequest {
 	return &boarddv1.CreateGameRequest{Lab: true, Fen: placement}
 }
 
-func calls(requests ...proto.Message) []proto.Message { return requests }
+func calls(requests ...any) []any { return requests }
 
-func moveTo(from, to string) *boarddv1.MoveToRequest {
-	return &boarddv1.MoveToRequest{FromSquare: from, ToSquare: to}
+func moveTo(from, to piece.Square) coordinator.MoveTo {
+	return coordinator.MoveTo{Intent: board.Intent{From: from, To: to}}
 }
 
-func move(text string) *boarddv1.MakeMoveRequest { return &boarddv1.MakeMoveRequest{Move: text} }
+func move(text string) coordinator.MakeMove { return coordinator.MakeMove{Move: text} }
 
 // Scenes are in the order of the course.
 var Scenes = []Scene{{
 	Name: "ask", Lesson: 1, Title: "Ask two squares",
 	game:  lab(loneBishop),
-	calls: calls(&boarddv1.WhatAmIRequest{Square: "c1"}, &boarddv1.WhatAmIRequest{Square: "f4"}),
+	calls: calls(coordinator.WhatAmI{Square: piece.C1}, coordinator.WhatAmI{Square: piece.F4}),
 }, {
 	Name: "become", Lesson: 2, Title: "A bishop becomes a knight",
 	game: lab("8/8/8/8/8/8/3P4/2B5"),
 	calls: calls(
-		&boarddv1.TestMoveRequest{FromSquare: "c1", ToSquare: "f4"},
-		&boarddv1.ReplaceRequest{Square: "c1", Kind: boarddv1.Kind_KIND_KNIGHT, Color: boarddv1.Color_COLOR_WHITE},
-		&boarddv1.TestMoveRequest{FromSquare: "c1", ToSquare: "f4"},
+		coordinator.TestMove{Intent: board.Intent{From: piece.C1, To: piece.F4}},
+		coordinator.Replace{Square: piece.C1, Piece: piece.Of(piece.White, piece.Knight)},
+		coordinator.TestMove{Intent: board.Intent{From: piece.C1, To: piece.F4}},
 	),
 	script: []cue{{at: "coordinator>c1 replace"}, {at: "client>coordinator call", say: "The same question goes to the same actor."}},
 }, {
 	Name: "handover", Lesson: 3, Title: "One square hands over",
-	game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
+	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.F4)),
 }, {
 	Name: "standoff", Lesson: 3, Title: "Two squares ask each other",
 	Safeguard: "not waiting inside Receive", actors: standoff,
@@ -52,15 +53,15 @@ var Scenes = []Scene{{
 	script: []cue{{at: "c1>coordinator changed", do: delay, say: "c1's report is held back, so f4's overtakes it."}, {do: release}},
 }, {
 	Name: "crash", Lesson: 5, Title: "A bad order",
-	game: lab(loneBishop), calls: calls(moveTo("c1", "c2")),
+	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.C2)),
 }, {
 	Name: "hang", Lesson: 5, Title: "A square hangs",
-	game: lab(loneBishop), calls: calls(moveTo("c1", "f4")),
+	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.F4)),
 	script: []cue{{at: "c1>f4 what_am_i", do: "hang"}, {say: "f4 is stuck inside Receive. Time passes, until the watchdog acts."}},
 }, {
 	Name: "late", Lesson: 5, Title: "A late message",
 	Safeguard: "stamps", sabotage: restamp,
-	game: lab("8/8/8/8/8/8/8/R7"), calls: calls(moveTo("a1", "a4"), moveTo("a4", "h4")),
+	game: lab("8/8/8/8/8/8/8/R7"), calls: calls(moveTo(piece.A1, piece.A4), moveTo(piece.A4, piece.H4)),
 	script: []cue{
 		{at: "a1>a4 replace", do: delay, say: "The replace that carries the rook to a4 is held back."},
 		{do: "fire coordinator", say: "Nobody has anything to do. Time passes, until the watchdog acts."},
@@ -69,7 +70,7 @@ var Scenes = []Scene{{
 	},
 }, {
 	Name: "castle", Lesson: 6, Title: "A crash before the commit",
-	Safeguard: "rollback", sabotage: emptySeats,
+	Safeguard: "rollback", sabotage: emptySyncs,
 	game: &boarddv1.CreateGameRequest{Fen: canCastle}, calls: calls(move("O-O")),
 	script: []cue{{at: "coordinator>g1 replace", do: "crash"}},
 }, {

@@ -6,10 +6,10 @@ import (
 	"net/url"
 	"strings"
 
-	"google.golang.org/protobuf/proto"
-
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/actors/workbench/chess"
+	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/lessons/tictactoe"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -66,11 +66,12 @@ func findMoves(query url.Values) (workbench.Scene, error) {
 		Retry:    query.Get("retry") == "1",
 	}
 	for _, text := range query["move"] {
-		var call proto.Message = move(text)
+		var call any = move(text)
+		intent, err := board.ParseCoordinates(text)
 		if strings.EqualFold(text, "undo") {
-			call = &boarddv1.UndoRequest{}
-		} else if game.Creation.Lab && len(text) == len("c1f4") {
-			call = moveTo(text[:2], text[2:])
+			call = coordinator.Undo{Plies: 1}
+		} else if game.Creation.Lab && len(text) == len("c1f4") && err == nil {
+			call = coordinator.MoveTo{Intent: intent}
 		}
 		game.Calls = append(game.Calls, call)
 	}

@@ -7,13 +7,15 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/square"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -22,8 +24,8 @@ type coordinatorActor struct {
 	game  *Game
 	tree  *Tree
 	self  *supervisor.Child
-	state coordinator.State
-	room  [4]coordinator.Effect // enough for any step of a move
+	state hosting.State
+	room  [4]square.Letter // enough for any step of a move
 
 	// For the watchdog. A slow disk is not a lost message, so it times an
 	// exchange with the journal only once the journal has answered.
@@ -39,8 +41,10 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	if a.state.Timed() {
 		now.Uptime = a.game.Journal.Uptime()
 	}
-	effects, err := a.state.StepInPlace(now, ctx.Message(), a.room[:0])
-	if a.awaited.Store(a.state.Awaits()); a.state.Awaits() != nil {
+	effects, err := a.state.Step(now, ctx.Message(), a.room[:0])
+	stamp := a.state.Coordinator().Awaits()
+	a.awaited.Store(stamp)
+	if stamp != nil {
 		a.tree.Watch()
 	}
 	for _, effect := range effects {
@@ -54,22 +58,22 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	}
 }
 
-func (a *coordinatorActor) carryOut(effect coordinator.Effect) {
+func (a *coordinatorActor) carryOut(effect square.Letter) {
 	switch effect.To {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
 		letter := delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: effect.Message}
-		if _, commits := effect.Message.(*coordinator.Append); commits {
+		if _, commits := effect.Message.(*hosting.Append); commits {
 			a.game.Post.Offer(letter, (*journalCaller)(a)) // for a breakpoint at the commit point
 		} else {
 			a.game.Post.Show(letter)
 			a.callJournal(effect.Message)
 		}
 	case coordinator.Client:
-		a.game.reply(a.self, effect.Message.(*coordinator.Reply))
-	case coordinator.Host:
-		a.game.heed(a.self, effect.Message)
+		a.game.reply(a.self, effect.Message.(*hosting.Reply))
+	case coordinator.Observer:
+		a.game.handleEffect(a.self, effect.Message)
 	default:
 		(*sender)(a.self).Send(effect.To, effect.Message)
 	}
@@ -90,13 +94,13 @@ func (a *coordinatorActor) callJournal(request any) {
 			if err == nil {
 				g.noteStored(uint64(len(entries)))
 			}
-			a.answer(stamp, &coordinator.Opened{Exchange: r.Exchange, Epoch: epoch, Entries: entries, Err: err})
+			a.answer(stamp, &hosting.Opened{Exchange: r.Exchange, Epoch: epoch, Entries: entries, Err: err})
 		})
-	case *coordinator.Read:
+	case *hosting.Read:
 		g.Journal.Read(g.ID, r.From, r.Limit, func(entries []*journalv1.Entry, err error) {
-			a.answer(stamp, &coordinator.Entries{Exchange: r.Exchange, Entries: entries, Err: err})
+			a.answer(stamp, &hosting.Entries{Exchange: r.Exchange, Entries: entries, Err: err})
 		})
-	case *coordinator.Append:
+	case *hosting.Append:
 		g.Journal.Append(r.Epoch, r.Entry, func(err error) {
 			g.onAppended(r.Entry, err)
 			a.answer(stamp, &coordinator.Appended{Exchange: r.Exchange, Err: err})
@@ -135,15 +139,15 @@ func (g *Game) noteStored(version uint64) {
 	}
 }
 
-// heed carries out an effect that is addressed to the host.
-func (g *Game) heed(from *supervisor.Child, effect any) {
+// handleEffect carries out an effect that is addressed to the host.
+func (g *Game) handleEffect(from *supervisor.Child, effect any) {
 	switch e := effect.(type) {
-	case coordinator.Serving:
+	case hosting.Serving:
 		if c := g.currentTurn().call; c != nil && c.job.OnServe != nil {
 			c.job.OnServe(&g.Post)
 		}
 		g.observe(effect)
-	case *coordinator.Publish:
+	case *hosting.Publish:
 		if g.ifCurrent(from, func() { g.committed.Store(e) }) {
 			g.observe(effect)
 			g.OnPublish(e.Game.LastEntry().Event)
@@ -156,7 +160,7 @@ func (g *Game) heed(from *supervisor.Child, effect any) {
 				g.completed()
 			}
 		})
-	case coordinator.Close:
+	case hosting.Close:
 		g.evict(g, from, e.Err)
 	case *coordinator.Failed:
 		g.Logger.Debug("an attempt failed", "game", g.ID, "cause", e.Cause, "attempt", e.Attempt)

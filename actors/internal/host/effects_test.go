@@ -11,7 +11,7 @@ import (
 
 	"github.com/boardd/boardd/actors/dispatch"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -49,8 +49,8 @@ func TestAStalledCoordinatorCannotActOverItsSuccessor(t *testing.T) {
 		first, _ := state.FirstEntry("g", &boarddv1.CreateGameRequest{}, nil, state.Instant{})
 		game, _, _ := state.NewReplay([]*journalv1.Entry{first}).Advance()
 		act := func(from *supervisor.Child) {
-			g.heed(from, &coordinator.Publish{Game: game})
-			g.reply(from, &coordinator.Reply{Call: &stalled.call.Call})
+			g.handleEffect(from, &hosting.Publish{Game: game})
+			g.reply(from, &hosting.Reply{Call: &stalled.call.Call})
 		}
 		if act(stalled.server); g.Committed() != nil || published+answered != 0 {
 			t.Errorf("the old coordinator has published %d times and answered %d", published, answered)

@@ -10,7 +10,7 @@ import (
 
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
 )
 
@@ -22,7 +22,7 @@ type Game struct {
 
 	*services
 	observer  atomic.Pointer[Observer]
-	committed atomic.Pointer[coordinator.Publish] // written under mu
+	committed atomic.Pointer[hosting.Publish] // written under mu
 	stored    atomic.Uint64
 	excess    atomic.Int64 // bytes beyond ordinarySize; written under Host.mu
 
@@ -73,7 +73,7 @@ func (g *Game) paused() bool {
 }
 
 // Committed returns what the coordinator last published, or nil before it has read the journal.
-func (g *Game) Committed() *coordinator.Publish { return g.committed.Load() }
+func (g *Game) Committed() *hosting.Publish { return g.committed.Load() }
 
 // Stored returns the last version that the journal has confirmed.
 func (g *Game) Stored() uint64 { return g.stored.Load() }

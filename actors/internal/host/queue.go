@@ -3,10 +3,11 @@ package host
 import (
 	"slices"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -100,7 +101,7 @@ func (g *Game) endAbandoned(calls []*call) {
 }
 
 // reply ends the call at the head of the queue, and hands the coordinator the next.
-func (g *Game) reply(from *supervisor.Child, reply *coordinator.Reply) {
+func (g *Game) reply(from *supervisor.Child, reply *hosting.Reply) {
 	g.mu.Lock()
 	if !g.isCurrent(from) || len(g.calls) == 0 || &g.calls[0].Call != reply.Call {
 		g.mu.Unlock()

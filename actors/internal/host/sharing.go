@@ -6,7 +6,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -48,7 +48,7 @@ func (h *Host) Release(gameID string) {
 	}
 }
 
-func epochOf(committed *coordinator.Publish) uint64 {
+func epochOf(committed *hosting.Publish) uint64 {
 	if committed == nil {
 		return 0
 	}

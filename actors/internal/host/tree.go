@@ -6,8 +6,9 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
 	"github.com/boardd/boardd/piece"
 	"github.com/boardd/boardd/square"
@@ -51,7 +52,7 @@ func (s *sender) Send(to square.Address, message any) {
 }
 
 // Signal sends a message of the supervisor's, which no fault can touch.
-func (t *Tree) Signal(to coordinator.Address, message any) {
+func (t *Tree) Signal(to square.Address, message any) {
 	t.game.Post.Show(delivery.Letter{From: coordinator.Supervisor, To: to, Message: message})
 	t.Child(to).Deliver(message)
 }
@@ -62,18 +63,18 @@ func (t *Tree) NewActor(child *supervisor.Child) actor.Actor {
 		return square.NewActor(piece.Square(child.Index()), (*sender)(child))
 	}
 	g := t.game
-	a := &coordinatorActor{game: g, tree: t, self: child, state: coordinator.New(coordinator.Config{
-		GameID: g.ID, Incarnation: uint32(child.Generation()), MaxVersion: uint64(g.MaxVersion), Shared: g.Sharing != nil,
+	a := &coordinatorActor{game: g, tree: t, self: child, state: hosting.New(hosting.Config{
+		GameID: g.ID, MaxVersion: uint64(g.MaxVersion), Shared: g.Sharing != nil,
 		// Two more than the budget, so that a square that keeps crashing meets
 		// the supervisor's limit first, and the game is rebuilt.
-		MaxAttempts: g.Policy.Budget + 2,
+		Config: coordinator.Config{Incarnation: uint32(child.Generation()), MaxAttempts: g.Policy.Budget + 2},
 	})}
 	t.coordinator.Store(a)
 	return a
 }
 
 // Started tells the coordinator of a new actor. The first squares are no news:
-// the first coordinator starts after them, and seats them all.
+// the first coordinator starts after them, and syncs them all.
 func (t *Tree) Started(child *supervisor.Child) {
 	if child.Generation() > 1 || child.Index() == coordinator.Self {
 		news := &coordinator.Restarted{Address: child.Index()}

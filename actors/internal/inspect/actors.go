@@ -5,8 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/piece"
@@ -72,11 +73,11 @@ func (in *Inspector) InspectActor(ctx context.Context, request *boarddv1.Inspect
 	}
 	at := piece.Square(address)
 	r.mu.Lock()
-	held, history, seated := r.quad.At(at), r.histories[at], !r.unseated.Test(at)
+	held, history, synced := r.quad.At(at), r.histories[at], !r.stale.Test(at)
 	r.mu.Unlock()
 	response.Kind, response.Color = state.ViewPiece(held)
-	response.History, response.Seated = state.ViewHistory(history), seated
-	for to := range state.AllSquares.Squares() {
+	response.History, response.Seated = state.ViewHistory(history), synced
+	for to := range game.AllSquares.Squares() {
 		if _, yes := held.Closures().Move(at, to, piece.Ordinary); yes {
 			response.MoveReach = append(response.MoveReach, to.String())
 		}

@@ -113,7 +113,7 @@ func (r *recorder) state() *boarddv1.DebugState {
 	// While this lock is held no square can report, so what follows is one moment's.
 	r.mu.Lock()
 	status, held := r.game.Status(), r.Held()
-	atRest := status.Tree != nil && status.Queued == 0 && len(held) == 0 && r.unseated == 0
+	atRest := status.Tree != nil && status.Queued == 0 && len(held) == 0 && r.stale == 0
 	if atRest {
 		exchange, _ := status.Tree.Awaited()
 		atRest = exchange.Stamp == nil

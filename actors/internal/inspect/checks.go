@@ -4,9 +4,10 @@ import (
 	"bytes"
 	"fmt"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -17,11 +18,11 @@ import (
 // evidence compares what a coordinator commits with what the squares and the
 // journal were seen to do. A breach, once seen, is kept.
 type evidence struct {
-	call     *api.Call            // being served,
-	servedAt uint64               // since this version
-	from     *coordinator.Publish // the game as the present attempt found it; nil between attempts
-	delta    board.Quad           // what the squares have reported since
-	version  uint64               // that the call's change has made
+	call     *api.Call        // being served,
+	servedAt uint64           // since this version
+	from     *hosting.Publish // the game as the present attempt found it; nil between attempts
+	delta    board.Quad       // what the squares have reported since
+	version  uint64           // that the call's change has made
 
 	partial, early, doubled string // the first breach of each guarantee
 }
@@ -32,25 +33,25 @@ func (e *evidence) reported(changed *actorv1.Changed) {
 
 func (e *evidence) observe(effect any, g *host.Game) {
 	switch effect := effect.(type) {
-	case coordinator.Serving:
+	case hosting.Serving:
 		e.from, e.delta = g.Committed(), board.Quad{}
 		if e.call != effect.Call && e.from != nil {
 			e.call, e.servedAt, e.version = effect.Call, e.from.Game.View().Version, 0
 		}
-	case *coordinator.Publish:
+	case *hosting.Publish:
 		e.published(effect, g.Stored())
-	case *coordinator.Reply:
+	case *hosting.Reply:
 		e.call, e.from = nil, nil
 	}
 }
 
 // published is told of each commit. An answer is made from its commit, and comes after it.
-func (e *evidence) published(now *coordinator.Publish, stored uint64) {
+func (e *evidence) published(now *hosting.Publish, stored uint64) {
 	version, from := now.Game.View().Version, e.from
 	if e.from = nil; from != nil && from.Epoch == now.Epoch { // under a new epoch it was read, and not made
 		wanted := from.Game.Mirror().Xor(now.Game.Mirror())
 		if missed := wanted.Xor(e.delta).Occupied(); missed != 0 {
-			note(&e.partial, "version %d is not what the squares did on %s", version, state.ListSquares(missed))
+			note(&e.partial, "version %d is not what the squares did on %s", version, game.ListSquares(missed))
 		}
 	}
 	if version > stored {
@@ -71,19 +72,19 @@ func note(breach *string, format string, args ...any) {
 }
 
 // checks says how the guarantees stand.
-func (r *recorder) checks(game *state.Game, atRest bool) []*boarddv1.Check {
+func (r *recorder) checks(committed *state.Game, atRest bool) []*boarddv1.Check {
 	var differing board.Bitboard
-	for s := range state.AllSquares.Squares() {
+	for s := range game.AllSquares.Squares() {
 		// Only the newest step: comparing whole histories is Audit's job.
-		ours, theirs := game.History(s), r.histories[s]
-		if game.Mirror().At(s) != r.quad.At(s) || ours.GetFrom() != theirs.GetFrom() || ours.GetTo() != theirs.GetTo() {
+		ours, theirs := committed.History(s), r.histories[s]
+		if committed.Mirror().At(s) != r.quad.At(s) || ours.GetFrom() != theirs.GetFrom() || ours.GetTo() != theirs.GetTo() {
 			differing.Set(s)
 		}
 	}
-	seen, difference := fmt.Sprint("callers see version ", game.View().Version), ""
+	seen, difference := fmt.Sprint("callers see version ", committed.View().Version), ""
 	if differing != 0 {
-		seen += ", and nothing yet of " + state.ListSquares(differing)
-		difference = "they differ on " + state.ListSquares(differing)
+		seen += ", and nothing yet of " + game.ListSquares(differing)
+		difference = "they differ on " + game.ListSquares(differing)
 	}
 	fold := check("The squares fold to the mirror", difference, "all 64 agree")
 	if !atRest {

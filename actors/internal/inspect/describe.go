@@ -7,9 +7,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -49,7 +51,7 @@ func lighten(message any) any {
 	switch m := message.(type) {
 	case *api.Call:
 		return &remark{name: messageName(m), detail: detail(m)}
-	case *coordinator.Opened, *coordinator.Append, *coordinator.Entries:
+	case *hosting.Opened, *hosting.Append, *hosting.Entries:
 		return &remark{Exchange: coordinator.Exchange{Stamp: m.(stamped).GetStamp()}, name: messageName(m)}
 	default:
 		return message
@@ -85,15 +87,15 @@ func messageName(message any) string {
 		return m.name
 	case *coordinator.Open:
 		return "open"
-	case *coordinator.Opened:
+	case *hosting.Opened, *coordinator.Opened:
 		return "opened"
-	case *coordinator.Append:
+	case *hosting.Append, *coordinator.Append:
 		return "append"
 	case *coordinator.Appended:
 		return "appended"
-	case *coordinator.Read:
+	case *hosting.Read:
 		return "read"
-	case *coordinator.Entries:
+	case *hosting.Entries:
 		return "entries"
 	case *coordinator.Restarted:
 		return "started"
@@ -161,7 +163,7 @@ func arguments(request proto.Message) (text string) {
 	case interface{ GetSquare() string }:
 		text = r.GetSquare()
 	case interface{ GetPlies() uint32 }:
-		text = state.CountPlies(max(r.GetPlies(), 1))
+		text = game.CountPlies(max(r.GetPlies(), 1))
 	}
 	if len(text) > 20 || strings.ContainsFunc(text, unicode.IsControl) {
 		return fmt.Sprintf("%.20q", text)

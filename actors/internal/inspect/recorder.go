@@ -4,11 +4,12 @@ import (
 	"sync"
 	"time"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
 	"github.com/boardd/boardd/actors/internal/host"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -36,7 +37,7 @@ type recorder struct {
 
 	quad      board.Quad
 	histories [64]*actorv1.History
-	unseated  board.Bitboard
+	stale     board.Bitboard
 
 	evidence evidence
 }
@@ -53,7 +54,7 @@ type operation struct {
 type record = stepper.Record[*operation]
 
 func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
-	r := &recorder{game: g, onClosed: onClosed, unseated: state.AllSquares}
+	r := &recorder{game: g, onClosed: onClosed, stale: game.AllSquares}
 	r.LastID = uint64(g.Clock.Now().UnixMicro()) // so that ids keep rising across sleep and restarts
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -64,8 +65,8 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 	}
 	g.SetObserver(r)
 	if committed := g.Committed(); committed != nil {
-		r.quad, r.unseated = committed.Game.Mirror(), 0
-		for s := range state.AllSquares.Squares() {
+		r.quad, r.stale = committed.Game.Mirror(), 0
+		for s := range game.AllSquares.Squares() {
 			r.histories[s] = committed.Game.History(s)
 		}
 	}
@@ -91,10 +92,10 @@ func (r *recorder) take(parcel delivery.Parcel) bool {
 		r.evidence.reported(m)
 	case *coordinator.Restarted:
 		if s := piece.Square(m.Address); m.Address == coordinator.Self {
-			r.unseated = state.AllSquares
+			r.stale = game.AllSquares
 		} else {
 			r.track(s, piece.Blank, nil)
-			r.unseated.Set(s)
+			r.stale.Set(s)
 		}
 	}
 	return r.Take(parcel, lighten(parcel.Message), r.working())
@@ -107,7 +108,7 @@ func (r *recorder) track(s piece.Square, p piece.Piece, history *actorv1.History
 		history = nil // after a lift it is the history of the piece handed over
 	}
 	r.quad, r.histories[s] = r.quad.With(s, p), history
-	r.unseated.Clear(s)
+	r.stale.Clear(s)
 }
 
 func (r *recorder) newOperation(name, detail string) *operation {
@@ -141,14 +142,14 @@ func (r *recorder) Observe(effect any) {
 	switch e := effect.(type) {
 	case coordinator.Rested:
 		r.current = nil
-	case coordinator.Serving:
+	case hosting.Serving:
 		if r.current = nil; isQuery(e.Call) {
 			return
 		}
 		if r.current = r.operationOf(e.Call); !r.current.begun {
 			r.current.begun, r.current.before = true, r.quad
 		}
-	case *coordinator.Reply:
+	case *hosting.Reply:
 		if r.answered = e.Call.ID; isQuery(e.Call) {
 			return
 		}

@@ -12,9 +12,8 @@ import (
 
 // Change says how a draft differs from the game that it is a copy of.
 type Change struct {
-	Kind   boarddv1.EventKind
-	Effect boarddv1.Effect // of a move
-	Plies  uint32          // undone, redone or imported
+	Kind  boarddv1.EventKind
+	Plies uint32 // undone, redone or imported
 	// Squares are those that must be told what they now hold. A move has none:
 	// its squares tell each other.
 	Squares board.Bitboard
@@ -81,21 +80,20 @@ func (g *Game) replace(request *boarddv1.ReplaceRequest) (Change, error) {
 	if err := g.CheckLab(); err != nil {
 		return Change{}, err
 	}
-	a, err := g.replacement(request.Square, request.Kind, request.Color)
+	at, err := g.put(request.Square, request.Kind, request.Color)
 	if err != nil {
 		return Change{}, err
 	}
 	if request.Kind == boarddv1.Kind_KIND_UNSPECIFIED && request.Color != api.Nobody {
 		return Change{}, api.BadField("kind", "is missing; KIND_NONE blanks a square")
 	}
-	_, err = g.play(&a)
-	return Change{Kind: boarddv1.EventKind_EVENT_KIND_REPLACED, Squares: a.Squares()}, err
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_REPLACED, Squares: board.BitboardOf(at)}, nil
 }
 
 // Entry returns the journal entry that makes a draft the next version. If the
 // draft is at another ply than the last version, a new turn begins now.
 func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
-	if g.past.len() != g.View().Ply {
+	if g.Ply() != g.View().Ply {
 		g.clocks.turnBegan, g.clocks.spent = now.Uptime, 0
 	}
 	// The parts live and die together, so they are one allocation.
@@ -110,7 +108,10 @@ func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
 	event.Kind, event.Plies, event.Game, event.Time = change.Kind, change.Plies, g.nextView(g.View(), &parts.view), &parts.time
 	entry.Event = event
 	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
-		event.Move, event.Effect = event.Game.LastMove, change.Effect
+		event.Move, event.Effect = event.Game.LastMove, effects[g.LastAction().Effect]
+	}
+	if change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
+		event.Effect = boarddv1.Effect_EFFECT_UNSPECIFIED
 	}
 	change.amend(event.Game)
 	g.storeTime(entry, now)

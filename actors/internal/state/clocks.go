@@ -1,6 +1,7 @@
 package state
 
 import (
+	"slices"
 	"time"
 
 	"github.com/boardd/boardd/board/pgn"
@@ -29,6 +30,8 @@ type clocks struct {
 	latest      time.Duration    // pastOutages, as of the latest call
 	stopped     bool             // by the arbiter
 	spent       time.Duration    // of this turn, while the clocks are held
+	// These have a timing for each ply that stands, and for each that can be redone.
+	past, undone *timing
 }
 
 type timeLeft [2]time.Duration // by colour
@@ -39,6 +42,43 @@ func (t timeLeft) minus(u timeLeft) timeLeft { return timeLeft{t[0] - u[0], t[1]
 type timing struct {
 	before, after timeLeft
 	shown         time.Duration // on the mover's clock afterwards
+	mover         piece.Color
+	rest          *timing // of the stack that it is in
+}
+
+// advance notes a move. It keeps the timing, which must be in no stack yet.
+func (c *clocks) advance(t *timing) {
+	t.rest = c.past
+	c.past = t
+	c.left = t.after
+	c.noteBack(t.mover)
+}
+
+func (c *clocks) redo() {
+	if c.undone != nil {
+		t := *c.undone
+		c.undone = t.rest
+		c.advance(&t)
+	}
+}
+
+func (c *clocks) undo() {
+	if c.past != nil {
+		t := *c.past
+		c.past = t.rest
+		c.left = t.before
+		t.rest = c.undone
+		c.undone = &t
+	}
+}
+
+// readings returns the mover's clock after each of the plies that stand, in the order of play.
+func (c *clocks) readings() (shown []time.Duration) {
+	for t := c.past; t != nil; t = t.rest {
+		shown = append(shown, t.shown)
+	}
+	slices.Reverse(shown)
+	return shown
 }
 
 // Instant is a moment by both of the server's clocks.
@@ -63,7 +103,7 @@ func (g *Game) held() bool { return g.clocks.stopped || g.locked }
 
 // onClock returns the side whose turn its clock measures. None does until both have moved.
 func (g *Game) onClock() (piece.Color, bool) {
-	if game, inPlay := g.referee.(board.InPlay); inPlay && !g.ended && g.clocks.control != nil && game.Ply() >= 2 {
+	if game, inPlay := g.Chess().(board.InPlay); inPlay && !g.ended && g.clocks.control != nil && game.Ply() >= 2 {
 		return game.Position().Turn(), true
 	}
 	return 0, false
@@ -71,7 +111,7 @@ func (g *Game) onClock() (piece.Color, bool) {
 
 // awaitsFirstMove reports whether the side to move has a limited time to show up.
 func (g *Game) awaitsFirstMove() bool {
-	_, unfinished := g.referee.(board.Unfinished)
+	_, unfinished := g.Chess().(board.Unfinished)
 	return g.Ply() < 2 && unfinished && !g.ended && g.View().GetFirstMoveTimeout() != nil
 }
 
@@ -134,7 +174,7 @@ func (g *Game) timeMove(side piece.Color, arrived time.Duration) *timing {
 
 // timingTo is the timing of a side's move after which the clocks show some times.
 func (g *Game) timingTo(side piece.Color, shown timeLeft) *timing {
-	return &timing{g.clocks.left, shown.minus(g.clocks.added), shown[side]}
+	return &timing{before: g.clocks.left, after: shown.minus(g.clocks.added), shown: shown[side], mover: side}
 }
 
 // showTime fills the fields of a view that depend on the moment.
@@ -183,7 +223,7 @@ func (g *Game) ViewAt(now Instant, graces []api.Grace) *boarddv1.Game {
 	game := g.View()
 	if TimeRuns(game) {
 		game = proto.CloneOf(game)
-		present, side := *g, g.referee.Position().Turn()
+		present, side := *g, g.Chess().Position().Turn()
 		present.clocks.allowFor(side, graces, now.Uptime)
 		present.showTime(game, now)
 		present.clocks.showGrace(game, side, graces, now.Uptime)
@@ -214,7 +254,7 @@ func (g *Game) FlagFell(uptime time.Duration) bool {
 
 // TimeOut ends the game on time, once FlagFell has said so.
 func (g *Game) TimeOut() Change {
-	game, left := g.referee.(board.Unfinished), g.leftAt(g.flag()) // or no time would run
+	game, left := g.Chess().(board.Unfinished), g.leftAt(g.flag()) // or no time would run
 	switch late := game.Position().Turn(); {
 	case !g.awaitsFirstMove():
 		g.end(endingOf(game.TimeOut(late).Outcome(), left))

@@ -8,6 +8,7 @@ import (
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/tags"
@@ -75,7 +76,8 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 // begin returns a game that starts as described.
 func begin(start *boarddv1.Game) (g Game, err error) {
 	if g.playOn = start.GetPlayOn(); start.GetLab() {
-		g.mirror, err = board.ParsePlacement(start.GetFen())
+		pieces, err := board.ParsePlacement(start.GetFen())
+		g.Game = *game.NewLab(pieces)
 		return g, err
 	}
 	parse := board.ParseFEN
@@ -86,7 +88,7 @@ func begin(start *boarddv1.Game) (g Game, err error) {
 	if err != nil {
 		return g, err
 	}
-	g.referee, g.mirror = board.GameFrom(position, board.Rules{PlayOn: g.playOn}), position.Quad()
+	g.Game = *game.New(position, board.Rules{PlayOn: g.playOn})
 	g.clocks = newClocks(start.GetClocks().GetControl())
 	return g, nil
 }

@@ -69,7 +69,7 @@ func (g *Game) ending() (_ ending, over bool) {
 	if g.ended {
 		return *g.declared, true
 	}
-	if game, ok := g.referee.(board.Finished); ok {
+	if game, ok := g.Chess().(board.Finished); ok {
 		return endingOf(game.Outcome(), g.atTurnStart()), true
 	}
 	return ending{}, false
@@ -77,7 +77,9 @@ func (g *Game) ending() (_ ending, over bool) {
 
 // end finishes the game by a declaration, and stops the clocks.
 func (g *Game) end(e ending) {
-	g.declared, g.ended, g.future, g.drawOffer, g.takebackOffer = &e, true, nil, api.Nobody, api.Nobody
+	g.declared, g.ended = &e, true
+	g.drawOffer, g.takebackOffer = api.Nobody, api.Nobody
+	g.forgetUndone()
 	g.clocks.stopped = false
 }
 
@@ -127,7 +129,7 @@ func (g *Game) ClaimAfterMove(call *api.Call, claim boarddv1.Claim) error {
 	case over && end.result == drawn:
 		return nil // the move draws by itself
 	case over:
-		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.past.san)
+		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.LastAction().SAN)
 	}
 	g.clocks.turnBegan = call.Arrived // the other side's turn takes no time
 	_, err := g.claimDraw(call, claim)

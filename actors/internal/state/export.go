@@ -3,6 +3,7 @@ package state
 import (
 	"strings"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/actors/internal/timecontrol"
@@ -44,15 +45,15 @@ func (g *Game) Export() (*boarddv1.ExportGameResponse, error) {
 
 // readScore parses the game's score, which is empty unless it was imported. It
 // also counts how many of the score's first moves are still the game's.
-func (g *Game) readScore(plies []*ply) (record *pgn.Game, kept int, err error) {
+func (g *Game) readScore(plies []*game.Action) (record *pgn.Game, kept int, err error) {
 	if g.score() == "" {
-		return &pgn.Game{Start: g.referee.Start()}, 0, nil
+		return &pgn.Game{Start: g.Chess().Start()}, 0, nil
 	}
 	record, err = pgn.NewReader(strings.NewReader(g.score())).Next()
 	if err != nil {
 		return nil, 0, err
 	}
-	for kept < min(len(plies), len(record.Moves)) && record.Moves[kept].Move == plies[kept].legal {
+	for kept < min(len(plies), len(record.Moves)) && record.Moves[kept].Move == plies[kept].Legal {
 		kept++
 	}
 	return record, kept, nil
@@ -73,10 +74,11 @@ func (g *Game) record() (*pgn.Game, error) {
 	record.Tags, record.Result = tags.Export(game, g.first.Tags), game.Result
 	record.Moves = record.Moves[:kept]
 	fractions := timecontrol.HasFractions(g.clocks.control)
-	for _, p := range plies[kept:] {
-		written := pgn.Ply{Move: p.legal}
-		if p.timing != nil {
-			written.After = []string{timecontrol.FormatClk(p.timing.shown, fractions)}
+	readings := g.clocks.readings()
+	for i := kept; i < len(plies); i++ {
+		written := pgn.Ply{Move: plies[i].Legal}
+		if readings != nil {
+			written.After = []string{timecontrol.FormatClk(readings[i], fractions)}
 		}
 		record.Moves = append(record.Moves, written)
 	}

@@ -27,7 +27,7 @@ func (g *Game) AtArrival(call *api.Call) *Game {
 		return g
 	}
 	arrived := *g
-	arrived.clocks.allowFor(g.referee.Position().Turn(), call.Graces, call.Arrived)
+	arrived.clocks.allowFor(g.Chess().Position().Turn(), call.Graces, call.Arrived)
 	arrived.clocks.latest = pastOutages(call.Graces)
 	// A first move has the whole grace, so that a deadline which has been told never comes earlier.
 	if seat := access.SideIn(call.Caller, g.View()); seat != api.Nobody && !g.awaitsFirstMove() {

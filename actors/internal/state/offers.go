@@ -95,7 +95,7 @@ func (g *Game) offerTakeback(call *api.Call, named boarddv1.Color) (Change, erro
 		return Change{}, err
 	case g.takebackOffer != api.Nobody: // the two would go back to different turns
 		return Change{}, api.NotNow("OFFER_OPEN", "%s has asked for a takeback; answer that first", api.SideName(g.takebackOffer))
-	case g.takeback(side) > g.past.len():
+	case g.takeback(side) > g.Ply():
 		return Change{}, api.NotNow("NOTHING_TO_UNDO", "%s has no move to take back", api.SideName(side))
 	}
 	g.takebackOffer = side

@@ -2,11 +2,13 @@ package state
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/durationpb"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/tags"
@@ -32,7 +34,7 @@ func (g *Game) Query(call *api.Call, now Instant) (proto.Message, error) {
 }
 
 func (g *Game) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.ListLegalMovesResponse, error) {
-	origins := AllSquares
+	origins := game.AllSquares
 	if request.GetSquare() != "" {
 		s, err := api.ParseSquare("square", request.GetSquare())
 		if err != nil {
@@ -43,11 +45,11 @@ func (g *Game) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.Li
 	response := &boarddv1.ListLegalMovesResponse{}
 	if g.IsLab() {
 		response.Moves = g.labMoves(origins)
-	} else if game, err := g.unfinished(); err == nil {
-		for _, m := range game.Position().Moves() {
+	} else if chess, err := g.unfinished(); err == nil {
+		for _, m := range chess.Position().Moves() {
 			if origins.Test(m.From()) {
-				a := legalAction(game.Position(), m)
-				response.Moves = append(response.Moves, a.view())
+				a := game.LegalAction(chess.Position(), m)
+				response.Moves = append(response.Moves, viewAction(&a, &boarddv1.Move{}))
 			}
 		}
 	}
@@ -56,7 +58,7 @@ func (g *Game) legalMoves(request *boarddv1.ListLegalMovesRequest) (*boarddv1.Li
 
 // labMoves lists the ordinary orders that would not crash their square.
 func (g *Game) labMoves(origins board.Bitboard) (moves []*boarddv1.Move) {
-	quad := g.mirror
+	quad := g.Mirror()
 	for from := range (origins & quad.Occupied()).Squares() {
 		moving := quad.At(from)
 		for to := range (^quad.Side(moving.Color())).Squares() {
@@ -66,7 +68,7 @@ func (g *Game) labMoves(origins board.Bitboard) (moves []*boarddv1.Move) {
 			}
 			if _, yes := closure(from, to, piece.Ordinary); yes {
 				a := g.LabAction(board.Intent{From: from, To: to})
-				moves = append(moves, a.view())
+				moves = append(moves, viewAction(&a, &boarddv1.Move{}))
 			}
 		}
 	}
@@ -75,7 +77,7 @@ func (g *Game) labMoves(origins board.Bitboard) (moves []*boarddv1.Move) {
 
 func (g *Game) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMovesResponse, error) {
 	const tokenForm = "%d-%d"
-	version, played := g.View().Version, g.past.len()
+	version, played := g.View().Version, g.Ply()
 	var first uint32
 	if request.PageToken != "" {
 		var listed uint64
@@ -91,14 +93,14 @@ func (g *Game) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMo
 	if end < played {
 		response.NextPageToken = fmt.Sprintf(tokenForm, version, end)
 	}
-	start := g.mirror
-	for p := g.past; p != nil; p = p.rest {
+	start := g.Mirror()
+	for p := range g.Past() {
 		start = start.Xor(p.Delta())
 	}
 	response.StartFen = labFEN(start)
 	var position board.Position
 	if !g.IsLab() {
-		position = g.referee.Start()
+		position = g.Chess().Start()
 		response.StartFen = position.FEN()
 	}
 	plies := g.plies()
@@ -108,7 +110,7 @@ func (g *Game) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMo
 	}
 	for i, p := range plies[:end] {
 		if start = start.Xor(p.Delta()); !g.IsLab() {
-			position.Make(p.legal)
+			position.Make(p.Legal)
 		}
 		switch {
 		case i < int(first):
@@ -121,16 +123,14 @@ func (g *Game) playedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMo
 		if clocks != nil {
 			response.Clocks = append(response.Clocks, durationpb.New(clocks[i]))
 		}
-		response.Moves = append(response.Moves, p.view())
+		response.Moves = append(response.Moves, viewAction(p, &boarddv1.Move{}))
 	}
 	return response, nil
 }
 
 // plies returns the past in the order of play.
-func (g *Game) plies() []*ply {
-	plies := make([]*ply, g.past.len())
-	for p := g.past; p != nil; p = p.rest {
-		plies[p.depth-1] = p
-	}
+func (g *Game) plies() []*game.Action {
+	plies := slices.AppendSeq(make([]*game.Action, 0, g.Ply()), g.Past())
+	slices.Reverse(plies)
 	return plies
 }

@@ -5,23 +5,20 @@ import (
 	"strings"
 	"time"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/timecontrol"
 )
 
 // clocksAfter returns the mover's clock after each of the game's plies, or nil if none is known.
-func (g *Game) clocksAfter(plies []*ply) []time.Duration {
+func (g *Game) clocksAfter(plies []*game.Action) []time.Duration {
 	if g.clocks.control == nil {
 		return g.importedClocks(plies)
 	}
-	clocks := make([]time.Duration, len(plies))
-	for i, p := range plies {
-		clocks[i] = p.timing.shown
-	}
-	return clocks
+	return g.clocks.readings()
 }
 
 // importedClocks reads the score afresh, so that a game holds nothing for a question that is seldom asked.
-func (g *Game) importedClocks(plies []*ply) []time.Duration {
+func (g *Game) importedClocks(plies []*game.Action) []time.Duration {
 	if !strings.Contains(g.score(), "%clk") {
 		return nil
 	}

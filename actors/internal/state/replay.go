@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/storage"
-	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -72,7 +72,7 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 		r.game.end(storedEnding(view))
 	}
 	if api.IsImported(view) && view.Version > 1 {
-		r.game.setPlayOn(false)
+		r.game.PlayOn(false)
 	}
 	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
 	r.game.clocks.stopped, r.game.locked = view.ClocksStopped, view.Locked
@@ -131,24 +131,33 @@ func (g *Game) repeatPly(entry *journalv1.Entry) error {
 	if err := g.seek(); err != nil {
 		return err
 	}
-	a, err := g.recall(event.GetMove())
+	move := event.GetMove()
+	if move.GetFromSquare() == "" && g.IsLab() {
+		_, err := g.put(move.GetToSquare(), move.GetKind(), move.GetColor())
+		return err
+	}
+	intent, err := api.ParseIntent(move, move.GetPromotion())
 	if err != nil {
 		return err
 	}
+	a, err := g.actionFor(intent)
+	if err != nil {
+		return err
+	}
+	var t *timing
 	if g.clocks.control != nil {
 		g.clocks.restore(entry)
-		a.timing = g.timingTo(a.moving.Color(), readClocks(event.Game.Clocks))
+		t = g.timingTo(a.Moving.Color(), readClocks(event.Game.Clocks))
 	}
 	// The rules by which it was played. Sharing a database, a node of format 1 plays on in any import.
-	g.setPlayOn(event.Game.PlayOn || api.IsImported(event.Game) && event.Game.Status == boarddv1.Status_STATUS_ONGOING)
-	_, err = g.play(&a)
-	return err
+	g.PlayOn(event.Game.PlayOn || api.IsImported(event.Game) && event.Game.Status == boarddv1.Status_STATUS_ONGOING)
+	return g.play(a, t)
 }
 
 // repeatImported makes one of an entry's imported moves. Those of an update may follow an undo that was put off.
 func (g *Game) repeatImported(moves []string, index int) error {
 	if index == 0 {
-		g.setPlayOn(true)
+		g.PlayOn(true)
 		if err := g.seek(); err != nil {
 			return err
 		}
@@ -157,44 +166,16 @@ func (g *Game) repeatImported(moves []string, index int) error {
 }
 
 func (g *Game) playText(text string) error {
-	if text == NullMove {
+	if text == game.NullMove {
 		return g.Pass()
 	}
 	intent, err := g.Read(text)
 	if err != nil {
 		return err
 	}
-	a, err := g.storedAction(intent)
-	if err == nil {
-		_, err = g.play(&a)
-	}
-	return err
-}
-
-// recall turns a stored move back into its action.
-func (g *Game) recall(move *boarddv1.Move) (Action, error) {
-	if move.GetFromSquare() != "" || !g.IsLab() {
-		intent, err := api.ParseIntent(move, move.GetPromotion())
-		if err != nil {
-			return Action{}, err
-		}
-		return g.storedAction(intent)
-	}
-	return g.replacement(move.GetToSquare(), move.GetKind(), move.GetColor())
-}
-
-// storedAction is for a move that the squares have made before, and are not asked about again.
-func (g *Game) storedAction(intent board.Intent) (Action, error) {
-	if g.IsLab() {
-		return g.LabAction(intent), nil
-	}
-	game, err := g.unfinished()
+	a, err := g.actionFor(intent)
 	if err != nil {
-		return Action{}, err
+		return err
 	}
-	m, err := game.Position().Judge(intent)
-	if err != nil {
-		return Action{}, err
-	}
-	return legalAction(game.Position(), m), nil
+	return g.play(a, nil)
 }

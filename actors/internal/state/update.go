@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
@@ -25,15 +26,15 @@ const maxUpdateBytes = 16 << 20
 // PlanUpdate returns how many of the game's plies an update keeps, or why there can be none.
 func (g *Game) PlanUpdate(update *actorv1.PlayScore, maxVersion uint64) (kept uint32, err error) {
 	plies, same := g.plies(), 0
-	for same < min(len(plies), len(update.Moves)) && plies[same].uci == update.Moves[same] {
+	for same < min(len(plies), len(update.Moves)) && plies[same].UCI == update.Moves[same] {
 		same++
 	}
 	if err := g.checkFollows(update, same == len(plies) && same == len(update.Moves)); err != nil {
 		return 0, err
 	}
 	// A node of format 2 cannot replay a null move directly after an undo, so the move before it is made again.
-	undoes := same < len(plies) || g.future != nil
-	for undoes && same > 0 && same < len(update.Moves) && update.Moves[same] == NullMove {
+	undoes := same < len(plies) || g.Undone() > 0
+	for undoes && same > 0 && same < len(update.Moves) && update.Moves[same] == game.NullMove {
 		same--
 	}
 	changes := len(update.Moves) - same + 1
@@ -110,9 +111,6 @@ func hasResult(score, result string) bool {
 // UndoTo takes back the plies that a file has corrected.
 func (g *Game) UndoTo(ply uint32) (Change, error) { return g.undo(g.Ply() - ply) }
 
-// PlayOn says whether the next move is a file's, which the automatic draws do not stop.
-func (g *Game) PlayOn(byFile bool) { g.setPlayOn(byFile) }
-
 // EndUpdate gives the game a file's score, tags and result, once it has the file's moves.
 func (g *Game) EndUpdate(update *actorv1.PlayScore) (Change, *journalv1.Revision, error) {
 	edits, termination, err := g.fileEdits(update.RevisedScore)
@@ -135,12 +133,12 @@ func (g *Game) RecordResult(result string) {
 }
 
 func (g *Game) recordResult(result, termination string) {
-	record := pgn.Game{Start: g.referee.Position(), Result: result, Tags: pgn.Tags{{Name: "Termination", Value: termination}}}
+	record := pgn.Game{Start: g.Chess().Position(), Result: result, Tags: pgn.Tags{{Name: "Termination", Value: termination}}}
 	outcome := record.Outcome()
 	if outcome.Overruled != 0 {
 		termination = cmp.Or(termination, pgn.Termination(board.Adjudication))
 	}
-	g.setPlayOn(false)
+	g.PlayOn(false)
 	if outcome.Ending != 0 {
 		g.end(ending{status: api.StatusOf(outcome.Ending), result: outcome.Result, termination: termination})
 	}

@@ -1,9 +1,7 @@
 package state
 
 import (
-	"fmt"
-	"strings"
-
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -56,28 +54,52 @@ func ViewHistory(h *actorv1.History) (steps []*boarddv1.Step) {
 	return steps
 }
 
-func (a *Action) view() *boarddv1.Move { return a.describe(&boarddv1.Move{}) }
-
-func (a *Action) describe(move *boarddv1.Move) *boarddv1.Move {
-	if move.Uci, move.San = a.uci, a.san; a.passes {
-		move.Color = viewColor(a.moving.Color())
+// viewAction fills in a move, and returns it.
+func viewAction(a *game.Action, move *boarddv1.Move) *boarddv1.Move {
+	move.Uci, move.San = a.UCI, a.SAN
+	if a.Passes {
+		move.Color = viewColor(a.Moving.Color())
 		return move
 	}
-	if move.ToSquare = a.To.String(); !a.replaces {
+	if a.UCI == "" {
+		move.Uci, move.San = labNotation(a)
+	}
+	move.ToSquare = a.To.String()
+	if !a.Replaces {
 		move.FromSquare = a.From.String()
 	}
-	move.Kind, move.Color = ViewPiece(a.moving)
-	move.Captured, move.Promotion = viewKind(a.captured.Kind()), viewKind(a.Promotion)
-	move.Castle, move.EnPassant = a.Castle, a.legal.IsEnPassant()
+	move.Kind, move.Color = ViewPiece(a.Moving)
+	move.Captured, move.Promotion = viewKind(a.Captured.Kind()), viewKind(a.Promotion)
+	move.Castle, move.EnPassant = a.Castle, a.Legal.IsEnPassant()
 	return move
+}
+
+// labNotation writes an action of a lab board. It names the origin in full, since there may be any number of each piece.
+func labNotation(a *game.Action) (uci, san string) {
+	if a.Replaces {
+		text := string(a.Moving.Letter()) + "@" + a.To.String()
+		return text, text
+	}
+	uci, san = a.From.String()+a.To.String(), a.From.String()+"-"+a.To.String()
+	if a.Captured != piece.Blank {
+		san = a.From.String() + "x" + a.To.String()
+	}
+	if kind := a.Moving.Kind(); kind != piece.Pawn {
+		san = string(kind.Letter()) + san
+	}
+	if a.Promotion != piece.None {
+		uci += string(piece.Of(piece.Black, a.Promotion).Letter())
+		san += "=" + string(a.Promotion.Letter())
+	}
+	return uci, san
 }
 
 // FEN returns the position.
 func (g *Game) FEN() string {
 	if g.IsLab() {
-		return labFEN(g.mirror)
+		return labFEN(g.Mirror())
 	}
-	return g.referee.Position().FEN()
+	return g.Chess().Position().FEN()
 }
 
 func labFEN(quad board.Quad) string { return quad.Placement() + " w - - 0 1" }
@@ -94,33 +116,25 @@ func (g *Game) nextView(previous *boarddv1.Game, room *view) *boarddv1.Game {
 	*view = boarddv1.Game{
 		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: g.playOn,
 		Fen: g.FEN(), Lab: g.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
-		Ply: g.past.len(), Redoable: g.future.len(),
+		Ply: g.Ply(), Redoable: g.Undone(),
 		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: g.drawOffer, TakebackOffer: g.takebackOffer,
 		FirstMoveTimeout: previous.FirstMoveTimeout, ForfeitNoShow: previous.ForfeitNoShow, ClocksStopped: g.clocks.stopped, Locked: g.locked,
 		EditedTags: previous.EditedTags, WhiteReissues: previous.WhiteReissues, BlackReissues: previous.BlackReissues,
 	}
-	if g.past != nil {
-		view.LastMove = g.past.describe(&room.lastMove)
+	if g.Ply() > 0 {
+		view.LastMove = viewAction(g.LastAction(), &room.lastMove)
 	}
 	if !g.IsLab() {
-		position := g.referee.Position()
+		position := g.Chess().Position()
 		view.Turn, view.Check, view.Chess960 = viewColor(position.Turn()), position.InCheck(), position.IsChess960()
 	}
 	if end, over := g.ending(); over {
 		view.Status, view.Winner, view.Result, view.Termination = end.status, end.winner(), end.result, end.termination
 		view.CannotMate = end.cannotMate
-	} else if game, ok := g.referee.(board.Unfinished); ok {
+	} else if game, ok := g.Chess().(board.Unfinished); ok {
 		for _, claim := range game.Claims() {
 			view.Claimable = append(view.Claimable, claims[claim])
 		}
 	}
 	return view
-}
-
-// ListSquares names a few squares, or counts many.
-func ListSquares(squares board.Bitboard) string {
-	if squares.Count() > 8 {
-		return fmt.Sprintf("%d squares", squares.Count())
-	}
-	return strings.Join(squareNames(squares), ", ")
 }

@@ -9,88 +9,80 @@ import (
 
 	"github.com/asynkron/protoactor-go/actor"
 
-	"github.com/boardd/boardd/actors/internal/coordinator"
-	"github.com/boardd/boardd/actors/internal/state"
-	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	"github.com/boardd/boardd/square"
 )
 
-// value makes an actor a [workbench.Restorer]. Nothing that a state points to ever changes.
-type value[S any] struct{ state S }
+// Each actor here is one of package plain, in a wrapper that makes it a [workbench.Restorer] and lets faults in.
 
-func (v *value[S]) Snapshot() any        { return v.state }
-func (v *value[S]) Restore(snapshot any) { v.state = snapshot.(S) }
-
-func isLifecycle(message any) bool {
-	switch message.(type) {
-	case *actor.Started, actor.AutoReceiveMessage:
-		return true
-	default:
-		return false
-	}
+// instead is a context with another message, from nobody.
+type instead struct {
+	actor.Context
+	message any
 }
+
+func (c instead) Message() any     { return c.message }
+func (instead) Sender() *actor.PID { return nil }
 
 type squareActor struct {
-	*table
-	value[seat]
+	plain.Square
+	tamper func(Square, any) (any, string)
+	newest *actorv1.Stamp // only for tamper
 }
 
-type seat struct {
+type squareState struct {
 	step   square.State
-	newest *actorv1.Stamp // only for Tamper
+	newest *actorv1.Stamp
+}
+
+func (a *squareActor) Snapshot() any { return squareState{a.State, a.newest} }
+
+func (a *squareActor) Restore(snapshot any) {
+	s := snapshot.(squareState)
+	a.State, a.newest = s.step, s.newest
 }
 
 func (a *squareActor) Receive(ctx actor.Context) {
-	message := ctx.Message()
-	if isLifecycle(message) {
-		return
+	message, stamped := ctx.Message().(interface{ GetStamp() *actorv1.Stamp })
+	if stamped && a.tamper != nil {
+		a.noteStamp(message.GetStamp())
+		holds := held(a.State)
+		forged, how := a.tamper(Square{holds != nil, piece.Piece(holds.GetPiece()), a.newest}, message)
+		if forged != nil {
+			workbench.Note(ctx, how)
+			ctx = instead{ctx, forged}
+		}
 	}
-	if a.Tamper != nil {
-		message = a.tamper(ctx, message)
-	}
-	next, letters, err := a.state.step.Step(message, nil)
-	if err != nil {
-		panic(err)
-	}
-	a.state.step = next
-	for _, letter := range letters {
-		ctx.Send(a.pids[letter.To], letter.Message)
-	}
+	a.Square.Receive(ctx)
 }
 
-func (a *squareActor) tamper(ctx actor.Context, message any) any {
-	stamp, newest := message.(interface{ GetStamp() *actorv1.Stamp }).GetStamp(), a.state.newest
-	if cmp.Or(cmp.Compare(stamp.Incarnation, newest.GetIncarnation()), cmp.Compare(stamp.Sequence, newest.GetSequence())) > 0 {
-		a.state.newest = stamp
+func (a *squareActor) noteStamp(stamp *actorv1.Stamp) {
+	if cmp.Or(cmp.Compare(stamp.Incarnation, a.newest.GetIncarnation()), cmp.Compare(stamp.Sequence, a.newest.GetSequence())) > 0 {
+		a.newest = stamp
 	}
-	holds := a.state.holds()
-	forged, how := a.Tamper(Square{holds != nil, piece.Piece(holds.GetPiece()), a.state.newest}, message)
-	if forged == nil {
-		return message
-	}
-	workbench.Note(ctx, how)
-	return forged
 }
 
 var lastQuestion = &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Incarnation: math.MaxUint32}}
 
-// holds asks a copy of the square, so the real one hears nothing. It is nil for one that is not seated.
-func (s seat) holds() *actorv1.IAm {
+// held asks a copy of a square, so the real one hears nothing. It returns nil for one that has yet to be synced.
+func held(s square.State) *actorv1.IAm {
 	var room [1]square.Letter
-	if _, answers, _ := s.step.Step(lastQuestion, room[:0]); len(answers) > 0 {
-		return answers[0].Message.(*actorv1.IAm)
+	_, answers, _ := s.Step(lastQuestion, room[:0])
+	if len(answers) == 0 {
+		return nil
 	}
-	return nil
+	return answers[0].Message.(*actorv1.IAm)
 }
 
-func (s seat) String() string {
-	holds := s.holds()
+func (s squareState) String() string {
+	holds := held(s.step)
 	if holds == nil {
-		return "not seated"
+		return "not synced"
 	}
 	text := piece.Piece(holds.Piece).String()
 	if last := holds.History; last != nil {
@@ -100,55 +92,55 @@ func (s seat) String() string {
 }
 
 type coordinatorActor struct {
-	*table
-	value[referee]
+	plain.Coordinator
+	table *table
 }
 
-type referee struct{ step coordinator.State }
+type coordinatorState struct{ step coordinator.State }
 
-func (r referee) String() string {
-	if stamp := r.step.Awaits(); stamp != nil {
-		return fmt.Sprintf("%s, under the stamp %d.%d", r.step.Phase(), stamp.Incarnation, stamp.Sequence)
+func (a *coordinatorActor) Snapshot() any        { return coordinatorState{a.State} }
+func (a *coordinatorActor) Restore(snapshot any) { a.State = snapshot.(coordinatorState).step }
+func (a *coordinatorActor) loaded() bool         { return a.State.Loaded() }
+func (s coordinatorState) String() string        { return status(&s.step) }
+
+func status(s *coordinator.State) string {
+	if stamp := s.Awaits(); stamp != nil {
+		return fmt.Sprintf("%s, under the stamp %d.%d", s.Phase(), stamp.Incarnation, stamp.Sequence)
 	}
-	return string(r.step.Phase())
+	return string(s.Phase())
 }
 
 func (a *coordinatorActor) Receive(ctx actor.Context) {
-	message, step := ctx.Message(), &a.state.step
-	switch message.(type) {
+	switch ctx.Message().(type) {
 	case *actor.Started:
-		*step = coordinator.New(coordinator.Config{
-			GameID: gameID, Incarnation: uint32(a.bench.Generation(ctx.Self().Id)), MaxAttempts: 5, MaxVersion: math.MaxUint32, Shared: a.Retry,
-		})
+		a.State = coordinator.New(a.table.coordinatorConfig())
 	case *actor.ReceiveTimeout:
-		message = &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: step.Awaits()}}
+		ctx = instead{ctx, deadline(&a.State)}
 	}
-	if isLifecycle(message) {
-		return
-	}
-	effects, err := step.StepInPlace(state.Instant{}, message, nil)
-	for _, effect := range effects {
-		if effect.To != coordinator.Host {
-			ctx.Request(a.pids[effect.To], effect.Message)
-		} else if published, ok := effect.Message.(*coordinator.Publish); ok {
-			ctx.Send(a.pids[coordinator.Client], published)
-		}
-	}
-	if err != nil {
-		panic(err)
-	}
-	if step.Awaits() == nil {
+	a.Coordinator.Receive(ctx)
+}
+
+func deadline(s *coordinator.State) *coordinator.Deadline {
+	return &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: s.Awaits()}}
+}
+
+// receiveTimer is a [plain.Timer] that the workbench keeps itself, which makes a search far faster.
+type receiveTimer struct{}
+
+func (receiveTimer) Watch(ctx actor.Context, stamp *actorv1.Stamp) {
+	if stamp == nil {
 		ctx.CancelReceiveTimeout()
 	} else {
 		ctx.SetReceiveTimeout(replyTimeout)
 	}
 }
 
-// supervisorActor says what boardd's supervisor says after a restart.
-type supervisorActor struct {
-	*table
-	value[struct{}]
-}
+// supervisorActor announces the restarts that the workbench makes. Those are like
+// the server's and not like protoactor's, so that a search can hang an actor too.
+type supervisorActor struct{ pids *plain.PIDs }
+
+func (*supervisorActor) Snapshot() any { return struct{}{} }
+func (*supervisorActor) Restore(any)   {}
 
 func (a *supervisorActor) Receive(ctx actor.Context) {
 	m, ok := ctx.Message().(workbench.Replaced)
@@ -160,47 +152,72 @@ func (a *supervisorActor) Receive(ctx actor.Context) {
 		news.Exit = "hung"
 	}
 	news.BadOrder, _ = m.Reason.(*square.BadOrder)
-	ctx.Send(a.pids[coordinator.Self], news)
-	if news.Address == coordinator.Self {
-		ctx.Send(a.pids[coordinator.Client], hand{})
-	}
+	a.pids.Announce(ctx, news)
 }
 
-type journalActor struct{ value[stored] }
+type journalActor struct{ plain.Journal }
 
-type stored struct {
-	Epoch   uint64
-	Entries []*journalv1.Entry
+type journalState plain.Journal
+
+func (a *journalActor) Snapshot() any        { return journalState(a.Journal) }
+func (a *journalActor) Restore(snapshot any) { a.Journal = plain.Journal(snapshot.(journalState)) }
+func (s journalState) String() string        { return journalStatus(len(s.Entries), s.Epoch) }
+
+func journalStatus(version int, epoch uint64) string {
+	return fmt.Sprintf("version %d, epoch %d", version, epoch)
 }
-
-func (s stored) String() string { return fmt.Sprintf("version %d, epoch %d", len(s.Entries), s.Epoch) }
-
-var errJournal = errors.New("an injected fault")
 
 func (a *journalActor) Receive(ctx actor.Context) {
-	var err error
-	s, fault := &a.state, workbench.Injected(ctx)
+	a.Entries = slices.Clip(a.Entries) // Snapshots share the slice, so an append must copy it.
+	before, fault := a.Journal, workbench.Injected(ctx)
 	if fault != 0 {
-		err = errJournal
+		ctx = failing{ctx, fault}
 	}
-	switch m := ctx.Message().(type) {
-	case *coordinator.Open:
-		if fault != workbench.Fail {
-			s.Epoch++
-		}
-		ctx.Respond(&coordinator.Opened{Exchange: m.Exchange, Epoch: s.Epoch, Entries: s.Entries, Err: err})
-	case *coordinator.Read:
-		rest := s.Entries[min(int(m.From)-1, len(s.Entries)):]
-		ctx.Respond(&coordinator.Entries{Exchange: m.Exchange, Entries: rest[:min(len(rest), m.Limit)], Err: err})
-	case *coordinator.Append:
-		switch {
-		case m.Epoch != s.Epoch || m.Entry.Event.Game.Version != uint64(len(s.Entries)+1):
-			err = storage.ErrFenced
-		case fault == workbench.Fail:
-			err = storage.ErrFull // a sure refusal. An append that is dropped leaves the doubt.
-		default:
-			s.Entries = append(slices.Clip(s.Entries), m.Entry)
-		}
-		ctx.Respond(&coordinator.Appended{Exchange: m.Exchange, Err: err})
+	a.Journal.Receive(ctx)
+	if fault == workbench.Fail {
+		a.Journal = before
 	}
+}
+
+// The errors of a journal that a fault has struck.
+var (
+	errUnreadable = errors.New("the journal cannot be read just now")
+	errInjected   = errors.New("an injected fault")
+)
+
+// failing is a context whose answers report an error.
+type failing struct {
+	actor.Context
+	fault workbench.Fault
+}
+
+func (c failing) Respond(answer any) {
+	switch m := answer.(type) {
+	case *coordinator.Opened:
+		m.Err = errUnreadable
+	case *coordinator.Appended:
+		if m.Err == nil {
+			m.Err, m.Refused = errInjected, c.fault == workbench.Fail
+		}
+	}
+	c.Context.Respond(answer)
+}
+
+func (a *journalActor) makers() (calls []uint64) {
+	for _, entry := range a.Entries {
+		calls = append(calls, entry.Call)
+	}
+	return calls
+}
+
+// replay plays the plies of the last entry on the first, which tests each by the rules.
+func (a *journalActor) replay() (*game.Game, error) {
+	replayed := a.Entries[0].Game
+	for _, action := range slices.Backward(slices.Collect(a.Entries[len(a.Entries)-1].Game.Past())) {
+		err := replayed.Play(*action)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &replayed, nil
 }

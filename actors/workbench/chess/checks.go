@@ -1,18 +1,16 @@
 package chess
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/boardd/boardd/actors/internal/coordinator"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // The checks ask the squares, the journal and the client. None takes the coordinator's word.
@@ -25,19 +23,27 @@ func (t *table) addChecks() {
 }
 
 func (t *table) heard() *heard {
-	return &t.bench.Actor(coordinator.Name(coordinator.Client)).(*clientActor).state
+	return &t.bench.Actor(coordinator.Name(coordinator.Client)).(*clientActor).heard
 }
 
-func (t *table) journal() []*journalv1.Entry {
-	return t.bench.Actor(coordinator.Name(coordinator.Journal)).(*journalActor).state.Entries
+// journal is what the checks ask of either kind of journal.
+type journal interface {
+	// makers returns the ID of the call that made each entry.
+	makers() []uint64
+	// replay returns the game that the entries lead to by the rules.
+	replay() (*game.Game, error)
+}
+
+func (t *table) journal() journal {
+	return t.bench.Actor(coordinator.Name(coordinator.Journal)).(journal)
 }
 
 func (t *table) square(at piece.Square) *actorv1.IAm {
-	return t.bench.Actor(at.String()).(*squareActor).state.holds()
+	return held(t.bench.Actor(at.String()).(*squareActor).State)
 }
 
 func (t *table) held() (squares board.Quad) {
-	for at := range state.AllSquares.Squares() {
+	for at := range game.AllSquares.Squares() {
 		squares = squares.With(at, piece.Piece(t.square(at).GetPiece()))
 	}
 	return squares
@@ -48,7 +54,7 @@ func (t *table) storedBeforeAnswered() error {
 	for _, a := range h.answers {
 		seen = max(seen, a.version)
 	}
-	if stored := len(t.journal()); seen > uint64(stored) {
+	if stored := len(t.journal().makers()); seen > uint64(stored) {
 		return fmt.Errorf("callers saw version %d while the journal had only %d", seen, stored)
 	}
 	return nil
@@ -56,23 +62,23 @@ func (t *table) storedBeforeAnswered() error {
 
 // exactlyOnce requires that each stored change is one call's, and that no call was told otherwise.
 func (t *table) exactlyOnce() error {
-	h, journal := t.heard(), t.journal()
+	h, makers := t.heard(), t.journal().makers()
 	if h.twice != 0 {
 		return fmt.Errorf("call %d was answered twice", h.twice)
 	}
 	most := 1 // the creation
-	for i, call := range t.calls[:min(len(h.answers)+1, len(t.calls))] {
+	for i := range min(len(h.answers)+1, len(t.Calls)) {
 		if i == len(h.answers) || h.answers[i].unknown || h.answers[i].version != 0 {
 			most++
 		}
-		if i < len(h.answers) && h.answers[i].version != 0 && !bytes.Equal(journal[min(int(h.answers[i].version), len(journal))-1].Fingerprint, call.Fingerprint) {
+		if i < len(h.answers) && h.answers[i].version != 0 && makers[min(int(h.answers[i].version), len(makers))-1] != uint64(i+1) {
 			return fmt.Errorf("call %d was told of version %d, which is not its own", i+1, h.answers[i].version)
 		}
 	}
-	if len(journal) > most {
-		return fmt.Errorf("the journal is at version %d, but the calls that were not refused lead only to %d", len(journal), most)
+	if len(makers) > most {
+		return fmt.Errorf("the journal is at version %d, but the calls that were not refused lead only to %d", len(makers), most)
 	}
-	for i, again := range h.answers[min(len(t.calls), len(h.answers)):] {
+	for i, again := range h.answers[min(len(t.Calls), len(h.answers)):] {
 		if first := h.answers[i]; !first.unknown && !again.unknown && first.version != 0 && first != again {
 			return fmt.Errorf("call %d made version %d, but its copy was not told so", i+1, first.version)
 		}
@@ -80,45 +86,37 @@ func (t *table) exactlyOnce() error {
 	return nil
 }
 
-// stored replays the journal, which tests each change by the rules.
-func (t *table) stored() (game *state.Game, err error) {
-	for replay := state.NewReplay(t.journal()); replay != nil; {
-		game, replay, err = replay.Advance()
-	}
-	return game, err
-}
-
 // asleep reports whether the coordinator has left the squares until the next call, as it does when it cannot read the journal.
 func (t *table) asleep() bool {
-	return !t.bench.Actor(coordinator.Name(coordinator.Self)).(*coordinatorActor).state.step.Loaded()
+	return !t.bench.Actor(coordinator.Name(coordinator.Self)).(interface{ loaded() bool }).loaded()
 }
 
 func (t *table) squaresAgree() error {
-	game, err := t.stored()
+	stored, err := t.journal().replay()
 	if err != nil || t.asleep() {
 		return err
 	}
 	var problems []string
-	for at := range state.AllSquares.Squares() {
-		switch holds, want := t.square(at), game.Mirror().At(at); {
+	for at := range game.AllSquares.Squares() {
+		switch holds, want := t.square(at), stored.Mirror().At(at); {
 		case holds == nil:
-			problems = append(problems, fmt.Sprintf("%v is not seated", at))
+			problems = append(problems, fmt.Sprintf("%v is not synced", at))
 		case piece.Piece(holds.Piece) != want:
 			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by its actor", at, want, piece.Piece(holds.Piece)))
-		case !state.SameHistory(holds.History, game.History(at)):
+		case !game.SameHistory(holds.History, stored.History(at)):
 			problems = append(problems, fmt.Sprintf("%v has one history in the mirror, and another by its actor", at))
 		}
 	}
 	if problems == nil {
 		return nil
 	}
-	return errors.New(strings.Join(slices.Concat(miscounted(game.Mirror(), t.held()), problems), "; "))
+	return errors.New(strings.Join(slices.Concat(miscounted(stored.Mirror(), t.held()), problems), "; "))
 }
 
 // miscounted names the pieces that the squares have lost or doubled.
 func miscounted(want, held board.Quad) (news []string) {
 	extra := map[piece.Piece]int{}
-	for at := range state.AllSquares.Squares() {
+	for at := range game.AllSquares.Squares() {
 		extra[held.At(at)]++
 		extra[want.At(at)]--
 	}
@@ -132,10 +130,11 @@ func miscounted(want, held board.Quad) (news []string) {
 }
 
 func (t *table) wholeOrNotAtAll() error {
-	game, err := t.stored()
-	if h := t.heard(); err == nil && !t.asleep() && (h.mark.Version != game.View().Version || h.mirror != game.Mirror()) {
+	stored, err := t.journal().replay()
+	h, version := t.heard(), uint64(len(t.journal().makers()))
+	if err == nil && !t.asleep() && (h.mark.Version != version || h.mirror != stored.Mirror()) {
 		return fmt.Errorf("watchers see version %d, %s, but the journal has version %d, %s",
-			h.mark.Version, h.mirror.Placement(), game.View().Version, game.Mirror().Placement())
+			h.mark.Version, h.mirror.Placement(), version, stored.Mirror().Placement())
 	}
 	return err
 }

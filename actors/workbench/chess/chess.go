@@ -1,22 +1,19 @@
-// Package chess puts a game of boardd on the workbench: the coordinator's and the
-// squares' own steps, with small actors in place of the caller, the supervisor
-// and the journal. The journal is a slice, so no stored game is within reach.
+// Package chess puts the actors of package plain on the workbench, with boardd's
+// guarantees as checks. Their journal is a slice, so no stored game is within reach.
 package chess
 
 import (
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
-	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -36,7 +33,7 @@ const (
 // Game is a position, and the calls that are made in it, one after another.
 type Game struct {
 	Creation *boarddv1.CreateGameRequest
-	Calls    []proto.Message
+	Calls    []any // the coordinator's requests
 	// Retry gives the calls request ids, and sends each once more after the
 	// last, as late copies would come from another node of a cluster.
 	Retry bool
@@ -49,7 +46,7 @@ type Game struct {
 
 // Square is how a square stands.
 type Square struct {
-	Seated bool
+	Synced bool
 	Piece  piece.Piece
 	Newest *actorv1.Stamp // the highest that it has been sent
 }
@@ -57,10 +54,11 @@ type Square struct {
 // plan is what all runs of a game share.
 type plan struct {
 	Game
-	first *journalv1.Entry
-	calls []*api.Call
-	// The squares whose messages are searched. Each of the others only ever
-	// takes a seat and reports it, so one of them is here to stand for all.
+	first  *journalv1.Entry
+	start  *game.Game
+	hosted []*api.Call // only with Retry
+	// The squares whose messages are searched. The others do nothing but
+	// answer a sync, so one of them is here to stand for all.
 	searched board.Bitboard
 }
 
@@ -71,14 +69,12 @@ func (g Game) Program() (workbench.Program, error) {
 		return nil, err
 	}
 	p := &plan{Game: g, first: first}
-	for i, request := range g.Calls {
-		call := &api.Call{ID: uint64(i + 1), Request: request, Caller: api.Caller{Admin: true}}
-		if api.KindOf(request).Changes() {
-			if call.Fingerprint = api.Fingerprint(request); g.Retry {
-				call.Key = fmt.Sprint("request-", call.ID)
-			}
-		}
-		p.calls = append(p.calls, call)
+	p.start, err = replay([]*journalv1.Entry{first})
+	if err == nil && g.Retry {
+		p.hosted, err = hostedCalls(g.Calls)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return p.setUp, p.rehearse()
 }
@@ -88,8 +84,8 @@ func (p *plan) rehearse() error {
 	var concerned board.Bitboard
 	trace, err := workbench.Play(func(b *workbench.Bench) {
 		p.open(b, func(l workbench.Letter) bool {
-			seat, _ := l.Message.(*actorv1.Replace)
-			if at, err := piece.ParseSquare(l.To); err == nil && !seat.GetSeat() {
+			replace, _ := l.Message.(*actorv1.Replace)
+			if at, err := piece.ParseSquare(l.To); err == nil && !replace.GetSeat() {
 				concerned.Set(at)
 			}
 			return true
@@ -98,7 +94,7 @@ func (p *plan) rehearse() error {
 	if err != nil || !trace.Last().AtRest {
 		return errors.Join(errors.New("the calls do not come to an end"), err)
 	}
-	for at := range (state.AllSquares &^ concerned).Squares() {
+	for at := range (game.AllSquares &^ concerned).Squares() {
 		p.searched = board.BitboardOf(at)
 	}
 	p.searched |= concerned
@@ -109,12 +105,12 @@ func (p *plan) rehearse() error {
 type table struct {
 	*plan
 	bench *workbench.Bench
-	pids  [coordinator.Host]*actor.PID
+	pids  plain.PIDs
 }
 
-var addresses = func() map[string]coordinator.Address {
-	all := map[string]coordinator.Address{}
-	for address := range coordinator.Host {
+var addresses = func() map[string]square.Address {
+	all := map[string]square.Address{}
+	for address := range coordinator.Observer {
 		all[coordinator.Name(address)] = address
 	}
 	return all
@@ -141,28 +137,39 @@ func (p *plan) open(b *workbench.Bench, prompt func(workbench.Letter) bool) *tab
 	b.Prompt(prompt)
 	b.Describe(Describe)
 	b.Supervise(coordinator.Name(coordinator.Supervisor), hangTimeout)
-	for address := range t.pids {
+	for address := range coordinator.Observer {
 		t.pids[address] = b.Spawn(coordinator.Name(address), func() actor.Actor { return t.newActor(address) })
 	}
+	t.pids[coordinator.Observer] = t.pids[coordinator.Client]
 	b.Send(t.pids[coordinator.Self], &coordinator.Restarted{Address: coordinator.Self})
 	b.Settle()
-	b.Send(t.pids[coordinator.Client], hand{})
+	b.Send(t.pids[coordinator.Client], begin{})
 	return t
 }
 
-func (t *table) newActor(address coordinator.Address) actor.Actor {
-	switch address {
-	case coordinator.Self:
-		return &coordinatorActor{table: t}
-	case coordinator.Supervisor:
-		return &supervisorActor{table: t}
-	case coordinator.Journal:
-		return &journalActor{value[stored]{stored{Entries: []*journalv1.Entry{t.first}}}}
-	case coordinator.Client:
-		return &clientActor{table: t}
+func (t *table) newActor(address square.Address) actor.Actor {
+	switch {
+	case address < coordinator.Self:
+		return &squareActor{Square: plain.Square{PIDs: &t.pids, State: square.New(piece.Square(address))}, tamper: t.Tamper}
+	case address == coordinator.Supervisor:
+		return &supervisorActor{&t.pids}
+	case address == coordinator.Client:
+		return &clientActor{table: t, queue: plain.Queue{PIDs: &t.pids}}
+	case address == coordinator.Self && t.Retry:
+		return &hostedActor{table: t}
+	case address == coordinator.Self:
+		return &coordinatorActor{plain.Coordinator{PIDs: &t.pids, Timer: receiveTimer{}}, t}
+	case t.Retry:
+		return &hostedJournal{t, stored{entries: []*journalv1.Entry{t.first}}}
 	default:
-		return &squareActor{table: t, value: value[seat]{seat{step: square.New(piece.Square(address))}}}
+		return &journalActor{plain.Journal{Entries: []*coordinator.Entry{{Version: 1, Game: *t.start}}}}
 	}
+}
+
+// coordinatorConfig is for the coordinator that has just started.
+func (t *table) coordinatorConfig() coordinator.Config {
+	generation := t.bench.Generation(coordinator.Name(coordinator.Self))
+	return coordinator.Config{Incarnation: uint32(generation), MaxAttempts: plain.MaxAttempts}
 }
 
 // isPrompt is true of what a server does by a plain call, and of the squares that are not searched.
@@ -176,43 +183,14 @@ func (p *plan) isPrompt(l workbench.Letter) bool {
 	})
 }
 
-// shield spares what passes no post. A call may be handed over twice, as the host does when in doubt.
+// shield spares what passes no post. A call may be handed over twice, as a queue does when in doubt.
 func shield(l workbench.Letter) workbench.Fault {
 	switch l.Message.(type) {
 	case *coordinator.Restarted:
 		return workbench.Drop | workbench.Repeat | workbench.Reorder
-	case *api.Call:
+	case *coordinator.Call:
 		return workbench.Drop
 	default:
 		return 0
 	}
-}
-
-// Describe words boardd's messages as its traces do, for [workbench.Bench.Describe].
-func Describe(l workbench.Letter, m *workbench.Message) {
-	switch message := l.Message.(type) {
-	case hand, *coordinator.Publish, actor.SystemMessage, workbench.Replaced:
-		m.Name = ""
-	case *actor.ReceiveTimeout:
-		*m = workbench.Message{Sender: coordinator.Name(coordinator.Supervisor), Receiver: l.To, Name: "deadline"}
-	case *coordinator.Reply:
-		if m.Name, m.Detail = "answer", "ok"; message.Err != nil {
-			m.Detail = message.Err.Error()
-		}
-	default:
-		words := inspect.Describe(delivery.Letter{Message: message}, delivery.Fate{})
-		m.Name, m.Detail, m.Stamp = words.Name, words.Detail, words.Stamp
-		if carrier, ok := message.(interface{ GetPiece() uint32 }); ok {
-			m.Icon = icon(carrier.GetPiece())
-		} else if changed, ok := message.(*actorv1.Changed); ok {
-			m.Icon = icon(changed.After)
-		}
-	}
-}
-
-func icon(p uint32) string {
-	if piece.Piece(p) == piece.Blank {
-		return ""
-	}
-	return string(piece.Piece(p).Letter())
 }

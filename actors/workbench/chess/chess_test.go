@@ -4,8 +4,7 @@ import (
 	"flag"
 	"testing"
 
-	"google.golang.org/protobuf/proto"
-
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/actors/workbench/chess"
 	"github.com/boardd/boardd/internal/testkit"
@@ -17,9 +16,9 @@ var faults = flag.Int("faults", 1, "the most faults in one run")
 func game(fen string, chess960 bool, moves ...string) chess.Game {
 	g := chess.Game{Creation: &boarddv1.CreateGameRequest{Fen: fen, Chess960: chess960}}
 	for _, move := range moves {
-		var call proto.Message = &boarddv1.MakeMoveRequest{Move: move}
+		var call any = coordinator.MakeMove{Move: move}
 		if move == "undo" {
-			call = &boarddv1.UndoRequest{}
+			call = coordinator.Undo{Plies: 1}
 		}
 		g.Calls = append(g.Calls, call)
 	}

@@ -1,36 +1,36 @@
 package chess
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
 	"github.com/asynkron/protoactor-go/actor"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/board"
-	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// hand has the client give the coordinator the call whose turn it is.
-type hand struct{}
+// begin has the client make its first call.
+type begin struct{}
 
-// clientActor is the caller, a watcher and the game's queue in one.
+// clientActor is the game's queue, with the caller and an observer beside it.
 type clientActor struct {
-	*table
-	value[heard]
+	table *table
+	queue plain.Queue
+	heard heard
 }
 
 // heard is all that the world outside the game has been told.
 type heard struct {
 	answers []answer // in the order of the calls
-	marks   []api.Watermark
-	twice   uint64 // the id of a call that was answered again
+	twice   uint64   // the ID of a call that was answered again
 
-	mark   api.Watermark // of the game as last published
+	mark   api.Watermark // of the game as last committed
 	mirror board.Quad
+	marks  []api.Watermark // as each call was first sent; only with Retry
 }
 
 type answer struct {
@@ -38,50 +38,66 @@ type answer struct {
 	unknown bool   // whether it was applied
 }
 
-func (h heard) String() string {
-	return fmt.Sprintf("has %d answers, and has seen version %d", len(h.answers), h.mark.Version)
+type clientState struct {
+	heard
+	waiting []plain.Waiting
+	lastID  uint64
+}
+
+func (a *clientActor) Snapshot() any {
+	return clientState{a.heard, slices.Clip(a.queue.Waiting), a.queue.LastID}
+}
+
+func (a *clientActor) Restore(snapshot any) {
+	s := snapshot.(clientState)
+	a.heard, a.queue.Waiting, a.queue.LastID = s.heard, s.waiting, s.lastID
+}
+
+func (s clientState) String() string {
+	return fmt.Sprintf("has %d answers, and has seen version %d", len(s.answers), s.mark.Version)
 }
 
 func (a *clientActor) Receive(ctx actor.Context) {
-	h := &a.state
+	h := &a.heard
 	switch m := ctx.Message().(type) {
-	case hand:
-		a.hand(ctx)
-	case *coordinator.Publish:
-		h.mark, h.mirror = api.Watermark{Epoch: m.Epoch, Version: m.Game.View().Version}, m.Game.Mirror()
+	case begin:
+		a.call(ctx)
+	case coordinator.Committed:
+		h.mark.Version, h.mirror = m.Entry.Version, m.Entry.Game.Mirror()
+	case published:
+		h.mark, h.mirror = m.mark, m.mirror
+	case *coordinator.Restarted:
+		a.queue.Receive(ctx)
 	case *coordinator.Reply:
 		if m.Call.ID <= uint64(len(h.answers)) {
 			h.twice = m.Call.ID
 			return
 		}
-		// A refusal for want of room passes, and a late copy of the call may then find some.
-		got := answer{unknown: api.IsUnavailable(m.Err) || (a.Retry && status.Code(m.Err) == codes.ResourceExhausted)}
-		if changed, ok := m.Response.(interface{ GetGame() *boarddv1.Game }); ok && m.Call.Fingerprint != nil {
-			got.version = changed.GetGame().GetVersion()
+		got := answer{unknown: errors.Is(m.Err, coordinator.ErrGaveUp) || errors.Is(m.Err, errUnreadable) || mayYetHappen(m.Err)}
+		if entry, changed := m.Result.(*coordinator.Entry); changed {
+			got.version = entry.Version
 		}
 		h.answers = append(slices.Clip(h.answers), got)
-		a.hand(ctx)
+		a.queue.Receive(ctx)
+		a.call(ctx)
 	}
 }
 
-func (a *clientActor) hand(ctx actor.Context) {
-	h := &a.state
-	switch next := len(h.answers); {
-	case next < len(a.calls):
-		if a.Retry && next == len(h.marks) {
-			h.marks = append(slices.Clip(h.marks), h.mark)
-		}
-		ctx.Send(a.pids[coordinator.Self], a.calls[next])
-	case next < a.allCalls():
-		late := *a.calls[next-len(a.calls)]
-		late.ID, late.Watermark = uint64(next+1), &h.marks[next-len(a.calls)]
-		ctx.Send(a.pids[coordinator.Self], &late)
+// call gives the queue the next request, if any is left.
+func (a *clientActor) call(ctx actor.Context) {
+	next := len(a.heard.answers)
+	switch {
+	case next == a.table.allCalls():
+	case a.table.Retry:
+		a.queue.Receive(instead{ctx, a.hostedCall(next)})
+	default:
+		a.queue.Receive(instead{ctx, a.table.Calls[next]})
 	}
 }
 
 func (p *plan) allCalls() int {
 	if p.Retry {
-		return 2 * len(p.calls)
+		return 2 * len(p.Calls)
 	}
-	return len(p.calls)
+	return len(p.Calls)
 }

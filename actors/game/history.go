@@ -1,12 +1,12 @@
-package state
+package game
 
 import (
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 )
 
-// histories holds each square's history. It is kept by file, and a file is
-// copied when it is written, so that a copy of a game is small.
+// histories holds each square's history. It is kept by file, which is a column of
+// the board. A file is copied when it is written, so copies of a game can share the others.
 type histories [8]*[8]*actorv1.History
 
 func (h *histories) at(s piece.Square) *actorv1.History {
@@ -18,12 +18,14 @@ func (h *histories) at(s piece.Square) *actorv1.History {
 
 // swap gives a square a history, and returns the one that it had.
 func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1.History) {
-	if old = h.at(s); old != history {
+	old = h.at(s)
+	if old != history {
 		var file [8]*actorv1.History
 		if shared := h[s.File()]; shared != nil {
 			file = *shared
 		}
-		file[s.Rank()], h[s.File()] = history, &file
+		file[s.Rank()] = history
+		h[s.File()] = &file
 	}
 	return old
 }

@@ -1,4 +1,4 @@
-package coordinator_test
+package hosting_test
 
 import (
 	"cmp"
@@ -10,9 +10,10 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/piece"
@@ -25,14 +26,14 @@ import (
 // system, goroutine or clock: a test is a loop that calls Step.
 type table struct {
 	*testing.T
-	coordinator coordinator.State
+	coordinator hosting.State
 	squares     [64]square.State
 	journal     []*journalv1.Entry
 	inFlight    []delivery.Letter
 
 	tamper  func(delivery.Letter) any // gives what arrives in a letter's place, or nil for nothing
 	calls   uint64
-	replies []*coordinator.Reply
+	replies []*hosting.Reply
 	said    []string // the transcript
 	verbose bool     // with phases, and what the host is told
 }
@@ -58,7 +59,7 @@ func newTable(t *testing.T, creation *boarddv1.CreateGameRequest, moves string) 
 func move(text string) *boarddv1.MakeMoveRequest { return &boarddv1.MakeMoveRequest{Move: text} }
 
 func (t *table) restart(incarnation uint32) {
-	t.coordinator = coordinator.New(coordinator.Config{GameID: "g", Incarnation: incarnation, MaxAttempts: 5, MaxVersion: 1 << 20})
+	t.coordinator = hosting.New(hosting.Config{Config: coordinator.Config{Incarnation: incarnation, MaxAttempts: 5}, GameID: "g", MaxVersion: 1 << 20})
 	t.send(coordinator.Supervisor, coordinator.Self, &coordinator.Restarted{Address: coordinator.Self})
 	t.run()
 }
@@ -94,35 +95,34 @@ func (t *table) run() {
 		default:
 			t.stepSquare(letter.To, letter.Message)
 		}
-		if stamp := t.coordinator.Awaits(); len(t.inFlight) == 0 && stamp != nil {
+		if stamp := t.coordinator.Coordinator().Awaits(); len(t.inFlight) == 0 && stamp != nil {
 			t.send(coordinator.Supervisor, coordinator.Self, &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: stamp}})
 		}
 	}
 }
 
 func (t *table) stepCoordinator(message any) {
-	before := t.coordinator.Phase()
-	next, effects, err := t.coordinator.Step(state.Instant{}, message, nil)
+	before := t.coordinator.Coordinator().Phase()
+	effects, err := t.coordinator.Step(state.Instant{}, message, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	t.coordinator = next
 	for _, e := range effects {
 		switch m := e.Message.(type) {
-		case *coordinator.Reply:
+		case *hosting.Reply:
 			t.replies = append(t.replies, m)
 		case *coordinator.Failed:
 			if t.verbose {
 				t.say("            (attempt %d fails: %s)", m.Attempt, m.Cause)
 			}
 		default:
-			if e.To != coordinator.Host {
+			if e.To != coordinator.Observer {
 				t.send(coordinator.Self, e.To, m)
 			}
 		}
 	}
-	if t.verbose && next.Phase() != before {
-		t.say("            (%s)", next.Phase())
+	if t.verbose && t.coordinator.Coordinator().Phase() != before {
+		t.say("            (%s)", t.coordinator.Coordinator().Phase())
 	}
 }
 
@@ -147,12 +147,12 @@ func (t *table) crash(at int, reason error) {
 func (t *table) consult(request any) any {
 	switch r := request.(type) {
 	case *coordinator.Open:
-		return &coordinator.Opened{Exchange: r.Exchange, Epoch: 1, Entries: slices.Clone(t.journal)}
-	case *coordinator.Read:
+		return &hosting.Opened{Exchange: r.Exchange, Epoch: 1, Entries: slices.Clone(t.journal)}
+	case *hosting.Read:
 		rest := t.journal[r.From-1:]
-		return &coordinator.Entries{Exchange: r.Exchange, Entries: slices.Clone(rest[:min(len(rest), r.Limit)])}
+		return &hosting.Entries{Exchange: r.Exchange, Entries: slices.Clone(rest[:min(len(rest), r.Limit)])}
 	default:
-		a := r.(*coordinator.Append)
+		a := r.(*hosting.Append)
 		if a.Entry.Event.Game.Version != uint64(len(t.journal)+1) {
 			t.Fatalf("%v does not follow version %d", a.Entry, len(t.journal))
 		}
@@ -174,8 +174,8 @@ func (t *table) try(request proto.Message) (proto.Message, error) {
 	t.Helper()
 	t.replies = nil
 	t.send(coordinator.Client, coordinator.Self, t.newCall(request))
-	if t.run(); len(t.replies) != 1 || t.coordinator.Phase() != coordinator.Idle {
-		t.Fatalf("%d replies to %v, and the coordinator is %s", len(t.replies), request, t.coordinator.Phase())
+	if t.run(); len(t.replies) != 1 || t.coordinator.Coordinator().Phase() != coordinator.Idle {
+		t.Fatalf("%d replies to %v, and the coordinator is %s", len(t.replies), request, t.coordinator.Coordinator().Phase())
 	}
 	return t.replies[0].Response, t.replies[0].Err
 }

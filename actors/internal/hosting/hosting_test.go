@@ -1,4 +1,4 @@
-package coordinator_test
+package hosting_test
 
 import (
 	"errors"
@@ -11,8 +11,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/coordinator"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/testkit"
@@ -132,21 +133,23 @@ func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 	var stamps []*actorv1.Stamp
 	tb.tamper = func(letter delivery.Letter) any {
 		now := tb.coordinator
-		stamps = slices.DeleteFunc(stamps, func(s *actorv1.Stamp) bool { return s == now.Awaits() })
+		stamps = slices.DeleteFunc(stamps, func(s *actorv1.Stamp) bool { return s == now.Coordinator().Awaits() })
 		for _, old := range stamps {
 			exchange := coordinator.Exchange{Stamp: old}
-			for _, late := range []any{&coordinator.Deadline{Exchange: exchange}, &coordinator.Appended{Exchange: exchange}, &coordinator.Opened{Exchange: exchange}} {
-				if next, effects, _ := now.Step(state.Instant{}, late, nil); next != now || len(effects) > 0 {
-					t.Errorf("while %s, a late %T causes %v", now.Phase(), late, effects)
+			for _, late := range []any{&coordinator.Deadline{Exchange: exchange}, &coordinator.Appended{Exchange: exchange}, &hosting.Opened{Exchange: exchange}} {
+				next := now
+				if effects, _ := next.Step(state.Instant{}, late, nil); next != now || len(effects) > 0 {
+					t.Errorf("while %s, a late %T causes %v", now.Coordinator().Phase(), late, effects)
 				}
 			}
 		}
-		stamps = append(stamps, now.Awaits())
+		stamps = append(stamps, now.Coordinator().Awaits())
 		if letter.To == coordinator.Self { // a step that is thrown away must leave no mark
-			a, first, _ := now.Step(state.Instant{}, letter.Message, nil)
-			b, second, _ := now.Step(state.Instant{}, letter.Message, nil)
+			a, b := now, now
+			first, _ := a.Step(state.Instant{}, letter.Message, nil)
+			second, _ := b.Step(state.Instant{}, letter.Message, nil)
 			if !reflect.DeepEqual(a, b) || !reflect.DeepEqual(first, second) {
-				t.Errorf("while %s, one %T has two outcomes", now.Phase(), letter.Message)
+				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), letter.Message)
 			}
 		}
 		return letter.Message
@@ -198,7 +201,7 @@ func TestSquaresAndMirrorAgreeOnEveryMove(t *testing.T) {
 				break
 			}
 			for from := range position.Quad().Occupied().Squares() {
-				for to := range state.AllSquares.Squares() {
+				for to := range piece.Square(64) {
 					tb.agrees(position, board.Intent{From: from, To: to})
 					if position.Quad().At(from).Kind() == piece.King {
 						tb.agrees(position, board.Intent{From: from, To: to, Castle: true})

@@ -1,4 +1,4 @@
-package coordinator
+package hosting
 
 import (
 	"bytes"
@@ -6,6 +6,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/state"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -37,21 +38,21 @@ func (s *step) update(score *actorv1.PlayScore) (err error) {
 	}
 	s.revision = &journalv1.Revision{}
 	s.draft.PlayOn(true)
+	var change state.Change
 	switch {
 	case kept < s.game.Ply():
-		s.change, err = s.draft.UndoTo(kept)
+		change, err = s.draft.UndoTo(kept)
 	case int(kept) == len(score.Moves):
-		s.change, s.revision, err = s.draft.EndUpdate(score)
-	case score.Moves[kept] == state.NullMove:
+		change, s.revision, err = s.draft.EndUpdate(score)
+	case score.Moves[kept] == game.NullMove:
 		// Only an import's entry can hold a null move.
-		s.change = state.Change{Kind: boarddv1.EventKind_EVENT_KIND_IMPORTED, Plies: 1}
+		change = state.Change{Kind: boarddv1.EventKind_EVENT_KIND_IMPORTED, Plies: 1}
 		err = s.draft.Pass()
 	default:
-		s.change.Kind = boarddv1.EventKind_EVENT_KIND_MOVED
-		return s.move(score.Moves[kept])
+		return s.makeMove(state.Change{Kind: boarddv1.EventKind_EVENT_KIND_MOVED}, score.Moves[kept])
 	}
 	if err == nil {
-		s.replaceAndCommit()
+		s.store(change)
 	}
 	return err
 }
@@ -59,13 +60,13 @@ func (s *step) update(score *actorv1.PlayScore) (err error) {
 // updateEntry is the entry for one change of an update. Only the last answers the call, and so has its fingerprint.
 func (s *step) updateEntry() *journalv1.Entry {
 	s.draft.PlayOn(false)
-	entry := s.draft.Entry(s.change, s.now)
+	entry := s.draft.Entry(s.pending, s.now)
 	entry.Revision, entry.Fingerprint = s.revision, s.stepFingerprint()
 	if state.EndsUpdate(entry) {
 		entry.Fingerprint = s.call.Fingerprint
 	}
-	if s.change.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED {
-		entry.Moves = []string{state.NullMove}
+	if s.pending.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED {
+		entry.Moves = []string{game.NullMove}
 	}
 	return entry
 }

@@ -1,9 +1,11 @@
-package coordinator
+package hosting
 
 import (
 	"fmt"
 	"math"
 
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -11,36 +13,46 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// audit compares three accounts of the game: the squares', the coordinator's
+// An audit compares three accounts of the game: the squares', the coordinator's
 // and the journal's. It reports differences and mends none.
-func (s *step) audit() {
-	stamp := s.await(Auditing, state.AllSquares)
-	for at := range state.AllSquares.Squares() {
-		s.send(Address(at), &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(Self)})
+
+// audit is the squares' account.
+type audit struct {
+	held      board.Quad
+	otherPast board.Bitboard // squares whose history differs from the coordinator's
+	surveyed  bool           // All 64 have answered.
+}
+
+type whatAmI struct{}
+
+func (whatAmI) WithStamp(stamp *actorv1.Stamp) any {
+	return &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(coordinator.Self)}
+}
+
+func (s *step) survey() { s.give(coordinator.Relay{Squares: game.AllSquares, Message: whatAmI{}}, nil) }
+
+func (a *audit) add(iAm *actorv1.IAm, own *state.Game) {
+	at := piece.Square(iAm.Square)
+	a.held = a.held.With(at, piece.Piece(iAm.Piece))
+	if !game.SameHistory(iAm.History, own.History(at)) {
+		a.otherPast.Set(at)
 	}
 }
 
-func (s *step) onAudited(iAm *actorv1.IAm) {
-	at := piece.Square(iAm.Square)
-	s.reported = s.reported.Xor(board.QuadOf(at, piece.Piece(iAm.Piece)))
-	if !state.SameHistory(iAm.History, s.game.History(at)) {
-		s.otherPast.Set(at)
-	}
-	if s.owed == 0 {
-		s.send(Journal, &Read{s.awaitOne(Auditing), 1, math.MaxInt})
-	}
+func (s *step) readForAudit() {
+	s.give(coordinator.Relay{Message: Read{From: 1, Limit: math.MaxInt}}, nil)
 }
 
 // answerAudit is given the game that the journal replays to, or why it does not.
-func (s *step) answerAudit(stored *state.Game, damage error) error {
+func (s *step) answerAudit(stored *state.Game, damage error) {
 	own := s.game
-	problems := differences(own.Mirror(), s.reported, s.otherPast, "its actor")
+	problems := differences(own.Mirror(), s.audit.held, s.audit.otherPast, "its actor")
 	if damage != nil {
 		problems = append(problems, damage.Error())
 	} else {
 		var otherPast board.Bitboard
-		for at := range state.AllSquares.Squares() {
-			if !state.SameHistory(own.History(at), stored.History(at)) {
+		for at := range game.AllSquares.Squares() {
+			if !game.SameHistory(own.History(at), stored.History(at)) {
 				otherPast.Set(at)
 			}
 		}
@@ -50,13 +62,13 @@ func (s *step) answerAudit(stored *state.Game, damage error) error {
 				own.View().Version, own.FEN(), stored.View().Version, stored.FEN()))
 		}
 	}
-	return s.answer(&boarddv1.AuditResponse{
-		Consistent: len(problems) == 0, Problems: problems, Fold: s.reported.Placement(), Mirror: own.Mirror().Placement(),
+	s.reply(&boarddv1.AuditResponse{
+		Consistent: len(problems) == 0, Problems: problems, Fold: s.audit.held.Placement(), Mirror: own.Mirror().Placement(),
 	}, nil)
 }
 
 func differences(mirror, other board.Quad, otherPast board.Bitboard, witness string) (problems []string) {
-	for at := range state.AllSquares.Squares() {
+	for at := range game.AllSquares.Squares() {
 		if ours, theirs := mirror.At(at), other.At(at); ours != theirs {
 			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by %s", at, ours, theirs, witness))
 		} else if otherPast.Test(at) {

@@ -1,9 +1,10 @@
-package coordinator
+package hosting
 
 import (
 	"bytes"
 	"strconv"
 
+	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/state"
@@ -11,42 +12,55 @@ import (
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-// screen serves a call unless it may not be, or has been already. A repeat is
-// looked for first: its version and its move are stale because it succeeded.
-func (s *step) screen() error {
+// precheck serves a call, unless it may not be served or has been already. The order of the checks matters:
+//
+//  1. A caller who may not reach the game learns nothing, not even of its own earlier request.
+//  2. A repeat gets its first answer. It would fail the later checks, just because it succeeded.
+//  3. A flag that fell before the call arrived is stored, so that the call meets the game as it really is.
+//  4. A change is checked against that game: its watermark, its version, and who sends it.
+func (s *step) precheck() error {
 	call, kind, last := s.call, api.KindOf(s.call.Request), s.game.LastEntry()
-	if err := access.MayCall(call.Caller, s.game.View(), kind); err != nil {
+	err := access.MayCall(call.Caller, s.game.View(), kind)
+	if err != nil {
 		return err
 	}
-	if arrived := s.game.AtArrival(call); arrived != s.game {
+	arrived := s.game.AtArrival(call)
+	if arrived != s.game {
 		s.game, s.draft = arrived, *arrived
 	}
 	if kind.Changes() && last.RequestId == call.Key && bytes.Equal(last.Fingerprint, call.Fingerprint) {
 		return s.answer(kind.Respond(last.Event), nil)
 	}
 	if version := s.game.VersionOf(call.Key); version != 0 {
-		s.send(Journal, &Read{s.awaitOne(Recalling), version, 1})
+		s.give(coordinator.Relay{Message: Read{From: version, Limit: 1}}, nil)
 		return nil
 	}
 
-	if entry := s.clockChange(); entry != nil {
-		s.append(entry) // after which the call is screened afresh
+	s.entry = s.clockChange()
+	if s.entry != nil {
+		s.store(state.Change{}) // After that, the call is checked afresh.
 		return nil
 	}
-	if kind.Changes() {
-		if err := s.mayChange(kind); err != nil {
-			return err
-		}
+	switch kind.Class {
+	case api.Query:
+		return s.answer(s.game.Query(call, s.now))
+	case api.Probe:
+		return s.probe()
 	}
-	return s.serve(kind)
+	err = s.mayChange(kind)
+	if err != nil {
+		return err
+	}
+	return s.change()
 }
 
 // clockChange returns what the clock has done by the time of the call, as a
 // change of its own, or nil. A game that is full takes no move, so its clock stands still.
 func (s *step) clockChange() *journalv1.Entry {
-	switch full := s.game.View().Version >= s.config.MaxVersion; {
+	full := s.game.View().Version >= s.config.MaxVersion
+	switch {
 	case full && s.game.ClockStopped():
-		s.draft.RestartClock(s.call.Arrived) // for an ending to record; nothing else is stored
+		s.draft.RestartClock(s.call.Arrived) // An ending may record it. Nothing else is stored.
 		return nil
 	case full:
 		return state.StopClock(s.game.LastEntry(), nil, 0, state.Never, s.now)
@@ -85,51 +99,18 @@ func (s *step) mayChange(kind api.Kind) error {
 }
 
 // onEntries gives a repeated request the answer that it got the first time, or goes on with an audit.
-func (s *step) onEntries(m *Entries) error {
+func (s *step) onEntries() error {
+	m := s.entries
 	switch {
 	case m.Err != nil:
 		return storage.ReadError(s.config.GameID, m.Err)
-	case s.phase == Auditing:
+	case s.audit.surveyed:
 		s.replay = state.NewReplay(m.Entries)
-		return s.replayMore()
+		s.replayMore()
+		return nil
 	case len(m.Entries) == 0 || !bytes.Equal(m.Entries[0].Fingerprint, s.call.Fingerprint):
 		return api.RequestReused(api.RequestID(s.call.Request))
 	default:
 		return s.answer(api.KindOf(s.call.Request).Respond(m.Entries[0].Event), nil)
 	}
-}
-
-// maxRefusals bounds the refused requests that a coordinator tells apart.
-const maxRefusals = 256
-
-// refusals is the version at which each request was last refused. A refusal is
-// not stored, so this is all that keeps a late copy of a request from succeeding
-// after its sender has been told that it failed.
-type refusals struct {
-	recent state.Versions
-	count  int
-	others uint64 // none of the others was refused later than this
-}
-
-func (s *step) noteRefusal(err error) {
-	if !s.config.Shared || s.call == nil || s.call.Key == "" || s.game == nil || api.IsUnavailable(err) {
-		return
-	}
-	version := s.game.View().Version
-	if s.refusals.count == maxRefusals {
-		s.refusals = refusals{others: version}
-	}
-	s.refusals.recent = s.refusals.recent.With(s.call.Key, version)
-	s.refusals.count++
-}
-
-// mayBeOvertaken reports whether a call from another process can have been refused
-// since its watermark. A refusal in this very position does not count: it will be refused again.
-func (s *State) mayBeOvertaken() bool {
-	mark := s.call.Watermark
-	if mark == nil || !s.config.Shared {
-		return false
-	}
-	refusedAt := max(s.refusals.others, s.refusals.recent.Get(s.call.Key))
-	return mark.Epoch != s.epoch || (mark.Version <= refusedAt && mark.Version != s.game.View().Version)
 }

@@ -1,0 +1,62 @@
+package coordinator
+
+import "github.com/boardd/boardd/actors/game"
+
+// These requests are for several plies. The squares make one after another, and all are stored as one change.
+type (
+	// MakeMoves asks for written moves, of which some may be [game.NullMove].
+	MakeMoves struct{ Moves []string }
+	// Redo makes again some plies that were undone.
+	Redo struct{ Plies uint32 }
+)
+
+// nextPly starts the next ply of a request for several. If no ply is left, it commits.
+func (s *step) nextPly() error {
+	made := s.draft.Ply() - s.last.Game.Ply()
+	switch r := s.call.Request.(type) {
+	case MakeMoves:
+		return s.makeMoves(r.Moves[made:])
+	case Redo:
+		return s.redo(r.Plies - made)
+	default:
+		s.commit()
+		return nil
+	}
+}
+
+func (s *step) makeMoves(rest []string) error {
+	for _, move := range rest {
+		if move != game.NullMove {
+			return s.makeMove(move)
+		}
+		err := s.draft.Pass() // No piece moves, so there is nothing to ask a square.
+		if err != nil {
+			return err
+		}
+	}
+	s.commit()
+	return nil
+}
+
+func (s *step) redo(rest uint32) error {
+	err := s.draft.CheckRedo(rest)
+	if err != nil {
+		return err
+	}
+	for range rest {
+		action := s.draft.NextAction()
+		if !action.Passes && !action.Replaces {
+			return s.moveTo(action.Intent)
+		}
+		err = s.draft.Redo()
+		if err != nil {
+			return err
+		}
+		if action.Replaces {
+			s.replace(action.Squares())
+			return nil
+		}
+	}
+	s.commit()
+	return nil
+}

@@ -1,0 +1,220 @@
+// Package game is what a coordinator knows of a game of chess: what each square
+// should hold, and the moves so far. It sends no message and takes no lock.
+//
+// It uses these words:
+//
+//   - The mirror is the coordinator's own copy of all 64 pieces. It is a [board.Quad],
+//     which has four bits for each square. XOR of two boards gives their difference.
+//   - A [board.Bitboard] is a set of squares.
+//   - A history is the list of the moves that one piece has made.
+//   - A ply is one move by one side.
+//   - An intent is a move that somebody wants, whether or not it is legal.
+//   - The origin is the square that a piece leaves, and the target is where it goes.
+//   - A verdict is the origin's answer to testmove or testcapture.
+//   - A lab board is a board for experiments. It has no turns, no check and no end.
+//
+// The rules of chess themselves are in package board.
+package game
+
+import (
+	"fmt"
+	"iter"
+
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+)
+
+// AllSquares is the whole board.
+const AllSquares = ^board.Bitboard(0)
+
+// Game is the mirror, the histories, and the plies that led to them.
+//
+// Nothing that a Game points to ever changes, so a copy is independent of its
+// original. A change is made on a copy, which is called a draft. To take the
+// change back, drop the draft.
+type Game struct {
+	chess     board.Game // nil on a lab board
+	mirror    board.Quad
+	histories histories
+	past      *ply // the plies that stand, the latest first
+	future    *ply // the plies that were undone, the next to redo first
+}
+
+// ply is an action in a stack of them.
+type ply struct {
+	Action
+	lost  *actorv1.History // of the piece that was captured or replaced
+	rest  *ply
+	depth uint32
+}
+
+func (p *ply) len() uint32 {
+	if p == nil {
+		return 0
+	}
+	return p.depth
+}
+
+func (p *ply) push(a *Action, lost *actorv1.History) *ply { return &ply{*a, lost, p, p.len() + 1} }
+
+// New returns a game of chess that starts in a position.
+func New(start board.Position, rules board.Rules) *Game {
+	return &Game{chess: board.GameFrom(start, rules), mirror: start.Quad()}
+}
+
+// NewLab returns a lab board with some pieces on it.
+func NewLab(pieces board.Quad) *Game { return &Game{mirror: pieces} }
+
+// IsLab reports whether the game is a lab board.
+func (g *Game) IsLab() bool { return g.chess == nil }
+
+// Chess returns the game as package board sees it, or nil for a lab board.
+func (g *Game) Chess() board.Game { return g.chess }
+
+// Mirror returns what each square should hold.
+func (g *Game) Mirror() board.Quad { return g.mirror }
+
+// Ply returns the number of plies that stand.
+func (g *Game) Ply() uint32 { return g.past.len() }
+
+// Undone returns the number of plies that can be redone.
+func (g *Game) Undone() uint32 { return g.future.len() }
+
+// LastAction returns the latest ply. There must be one.
+func (g *Game) LastAction() *Action { return &g.past.Action }
+
+// NextAction returns the ply that [Game.Redo] would make. There must be one.
+func (g *Game) NextAction() *Action { return &g.future.Action }
+
+// Past lists the plies that stand, the latest first.
+func (g *Game) Past() iter.Seq[*Action] {
+	return func(yield func(*Action) bool) {
+		for p := g.past; p != nil; p = p.rest {
+			if !yield(&p.Action) {
+				return
+			}
+		}
+	}
+}
+
+// SetRules chooses the rules for the moves to come. A lab board has none.
+func (g *Game) SetRules(rules board.Rules) {
+	if !g.IsLab() {
+		g.chess = board.WithRules(g.chess, rules)
+	}
+}
+
+// Play makes an action, and forgets the plies that were undone.
+func (g *Game) Play(a Action) error {
+	if !g.IsLab() {
+		chess, err := g.unfinished()
+		if err != nil {
+			return err
+		}
+		var next board.Game
+		if a.Passes {
+			next, err = chess.Pass()
+		} else {
+			next, a.Effect, err = chess.Play(a.Legal)
+		}
+		if err != nil {
+			return refuseMove(err)
+		}
+		g.chess = next
+	}
+	g.advance(&a)
+	g.ForgetUndone()
+	return nil
+}
+
+// Undo takes back some plies. It returns the squares that they had changed.
+func (g *Game) Undo(plies uint32) (changed board.Bitboard, err error) {
+	if plies > g.Ply() {
+		return 0, refuse("NOTHING_TO_UNDO", "cannot undo %s: the game has %s", CountPlies(plies), CountPlies(g.Ply()))
+	}
+	if chess, ok := g.chess.(board.Begun); ok {
+		earlier, err := chess.Undo(int(plies))
+		if err != nil {
+			return 0, err
+		}
+		g.chess = earlier
+	}
+	for range plies {
+		changed |= g.past.Squares()
+		g.retreat()
+	}
+	return changed, nil
+}
+
+// CheckRedo refuses to redo more plies than were undone.
+func (g *Game) CheckRedo(plies uint32) error {
+	if plies > g.Undone() {
+		return refuse("NOTHING_TO_REDO", "cannot redo %s: the game has %s undone", CountPlies(plies), CountPlies(g.Undone()))
+	}
+	return nil
+}
+
+// Redo makes the next undone ply again. There must be one.
+func (g *Game) Redo() error {
+	if chess, ok := g.chess.(board.Unfinished); ok {
+		later, err := chess.Redo(1)
+		if err != nil {
+			return err
+		}
+		g.chess = later
+	}
+	g.advance(&g.future.Action)
+	g.future = g.future.rest
+	return nil
+}
+
+// ForgetUndone leaves nothing to redo.
+func (g *Game) ForgetUndone() { g.future = nil }
+
+// advance makes an action on the mirror and the histories. It lifts every piece
+// that travels before it sets one down, since a castling king and rook may swap.
+func (g *Game) advance(a *Action) {
+	var lost *actorv1.History
+	if a.Captured != piece.Blank {
+		lost = g.histories.swap(a.victim(), nil)
+	}
+	var carried [2]*actorv1.History
+	legs := a.Legs()
+	for i, leg := range legs {
+		earlier := g.histories.swap(leg.From, nil)
+		carried[i] = &actorv1.History{From: uint32(leg.From), To: uint32(leg.To), Captured: uint32(a.Captured), Earlier: earlier}
+	}
+	for i, leg := range legs {
+		g.histories.swap(leg.To, carried[i])
+	}
+	g.mirror = g.mirror.Xor(a.Delta())
+	g.past = g.past.push(a, lost)
+}
+
+// retreat is the inverse of advance.
+func (g *Game) retreat() {
+	a := &g.past.Action
+	var carried [2]*actorv1.History
+	legs := a.Legs()
+	for i, leg := range legs {
+		carried[i] = g.histories.swap(leg.To, nil).GetEarlier()
+	}
+	for i, leg := range legs {
+		g.histories.swap(leg.From, carried[i])
+	}
+	if a.Captured != piece.Blank {
+		g.histories.swap(a.victim(), g.past.lost)
+	}
+	g.mirror = g.mirror.Xor(a.Delta())
+	g.past = g.past.rest
+	g.future = g.future.push(a, nil)
+}
+
+// CountPlies says "1 ply" or "2 plies".
+func CountPlies(n uint32) string {
+	if n == 1 {
+		return "1 ply"
+	}
+	return fmt.Sprint(n, " plies")
+}

@@ -1,0 +1,189 @@
+package state
+
+import (
+	"time"
+
+	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// This file is what playing, undoing and redoing do to the clocks, the offers and the ending.
+
+// CheckWrittenMove is [Game.CheckMove] for a move as a player writes it.
+func (g *Game) CheckWrittenMove(call *api.Call, text string) error {
+	_, claims := call.Request.(*boarddv1.ClaimDrawRequest)
+	if !claims && !g.clocks.stopped {
+		return g.CheckNotDeclared() // Most moves end here, and are read only by the coordinator.
+	}
+	intent, err := g.Read(text)
+	if err != nil {
+		return g.CheckNotDeclared()
+	}
+	return g.CheckMove(call, intent)
+}
+
+// CheckMove refuses a move that the coordinator would allow but the server does
+// not, before any square has changed. It leaves an illegal move for the coordinator to refuse.
+func (g *Game) CheckMove(call *api.Call, intent board.Intent) error {
+	action, err := g.actionFor(intent)
+	if err != nil {
+		return g.CheckNotDeclared()
+	}
+	err = g.checkNotStopped()
+	claim, claims := call.Request.(*boarddv1.ClaimDrawRequest)
+	if err != nil || !claims {
+		return err
+	}
+	trial := *g
+	err = trial.play(action, g.timeMove(action.Moving.Color(), call.Arrived))
+	if err != nil {
+		return err
+	}
+	return trial.ClaimAfterMove(call, claim.Claim)
+}
+
+// CheckRedo refuses a redo that the game does not allow.
+func (g *Game) CheckRedo(plies uint32) error {
+	err := g.Game.CheckRedo(plies)
+	if err != nil {
+		return err
+	}
+	return g.checkNotStopped()
+}
+
+func (g *Game) checkNotStopped() error {
+	if g.clocks.stopped {
+		return api.NotNow("CLOCKS_STOPPED", "the arbiter has stopped the clocks, and no move is taken until they restart")
+	}
+	return nil
+}
+
+// actionFor judges a move on the mirror alone. It is for a trial, or for a move that the squares have made before.
+func (g *Game) actionFor(intent board.Intent) (game.Action, error) {
+	if g.IsLab() {
+		return g.LabAction(intent), nil
+	}
+	chess, err := g.unfinished()
+	if err != nil {
+		return game.Action{}, err
+	}
+	m, err := chess.Position().Judge(intent)
+	if err != nil {
+		return game.Action{}, err
+	}
+	return game.LegalAction(chess.Position(), m), nil
+}
+
+// AdoptMoves takes over a copy of the game in which the squares have made new moves.
+// They are timed to the arrival of their call. Only an import has several, and it has no clocks.
+func (g *Game) AdoptMoves(next *game.Game, arrived time.Duration) {
+	made := next.Ply() - g.Ply()
+	if made == 0 {
+		return
+	}
+	t := g.timeMove(next.LastAction().Moving.Color(), arrived)
+	g.Game = *next
+	g.notePlayed(t)
+	g.lapseOffers(made)
+}
+
+// AdoptRedo takes over a copy of the game in which the squares have redone some plies.
+// The last ply that there is to redo brings back the ending.
+func (g *Game) AdoptRedo(next *game.Game) {
+	made := next.Ply() - g.Ply()
+	g.Game = *next
+	for range made {
+		g.clocks.redo()
+	}
+	g.lapseOffers(made)
+	if g.Undone() == 0 && g.declared != nil {
+		g.end(*g.declared)
+	}
+}
+
+// play makes an action on the mirror alone.
+func (g *Game) play(a game.Action, t *timing) error {
+	err := g.Play(a)
+	if err == nil {
+		g.notePlayed(t)
+		g.lapseOffers(1)
+	}
+	return err
+}
+
+// Pass makes an imported game's null move.
+func (g *Game) Pass() error {
+	err := g.CheckNotDeclared()
+	if err == nil {
+		err = g.Game.Pass()
+	}
+	if err == nil {
+		g.notePlayed(nil)
+		g.lapseOffers(1)
+	}
+	return err
+}
+
+// notePlayed follows a new ply, after which nothing can be redone. The timing is nil in a game without clocks.
+func (g *Game) notePlayed(t *timing) {
+	g.clocks.undone = nil
+	g.declared = nil
+	if t != nil {
+		g.clocks.advance(t)
+	}
+}
+
+// lapseOffers ends the offers that the latest plies have declined, since moving is a way to decline.
+func (g *Game) lapseOffers(plies uint32) {
+	_, over := g.Chess().(board.Finished)
+	g.takebackOffer = api.Nobody
+	// Two plies are one by each side.
+	if over || plies > 1 || g.drawOffer != viewColor(g.LastAction().Moving.Color()) {
+		g.drawOffer = api.Nobody
+	}
+}
+
+// redoPly is for a replay, which learns of offers and endings from the entries.
+func (g *Game) redoPly() error {
+	g.clocks.redo()
+	return g.Redo()
+}
+
+func (g *Game) undo(plies uint32) (Change, error) {
+	changed, err := g.Undo(plies)
+	if err != nil {
+		return Change{}, err
+	}
+	for range plies {
+		g.clocks.undo()
+	}
+	g.ended = false
+	g.drawOffer, g.takebackOffer = api.Nobody, api.Nobody
+	if g.View().GetSeated() {
+		// The players agreed to take the plies back, so neither may redo them.
+		g.forgetUndone()
+		g.declared = nil
+	}
+	return Change{Kind: boarddv1.EventKind_EVENT_KIND_UNDONE, Plies: plies, Squares: changed}, nil
+}
+
+func (g *Game) forgetUndone() {
+	g.ForgetUndone()
+	g.clocks.undone = nil
+}
+
+// put puts a piece on a square of a lab board, given as a request or an entry gives them.
+func (g *Game) put(square string, kind boarddv1.Kind, color boarddv1.Color) (piece.Square, error) {
+	at, err := api.ParseSquare("square", square)
+	if err != nil {
+		return 0, err
+	}
+	p, err := api.ParsePiece(kind, color)
+	if err != nil {
+		return 0, err
+	}
+	return at, g.Put(at, p)
+}

@@ -1,0 +1,63 @@
+package plain
+
+import (
+	"github.com/asynkron/protoactor-go/actor"
+	"github.com/asynkron/protoactor-go/scheduler"
+
+	"github.com/boardd/boardd/actors/coordinator"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
+)
+
+// Coordinator is the actor for a game's coordinator.
+type Coordinator struct {
+	PIDs  *PIDs
+	State coordinator.State
+	Timer Timer
+}
+
+// Receive takes one step, sends its letters, and times the exchange that is then open.
+func (a *Coordinator) Receive(ctx actor.Context) {
+	if isLifecycle(ctx.Message()) {
+		a.Timer.Watch(ctx, nil)
+		return
+	}
+	next, letters, err := a.State.Step(ctx.Message(), nil)
+	a.State = next
+	for _, letter := range letters {
+		// Request is Send with the sender's PID attached, which lets the journal use Respond.
+		if to := a.PIDs[letter.To]; to != nil { // A game need not have an observer.
+			ctx.Request(to, letter.Message)
+		}
+	}
+	if err != nil {
+		panic(err)
+	}
+	a.Timer.Watch(ctx, a.State.Awaits())
+}
+
+// Timer sends the coordinator a [coordinator.Deadline] if an exchange stays open
+// for too long. It is an interface so that a test can decide when time passes.
+type Timer interface {
+	// Watch is told the stamp of the open exchange, or nil if there is none.
+	Watch(ctx actor.Context, stamp *actorv1.Stamp)
+}
+
+// realTimer runs on the real clock. It does not use ctx.SetReceiveTimeout, which has a data race in protoactor.
+type realTimer struct {
+	stamp  *actorv1.Stamp
+	cancel scheduler.CancelFunc
+}
+
+func (t *realTimer) Watch(ctx actor.Context, stamp *actorv1.Stamp) {
+	if stamp == t.stamp {
+		return
+	}
+	if t.stamp != nil {
+		t.cancel() // If the deadline is already on its way, the coordinator will ignore its old stamp.
+	}
+	t.stamp = stamp
+	if stamp != nil {
+		deadline := &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: stamp}}
+		t.cancel = scheduler.NewTimerScheduler(ctx.ActorSystem().Root).SendOnce(ReplyTimeout, ctx.Self(), deadline)
+	}
+}

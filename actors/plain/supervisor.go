@@ -1,0 +1,82 @@
+package plain
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/square"
+)
+
+// supervisor is the parent of a game's other actors.
+type supervisor struct {
+	start *game.Game
+	pids  PIDs
+}
+
+func (s *supervisor) Receive(ctx actor.Context) {
+	switch m := ctx.Message().(type) {
+	case *actor.Started:
+		s.spawnChildren(ctx)
+		s.pids.Announce(ctx, &coordinator.Restarted{Address: coordinator.Self})
+	case *actor.Terminated:
+		ctx.Stop(ctx.Self()) // A child has stopped for good, and the game cannot go on without it.
+	default:
+		if !isLifecycle(m) {
+			ctx.Forward(s.pids[coordinator.Client])
+		}
+	}
+}
+
+func (s *supervisor) spawnChildren(ctx actor.Context) {
+	pids := &s.pids
+	pids[coordinator.Supervisor] = ctx.Self()
+	spawn := func(address square.Address, newActor actor.Producer) {
+		pid, err := ctx.SpawnNamed(actor.PropsFromProducer(newActor), coordinator.Name(address))
+		if err != nil {
+			panic(err)
+		}
+		pids[address] = pid
+	}
+	for at := range game.AllSquares.Squares() {
+		spawn(square.Address(at), func() actor.Actor { return &Square{pids, square.New(at)} })
+	}
+	var incarnation uint32 // protoactor calls the function below again at each restart.
+	spawn(coordinator.Self, func() actor.Actor {
+		incarnation++
+		config := coordinator.Config{Incarnation: incarnation, MaxAttempts: MaxAttempts}
+		return &Coordinator{pids, coordinator.New(config), &realTimer{}}
+	})
+	// These two are the game's memory, so a restart gets the same value back.
+	journal := &Journal{Entries: []*coordinator.Entry{{Version: 1, Game: *s.start}}}
+	spawn(coordinator.Journal, func() actor.Actor { return journal })
+	queue := &Queue{PIDs: pids}
+	spawn(coordinator.Client, func() actor.Actor { return queue })
+}
+
+// strategy restarts only the child that has crashed. It stops one that crashes more than 100 times in a second.
+var strategy = actor.NewOneForOneStrategy(100, time.Second, actor.DefaultDecider)
+
+// HandleFailure is what protoactor calls when a child has panicked. The stock strategy
+// restarts the child, with the same PID and mailbox, but it tells nobody.
+func (s *supervisor) HandleFailure(system *actor.ActorSystem, parent actor.Supervisor, child *actor.PID, crashes *actor.RestartStatistics, reason, message any) {
+	strategy.HandleFailure(system, parent, child, crashes, reason, message)
+	address := slices.IndexFunc(s.pids[:], child.Equal)
+	if address <= coordinator.Self {
+		news := &coordinator.Restarted{Address: address, Exit: fmt.Sprint("crashed with ", reason)}
+		news.BadOrder, _ = reason.(*square.BadOrder)
+		s.pids.Announce(system.Root, news)
+	}
+}
+
+// Announce sends the news that a square or the coordinator is new to those who need it.
+func (p *PIDs) Announce(ctx actor.SenderContext, news *coordinator.Restarted) {
+	ctx.Send(p[coordinator.Self], news)
+	if news.Address == coordinator.Self {
+		ctx.Send(p[coordinator.Client], news) // The old coordinator has taken the call with it.
+	}
+}

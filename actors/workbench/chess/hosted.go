@@ -1,0 +1,188 @@
+package chess
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/asynkron/protoactor-go/actor"
+	"google.golang.org/grpc/codes"
+	grpcstatus "google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/hosting"
+	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/piece"
+	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+)
+
+// Request ids and watermarks are the server's, and package plain has neither. So a game with
+// Retry has the server's hosting step around its coordinator, and a journal of the server's entries.
+
+// hostedCalls gives each of a game's requests as the server would get it, with a request id.
+func hostedCalls(requests []any) (calls []*api.Call, err error) {
+	for i, request := range requests {
+		var sent proto.Message
+		switch r := request.(type) {
+		case coordinator.MakeMove:
+			sent = &boarddv1.MakeMoveRequest{Move: r.Move}
+		case coordinator.MoveTo:
+			promotion, _ := state.ViewPiece(piece.Of(piece.White, r.Promotion))
+			sent = &boarddv1.MoveToRequest{FromSquare: r.From.String(), ToSquare: r.To.String(), Castle: r.Castle, Promotion: promotion}
+		case coordinator.Undo:
+			sent = &boarddv1.UndoRequest{Plies: r.Plies}
+		default:
+			return nil, fmt.Errorf("only a move or an undo can be sent again, and not a %T", r)
+		}
+		calls = append(calls, &api.Call{
+			ID: uint64(i + 1), Request: sent, Caller: api.Caller{Admin: true}, Key: fmt.Sprint("request-", i+1), Fingerprint: api.Fingerprint(sent),
+		})
+	}
+	return calls, nil
+}
+
+// hostedCall returns a call, or past the last the late copy of one, which has the watermark of its first sending.
+func (a *clientActor) hostedCall(index int) *api.Call {
+	h, calls := &a.heard, a.table.hosted
+	if index < len(calls) {
+		h.marks = append(slices.Clip(h.marks), h.mark)
+		return calls[index]
+	}
+	late := *calls[index-len(calls)]
+	late.ID = uint64(index + 1)
+	late.Watermark = &h.marks[index-len(calls)]
+	return &late
+}
+
+// mayYetHappen reports whether a refusal of the server's leaves a call's outcome open.
+// A refusal for want of room passes, and a late copy of the call may then find some.
+func mayYetHappen(err error) bool {
+	return api.IsUnavailable(err) || grpcstatus.Code(err) == codes.ResourceExhausted
+}
+
+// published tells the client of a commit.
+type published struct {
+	mark   api.Watermark
+	mirror board.Quad
+}
+
+type hostedActor struct {
+	table *table
+	state hosting.State
+}
+
+type hostedState struct{ step hosting.State }
+
+func (a *hostedActor) Snapshot() any        { return hostedState{a.state} }
+func (a *hostedActor) Restore(snapshot any) { a.state = snapshot.(hostedState).step }
+func (a *hostedActor) loaded() bool         { return a.state.Coordinator().Loaded() }
+func (s hostedState) String() string        { return status(s.step.Coordinator()) }
+
+func (a *hostedActor) Receive(ctx actor.Context) {
+	message, pids := ctx.Message(), &a.table.pids
+	switch m := message.(type) {
+	case *actor.Started:
+		a.state = hosting.New(hosting.Config{Config: a.table.coordinatorConfig(), GameID: gameID, MaxVersion: math.MaxUint32, Shared: true})
+		return
+	case actor.AutoReceiveMessage:
+		return
+	case *actor.ReceiveTimeout:
+		message = deadline(a.state.Coordinator())
+	case *coordinator.Call:
+		message = m.Request
+	}
+	letters, err := a.state.Step(state.Instant{}, message, nil)
+	for _, letter := range letters {
+		switch m := letter.Message.(type) {
+		case *hosting.Publish:
+			ctx.Send(pids[coordinator.Client], published{api.Watermark{Epoch: m.Epoch, Version: m.Game.View().Version}, m.Game.Mirror()})
+		case *hosting.Reply:
+			reply := &coordinator.Reply{Call: &coordinator.Call{ID: m.Call.ID}, Err: m.Err}
+			if changed, ok := m.Response.(interface{ GetGame() *boarddv1.Game }); ok {
+				reply.Result = &coordinator.Entry{Version: changed.GetGame().GetVersion()}
+			}
+			ctx.Send(pids[coordinator.Client], reply)
+		default:
+			if letter.To != coordinator.Observer {
+				ctx.Request(pids[letter.To], m)
+			}
+		}
+	}
+	if err != nil {
+		panic(err)
+	}
+	receiveTimer{}.Watch(ctx, a.state.Coordinator().Awaits())
+}
+
+type hostedJournal struct {
+	table *table
+	stored
+}
+
+type stored struct {
+	epoch   uint64
+	entries []*journalv1.Entry
+}
+
+func (a *hostedJournal) Snapshot() any        { return a.stored }
+func (a *hostedJournal) Restore(snapshot any) { a.stored = snapshot.(stored) }
+func (s stored) String() string               { return journalStatus(len(s.entries), s.epoch) }
+
+func (a *hostedJournal) Receive(ctx actor.Context) {
+	var err error
+	fault := workbench.Injected(ctx)
+	if fault != 0 {
+		err = errInjected
+	}
+	switch m := ctx.Message().(type) {
+	case *coordinator.Open:
+		if fault != workbench.Fail {
+			a.epoch++
+		}
+		ctx.Respond(&hosting.Opened{Exchange: m.Exchange, Epoch: a.epoch, Entries: a.entries, Err: err})
+	case *hosting.Read:
+		rest := a.entries[min(int(m.From)-1, len(a.entries)):]
+		ctx.Respond(&hosting.Entries{Exchange: m.Exchange, Entries: rest[:min(len(rest), m.Limit)], Err: err})
+	case *hosting.Append:
+		switch {
+		case m.Epoch != a.epoch || m.Entry.Event.Game.Version != uint64(len(a.entries)+1):
+			err = storage.ErrFenced
+		case fault == workbench.Fail:
+			err = storage.ErrFull // That is a sure refusal. An append that is dropped leaves the doubt.
+		default:
+			a.entries = append(slices.Clip(a.entries), m.Entry)
+		}
+		ctx.Respond(&coordinator.Appended{Exchange: m.Exchange, Err: err})
+	}
+}
+
+func (a *hostedJournal) makers() (calls []uint64) {
+	for _, entry := range a.entries {
+		index := slices.IndexFunc(a.table.hosted, func(call *api.Call) bool { return bytes.Equal(call.Fingerprint, entry.Fingerprint) })
+		calls = append(calls, uint64(index+1))
+	}
+	return calls
+}
+
+func (a *hostedJournal) replay() (*game.Game, error) { return replay(a.entries) }
+
+func replay(entries []*journalv1.Entry) (*game.Game, error) {
+	for rest := state.NewReplay(entries); ; {
+		replayed, more, err := rest.Advance()
+		if err != nil {
+			return nil, err
+		}
+		if more == nil {
+			return &replayed.Game, nil
+		}
+		rest = more
+	}
+}
