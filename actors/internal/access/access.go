@@ -13,7 +13,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// SideIn returns the side that the caller plays in a game, or Nobody.
+// SideIn returns the side that the caller plays in a game, or [api.Nobody].
 func SideIn(caller api.Caller, game *boarddv1.Game) boarddv1.Color {
 	if isSeatOf(caller.Seat, game) && caller.Seat.Reissues == reissues(game, caller.Seat.Color) {
 		return caller.Seat.Color
@@ -21,6 +21,7 @@ func SideIn(caller api.Caller, game *boarddv1.Game) boarddv1.Color {
 	return api.Nobody
 }
 
+// isSeatOf reports whether a seat belongs to this game, and not to an earlier one with the same id.
 func isSeatOf(seat api.Seat, game *boarddv1.Game) bool {
 	return seat.GameID == game.Id && seat.Created == game.CreateTime.AsTime().UnixNano()
 }
@@ -33,7 +34,7 @@ func reissues(game *boarddv1.Game, side boarddv1.Color) uint32 {
 	return game.BlackReissues
 }
 
-// CheckReplaced refuses a seat's token if it had been replaced by some version of its game.
+// CheckReplaced refuses a seat's token if the arbiter had replaced it by this version of the game.
 func CheckReplaced(caller api.Caller, game *boarddv1.Game) error {
 	if isSeatOf(caller.Seat, game) && caller.Seat.Reissues < reissues(game, caller.Seat.Color) {
 		return api.Refuse(codes.Unauthenticated, "TOKEN_REPLACED", "the arbiter has replaced this token of %s's with a new one", api.SideName(caller.Seat.Color))
@@ -41,32 +42,35 @@ func CheckReplaced(caller api.Caller, game *boarddv1.Game) error {
 	return nil
 }
 
-// MayReach is the check of a caller that needs no game, and so wakes none.
+// MayReach makes the checks that need only the request, so that a refused call wakes no game.
 func MayReach(caller api.Caller, request proto.Message) error {
 	kind := api.KindOf(request)
 	senders := kind.Senders
 	upload, imports := request.(*boarddv1.ImportGamesRequest)
 	named, namesGame := request.(interface{ GetGameId() string })
 	creation, _ := request.(*boarddv1.CreateGameRequest)
+	needsAdmin := senders == api.Admin || creation.GetLab() || upload.GetLock() ||
+		senders == api.AdminOrSide && caller.Seat.Color == api.Nobody
 	switch {
 	case caller.Guest && (senders == api.NoGuest || !namesGame || named.GetGameId() != caller.Seat.GameID):
 		return api.Denied("WRONG_GAME", "this token admits only to the game %q", caller.Seat.GameID)
 	case caller.Spectator && (kind.Changes() || imports):
 		return api.Denied("WATCH_ONLY", "a spectator changes nothing")
-	case !caller.Admin && (senders == api.Admin || creation.GetLab() || upload.GetLock() || senders == api.AdminOrSide && caller.Seat.Color == api.Nobody):
+	case needsAdmin && !caller.Admin:
 		return api.Denied("ADMIN_ONLY", "this needs the admin token")
 	default:
 		return nil
 	}
 }
 
-// MayCall is the check of a caller that gives the same answer all through a
-// game, and so can come before a repeat is answered.
+// MayCall makes the checks that do not depend on how play stands. They can
+// therefore come before a repeated request is given its first answer again.
 func MayCall(caller api.Caller, game *boarddv1.Game, kind api.Kind) error {
 	if err := CheckReplaced(caller, game); err != nil {
 		return err
 	}
-	switch plays := SideIn(caller, game) != api.Nobody; {
+	plays := SideIn(caller, game) != api.Nobody
+	switch {
 	case game.Lab && !caller.Admin:
 		return api.Denied("ADMIN_ONLY", "lab boards need the admin token")
 	case caller.Guest && !plays:
@@ -78,7 +82,7 @@ func MayCall(caller api.Caller, game *boarddv1.Game, kind api.Kind) error {
 	}
 }
 
-// MayChange is the check of a caller that depends on how the game stands.
+// MayChange makes the checks that depend on how the game stands now, such as whose turn it is.
 func MayChange(caller api.Caller, game *boarddv1.Game, kind api.Kind) error {
 	byArbiter := caller.Admin && (kind.Senders == api.Admin || kind.Senders == api.AdminOrSide || kind.Senders == api.Importer)
 	archived := CheckArchived(caller, game)
@@ -102,7 +106,8 @@ func MayChange(caller api.Caller, game *boarddv1.Game, kind api.Kind) error {
 	}
 }
 
-// CheckArchived keeps an import for the admin if it is over, or if its moves have yet to be played and may end it.
+// CheckArchived lets only the admin change an imported game that is over. It also
+// guards an import whose moves have not been played yet, since they may end the game.
 func CheckArchived(caller api.Caller, game *boarddv1.Game) error {
 	archived := api.IsImported(game) && (game.Status != boarddv1.Status_STATUS_ONGOING || game.Version == 1)
 	if archived && !caller.Admin && !caller.NoAdminToken {

@@ -15,14 +15,15 @@ import (
 // A deleted game leaves no name or tag behind. A feed that is filtered by tags
 // must still learn of its end, so its deletion is stored with hashes of the tags.
 
-// What a hash says of a tag. These are stored, so they never change.
+// These are the facts that a hash can state about a tag. They are stored, so they never change.
 const (
 	tagExists = "exists"
 	tagEquals = "equals"
 	tagEdited = "edited"
 )
 
-// hashFact includes the game's identity, so that two games cannot be seen to share a player.
+// hashFact hashes one fact about a tag. It includes the game's identity, so that
+// nobody can tell from the hashes that two games had the same player.
 func hashFact(game *boarddv1.Game, fact, name, value string) uint64 {
 	digest := api.DigestOf(fmt.Appendf(nil, "%s %d %s %d:%s=%s", game.Id, game.CreateTime.AsTime().UnixNano(), fact, len(name), strings.ToLower(name), value))
 	return binary.BigEndian.Uint64(digest[:])
@@ -32,7 +33,8 @@ func hashFact(game *boarddv1.Game, fact, name, value string) uint64 {
 func HashTags(game *boarddv1.Game, created []*boarddv1.Tag) (hashes []uint64) {
 	exported := tags.Export(game, created)
 	for _, tag := range exported {
-		if value := exported.Get(tag.Name); !tags.IsUnknown(value) {
+		value := exported.Get(tag.Name)
+		if !tags.IsUnknown(value) {
 			hashes = append(hashes, hashFact(game, tagExists, tag.Name, ""), hashFact(game, tagEquals, tag.Name, value))
 		}
 	}

@@ -2,14 +2,13 @@ package search
 
 import (
 	"bytes"
-	"slices"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
 )
 
-// plainLetters are those whose accent Unicode cannot take off.
+// plainLetters gives a plain spelling for the letters that Unicode does not split into a base and an accent.
 var plainLetters = map[rune]string{
 	'ß': "ss", 'æ': "ae", 'œ': "oe", 'þ': "th", 'ø': "o", 'ł': "l", 'đ': "d", 'ð': "d", 'ħ': "h", 'ı': "i", 'ə': "a", 'ς': "σ",
 }
@@ -21,13 +20,14 @@ func foldName(name string) (folded []byte) {
 	for _, r := range strings.ToLower(norm.NFKD.String(strings.ToLower(name))) {
 		switch {
 		case unicode.IsMark(r):
-		case r == 'ʼ' || !unicode.IsLetter(r) && !unicode.IsDigit(r): // the first is an apostrophe, though classed as a letter
+		case r == 'ʼ' || !unicode.IsLetter(r) && !unicode.IsDigit(r): // Unicode classes that apostrophe as a letter.
 			inWord = false
 		default:
 			if !inWord {
 				folded, inWord = append(folded, ' '), true
 			}
-			if plain, ok := plainLetters[r]; ok {
+			plain, ok := plainLetters[r]
+			if ok {
 				folded = append(folded, plain...)
 			} else {
 				folded = append(folded, string(r)...)
@@ -37,7 +37,7 @@ func foldName(name string) (folded []byte) {
 	return folded
 }
 
-// nameQuery is a name that somebody looks for, folded.
+// nameQuery is a name that somebody looks for, in the form that foldName gives it.
 type nameQuery struct {
 	text   []byte
 	words  [][]byte
@@ -52,19 +52,30 @@ func newNameQuery(text string) nameQuery {
 
 // matches reports whether a folded name contains the query, or has a word that begins with each of its words.
 func (q *nameQuery) matches(name []byte) bool {
-	return bytes.Contains(name, q.text) || countBegun(name, q.joined) > 0 || len(q.words) > 1 && !slices.ContainsFunc(q.words, func(word []byte) bool {
-		needed := 0 // "P Polgar" takes two words in P
+	if bytes.Contains(name, q.text) || countWordsWithPrefix(name, q.joined) > 0 {
+		return true
+	}
+	if len(q.words) < 2 {
+		return false
+	}
+	for _, word := range q.words {
+		// The query "P Polgar" needs a name with two words that begin with P.
+		needed := 0
 		for _, other := range q.words {
 			if bytes.HasPrefix(other, word) {
 				needed++
 			}
 		}
-		return countBegun(name, word) < needed
-	})
+		if countWordsWithPrefix(name, word) < needed {
+			return false
+		}
+	}
+	return true
 }
 
-// countBegun counts the words that begin with a prefix. It may run on into later words, so that "okelly" finds O'Kelly.
-func countBegun(name, prefix []byte) (count int) {
+// countWordsWithPrefix counts the words of a folded name that begin with a prefix.
+// The prefix may run on into later words, so that "okelly" finds O'Kelly.
+func countWordsWithPrefix(name, prefix []byte) (count int) {
 	for start := 1; start < len(name); start++ {
 		if name[start] != prefix[0] || name[start-1] != ' ' {
 			continue
@@ -72,7 +83,8 @@ func countBegun(name, prefix []byte) (count int) {
 		rest := prefix
 		for i := start; i < len(name) && (name[i] == rest[0] || name[i] == ' '); i++ {
 			if name[i] != ' ' {
-				if rest = rest[1:]; len(rest) == 0 {
+				rest = rest[1:]
+				if len(rest) == 0 {
 					count++
 					break
 				}

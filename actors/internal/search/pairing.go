@@ -33,7 +33,8 @@ func StoredPairing(first *journalv1.Entry) (_ Pairing, known bool) {
 func pairing(fen string, chess960 bool, tag func(name string) string) (_ Pairing, known bool) {
 	text := fmt.Appendf(nil, "%s %t", fen, chess960)
 	for _, name := range []string{"Event", "Site", "Date", "Round", "White", "Black"} {
-		// The writer turns control characters into spaces, and a game is the same whether or not it has been through it.
+		// The PGN writer turns control characters into spaces. Treat them as spaces
+		// here too, so that a game has the same pairing after it has been exported.
 		words := strings.FieldsFunc(tag(name), func(r rune) bool { return unicode.IsSpace(r) || unicode.IsControl(r) })
 		value := strings.Join(words, " ")
 		if strings.Trim(value, "?") == "" || name == "Date" && strings.Contains(value, "?") {

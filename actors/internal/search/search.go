@@ -18,27 +18,28 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Query is the games that a caller asks a list for.
+// Query is the checked filters of a request for a list of games. A journal uses it as its filter.
 type Query struct {
 	request *boarddv1.ListGamesRequest
 	admin   bool
 
-	results  []byte
-	player   nameQuery
-	dated    bool
-	from, to date
-	tags     []uint16
+	results   []byte
+	player    nameQuery
+	dated     bool
+	from, to  date
+	tagHashes []uint16 // A summary must have all of these.
 }
 
 // NewQuery checks the filters of a request.
 func NewQuery(caller api.Caller, request *boarddv1.ListGamesRequest) (*Query, error) {
-	switch _, err := api.ParseColor(request.Color); {
+	_, colorErr := api.ParseColor(request.Color)
+	switch {
 	case max(len(request.Tags), len(request.Status), len(request.Results)) > tags.MaxCount:
 		return nil, api.BadField("tags", "statuses and results are at most %d each", tags.MaxCount)
 	case len(request.Player) > tags.MaxBytes:
 		return nil, api.BadField("player", "is %d bytes long, and the limit is %d", len(request.Player), tags.MaxBytes)
-	case request.Color != api.Nobody && err != nil:
-		return nil, err
+	case request.Color != api.Nobody && colorErr != nil:
+		return nil, colorErr
 	case request.Color != api.Nobody && strings.TrimSpace(request.Player) == "":
 		return nil, api.BadField("color", "is the side that a player had, and so needs a player")
 	}
@@ -55,7 +56,7 @@ func NewQuery(caller api.Caller, request *boarddv1.ListGamesRequest) (*Query, er
 		rounded := strings.HasSuffix(strings.ToLower(tag.Name), "timecontrol") && strings.Contains(tag.Value, ".")
 		hash, summarized := hashTag(tag.Name, tag.Value)
 		if summarized && !rounded {
-			q.tags = append(q.tags, hash)
+			q.tagHashes = append(q.tagHashes, hash)
 		}
 	}
 	return q, q.readDates(request.DateFrom, request.DateTo)
@@ -64,13 +65,17 @@ func NewQuery(caller api.Caller, request *boarddv1.ListGamesRequest) (*Query, er
 func (q *Query) readDates(from, to string) error {
 	const form = "is a date such as 1858, 1858.11 or 1858.11.02, not %.30q"
 	var ok bool
-	if q.from, ok = parseDate(from); !ok && from != "" {
+	q.from, ok = parseDate(from)
+	if !ok && from != "" {
 		return api.BadField("date_from", form, from)
 	}
-	if q.to, ok = parseDate(to); !ok && to != "" {
+	q.to, ok = parseDate(to)
+	if !ok && to != "" {
 		return api.BadField("date_to", form, to)
 	}
-	if q.dated, q.to = from != "" || to != "", q.to.last(); to == "" {
+	q.dated = from != "" || to != ""
+	q.to = q.to.last()
+	if to == "" {
 		q.to = math.MaxUint32
 	}
 	if q.from > q.to {
@@ -79,7 +84,8 @@ func (q *Query) readDates(from, to string) error {
 	return nil
 }
 
-// Likely is false only if the game of a stored summary is sure not to match.
+// Likely reports whether a game may match, judging by its stored summary.
+// It returns false only if the game is sure not to match.
 func (q *Query) Likely(stored []byte) bool {
 	var game summary
 	if !game.read(stored) {
@@ -89,20 +95,24 @@ func (q *Query) Likely(stored []byte) bool {
 	return (len(status) == 0 || slices.Contains(status, boarddv1.Status(game.status))) &&
 		(len(q.results) == 0 || slices.Contains(q.results, game.result)) &&
 		(!q.dated || game.date != 0 && game.date.last() >= q.from && game.date <= q.to) &&
-		!slices.ContainsFunc(q.tags, func(hash uint16) bool { return !game.hasTag(hash) }) &&
+		!slices.ContainsFunc(q.tagHashes, func(hash uint16) bool { return !game.hasTag(hash) }) &&
 		(q.request.Color != boarddv1.Color_COLOR_BLACK && q.player.matches(game.white) ||
 			q.request.Color != boarddv1.Color_COLOR_WHITE && q.player.matches(game.black))
 }
 
-// Matches decides on a game. Asking for its tags costs a read.
+// Matches reports whether a game passes every filter. It calls readTags only if
+// the query asks for tags, since that costs the journal a read.
 func (q *Query) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bool {
 	wanted, player := q.request.Tags, strings.TrimSpace(q.request.Player)
+	before := q.request.CreatedBefore
 	switch {
-	case game.Lab && !q.admin, q.request.CreatedBefore != nil && (game.CreateTime == nil || !game.CreateTime.AsTime().Before(q.request.CreatedBefore.AsTime())):
+	case game.Lab && !q.admin:
+		return false
+	case before != nil && (game.CreateTime == nil || !game.CreateTime.AsTime().Before(before.AsTime())):
 		return false
 	case len(wanted)+len(q.request.Status)+len(q.results)+len(player) == 0 && !q.dated:
 		return true
-	case len(q.player.words) == 0 && // no letters to fold, so the text counts as it is
+	case len(q.player.words) == 0 && // The text has no letters or digits, so it is compared as it is.
 		(q.request.Color == boarddv1.Color_COLOR_BLACK || !strings.Contains(game.White, player)) &&
 		(q.request.Color == boarddv1.Color_COLOR_WHITE || !strings.Contains(game.Black, player)):
 		return false
@@ -118,7 +128,7 @@ func (q *Query) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bo
 	})
 }
 
-// Passes reports whether the game of a change has the search's tags after it.
+// Passes reports whether a game has the query's tags after a change.
 func (q *Query) Passes(change *journalv1.Change) bool {
 	game := change.Event.Game
 	if change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED {
@@ -127,12 +137,13 @@ func (q *Query) Passes(change *journalv1.Change) bool {
 	return (q.admin || !game.Lab) && !slices.ContainsFunc(q.request.Tags, func(tag *boarddv1.Tag) bool { return !hadTag(change, tag) })
 }
 
-// CanJudge is false of the deletion of a game whose tags are unknown, if the search asks for any.
+// CanJudge reports whether a change says enough for [Query.Passes]. A deletion that
+// was stored without hashes of its tags does not, if the query asks for tags.
 func (q *Query) CanJudge(change *journalv1.Change) bool {
 	return change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED || len(change.TagHashes) > 0 || len(q.request.Tags) == 0
 }
 
-// MayHaveLost reports whether a change can have altered a tag that the search asks for.
+// MayHaveLost reports whether a change can have altered a tag that the query asks for.
 func (q *Query) MayHaveLost(change *journalv1.Change) bool {
 	event, game, wanted := change.Event, change.Event.Game, q.request.Tags
 	byEnding := tags.Find(wanted, "Result") != nil || tags.Find(wanted, "Termination") != nil
@@ -140,11 +151,11 @@ func (q *Query) MayHaveLost(change *journalv1.Change) bool {
 	switch {
 	case game.Lab && !q.admin:
 		return false
-	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // it stands for all of its game's unsent changes
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // A deletion stands for all of its game's unsent changes.
 		return byEnding || slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return hadEdit(change, tag.Name) })
 	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
 		return slices.ContainsFunc(wanted, isEdited)
-	case event.Kind == boarddv1.EventKind_EVENT_KIND_ADJUDICATED && api.IsImported(game): // a file's result comes with its tags
+	case event.Kind == boarddv1.EventKind_EVENT_KIND_ADJUDICATED && api.IsImported(game): // A file's result may come with new tags.
 		return byEnding || slices.ContainsFunc(wanted, isEdited)
 	default:
 		return byEnding && (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE)

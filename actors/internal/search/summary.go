@@ -20,10 +20,11 @@ import (
 type summary struct {
 	status, result byte
 	date           date
-	white, black   []byte // folded
-	tags           []byte
+	white, black   []byte // These are in the form that foldName gives.
+	tagHashes      []byte
 }
 
+// results lists the results of a game. A summary stores an index into it, so its order never changes.
 var results = []string{"*", "1-0", "0-1", "1/2-1/2", "0-0", "1/2-0", "0-1/2"}
 
 // Summarize returns the summary of a game, given the tags that it was created with.
@@ -35,7 +36,8 @@ func Summarize(game *boarddv1.Game, created []*boarddv1.Tag) []byte {
 		text = append(binary.BigEndian.AppendUint16(text, uint16(len(name))), name...)
 	}
 	for _, tag := range tags.Export(game, created) {
-		if hash, ok := hashTag(tag.Name, tag.Value); ok {
+		hash, summarized := hashTag(tag.Name, tag.Value)
+		if summarized {
 			text = binary.BigEndian.AppendUint16(text, hash)
 		}
 	}
@@ -48,8 +50,9 @@ func SameSummary(game, next *boarddv1.Game) bool {
 		slices.Equal(game.EditedTags, next.EditedTags)
 }
 
-// hashTag returns false for what summaries leave out: no value, and the count that every move changes.
-func hashTag(name, value string) (uint16, bool) {
+// hashTag returns the hash of a tag, and whether summaries hold it. They leave out
+// a tag whose value is unknown, and PlyCount, which every move changes.
+func hashTag(name, value string) (hash uint16, summarized bool) {
 	name = strings.ToLower(strings.ToUpper(name))
 	return uint16(crc32.ChecksumIEEE([]byte(name + "=" + value))), !tags.IsUnknown(value) && name != "plycount"
 }
@@ -59,8 +62,9 @@ func (s *summary) read(text []byte) (ok bool) {
 		return false
 	}
 	s.status, s.result, s.date = text[0], text[1], date(binary.BigEndian.Uint32(text[2:]))
-	if s.white, text, ok = cutName(text[6:]); ok {
-		s.black, s.tags, ok = cutName(text)
+	s.white, text, ok = cutName(text[6:])
+	if ok {
+		s.black, s.tagHashes, ok = cutName(text)
 	}
 	return ok
 }
@@ -77,7 +81,7 @@ func cutName(text []byte) (name, rest []byte, ok bool) {
 }
 
 func (s *summary) hasTag(hash uint16) bool {
-	for rest := s.tags; len(rest) >= 2; rest = rest[2:] {
+	for rest := s.tagHashes; len(rest) >= 2; rest = rest[2:] {
 		if binary.BigEndian.Uint16(rest) == hash {
 			return true
 		}
@@ -98,9 +102,10 @@ func parseDate(text string) (_ date, whole bool) {
 		return 0, false
 	}
 	year, _ := strconv.Atoi(parts[1])
-	month, _ := strconv.Atoi(parts[2]) // 0 if unknown
+	month, _ := strconv.Atoi(parts[2]) // An unknown month or day becomes 0.
 	day, _ := strconv.Atoi(parts[3])
-	if whole = parts[0] == text && year > 0 && month <= 12 && day <= 31; month == 0 || month > 12 || day > 31 {
+	whole = parts[0] == text && year > 0 && month <= 12 && day <= 31
+	if month == 0 || month > 12 || day > 31 {
 		return date(year * 10000), whole
 	}
 	return date(year*10000 + month*100 + day), whole

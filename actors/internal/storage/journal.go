@@ -19,8 +19,8 @@ import (
 //
 // No method blocks, because actors call them. Each calls done exactly once,
 // from any goroutine, and only with what is durable. A call sees the effect of
-// every call that was done before it began. The done of Open and Read may take
-// its time; the others must be quick.
+// every call that was done before it began. The done function that is given to
+// Open or Read may be slow, but all others must return quickly.
 //
 // After an error that is not one of those below, nobody knows whether a write
 // took effect. Open finds out.
@@ -42,7 +42,7 @@ type Journal interface {
 	// page's cursor is 0, and so is the next cursor of the last. A page may be
 	// short, if the games that fail the filter are many.
 	List(cursor uint64, limit int, filter Filter, done func(games []*boarddv1.Game, next uint64, err error))
-	// Imports gives the ids of the games of each [Pairing], oldest first.
+	// Imports gives the ids of the games of each [search.Pairing], oldest first.
 	Imports(pairings []search.Pairing, done func(ids [][]string, err error))
 	// Count gives the number of games.
 	Count(done func(uint64, error))
@@ -60,7 +60,7 @@ type Journal interface {
 	Flags(done func(fallen []string, next time.Duration, err error))
 	// Postpone has Flags pass over a game until a later uptime, unless the game has gone past a version.
 	Postpone(gameID string, version uint64, until time.Duration, done func(error))
-	// Graces gives those of the latest outages, oldest first. The caller must not change them.
+	// Graces gives the graces of the latest outages, oldest first. The caller must not change them.
 	Graces() []api.Grace
 
 	// Changes gives up to limit of the changes after a bookmark, in the order in
@@ -96,7 +96,7 @@ type Deletion struct {
 	Fingerprint []byte // fail with ErrExists if the request id was used with another
 }
 
-// The errors after which a [Journal] has certainly changed nothing.
+// These are the errors after which a [Journal] has certainly changed nothing.
 var (
 	ErrNotFound = errors.New("no such game")
 	ErrExists   = errors.New("the id is taken")
@@ -105,7 +105,7 @@ var (
 	ErrDamaged  = errors.New("damaged data")
 )
 
-// WriteError is the refusal for a write that the journal has failed.
+// WriteError returns the refusal for a write that failed in the journal.
 func WriteError(gameID string, err error) *api.Error {
 	switch {
 	case errors.Is(err, ErrNotFound), errors.Is(err, ErrDamaged):
@@ -117,11 +117,12 @@ func WriteError(gameID string, err error) *api.Error {
 	}
 }
 
-// ReadError is the refusal for a read that the journal has failed. It never says
-// that nothing was changed: the read may be the one that was to find that out.
+// ReadError returns the refusal for a read that failed in the journal. It never says that
+// nothing was changed, since the read may have been meant to find out whether a write took effect.
 func ReadError(gameID string, err error) *api.Error {
-	switch refused, ok := errors.AsType[*api.Error](err); {
-	case ok:
+	refused, isRefusal := errors.AsType[*api.Error](err)
+	switch {
+	case isRefusal:
 		return refused
 	case errors.Is(err, ErrNotFound):
 		return api.NotFound(gameID)

@@ -11,7 +11,8 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// standardTerminations are PGN's. Any other is a file's own text, such as "Ada won on time".
+// standardTerminations are the values that PGN defines for the Termination tag.
+// Any other value is a file's own text, and may name a player: "Ada won on time".
 var standardTerminations = []string{
 	"", "abandoned", "adjudication", "death", "emergency", "normal", "rules infraction", "time forfeit", "unterminated",
 }

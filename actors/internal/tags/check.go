@@ -12,12 +12,13 @@ import (
 // These are the limits on the tags of one request.
 const (
 	MaxCount = 64
-	MaxBytes = 255 // of a value, as in PGN, and of a player's name
+	MaxBytes = 255 // This limits a tag's value, as PGN does, and a player's name.
 )
 
 var tagName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9_]{0,63}$`)
 
-var ownTags = []*boarddv1.Tag{
+// serverTags are the tags that the server writes from the game itself.
+var serverTags = []*boarddv1.Tag{
 	{Name: "Result"}, {Name: "Termination"}, {Name: "PlyCount"}, {Name: "Variant"}, {Name: "FEN"}, {Name: "SetUp"},
 }
 
@@ -35,7 +36,7 @@ func Check(white, black string, tags []*boarddv1.Tag) error {
 			return api.BadField("tags", "%.70q is not a name of up to 64 letters, digits and '_'", tag.Name)
 		case !isLine(tag.Value):
 			return api.BadField("tags", "the value of %s must be one line of at most %d bytes", tag.Name, MaxBytes)
-		case Find(ownTags, tag.Name) != nil:
+		case Find(serverTags, tag.Name) != nil:
 			return api.BadField("tags", "%s is the server's to write, from the game itself", tag.Name)
 		case Find(tags[:i], tag.Name) != nil:
 			return api.BadField("tags", "%s is given twice", tag.Name)

@@ -11,9 +11,11 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Edits are part of the game, so that its first and last entries are still all that a search reads.
+// Each version of a game carries all of its edits, so that a search needs to read
+// only the game's first and last entries.
 
-// MergeEdits checks a request, and returns all of a game's edits once it is made. A name is its side's tag.
+// MergeEdits checks a request, and returns a game's earlier edits with the request's added.
+// A player's new name counts as an edit of the tag White or Black.
 func MergeEdits(earlier []*boarddv1.Tag, request *boarddv1.EditGameRequest) ([]*boarddv1.Tag, error) {
 	edits := Copy(request.Tags)
 	if request.White != nil {
@@ -45,11 +47,12 @@ func SetEdits(game *boarddv1.Game, edits []*boarddv1.Tag) {
 	}
 }
 
-// overlay keeps the place and spelling of the tags that it gives a new value.
+// overlay returns a copy of tags with edits applied. A tag that gets a new value keeps its place and spelling.
 func overlay(tags, edits []*boarddv1.Tag) []*boarddv1.Tag {
 	tags = Copy(tags)
 	for _, edit := range Copy(edits) {
-		if tag := Find(tags, edit.Name); tag != nil {
+		tag := Find(tags, edit.Name)
+		if tag != nil {
 			tag.Value = edit.Value
 		} else {
 			tags = append(tags, edit)
@@ -58,6 +61,7 @@ func overlay(tags, edits []*boarddv1.Tag) []*boarddv1.Tag {
 	return tags
 }
 
+// withEdits applies edits to the tags that a game was created with. An edit with an empty value removes its tag.
 func withEdits(created, edits []*boarddv1.Tag) []*boarddv1.Tag {
 	if len(edits) == 0 {
 		return created
@@ -68,7 +72,8 @@ func withEdits(created, edits []*boarddv1.Tag) []*boarddv1.Tag {
 // NewlyEdited returns the names of the tags that were edited between two versions of a game.
 func NewlyEdited(before, after *boarddv1.Game) (names []string) {
 	for _, edit := range after.GetEditedTags() {
-		if earlier := Find(before.GetEditedTags(), edit.Name); earlier == nil || earlier.Value != edit.Value {
+		earlier := Find(before.GetEditedTags(), edit.Name)
+		if earlier == nil || earlier.Value != edit.Value {
 			names = append(names, edit.Name)
 		}
 	}
@@ -83,8 +88,9 @@ func FromFile(game *pgn.Game) (tags []*boarddv1.Tag) {
 	return tags
 }
 
-// FollowFile returns an import's edits once its tags have gone from its first file's to its latest's.
-// The arbiter's edits stand. A tag that was edited stays among the edits, so that the feed sees it change back.
+// FollowFile returns the edits that turn the tags of an import's first file into those of
+// its latest file. It leaves alone the tags that the arbiter has edited. A tag that was
+// edited earlier stays among the edits, so that the feed sees it change back.
 func FollowFile(earlier, first, latest []*boarddv1.Tag, arbiterEdits []string) ([]*boarddv1.Tag, error) {
 	var changes []*boarddv1.Tag
 	for _, tag := range slices.Concat(latest, first, earlier) {
@@ -96,7 +102,7 @@ func FollowFile(earlier, first, latest []*boarddv1.Tag, arbiterEdits []string) (
 		}
 	}
 	edits := overlay(earlier, changes)
-	// Every later entry of the game repeats its edits.
+	// Every later entry of the game repeats its edits, so their size is limited.
 	const maxBytes = 24 << 10
 	if proto.Size(&boarddv1.Game{EditedTags: edits}) > maxBytes {
 		return nil, api.Exhausted(api.TooManyChanges, "the tags that differ from the game's first import take more than the limit of %d KiB", maxBytes>>10)

@@ -14,10 +14,11 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// IsUnknown is true of the ways in which PGN says nothing.
+// IsUnknown reports whether a value is one of those that PGN uses for "not known".
 func IsUnknown(value string) bool { return value == "" || value == "?" || value == "????.??.??" }
 
-// Short returns a tag's value as a field of a game has it: of bounded size, and empty if unknown.
+// Short returns a tag's value for use in a field of a game. The value is cut to
+// [MaxBytes], and is empty if it is unknown.
 func Short(tags []*boarddv1.Tag, name string) string {
 	value := Find(tags, name).GetValue()
 	if IsUnknown(value) {
@@ -34,7 +35,8 @@ func SetEventAndDate(game *boarddv1.Game, created []*boarddv1.Tag) {
 	}
 }
 
-// Export returns the tags of a game's export, but for those that the writer makes from its start.
+// Export returns the tags of a game's export, given those that it was created with.
+// It leaves it to the PGN writer to add the tags of the starting position.
 func Export(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 	tags := make(pgn.Tags, 0, len(created)+7)
 	edited := withEdits(created, game.EditedTags)
@@ -55,12 +57,13 @@ func Export(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 	}
 	tags.Set("Result", game.Result)
 	ongoing := game.Status == boarddv1.Status_STATUS_ONGOING
-	asFiled := api.IsImported(game) && ongoing && cmp.Or(Short(edited, "Result"), "*") == "*" || api.AsImported(game)
+	asInFile := api.IsImported(game) && ongoing && cmp.Or(Short(edited, "Result"), "*") == "*" || api.AsImported(game)
 	switch {
-	case tags.Get("Termination") != "" && (asFiled || !ongoing && game.Termination == Short(created, "Termination")): // whole
+	case tags.Get("Termination") != "" && (asInFile || !ongoing && game.Termination == Short(created, "Termination")):
+		// The tag already has the file's whole text, which the game's field may have cut short.
 	case game.Termination != "":
 		tags.Set("Termination", game.Termination)
-	case ongoing && !asFiled:
+	case ongoing && !asInFile:
 		tags.Set("Termination", pgn.Termination(0))
 	}
 	return tags
@@ -69,18 +72,19 @@ func Export(game *boarddv1.Game, created []*boarddv1.Tag) pgn.Tags {
 // Current returns the tags that a game was created with, with its present result and length.
 func Current(game *boarddv1.Game, created []*boarddv1.Tag) []*boarddv1.Tag {
 	if !api.IsImported(game) {
-		return withEdits(created, game.EditedTags) // no other game may be given such tags
+		return withEdits(created, game.EditedTags) // Only an import can have the tags below.
 	}
 	tags, exported := Copy(withEdits(created, game.EditedTags)), Export(game, created)
 	for _, name := range []string{"Result", "Termination", "PlyCount"} {
-		if tag := Find(tags, name); tag != nil {
+		tag := Find(tags, name)
+		if tag != nil {
 			tag.Value = exported.Get(name)
 		}
 	}
 	return tags
 }
 
-// Copy builds tags afresh, without any unknown fields.
+// Copy copies tags field by field, which drops any unknown fields of a request.
 func Copy(tags []*boarddv1.Tag) (copies []*boarddv1.Tag) {
 	for _, tag := range tags {
 		copies = append(copies, &boarddv1.Tag{Name: tag.Name, Value: tag.Value})
@@ -88,7 +92,7 @@ func Copy(tags []*boarddv1.Tag) (copies []*boarddv1.Tag) {
 	return copies
 }
 
-// Find returns the first tag that has a name, in any case, or nil.
+// Find returns the first tag with a name, or nil. It ignores the case of the name.
 func Find(tags []*boarddv1.Tag, name string) *boarddv1.Tag {
 	for _, tag := range tags {
 		if strings.EqualFold(tag.Name, name) {

@@ -13,17 +13,18 @@ import (
 )
 
 const (
-	maxIncrement = 24 * time.Hour // and delay
-	maxStages    = 8              // after the first
+	maxIncrement = 24 * time.Hour // This also limits a delay.
+	maxStages    = 8              // The first stage is not counted.
 )
 
-// Read checks a request's time control, which may be nil. It builds it
-// afresh, since a request may carry unknown fields of any size.
-func Read(given *boarddv1.TimeControl) (control *boarddv1.TimeControl, err error) {
+// Read checks a request's time control, which may be nil, and returns a copy. The copy
+// is built field by field, since a request may carry unknown fields of any size.
+func Read(given *boarddv1.TimeControl) (*boarddv1.TimeControl, error) {
 	if given == nil {
 		return nil, nil
 	}
-	if control, err = readSide(given); err != nil || given.Black == nil {
+	control, err := readSide(given)
+	if err != nil || given.Black == nil {
 		return control, err
 	}
 	if given.Black.Black != nil {
@@ -37,17 +38,20 @@ func badControl(format string, args ...any) error {
 	return api.BadField("time_control", format, args...)
 }
 
-func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) {
+// readSide checks and copies one side's control. It ignores the field Black.
+func readSide(given *boarddv1.TimeControl) (*boarddv1.TimeControl, error) {
 	staged := given.Moves != 0 || len(given.LaterStages) > 0 || given.Bronstein ||
 		cmp.Or(given.Base.AsDuration(), given.Increment.AsDuration(), given.Delay.AsDuration()) != 0
-	switch perMove, delay := given.PerMove.AsDuration(), given.Delay.AsDuration(); {
+	perMove, delay := given.PerMove.AsDuration(), given.Delay.AsDuration()
+	switch {
 	case given.Notation != "" && (staged || perMove != 0):
 		return nil, badControl("is given by its notation or by its other fields, not both")
 	case given.Notation != "":
-		if given, err = parseControl(given.Notation); err != nil {
+		parsed, err := parse(given.Notation)
+		if err != nil {
 			return nil, err
 		}
-		return readSide(given)
+		return readSide(parsed)
 	case given.PerMove != nil && staged:
 		return nil, badControl("has a time per move, and so no base, increment, delay or stages")
 	case given.PerMove != nil:
@@ -62,12 +66,13 @@ func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) 
 	stages := stagesOf(given)
 	for i, stage := range stages {
 		base, increment := stage.GetBase().AsDuration(), stage.GetIncrement().AsDuration()
-		switch err := api.CheckSpan("time_control", "a base", base); {
+		err := api.CheckSpan("time_control", "a base", base)
+		switch {
 		case err != nil:
 			return nil, err
 		case increment < 0 || increment > maxIncrement:
 			return nil, badControl("needs an increment from 0 to 24 hours, not %v", increment)
-		case increment > 0 && given.Delay.AsDuration() > 0:
+		case increment > 0 && delay > 0:
 			return nil, badControl("has an increment or a delay, not both")
 		case stage.Moves == 0 && i < len(stages)-1:
 			return nil, badControl("needs a number of moves for stage %d, since another follows it", i+1)
@@ -75,17 +80,18 @@ func readSide(given *boarddv1.TimeControl) (_ *boarddv1.TimeControl, err error) 
 		stages[i] = &boarddv1.TimeStage{Base: durationpb.New(base), Increment: durationpb.New(increment), Moves: stage.Moves}
 	}
 	control := controlOf(stages)
-	if delay := given.Delay.AsDuration(); delay > 0 {
+	if delay > 0 {
 		control.Delay, control.Bronstein = durationpb.New(delay), given.Bronstein
 	}
 	return control, nil
 }
 
-// stagesOf lists all of a control's stages, and controlOf is its inverse.
+// stagesOf lists all of a control's stages, the first included.
 func stagesOf(control *boarddv1.TimeControl) []*boarddv1.TimeStage {
 	return append([]*boarddv1.TimeStage{{Base: control.Base, Increment: control.Increment, Moves: control.Moves}}, control.LaterStages...)
 }
 
+// controlOf is the inverse of stagesOf.
 func controlOf(stages []*boarddv1.TimeStage) *boarddv1.TimeControl {
 	return &boarddv1.TimeControl{Base: stages[0].Base, Increment: stages[0].Increment, Moves: stages[0].Moves, LaterStages: stages[1:]}
 }

@@ -13,14 +13,15 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Time controls as PGN writes them. The standard has no delays and no time per
-// move, so "300d5" and "1/86400" are as other programs have them.
+// This file reads and writes time controls in PGN's notation. The standard has no delays
+// and no time per move, so the forms "300d5" and "1/86400" follow other programs.
 
+// stagePattern captures the moves, the base, the sign of an increment or a delay, and its seconds.
 var stagePattern = regexp.MustCompile(`^(?:([1-9]\d{0,9}) ?/ ?)?(\d{1,9}(?:\.\d{1,9})?)(?: ?([+db]) ?(\d{1,9}(?:\.\d{1,9})?))?$`)
 
-func parseControl(text string) (*boarddv1.TimeControl, error) {
+func parse(text string) (*boarddv1.TimeControl, error) {
 	seconds := func(number string) *durationpb.Duration {
-		d, _ := time.ParseDuration(cmp.Or(number, "0") + "s") // the pattern has seen to it
+		d, _ := time.ParseDuration(cmp.Or(number, "0") + "s") // The pattern admits only valid numbers.
 		return durationpb.New(d)
 	}
 	var stages []*boarddv1.TimeStage
@@ -31,7 +32,7 @@ func parseControl(text string) (*boarddv1.TimeControl, error) {
 		if parts == nil {
 			return nil, unreadable
 		}
-		moves, err := strconv.ParseUint(cmp.Or(parts[1], "0"), 10, 32) // 0 for the rest of the game
+		moves, err := strconv.ParseUint(cmp.Or(parts[1], "0"), 10, 32) // Zero means the rest of the game.
 		if err != nil {
 			return nil, unreadable
 		}
@@ -42,10 +43,12 @@ func parseControl(text string) (*boarddv1.TimeControl, error) {
 		if i > 0 && (parts[3] != kind || seconds(parts[4]).AsDuration() != seconds(delay).AsDuration()) {
 			return nil, badControl("must have the same delay in every stage, which %.60q has not", text)
 		}
-		stages, kind, delay = append(stages, stage), parts[3], parts[4]
+		stages = append(stages, stage)
+		kind, delay = parts[3], parts[4]
 	}
-	if only := stages[0]; len(stages) == 1 && only.Moves == 1 && only.Increment == nil && kind == "" {
-		return &boarddv1.TimeControl{PerMove: only.Base}, nil
+	first := stages[0]
+	if len(stages) == 1 && first.Moves == 1 && first.Increment == nil && kind == "" {
+		return &boarddv1.TimeControl{PerMove: first.Base}, nil
 	}
 	control := controlOf(stages)
 	control.Delay, control.Bronstein = seconds(delay), kind == "b"
@@ -63,7 +66,7 @@ func HasFractions(control *boarddv1.TimeControl) bool {
 	return control != nil && (strings.Contains(Format(control), ".") || HasFractions(control.Black))
 }
 
-// Format writes one side's control, so that parseControl reads back the same one.
+// Format writes one side's control in the notation that [Read] turns back into the same control.
 func Format(control *boarddv1.TimeControl) string {
 	if control.PerMove != nil {
 		return "1/" + formatSeconds(control.PerMove)
@@ -76,7 +79,7 @@ func Format(control *boarddv1.TimeControl) string {
 			field += "b" + formatSeconds(control.Delay)
 		case control.Delay != nil:
 			field += "d" + formatSeconds(control.Delay)
-		case stage.Increment.AsDuration() > 0 || control.Moves <= 1: // "1/60" alone would be a time per move
+		case stage.Increment.AsDuration() > 0 || control.Moves <= 1: // Without "+0", "1/60" would mean a time per move.
 			field += "+" + formatSeconds(stage.Increment)
 		}
 		if stage.Moves > 0 {
