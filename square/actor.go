@@ -8,6 +8,8 @@ import (
 	"github.com/boardd/boardd/piece"
 )
 
+// This file is the server's shell around a square. Package actors/plain has one that uses only protoactor.
+
 // Sender takes a square's letters. It must not block.
 type Sender interface {
 	Send(to Address, message any)

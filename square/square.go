@@ -3,13 +3,20 @@
 // A square knows its own piece, that piece's two closures and its history, and
 // nothing else: not its neighbours, not whose turn it is. All it does is in
 // [State.Step], a pure function from a state and a message to a state and
-// messages. [NewActor] wraps that step in an actor.
+// messages. Package actors/plain runs that step in an actor, and so does [NewActor], for the server.
 //
-// Messages may be lost, late or repeated, so a square keeps three rules:
+// A closure is a function that says whether a piece can go from one square to
+// another, and which squares it passes. One is for moving, and one for capturing.
+// A history is the list of the moves that the piece has made. The coordinator is the
+// actor that knows the whole board. The messages are in proto/boardd/actor/v1/messages.proto.
+//
+// Each message has a stamp, which is a number that the coordinator raises for each round
+// of messages. Messages may be lost, late or repeated, so a square keeps three rules:
 //
 //   - it ignores a message whose stamp is lower than one it has seen;
 //   - it changes at most once under one stamp;
-//   - it ignores everything else until the coordinator has synced it.
+//   - when it is new, it ignores all messages until the coordinator has synced it.
+//     A sync is a Replace with the field Seat set, and says what the square should hold.
 //
 // An order that it cannot obey is not an answer but a crash: see [BadOrder].
 package square

@@ -72,13 +72,19 @@ func New(config Config) State { return State{config: config, phase: Idle, stale:
 
 // step is a State in the middle of one Step. If one of its methods returns an error, that ends the attempt.
 type step struct {
-	State
+	*State
 	out []square.Letter
 }
 
 // Step handles one message. It returns the next state, and out with the letters to send
 // appended. An error means that the coordinator cannot go on, and must be replaced.
 func (s State) Step(message any, out []square.Letter) (State, []square.Letter, error) {
+	out, fatal := s.StepInPlace(message, out)
+	return s, out, fatal
+}
+
+// StepInPlace is Step for a caller that has no use for the old state. That saves copying it.
+func (s *State) StepInPlace(message any, out []square.Letter) ([]square.Letter, error) {
 	next := step{s, out}
 	fatal := next.recoverFrom(next.receive(message))
 	// If no exchange is open now, the coordinator starts whatever work is left.
@@ -88,7 +94,7 @@ func (s State) Step(message any, out []square.Letter) (State, []square.Letter, e
 	if next.stamp == nil {
 		next.phase = Idle
 	}
-	return next.State, next.out, fatal
+	return next.out, fatal
 }
 
 // receive is the one place where late and repeated messages are ignored.

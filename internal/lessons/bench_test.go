@@ -2,6 +2,7 @@ package lessons
 
 import (
 	"context"
+	"runtime"
 	"strconv"
 	"sync"
 	"sync/atomic"
@@ -11,13 +12,16 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/journal"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// Lesson 7's benchmarks play the same moves in three designs.
+// Lesson 7's benchmarks play the same moves in four designs.
 
 // player makes a move in a game of its own, and returns the FEN.
 type player func(move string) (string, error)
@@ -44,7 +48,23 @@ func withMutex(_ testing.TB, disk time.Duration) func() player {
 	}
 }
 
-func withActors(dispatcher func() actor.Dispatcher) design {
+// withPlainActors has no disk to wait for, since package plain keeps its journal in memory.
+func withPlainActors(b testing.TB) func() player {
+	root := actors.NewSystem().Root
+	return func() player {
+		pid := root.Spawn(plain.Props(game.New(board.StartPosition(), board.Rules{PlayOn: true})))
+		b.Cleanup(func() { _ = root.StopFuture(pid).Wait() })
+		return func(move string) (string, error) {
+			result, err := plain.Call(root, pid, coordinator.MakeMove{Move: move})
+			if err != nil {
+				return "", err
+			}
+			return result.(*coordinator.Entry).Game.Chess().Position().FEN(), nil
+		}
+	}
+}
+
+func withServer(dispatcher func() actor.Dispatcher) design {
 	return func(b testing.TB, disk time.Duration) func() player {
 		store, err := journal.New(&journal.Memory{}, journal.Options{})
 		if err != nil {
@@ -95,8 +115,11 @@ var script = func() (moves []string) {
 
 func compare(b *testing.B, disk time.Duration, measure func(b *testing.B, newPlayer func() player)) {
 	b.Run("mutex", func(b *testing.B) { measure(b, withMutex(b, disk)) })
-	b.Run("runqueue", func(b *testing.B) { measure(b, withActors(actors.RunQueue)(b, disk)) })
-	b.Run("goroutines", func(b *testing.B) { measure(b, withActors(actors.Goroutines)(b, disk)) })
+	if disk == 0 {
+		b.Run("plain", func(b *testing.B) { measure(b, withPlainActors(b)) })
+	}
+	b.Run("runqueue", func(b *testing.B) { measure(b, withServer(actors.RunQueue)(b, disk)) })
+	b.Run("goroutines", func(b *testing.B) { measure(b, withServer(actors.Goroutines)(b, disk)) })
 }
 
 // keepPlaying plays the script over and over, in a new game each time.
@@ -125,11 +148,37 @@ func BenchmarkManyGames(b *testing.B) {
 
 func BenchmarkSlowDisk(b *testing.B) { compare(b, time.Millisecond, oneGame) }
 
+// BenchmarkIdleGame reports the heap that a game holds after its first move.
+func BenchmarkIdleGame(b *testing.B) {
+	const games = 500
+	compare(b, 0, func(b *testing.B, newPlayer func() player) {
+		for b.Loop() {
+			before := liveHeap()
+			players := make([]player, games)
+			for i := range players {
+				players[i] = newPlayer()
+				if _, err := players[i]("e4"); err != nil {
+					b.Fatal(err)
+				}
+			}
+			b.ReportMetric(float64(liveHeap()-before)/games/1024, "KiB/game")
+			runtime.KeepAlive(players)
+		}
+	})
+}
+
+func liveHeap() int64 {
+	var stats runtime.MemStats
+	runtime.GC()
+	runtime.ReadMemStats(&stats)
+	return int64(stats.HeapAlloc)
+}
+
 func TestTheDesignsPlayTheSameGame(t *testing.T) {
-	plain := withMutex(t, 0)()
-	others := []player{withActors(actors.RunQueue)(t, 0)(), withActors(actors.Goroutines)(t, 0)()}
+	locked := withMutex(t, 0)()
+	others := []player{withPlainActors(t)(), withServer(actors.RunQueue)(t, 0)(), withServer(actors.Goroutines)(t, 0)()}
 	for _, move := range script {
-		want, err := plain(move)
+		want, err := locked(move)
 		for _, play := range others {
 			if got, other := play(move); got != want || err != nil || other != nil {
 				t.Fatalf("%s gives %q, %v with actors, and %q, %v with a mutex", move, got, other, want, err)

@@ -136,8 +136,8 @@ func (s *step) give(request any, draft *game.Game) {
 // tell steps the coordinator, and passes on its letters in the server's terms.
 func (s *step) tell(message any) {
 	first := len(s.out)
-	var letters []square.Letter
-	s.coordinator, letters, s.fatal = s.coordinator.Step(message, s.out)
+	letters, fatal := s.coordinator.StepInPlace(message, s.out)
+	s.fatal = fatal
 	if s.game != nil && !s.coordinator.Loaded() {
 		s.forget()
 	}

@@ -7,8 +7,10 @@
 // The messages between the squares of a game and its coordinator. They are not
 // part of the public API.
 //
-// A square is a number from 0 (a1) to 63 (h8). A piece is its nibble in the
-// quad bitboard, 0 for blank. A message is never changed once it is sent.
+// A square is a number from 0 (a1) to 63 (h8). A piece is a number of four bits,
+// and 0 for blank. A message is never changed once it is sent. An xtra is any text
+// of the asker's, which the answer echoes. Traces and comments call TestMove, TestCapture,
+// MoveTo and WhatAmI by their names in Erlang: testmove, testcapture, moveto and what_am_i.
 
 package actorv1
 
@@ -27,7 +29,7 @@ const (
 	_ = protoimpl.EnforceVersion(protoimpl.MaxVersion - 20)
 )
 
-// Says which exchange a message belongs to. Stamps only rise, so a square can
+// Says which round of messages this one belongs to. Stamps only rise, so a square can
 // tell a late message from a current one.
 type Stamp struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -447,7 +449,8 @@ type Replace struct {
 	Stamp   *Stamp                 `protobuf:"bytes,1,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	Piece   uint32                 `protobuf:"varint,2,opt,name=piece,proto3" json:"piece,omitempty"`
 	History *History               `protobuf:"bytes,3,opt,name=history,proto3" json:"history,omitempty"`
-	// This is the committed state, from the coordinator. A fresh square heeds nothing else.
+	// This is a sync: the coordinator says what the square holds in the stored game.
+	// A new square ignores all other messages until it has had one.
 	Seat          bool `protobuf:"varint,4,opt,name=seat,proto3" json:"seat,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
@@ -856,7 +859,7 @@ func (x *Changed) GetHistory() *History {
 	return nil
 }
 
-// Asks a coordinator to play the moves of an imported game.
+// Asks the server to play the moves of an imported game. No square ever gets this.
 type PlayScore struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
