@@ -19,7 +19,7 @@ const (
 )
 
 // BadOrder is what a square crashes with when it cannot obey. It tries no
-// repair: its supervisor replaces it, and the coordinator syncs the new one.
+// repair: its supervisor starts a new square, and the coordinator syncs the new one.
 type BadOrder struct {
 	Reason string
 	Square piece.Square
@@ -29,7 +29,7 @@ type BadOrder struct {
 
 func (e *BadOrder) Error() string { return e.Reason + ": " + e.detail }
 
-// Blameless tells the supervisor that the fault was the sender's.
+// Blameless marks a crash as the sender's fault, so that it need not count against the square.
 func (*BadOrder) Blameless() {}
 
 func (s *State) badOrder(reason, format string, args ...any) error {

@@ -5,7 +5,7 @@ import (
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 )
 
-// beginMove asks what stands in the way. It must not wait for the answer,
+// beginMove asks the target what it holds. It must not wait for the answer,
 // which comes as a message like any other, so it remembers the order.
 func (s *State) beginMove(order *actorv1.MoveTo, out []Letter) ([]Letter, error) {
 	to := piece.Square(order.To)
@@ -13,7 +13,8 @@ func (s *State) beginMove(order *actorv1.MoveTo, out []Letter) ([]Letter, error)
 		return out, s.badOrder(CannotMoveTo, "it holds no piece")
 	}
 	if order.Lift || to == s.at {
-		// Nobody to ask: the coordinator will place the piece, or it goes nowhere.
+		// There is nobody to ask. The coordinator will place a lifted piece,
+		// and travel refuses a move to the square itself.
 		history, err := s.travel(order, piece.Blank)
 		if err != nil {
 			return out, err

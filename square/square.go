@@ -3,7 +3,7 @@
 // A square knows its own piece, that piece's two closures and its history, and
 // nothing else: not its neighbours, not whose turn it is. All it does is in
 // [State.Step], a pure function from a state and a message to a state and
-// messages. Package actors/plain runs that step in an actor, and so does [NewActor], for the server.
+// messages. Package actors/plain runs that function in an actor.
 //
 // A closure is a function that says whether a piece can go from one square to
 // another, and which squares it passes. One is for moving, and one for capturing.
@@ -96,6 +96,7 @@ func (s *State) test(closure piece.Closure, to uint32, castle bool, xtra string)
 }
 
 // become takes a piece, with the closures that go with it, and reports the change.
+// The reported history is the new one, except when a piece is lifted for castling.
 func (s *State) become(p piece.Piece, history, reported *actorv1.History) Letter {
 	report := &actorv1.Changed{
 		Stamp: s.stamp, Square: uint32(s.at), Before: uint32(s.piece), After: uint32(p), History: reported,

@@ -10,22 +10,24 @@
 //   - messages.go: what comes in, and what goes out;
 //   - step.go: the state, and what is done with each message;
 //   - move.go: testing, moving, verifying and appending;
-//   - recover.go: the rollback, and starting from the journal;
-//   - replace.go, series.go and questions.go: the calls that are not one move.
+//   - recover.go: the rollback, and starting from the journal.
 //
-// They use the words of packages square and game, and these:
+// The rest can wait for a second reading: castling.go, replace.go, series.go, questions.go and wrapper.go.
+//
+// The files use the words of packages square and game, and these:
 //
 //   - A call is a request on its way through the game. One is served at a time.
+//     The client is the actor that hands the calls over, whoever has made the requests.
 //   - The journal is the stored list of the game's changes. A change is committed once it
 //     is appended there. The version of a game is the number of its entries.
 //   - An attempt is one try at a call. It works on a draft, which is a copy of the committed game.
-//   - A refusal ends a call, because the request is wrong. A failure ends only an
+//   - A refusal ends a call, and nothing has changed. A failure ends only an
 //     attempt, because an actor or a message has gone wrong, and the call is tried again.
 //   - An exchange is one round of messages and their answers. They all carry one stamp.
 //   - A square is stale if it may not hold its committed piece. It is then synced.
-//   - The supervisor is the actor that replaces one that has crashed.
-//   - Each coordinator of a game has a higher incarnation than the one that it replaces.
+//   - The supervisor is the actor that restarts one that has crashed. The new one knows nothing.
+//   - Each coordinator of a game has a higher incarnation, which is a number, than the one before it.
 //     Its stamps are therefore higher too, and squares ignore what the old one has sent.
 //   - An epoch does the same for the journal. Opening the journal raises its epoch,
-//     and the journal refuses an append that shows an older one.
+//     and the journal does not store an append that shows an older one.
 package coordinator

@@ -9,11 +9,11 @@ import (
 
 // The addresses that are no square's. Those of the squares are 0 to 63.
 const (
-	Self square.Address = square.Coordinator + iota
-	Supervisor
+	Self       square.Address = square.Coordinator + iota // the coordinator
+	Supervisor                                            // only sends
 	Journal
-	Client   // makes the calls, and gets the replies
-	Observer // is told what happens, and never answers
+	Client   // hands over the calls, and gets the replies
+	Observer // is told what happens, for logs and counters; there need not be one
 )
 
 // Name returns what an address is called, such as "e4" or "journal".
@@ -24,13 +24,14 @@ func Name(address square.Address) string {
 	return [...]string{"coordinator", "supervisor", "journal", "client", "observer"}[address-Self]
 }
 
-// Call asks for something. The client sends the next call only after the reply to
-// this one. It may send the same call again at any time, in case it was lost.
+// Call asks for something. The client sends the next call only after the reply to this
+// one. Until then it may send the same call again, in case it was lost. But calls must
+// arrive in the order in which they were sent, and a reply must not be lost: it is sent only once.
 type Call struct {
 	ID      uint64 // higher than that of the call before
 	Request any    // such as a [MakeMove]; step.serve lists them all
 
-	// Most clients leave these two unset.
+	// Only a wrapper sets these two. See wrapper.go.
 	Draft    *game.Game // what each attempt starts from, in place of the committed game
 	Failures int        // attempts that count as failed already
 }
@@ -38,11 +39,11 @@ type Call struct {
 // Reply ends a call.
 type Reply struct {
 	Call   *Call
-	Result any // for a change, its [*Entry]
-	Err    error
+	Result any   // for a change, its [*Entry]
+	Err    error // After [ErrGaveUp] or the error of an [Opened], the change may be stored. After any other it is not.
 }
 
-// Exchange gives a message of this file its stamp.
+// Exchange is embedded in a message to carry its stamp.
 type Exchange struct{ Stamp *actorv1.Stamp }
 
 // GetStamp returns the stamp, as the squares' messages do.
@@ -69,7 +70,7 @@ type Entry struct {
 	Game    game.Game
 }
 
-// These go to the [Journal]. Each is followed by its answer.
+// These are the requests to the [Journal], each with its answer.
 type (
 	// Open takes the game over from any earlier coordinator.
 	Open struct{ Exchange }
@@ -90,7 +91,7 @@ type (
 	Appended struct {
 		Exchange
 		Err     error
-		Refused bool // The entry is surely not stored. After any other error, nobody knows.
+		Refused bool // The entry is surely not stored, and the call ends. After any other error, the journal is opened again.
 	}
 )
 

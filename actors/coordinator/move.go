@@ -11,8 +11,8 @@ import (
 	"github.com/boardd/boardd/square"
 )
 
-// This file is one move, from top to bottom. A function that sends returns at
-// once, and the on… function below it goes on when the answer comes.
+// This file is one move, in five parts, from top to bottom.
+// A function that sends returns at once, and the on… function below it goes on when the answer comes.
 
 // MakeMove asks for a move as a player would write it, such as "Nf3" or "g1f3".
 type MakeMove struct{ Move string }
@@ -26,7 +26,7 @@ func (s *step) makeMove(text string) error {
 	return nil
 }
 
-// MoveTo asks for a move by its squares. On a lab board it is not tested first, so a wrong one crashes its origin.
+// MoveTo asks the coordinator for a move by its two squares. On a lab board it is not tested first, so a wrong one crashes its origin.
 type MoveTo struct{ board.Intent }
 
 func (s *step) moveTo(intent board.Intent) error {
@@ -37,7 +37,7 @@ func (s *step) moveTo(intent board.Intent) error {
 	return nil
 }
 
-// test is step 1: ask the origin whether its piece can go there at all.
+// test is part 1: ask the origin whether its piece can go there at all.
 func (s *step) test(phase Phase, intent board.Intent, capture bool, xtra string) {
 	s.intent = intent
 	origin := square.Address(intent.From)
@@ -49,7 +49,7 @@ func (s *step) test(phase Phase, intent board.Intent, capture bool, xtra string)
 	}
 }
 
-// onVerdict is step 2: add what no square can know, which is whose turn it is,
+// onVerdict is part 2: add what no square can know, which is whose turn it is,
 // what stands on the squares passed over, and whether the king is left in check.
 func (s *step) onVerdict(verdict *actorv1.Verdict) error {
 	origin := board.BitboardOf(s.intent.From)
@@ -70,7 +70,7 @@ func (s *step) onVerdict(verdict *actorv1.Verdict) error {
 	}
 }
 
-// order is step 3: make the move on the draft, and send moveto. The rest is
+// order is part 3: make the move on the draft, and send moveto. The rest is
 // between the squares. The origin asks the target what_am_i, runs its closure,
 // sends the target replace and becomes blank.
 func (s *step) order(a game.Action) error {
@@ -82,7 +82,7 @@ func (s *step) order(a game.Action) error {
 		s.lift()
 		return nil
 	}
-	stamp := s.awaitChanges(Moving, a.Squares()|board.BitboardOf(a.From))
+	stamp := s.awaitChanges(Moving, a.Squares())
 	s.send(square.Address(a.From), &actorv1.MoveTo{
 		Stamp: stamp, To: uint32(a.To), Castle: a.Castle, Promotion: uint32(a.Promotion), EnPassant: a.Legal.IsEnPassant(),
 	})
@@ -102,63 +102,29 @@ func (s *step) awaitChanges(phase Phase, squares board.Bitboard) *actorv1.Stamp 
 	return s.await(phase, squares)
 }
 
-// lift takes a castling king and rook off the board. Neither is placed until both
-// are up, since in the variant Chess960 each may be bound for the other's square.
-func (s *step) lift() {
-	legs := s.draft.LastAction().Legs()
-	var origins board.Bitboard
-	for _, leg := range legs {
-		origins.Set(leg.From)
-	}
-	stamp := s.awaitChanges(Lifting, origins)
-	for _, leg := range legs {
-		s.send(square.Address(leg.From), &actorv1.MoveTo{Stamp: stamp, To: uint32(leg.To), Castle: true, Lift: true})
-	}
-}
-
-// place hands the lifted pieces, as their squares reported them, to their targets.
-func (s *step) place() {
-	legs := s.draft.LastAction().Legs()
-	var targets board.Bitboard
-	for _, leg := range legs {
-		targets.Set(leg.To)
-	}
-	stamp := s.awaitChanges(Placing, targets)
-	for i, leg := range legs {
-		s.send(square.Address(leg.To), &actorv1.Replace{Stamp: stamp, Piece: s.lifted[i].Before, History: s.lifted[i].History})
-	}
-}
-
 // onChanged takes a square's report, and goes on after the last one.
 func (s *step) onChanged(report *actorv1.Changed) error {
-	if s.phase == Syncing {
+	switch s.phase {
+	case Syncing:
 		s.onSynced()
 		return nil
+	case Lifting:
+		return s.onLifted(report)
 	}
-	// A report has the history of the piece that its square now holds. After a lift
-	// it has that of the lifted piece, which the draft already holds on the target.
-	holder := piece.Square(report.Square)
-	if s.phase == Lifting {
-		for i, leg := range s.draft.LastAction().Legs() {
-			if uint32(leg.From) == report.Square {
-				s.lifted[i] = report
-				holder = leg.To
-			}
-		}
-	}
-	err := s.verify(report, holder)
+	err := s.verify(report, piece.Square(report.Square))
 	if err != nil || s.owed != 0 {
 		return err
 	}
-	if s.phase == Lifting {
-		s.place()
-		return nil
+	if s.isSeries() {
+		return s.nextPly()
 	}
-	return s.nextPly() // If the call is for one move, all that this does is commit.
+	s.commit()
+	return nil
 }
 
-// verify is step 4: see that the squares did what the draft did. XOR joins their
+// verify is part 4: see that the squares did what the draft did. XOR joins their
 // reports into one difference, and does not care in what order they come.
+// The holder is the square whose history in the draft must equal the reported one.
 func (s *step) verify(report *actorv1.Changed, holder piece.Square) error {
 	from := piece.Square(report.Square)
 	s.reported = s.reported.Xor(board.QuadOf(from, piece.Piece(report.Before^report.After)))
@@ -173,7 +139,7 @@ func (s *step) verify(report *actorv1.Changed, holder piece.Square) error {
 	return nil
 }
 
-// commit is step 5: append the change to the journal. Until that is stored, nothing has happened.
+// commit is part 5: append the change to the journal. Until that is stored, nothing has happened.
 func (s *step) commit() {
 	stamp := s.await(Appending, 0)
 	request := &Append{Exchange{stamp}, s.epoch, Entry{Version: s.last.Version + 1, Call: s.call.ID, Game: s.draft}}

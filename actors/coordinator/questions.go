@@ -1,8 +1,6 @@
 package coordinator
 
 import (
-	"fmt"
-
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -16,7 +14,7 @@ import (
 // GetGame asks for the journal's last [*Entry].
 type GetGame struct{}
 
-// WhatAmI asks a square what it holds. The result is the square's [*actorv1.IAm].
+// WhatAmI has the coordinator send a square the message of that name. The result is the square's [*actorv1.IAm].
 type WhatAmI struct {
 	Square piece.Square
 	Xtra   string
@@ -27,7 +25,7 @@ func (s *step) askWhatAmI(r WhatAmI) {
 	s.send(square.Address(r.Square), &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(Self), Xtra: r.Xtra})
 }
 
-// TestMove takes only the first two steps of a move. The result is a [Tested].
+// TestMove takes only the first two parts of a move. The result is a [Tested].
 type TestMove struct {
 	board.Intent
 	Capture bool
@@ -40,61 +38,11 @@ type Tested struct {
 	Refusal error // nil if the move could be made
 }
 
-// Relay sends a message of the client's own to some squares, or with no squares to
-// the journal. The coordinator checks no answer, but passes each on to the client before the reply.
-type Relay struct {
-	Squares board.Bitboard
-	Message interface{ WithStamp(*actorv1.Stamp) any }
-	Stops   bool // The message is done, so the end of its square is the answer.
-}
-
-func (s *step) relay(r Relay) {
-	message := r.Message.WithStamp(s.await(Asking, r.Squares))
-	if r.Squares == 0 {
-		s.send(Journal, message)
-	}
-	for at := range r.Squares.Squares() {
-		s.send(square.Address(at), message)
-	}
-}
-
-func (s *step) onQuestionAnswered(answer stamped) error {
-	if _, relays := s.call.Request.(Relay); relays {
-		s.send(Client, answer)
-		if s.owed == 0 {
-			s.reply(nil, nil)
-		}
-		return nil
-	}
-	iAm := answer.(*actorv1.IAm)
+func (s *step) onIAm(iAm *actorv1.IAm) error {
 	at := piece.Square(iAm.Square)
 	if piece.Piece(iAm.Piece) != s.draft.Mirror().At(at) || !game.SameHistory(iAm.History, s.draft.History(at)) {
 		return disagreement(board.BitboardOf(at))
 	}
 	s.reply(iAm, nil)
-	return nil
-}
-
-// isExpected reports whether the call itself has ended a square, by done or by a
-// bad order on a lab board. Another attempt would only end the next square too.
-func (s *step) isExpected(m *Restarted) bool {
-	return s.isStopping() || m.BadOrder != nil && s.last.Game.IsLab() && s.IsCurrent(m.BadOrder.Stamp)
-}
-
-func (s *step) isStopping() bool {
-	if s.phase != Asking {
-		return false
-	}
-	relay, _ := s.call.Request.(Relay)
-	return relay.Stops
-}
-
-func (s *step) onExpectedExit(m *Restarted) error {
-	if !s.isStopping() {
-		return fmt.Errorf("%v crashed with %w; the supervisor has restarted it", m.BadOrder.Square, m.BadOrder)
-	}
-	s.stamp = nil
-	s.owed = 0
-	s.reply(nil, nil)
 	return nil
 }

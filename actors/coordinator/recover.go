@@ -37,8 +37,12 @@ func (s *step) onRestarted(m *Restarted) error {
 	switch {
 	case !s.owed.Test(at):
 		return nil // It is synced before the next attempt.
-	case s.isExpected(m):
-		return s.onExpectedExit(m)
+	case s.awaitsStop():
+		s.onStopped()
+		return nil
+	case m.BadOrder != nil && s.last.Game.IsLab() && s.IsCurrent(m.BadOrder.Stamp):
+		// On a lab board the call itself may be the bad order. Another attempt would only crash the new square.
+		return fmt.Errorf("%v crashed with %w; the supervisor has restarted it", at, m.BadOrder)
 	default:
 		return &failure{cause: fmt.Sprintf("%v %s", at, m.Exit)}
 	}
@@ -49,12 +53,12 @@ func (s *step) onDeadline() error {
 	if s.owed != 0 {
 		return &failure{cause: "no answer from " + game.ListSquares(s.owed)}
 	}
-	s.forget()
+	s.forget() // No square owes an answer, so it is the journal that does.
 	return &failure{cause: "the journal's answer was lost"}
 }
 
 // recoverFrom rolls back after an error, if there is one. After a refusal it ends the
-// call. After a failure it leaves the call to be tried again, a limited number of times.
+// call. After a failure it keeps the call, which Step then tries again, a limited number of times.
 func (s *step) recoverFrom(err error) (fatal error) {
 	if err == nil {
 		return nil
@@ -72,7 +76,7 @@ func (s *step) recoverFrom(err error) (fatal error) {
 		return nil
 	}
 	if s.call == nil {
-		return fmt.Errorf("cannot sync the squares: %w", failed)
+		return fmt.Errorf("cannot make the game ready: %w", failed)
 	}
 	s.reply(nil, fmt.Errorf("%w after %d attempts, of which the last ended: %w", ErrGaveUp, s.failures, failed))
 	return nil

@@ -22,13 +22,13 @@ func (s *step) undo(r Undo) error {
 	return nil
 }
 
-// Replace puts a piece on a square of a lab board.
-type Replace struct {
+// Put puts a piece on a square of a lab board.
+type Put struct {
 	Square piece.Square
 	Piece  piece.Piece
 }
 
-func (s *step) put(r Replace) error {
+func (s *step) put(r Put) error {
 	err := s.draft.Put(r.Square, r.Piece)
 	if err != nil {
 		return err
@@ -37,12 +37,7 @@ func (s *step) put(r Replace) error {
 	return nil
 }
 
-// StoreDraft commits a change that the client has made itself, in [Call.Draft].
-type StoreDraft struct {
-	Changed board.Bitboard // the squares that differ in the draft, if any do
-}
-
-// replace tells some squares what they hold in the draft.
+// replace sends some squares the message Replace, with what they hold in the draft.
 func (s *step) replace(squares board.Bitboard) {
 	if squares == 0 {
 		s.commit() // There is no report to wait for.

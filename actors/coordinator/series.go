@@ -2,7 +2,7 @@ package coordinator
 
 import "github.com/boardd/boardd/actors/game"
 
-// These requests are for several plies. The squares make one after another, and all are stored as one change.
+// These requests are for a series of plies. The squares make one after another, and all are stored as one change.
 type (
 	// MakeMoves asks for written moves, of which some may be [game.NullMove].
 	MakeMoves struct{ Moves []string }
@@ -10,18 +10,22 @@ type (
 	Redo struct{ Plies uint32 }
 )
 
-// nextPly starts the next ply of a request for several. If no ply is left, it commits.
+func (s *step) isSeries() bool {
+	switch s.call.Request.(type) {
+	case MakeMoves, Redo:
+		return true
+	default:
+		return false
+	}
+}
+
+// nextPly starts the next ply of a series. If no ply is left, it commits.
 func (s *step) nextPly() error {
 	made := s.draft.Ply() - s.last.Game.Ply()
-	switch r := s.call.Request.(type) {
-	case MakeMoves:
+	if r, ok := s.call.Request.(MakeMoves); ok {
 		return s.makeMoves(r.Moves[made:])
-	case Redo:
-		return s.redo(r.Plies - made)
-	default:
-		s.commit()
-		return nil
 	}
+	return s.redo(s.call.Request.(Redo).Plies - made)
 }
 
 func (s *step) makeMoves(rest []string) error {

@@ -17,7 +17,7 @@ type Phase string
 const (
 	Idle    Phase = "idle"    // a call
 	Loading Phase = "loading" // the journal's last entry, and a new epoch
-	Syncing Phase = "seating" // the reports of stale squares; traces name it after the field Seat of Replace
+	Syncing Phase = "seating" // the reports of stale squares; it is printed as the name of the field that marks a sync
 
 	Testing   Phase = "testing"   // the origin's verdict on a move
 	Moving    Phase = "moving"    // the reports of the squares that a move changes
@@ -26,7 +26,8 @@ const (
 	Replacing Phase = "replacing" // the reports of the squares that an undo changes
 	Appending Phase = "appending" // the journal's word that the change is stored
 
-	Asking Phase = "asking" // the answer to a client's question
+	Asking   Phase = "asking"   // a square's answer to a client's question
+	Relaying Phase = "relaying" // the answers to a [Relay]
 )
 
 // Config is what a coordinator is told when it is made.
@@ -70,7 +71,8 @@ type attempt struct {
 // New returns a coordinator that will open the journal on its first message.
 func New(config Config) State { return State{config: config, phase: Idle, stale: game.AllSquares} }
 
-// step is a State in the middle of one Step. If one of its methods returns an error, that ends the attempt.
+// step is a State while Step handles one message, with the letters so far.
+// If one of its methods returns an error, that ends the attempt.
 type step struct {
 	*State
 	out []square.Letter
@@ -87,7 +89,7 @@ func (s State) Step(message any, out []square.Letter) (State, []square.Letter, e
 func (s *State) StepInPlace(message any, out []square.Letter) ([]square.Letter, error) {
 	next := step{s, out}
 	fatal := next.recoverFrom(next.receive(message))
-	// If no exchange is open now, the coordinator starts whatever work is left.
+	// If no exchange is open now, the coordinator starts whatever work is left. After a failure, that is the retry.
 	for fatal == nil && next.stamp == nil && (next.call != nil || next.stale != 0) {
 		fatal = next.recoverFrom(next.begin())
 	}
@@ -97,7 +99,7 @@ func (s *State) StepInPlace(message any, out []square.Letter) ([]square.Letter, 
 	return next.out, fatal
 }
 
-// receive is the one place where late and repeated messages are ignored.
+// receive ignores late and repeated messages, so that no function after it need think of them.
 func (s *step) receive(message any) error {
 	switch m := message.(type) {
 	case *Call:
@@ -120,7 +122,9 @@ func (s *step) receive(message any) error {
 			s.owed.Clear(from)
 		}
 		if s.owed == 0 {
-			s.stamp = nil // The exchange is over. The phase still says which it was.
+			// This is the last square's answer, or the journal's only one, so the
+			// exchange is over. The phase still says which it was.
+			s.stamp = nil
 		}
 		return s.onAnswer(m)
 	default:
@@ -129,6 +133,13 @@ func (s *step) receive(message any) error {
 }
 
 func (s *step) onAnswer(answer stamped) error {
+	if _, timedOut := answer.(*Deadline); timedOut {
+		return s.onDeadline()
+	}
+	if s.phase == Relaying {
+		s.onRelayed(answer)
+		return nil
+	}
 	switch m := answer.(type) {
 	case *actorv1.Verdict:
 		return s.onVerdict(m)
@@ -138,10 +149,10 @@ func (s *step) onAnswer(answer stamped) error {
 		return s.onAppended(m)
 	case *Opened:
 		return s.onOpened(m)
-	case *Deadline:
-		return s.onDeadline()
+	case *actorv1.IAm:
+		return s.onIAm(m)
 	default:
-		return s.onQuestionAnswered(m)
+		panic(fmt.Sprintf("no exchange is answered by a %T", m))
 	}
 }
 
@@ -156,6 +167,7 @@ func (s *step) begin() error {
 		return nil
 	case s.last.Call == s.call.ID:
 		// The change was stored, but the news of that was lost. It must not be made twice.
+		// Calls are served one at a time, so no earlier entry can be this call's.
 		s.reply(s.last, nil)
 		return nil
 	}
@@ -178,7 +190,7 @@ func (s *step) serve(request any) error {
 		return s.nextPly()
 	case Undo:
 		return s.undo(r)
-	case Replace:
+	case Put:
 		return s.put(r)
 	case StoreDraft:
 		s.replace(r.Changed)
@@ -189,7 +201,7 @@ func (s *step) serve(request any) error {
 	case TestMove:
 		s.test(Asking, r.Intent, r.Capture, r.Xtra)
 	case Relay:
-		s.relay(r)
+		return s.relay(r)
 	default:
 		return fmt.Errorf("a coordinator takes no request of type %T", r)
 	}

@@ -14,7 +14,7 @@ type Action struct {
 
 	// A lab board's actions have none of these.
 	Legal    board.Move
-	UCI, SAN string       // the move in two notations, such as g1f3 and Nf3
+	UCI, SAN string       // the move as programs write it (g1f3), and as players do (Nf3)
 	Effect   board.Effect // such as check or checkmate; it is known once the move is played
 
 	Replaces bool // The piece appears on To, and comes from nowhere.

@@ -13,7 +13,8 @@
 //   - A verdict is the origin's answer to testmove or testcapture.
 //   - A lab board is a board for experiments. It has no turns, no check and no end.
 //
-// The rules of chess themselves are in package board.
+// The rules of chess themselves are in package board, where a game's type says what may be done with
+// it. An Unfinished game takes a move, a Begun one can be taken back, and a Finished one has an outcome.
 package game
 
 import (
@@ -37,7 +38,7 @@ type Game struct {
 	chess     board.Game // nil on a lab board
 	mirror    board.Quad
 	histories histories
-	past      *ply // the plies that stand, the latest first
+	past      *ply // the plies that were made and not undone, the latest first
 	future    *ply // the plies that were undone, the next to redo first
 }
 
@@ -75,7 +76,7 @@ func (g *Game) Chess() board.Game { return g.chess }
 // Mirror returns what each square should hold.
 func (g *Game) Mirror() board.Quad { return g.mirror }
 
-// Ply returns the number of plies that stand.
+// Ply returns the number of plies that were made and not undone.
 func (g *Game) Ply() uint32 { return g.past.len() }
 
 // Undone returns the number of plies that can be redone.
@@ -87,7 +88,7 @@ func (g *Game) LastAction() *Action { return &g.past.Action }
 // NextAction returns the ply that [Game.Redo] would make. There must be one.
 func (g *Game) NextAction() *Action { return &g.future.Action }
 
-// Past lists the plies that stand, the latest first.
+// Past lists the plies that were made and not undone, the latest first.
 func (g *Game) Past() iter.Seq[*Action] {
 	return func(yield func(*Action) bool) {
 		for p := g.past; p != nil; p = p.rest {

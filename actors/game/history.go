@@ -33,8 +33,8 @@ func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1
 // History returns the moves of the piece that a square should hold.
 func (g *Game) History(s piece.Square) *actorv1.History { return g.histories.at(s) }
 
-// AdoptHistory takes a square's copy of a history in place of the game's own, so
-// that the next comparison ends after one link. It returns false if the two differ.
+// AdoptHistory reports whether a square's copy of a history equals the game's own. If so,
+// the game keeps the square's copy. That is only for speed: SameHistory stops at equal pointers.
 func (g *Game) AdoptHistory(s piece.Square, reported *actorv1.History) bool {
 	if !SameHistory(g.histories.at(s), reported) {
 		return false
@@ -43,7 +43,7 @@ func (g *Game) AdoptHistory(s piece.Square, reported *actorv1.History) bool {
 	return true
 }
 
-// SameHistory compares two histories, as far as the first link that they share.
+// SameHistory compares two histories, move by move.
 func SameHistory(a, b *actorv1.History) bool {
 	for ; a != b; a, b = a.Earlier, b.Earlier {
 		if a == nil || b == nil || a.From != b.From || a.To != b.To || a.Captured != b.Captured {

@@ -16,7 +16,7 @@ func (g *Game) unfinished() (board.Unfinished, error) {
 	case board.Finished:
 		return nil, refuse("GAME_OVER", "the game is over: %v", chess.Outcome())
 	default:
-		return nil, refuse("NO_REFEREE", "a lab board has no players and no result")
+		return nil, refuse("LAB_BOARD", "a lab board has no turns")
 	}
 }
 
@@ -105,6 +105,8 @@ func contradicts(intent board.Intent, verdict *actorv1.Verdict, broken board.Ill
 	if broken.Rule != board.Blocked {
 		return false
 	}
+	// A castling may be blocked where the king does not pass, as by a knight on b1, and the verdict need
+	// not show that. But it must list each square between the king and its target, such as f1.
 	for _, passed := range verdict.Traversed {
 		broken.Squares.Clear(piece.Square(passed))
 	}

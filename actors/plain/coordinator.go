@@ -15,7 +15,7 @@ type Coordinator struct {
 	Timer Timer
 }
 
-// Receive takes one step, sends its letters, and times the exchange that is then open.
+// Receive calls Step, sends its letters, and times the exchange that is then open.
 func (a *Coordinator) Receive(ctx actor.Context) {
 	if isLifecycle(ctx.Message()) {
 		a.Timer.Watch(ctx, nil)
@@ -24,9 +24,8 @@ func (a *Coordinator) Receive(ctx actor.Context) {
 	next, letters, err := a.State.Step(ctx.Message(), nil)
 	a.State = next
 	for _, letter := range letters {
-		// Request is Send with the sender's PID attached, which lets the journal use Respond.
-		if to := a.PIDs[letter.To]; to != nil { // A game need not have an observer.
-			ctx.Request(to, letter.Message)
+		if to := a.PIDs[letter.To]; to != nil { // Props gives a game no observer.
+			ctx.Request(to, letter.Message) // The journal answers with Respond.
 		}
 	}
 	if err != nil {

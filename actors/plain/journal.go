@@ -8,7 +8,8 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 )
 
-// ErrOutdated refuses an append that does not follow from the journal as it now is.
+// ErrOutdated answers an append that does not follow from the journal as it now is.
+// It is not marked as Refused, because its sender is out of date and must open the journal again.
 var ErrOutdated = errors.New("the game has another coordinator, or another version")
 
 // Journal keeps a game's entries. They outlive any square and any coordinator, but not the process.

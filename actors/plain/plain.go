@@ -1,16 +1,26 @@
-// Package plain is one whole game of chess on stock protoactor, with no lock.
+// Package plain is one whole game of chess, with no lock. It uses the actor library
+// protoactor just as it comes, and so shows how a program usually uses that library.
 //
 // It has these actors, which are children of one supervisor:
 //
-//   - 64 [Square] actors, and a [Coordinator], each a thin shell around its pure step;
+//   - 64 [Square] actors, and a [Coordinator], which only call their pure function Step and send its letters;
 //   - a [Queue], which is the coordinator's client, and keeps the calls that wait;
 //   - a [Journal], which keeps the entries in memory.
 //
-// In protoactor, an actor is a value with a method Receive. The library calls that for
-// each message in the actor's mailbox, and never twice at once. A PID is an actor's
-// address. Props say how to make an actor, and are used again each time that it restarts.
+// In protoactor, an actor is a value with a method Receive. The library calls that for each
+// message in the actor's mailbox, and never twice at once. The library's own words are:
 //
-// The server runs the same two steps. It adds a journal on disk, many games at once, and
+//   - A PID is an actor's address.
+//   - Props say how to make an actor. Spawn starts one from them, as a child of whoever spawns it.
+//   - Send puts a message into a mailbox, and never waits.
+//   - Request is Send with the sender's PID attached, so that the receiver can Respond.
+//   - Forward passes a message on, with its first sender still attached.
+//   - A future is a mailbox for one answer, on which code that is no actor can wait.
+//   - Root is the context through which such code sends and spawns.
+//   - A strategy says what a parent does when a child panics. If that is a restart, the child's
+//     value is made anew from its Props. Its PID stays, and so do the messages in its mailbox.
+//
+// The server runs the same two Step functions. It adds a journal on disk, many games at once, and
 // a supervisor that can also replace an actor that hangs, which protoactor's cannot.
 package plain
 
@@ -29,13 +39,11 @@ func Props(start *game.Game) *actor.Props {
 	return actor.PropsFromProducer(func() actor.Actor { return &supervisor{start: start} })
 }
 
-// callTimeout is longer than all attempts at a call take together.
-const callTimeout = 2 * MaxAttempts * ReplyTimeout
-
 // Call sends a game a request, such as a [coordinator.MakeMove], and waits for its result.
 // It blocks, so it is for callers that are not actors. An actor would use ctx.Request.
+// It stops waiting after a minute. That takes nothing back, so the request may still be served.
 func Call(ctx actor.SenderContext, game *actor.PID, request any) (any, error) {
-	answer, err := ctx.RequestFuture(game, request, callTimeout).Result()
+	answer, err := ctx.RequestFuture(game, request, time.Minute).Result()
 	if err != nil {
 		return nil, err
 	}
@@ -53,7 +61,8 @@ const (
 // PIDs has the PID for each address of one game. It is filled in before any actor reads it, and then never changes.
 type PIDs [coordinator.Observer + 1]*actor.PID
 
-// isLifecycle reports whether a message is protoactor's news of the actor's own life, such as Started or Stopping.
+// isLifecycle reports whether a message is protoactor's news of the actor's own life.
+// An AutoReceiveMessage is any such news but the first: Restarting, Stopping or Stopped.
 func isLifecycle(message any) bool {
 	switch message.(type) {
 	case *actor.Started, actor.AutoReceiveMessage:

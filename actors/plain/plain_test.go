@@ -93,7 +93,8 @@ func TestARefusalChangesNothing(t *testing.T) {
 			"blocked by the pawn on e5":       coordinator.MakeMoves{Moves: []string{"e4", "e5", "e4e5"}},
 			"cannot undo 1 ply":               coordinator.Undo{Plies: 1},
 			"cannot redo 2 plies":             coordinator.Redo{Plies: 2},
-			"only on a lab board":             coordinator.Replace{Square: piece.E2},
+			"only on a lab board":             coordinator.Put{Square: piece.E2},
+			"no message to relay":             coordinator.Relay{},
 			"takes no request of type string": "e4",
 		} {
 			_, err := plain.Call(r.root, r.pid, request)
@@ -108,10 +109,12 @@ func TestARefusalChangesNothing(t *testing.T) {
 func TestABadOrderOnALabBoardIsTheAnswer(t *testing.T) {
 	bishop := piece.Of(piece.White, piece.Bishop)
 	onFakeClock(t, game.NewLab(board.Quad{}), func(r rig) {
-		r.must(coordinator.Replace{Square: piece.C1, Piece: bishop})
-		_, err := plain.Call(r.root, r.pid, coordinator.MoveTo{Intent: board.Intent{From: piece.C1, To: piece.C2}})
-		if bad, ok := errors.AsType[*square.BadOrder](err); !ok || bad.Reason != square.CannotMoveTo {
-			r.Errorf("got %v", err)
+		r.must(coordinator.Put{Square: piece.C1, Piece: bishop})
+		for range 20 { // That is more than a square may crash by its own fault.
+			_, err := plain.Call(r.root, r.pid, coordinator.MoveTo{Intent: board.Intent{From: piece.C1, To: piece.C2}})
+			if bad, ok := errors.AsType[*square.BadOrder](err); !ok || bad.Reason != square.CannotMoveTo {
+				r.Fatalf("got %v", err)
+			}
 		}
 		r.expect(2, "8/8/8/8/8/8/8/2B5")
 	})
@@ -222,7 +225,7 @@ func TestAFullQueueRefusesAndAStoppedGameAnswers(t *testing.T) {
 
 func TestASquareThatKeepsCrashingStopsTheGame(t *testing.T) {
 	onFakeClock(t, newGame(), func(r rig) {
-		for range 101 {
+		for range 11 {
 			r.root.Send(r.child("a1"), crash{})
 		}
 		synctest.Wait()

@@ -6,6 +6,7 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/square"
 )
 
 // The errors with which a [Queue] itself ends a call.
@@ -28,7 +29,7 @@ type Waiting struct {
 	Caller *actor.PID // nil if the request came by Send
 }
 
-// Receive takes any message that it does not know for a request.
+// Receive treats any message that it does not know as a request.
 func (q *Queue) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *coordinator.Reply:
@@ -36,8 +37,8 @@ func (q *Queue) Receive(ctx actor.Context) {
 			q.Waiting[0].answer(ctx, m)
 			q.Waiting = q.Waiting[1:]
 		}
-		// A new coordinator may answer an old call again, and ignore the present one meanwhile.
-		// So the present one is handed over after any reply.
+		// A new coordinator may find an old call in its mailbox, answer that again, and
+		// ignore the present call meanwhile. So the present one is handed over after any reply.
 		q.handOver(ctx)
 	case *coordinator.Restarted:
 		q.handOver(ctx)
@@ -67,7 +68,7 @@ func (q *Queue) add(ctx actor.Context, request any) {
 
 func (q *Queue) handOver(ctx actor.Context) {
 	if len(q.Waiting) > 0 {
-		ctx.Send(q.PIDs[coordinator.Self], q.Waiting[0].Call)
+		ctx.Send(q.PIDs[square.Coordinator], q.Waiting[0].Call)
 	}
 }
 

@@ -12,7 +12,7 @@ type Square struct {
 	State square.State
 }
 
-// Receive takes one step, and sends its letters.
+// Receive calls Step, and sends its letters.
 func (a *Square) Receive(ctx actor.Context) {
 	if isLifecycle(ctx.Message()) {
 		return

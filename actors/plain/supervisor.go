@@ -22,7 +22,7 @@ func (s *supervisor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
 		s.spawnChildren(ctx)
-		s.pids.Announce(ctx, &coordinator.Restarted{Address: coordinator.Self})
+		s.pids.Announce(ctx, &coordinator.Restarted{Address: square.Coordinator})
 	case *actor.Terminated:
 		ctx.Stop(ctx.Self()) // A child has stopped for good, and the game cannot go on without it.
 	default:
@@ -46,7 +46,7 @@ func (s *supervisor) spawnChildren(ctx actor.Context) {
 		spawn(square.Address(at), func() actor.Actor { return &Square{pids, square.New(at)} })
 	}
 	var incarnation uint32 // protoactor calls the function below again at each restart.
-	spawn(coordinator.Self, func() actor.Actor {
+	spawn(square.Coordinator, func() actor.Actor {
 		incarnation++
 		config := coordinator.Config{Incarnation: incarnation, MaxAttempts: MaxAttempts}
 		return &Coordinator{pids, coordinator.New(config), &realTimer{}}
@@ -58,25 +58,31 @@ func (s *supervisor) spawnChildren(ctx actor.Context) {
 	spawn(coordinator.Client, func() actor.Actor { return queue })
 }
 
-// strategy restarts only the child that has crashed. It stops one that crashes more than 100 times in a second.
-var strategy = actor.NewOneForOneStrategy(100, time.Second, actor.DefaultDecider)
+// Both of these strategies are protoactor's, and restart only the child that has crashed.
+var (
+	withinLimit = actor.NewOneForOneStrategy(10, time.Second, actor.DefaultDecider) // stops it if it crashes more than 10 times in a second
+	always      = actor.NewRestartingStrategy()
+)
 
-// HandleFailure is what protoactor calls when a child has panicked. The stock strategy
-// restarts the child, with the same PID and mailbox, but it tells nobody.
+// HandleFailure makes the supervisor an [actor.SupervisorStrategy], so protoactor calls it when a
+// child has panicked. The library's strategies restart the child, but do not tell the other actors.
 func (s *supervisor) HandleFailure(system *actor.ActorSystem, parent actor.Supervisor, child *actor.PID, crashes *actor.RestartStatistics, reason, message any) {
+	bad, isBadOrder := reason.(*square.BadOrder)
+	strategy := withinLimit
+	if isBadOrder {
+		strategy = always // The fault was the sender's.
+	}
 	strategy.HandleFailure(system, parent, child, crashes, reason, message)
 	address := slices.IndexFunc(s.pids[:], child.Equal)
-	if address <= coordinator.Self {
-		news := &coordinator.Restarted{Address: address, Exit: fmt.Sprint("crashed with ", reason)}
-		news.BadOrder, _ = reason.(*square.BadOrder)
-		s.pids.Announce(system.Root, news)
+	if address <= square.Coordinator {
+		s.pids.Announce(system.Root, &coordinator.Restarted{Address: address, Exit: fmt.Sprint("crashed with ", reason), BadOrder: bad})
 	}
 }
 
 // Announce sends the news that a square or the coordinator is new to those who need it.
 func (p *PIDs) Announce(ctx actor.SenderContext, news *coordinator.Restarted) {
-	ctx.Send(p[coordinator.Self], news)
-	if news.Address == coordinator.Self {
+	ctx.Send(p[square.Coordinator], news)
+	if news.Address == square.Coordinator {
 		ctx.Send(p[coordinator.Client], news) // The old coordinator has taken the call with it.
 	}
 }

@@ -34,7 +34,7 @@ var Scenes = []Scene{{
 	game: lab("8/8/8/8/8/8/3P4/2B5"),
 	calls: calls(
 		coordinator.TestMove{Intent: board.Intent{From: piece.C1, To: piece.F4}},
-		coordinator.Replace{Square: piece.C1, Piece: piece.Of(piece.White, piece.Knight)},
+		coordinator.Put{Square: piece.C1, Piece: piece.Of(piece.White, piece.Knight)},
 		coordinator.TestMove{Intent: board.Intent{From: piece.C1, To: piece.F4}},
 	),
 	script: []cue{{at: "coordinator>c1 replace"}, {at: "client>coordinator call", say: "The same question goes to the same actor."}},

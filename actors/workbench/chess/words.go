@@ -64,7 +64,7 @@ func describeRequest(request any) string {
 		return fmt.Sprint("TestMove ", r.From, " ", r.To)
 	case coordinator.WhatAmI:
 		return fmt.Sprint("WhatAmI ", r.Square)
-	case coordinator.Replace:
+	case coordinator.Put:
 		return fmt.Sprint("Replace ", r.Square)
 	case coordinator.Undo:
 		return "Undo " + game.CountPlies(r.Plies)
