@@ -17,6 +17,7 @@ import (
 	"github.com/boardd/boardd/internal/cluster"
 	"github.com/boardd/boardd/internal/journal"
 	"github.com/boardd/boardd/internal/postgres"
+	"github.com/boardd/boardd/internal/retention"
 	"github.com/boardd/boardd/internal/textfile"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -95,7 +96,7 @@ func migrateCommand() *cobra.Command {
 			}
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			return journal.ReadFolder(data, func(contents *journal.Contents) error {
+			return journal.ReadFolder(data, func(contents *retention.Contents) error {
 				db, err := postgres.Open(ctx, url, postgres.Options{Logger: slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))})
 				if err != nil {
 					return err

@@ -10,16 +10,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
-
-// KeptChanges is how many of its latest changes a journal can list in order.
-// They are a ring, so nothing has to clear the old ones away.
-const KeptChanges = 100_000
-
-// Lost reports whether the changes after a position are unknown, given the latest.
-func Lost(after, last uint64) bool { return after == 0 || after > last || last-after > KeptChanges }
 
 func readPosition(r Reader) (last uint64, err error) {
 	err = r.Get(positionKey, func(value []byte) error {
@@ -129,7 +123,7 @@ func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.C
 			if err != nil {
 				return err
 			}
-			page.Lost = Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
+			page.Lost = retention.Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
 			page.Next, page.NextNonce = after.Position, nonce
 			if err := s.fillPage(r, page, min(after.Position+uint64(limit), page.Last)); err != nil || !page.Lost {
 				return err

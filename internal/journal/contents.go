@@ -8,56 +8,29 @@ import (
 	"iter"
 	"math"
 	"slices"
-	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-// Contents is all that a data folder holds, for copying to another kind of journal.
-type Contents struct {
-	Secret  []byte
-	Uptime  time.Duration
-	LastRan time.Time // when the uptime last ran; the zero time if that is unknown
-	Counter uint64    // no serial or epoch is higher
-
-	reader Reader
-}
-
-// StoredGame is a game's head.
-type StoredGame struct {
-	ID   string
-	Head *journalv1.Head
-}
-
-// StoredEntry is an encoded entry of the game that has a serial.
-type StoredEntry struct {
-	Serial, Version uint64
-	Entry           []byte
-}
-
-// Tombstone is the encoded creation or deletion of a deleted game.
-type Tombstone struct {
-	GameID, RequestID string
-	Entry             []byte
-}
-
 // ReadFolder locks a data folder, and shows its contents to a function. It changes nothing.
-func ReadFolder(data string, use func(*Contents) error) error {
+func ReadFolder(data string, use func(*retention.Contents) error) error {
 	return whileStopped(vfs.Default, data, func(dir string) (err error) {
 		t, err := openOnTrial(vfs.Default, dir)
 		if err != nil {
 			return fmt.Errorf("cannot use the data folder %s: %w", data, err)
 		}
 		defer func() { err = errors.Join(err, t.close()) }()
-		contents, totals := &Contents{reader: t.reader(t.DB)}, &journalv1.Totals{}
-		_, err = get(contents.reader, totalsKey, totals)
+		r, totals := t.reader(t.DB), &journalv1.Totals{}
+		contents := &retention.Contents{Games: allGames(r), Entries: allEntries(r), Tombstones: allTombstones(r)}
+		_, err = get(r, totalsKey, totals)
 		if err == nil {
-			contents.Secret, _, err = readSecret(contents.reader)
+			contents.Secret, _, err = readSecret(r)
 		}
 		if err == nil {
-			contents.Uptime, contents.LastRan, err = readUptime(contents.reader)
+			contents.Uptime, contents.LastRan, err = readUptime(r)
 		}
 		if err != nil {
 			return err
@@ -83,35 +56,32 @@ func records[T any](r Reader, letter byte, read func(key, value []byte) (T, erro
 	}
 }
 
-// Games gives every game.
-func (c *Contents) Games() iter.Seq2[StoredGame, error] {
-	return records(c.reader, 'h', func(id, value []byte) (StoredGame, error) {
-		game := StoredGame{ID: string(id), Head: &journalv1.Head{}}
+func allGames(r Reader) iter.Seq2[retention.StoredGame, error] {
+	return records(r, 'h', func(id, value []byte) (retention.StoredGame, error) {
+		game := retention.StoredGame{ID: string(id), Head: &journalv1.Head{}}
 		return game, decode(headKey(game.ID), value, game.Head)
 	})
 }
 
-// Entries gives every entry of every game.
-func (c *Contents) Entries() iter.Seq2[StoredEntry, error] {
+func allEntries(r Reader) iter.Seq2[retention.StoredEntry, error] {
 	var id string
 	var head *journalv1.Head
-	return records(c.reader, 'e', func(key, value []byte) (_ StoredEntry, err error) {
+	return records(r, 'e', func(key, value []byte) (_ retention.StoredEntry, err error) {
 		game, version, _ := bytes.Cut(key, []byte{0})
 		if len(version) != 8 {
-			return StoredEntry{}, fmt.Errorf("the key %q is damaged", key)
+			return retention.StoredEntry{}, fmt.Errorf("the key %q is damaged", key)
 		}
 		if string(game) != id {
 			id = string(game)
-			head, err = getHead(c.reader, id)
+			head, err = getHead(r, id)
 		}
-		return StoredEntry{head.GetSerial(), binary.BigEndian.Uint64(version), value}, err
+		return retention.StoredEntry{Serial: head.GetSerial(), Version: binary.BigEndian.Uint64(version), Entry: value}, err
 	})
 }
 
-// Tombstones gives what lets the requests of deleted games be sent again.
-func (c *Contents) Tombstones() iter.Seq2[Tombstone, error] {
-	return records(c.reader, 't', func(key, value []byte) (Tombstone, error) {
+func allTombstones(r Reader) iter.Seq2[retention.Tombstone, error] {
+	return records(r, 't', func(key, value []byte) (retention.Tombstone, error) {
 		game, request, _ := bytes.Cut(key, []byte{0})
-		return Tombstone{string(game), string(request), AnonymousTombstone(value)}, nil
+		return retention.Tombstone{GameID: string(game), RequestID: string(request), Entry: retention.AnonymousTombstone(value)}, nil
 	})
 }

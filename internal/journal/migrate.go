@@ -7,9 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -67,9 +66,9 @@ func (m migration) run(disk Disk) (err error) {
 
 // anonymizeBatch goes through the ring of changes, and then through the tombstones.
 func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
-	anonymize := AnonymousTombstone
+	anonymize := retention.AnonymousTombstone
 	if from[0] == 'c' {
-		anonymize, next = anonymousPage, []byte{'t'}
+		anonymize, next = retention.AnonymousPage, []byte{'t'}
 	}
 	var changed []record
 	var seen int
@@ -90,37 +89,6 @@ func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
 		err = errors.Join(err, w.Set(r.key, r.value))
 	}
 	return next, err
-}
-
-func anonymousPage(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Changes{}, func(page *journalv1.Changes) proto.Message {
-		for _, change := range page.Changes {
-			actors.Anonymize(change)
-		}
-		return page
-	})
-}
-
-// AnonymousDeletion returns an encoded change of any format, without a deleted game's names and tags.
-func AnonymousDeletion(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Change{}, func(change *journalv1.Change) proto.Message {
-		actors.Anonymize(change)
-		return change
-	})
-}
-
-// AnonymousTombstone does the same for an encoded tombstone.
-func AnonymousTombstone(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Entry{}, func(entry *journalv1.Entry) proto.Message { return actors.Tombstone(entry) })
-}
-
-// rewrite leaves a damaged record as it is, so that it is still seen to be damaged.
-func rewrite[M proto.Message](stored []byte, into M, change func(M) proto.Message) []byte {
-	if proto.Unmarshal(stored, into) != nil {
-		return stored
-	}
-	value, _ := proto.Marshal(change(into)) // what has been decoded can be encoded
-	return value
 }
 
 // summarizeBatch gives the list of games its summaries. A game without one is only slower to search.

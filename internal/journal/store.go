@@ -19,6 +19,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/dispatch"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -47,7 +48,7 @@ func unlessEnough(err error) error {
 // Options set up a [Store].
 type Options struct {
 	MaxGames int              // 0 for no limit
-	Changes  uint64           // to keep; 0 for KeptChanges
+	Changes  uint64           // to keep; 0 for retention.KeptChanges
 	Now      func() time.Time // nil for the real time
 	Go       func(func())     // starts a goroutine; nil for a real one
 }
@@ -110,7 +111,7 @@ func New(disk Disk, options Options) (*Store, error) {
 	if options.Go == nil {
 		options.Go = dispatch.Go
 	}
-	options.Changes = cmp.Or(options.Changes, KeptChanges)
+	options.Changes = cmp.Or(options.Changes, retention.KeptChanges)
 	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
 	var pending []migration
 	err := disk.Update(func(w Writer) (err error) {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -215,7 +216,7 @@ func (s *survey) copyRest() error {
 	}
 	whole, err := scanAround(s, []byte{'t'}, lastKey, func(key, value []byte) error {
 		if key[0] == 't' {
-			value = AnonymousTombstone(value) // the store may be of format 2
+			value = retention.AnonymousTombstone(value) // the store may be of format 2
 		}
 		return s.Set(key, value)
 	})

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/retention"
 )
 
 const (
@@ -18,20 +19,7 @@ const (
 	// frozenAfter is how long the store may go uncalled while a clock runs. Flags
 	// is then called every second, so after this the process has been stopped or starved.
 	frozenAfter = 1500 * time.Millisecond
-
-	// ShortestOutage is the least standstill of a running server's uptime that has a grace.
-	ShortestOutage = time.Second
-	// KeptGraces is how many a journal remembers. A game that is not called through more outages loses the oldest.
-	KeptGraces = 64
-	// longestGrace is the longest that a stock gRPC client waits between two tries at connecting.
-	longestGrace = 2 * time.Minute
 )
-
-// GraceAfter returns the grace of an outage at some uptime. A client that backs
-// off waits at most about as long again as it has waited already.
-func GraceAfter(uptime, outage time.Duration) actors.Grace {
-	return actors.Grace{From: uptime, Until: uptime + min(outage, longestGrace)}
-}
 
 // uptime is a stopwatch that runs while the store takes changes.
 type uptime struct {
@@ -92,7 +80,7 @@ func readGraces(r Reader) (graces []actors.Grace) {
 // addGrace makes a new list, since callers keep the old one.
 func (u *uptime) addGrace(outage time.Duration) {
 	graces := *u.graces.Load()
-	graces = slices.Concat(graces[max(len(graces)+1-KeptGraces, 0):], []actors.Grace{GraceAfter(u.before, outage)})
+	graces = slices.Concat(graces[max(len(graces)+1-retention.KeptGraces, 0):], []actors.Grace{retention.GraceAfter(u.before, outage)})
 	u.graces.Store(&graces)
 }
 
@@ -116,7 +104,7 @@ func (u *uptime) allow(d time.Duration) {
 		u.allowed = 0
 	}
 	if u.allowed > 0 {
-		if u.stood >= ShortestOutage {
+		if u.stood >= retention.ShortestOutage {
 			u.addGrace(u.stood)
 		}
 		u.stood = 0

@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/retention"
 )
 
 // anonymizeDeleted finishes the migration to schema 3. It takes the names and tags out of what earlier schemas kept of deleted games.
@@ -17,10 +17,10 @@ func (db *DB) anonymizeDeleted(ctx context.Context) error {
 	if err != nil || !unfinished {
 		return err
 	}
-	if err := db.rewriteColumn(ctx, "tombstones", "entry", journal.AnonymousTombstone); err != nil {
+	if err := db.rewriteColumn(ctx, "tombstones", "entry", retention.AnonymousTombstone); err != nil {
 		return err
 	}
-	if err := db.rewriteColumn(ctx, "changes", "deletion", journal.AnonymousDeletion); err != nil {
+	if err := db.rewriteColumn(ctx, "changes", "deletion", retention.AnonymousDeletion); err != nil {
 		return err
 	}
 	_, err = db.requests.Exec(ctx, `delete from boardd.unfinished where version = 3`)

@@ -9,7 +9,7 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -29,7 +29,7 @@ func noteChanges(rows string) string {
 		select position %% %d, *, 1 + floor(random() * 2e9) from (select nextval('boardd.positions') as position, * from (%s) as rows) as numbered
 		on conflict (slot) do update set (position, serial, version, deletion, nonce) =
 			(excluded.position, excluded.serial, excluded.version, excluded.deletion, excluded.nonce)`,
-		journal.KeptChanges, rows)
+		retention.KeptChanges, rows)
 }
 
 // settledPosition gives the latest position, once all up to it have committed or failed.
@@ -38,7 +38,7 @@ func (db *DB) settledPosition(ctx context.Context, after uint64) (last uint64, e
 	for pause, pending := time.Millisecond, last != after; err == nil && pending; pause = min(2*pause, 100*time.Millisecond) {
 		err = db.requests.QueryRow(ctx, `select exists(select from pg_locks
 			where locktype = 'advisory' and mode = 'ShareLock' and objsubid = 1 and (classid::bigint << 32 | objid::bigint) between $1 and $2
-			and database = (select oid from pg_database where datname = current_database()))`, int64(last)-journal.KeptChanges, last-1).Scan(&pending)
+			and database = (select oid from pg_database where datname = current_database()))`, int64(last)-retention.KeptChanges, last-1).Scan(&pending)
 		if pending {
 			time.Sleep(pause)
 		}
@@ -49,11 +49,11 @@ func (db *DB) settledPosition(ctx context.Context, after uint64) (last uint64, e
 // nonceAt gives the nonce of the latest change up to a position. A transaction that
 // fails leaves its positions without changes, so this may look back, and round the ring.
 func (db *DB) nonceAt(ctx context.Context, position uint64) (nonce uint32, err error) {
-	slot := position % journal.KeptChanges
+	slot := position % retention.KeptChanges
 	err = db.requests.QueryRow(ctx, `select coalesce(
 		(select coalesce(nonce, 0) from boardd.changes where slot <= $1 and position = $2::bigint + slot order by slot desc limit 1),
 		(select coalesce(nonce, 0) from boardd.changes where slot > $1 and position = $2::bigint - $3 + slot order by slot desc limit 1),
-		0)`, slot, position-slot, journal.KeptChanges).Scan(&nonce)
+		0)`, slot, position-slot, retention.KeptChanges).Scan(&nonce)
 	return nonce, err
 }
 
@@ -65,7 +65,7 @@ func (db *DB) Changes(after actors.Bookmark, limit int, done func(*journalv1.Cha
 			return err
 		}
 		page.Next, page.NextNonce = min(after.Position+uint64(limit), page.Last), after.Nonce
-		page.Lost = journal.Lost(after.Position, page.Last)
+		page.Lost = retention.Lost(after.Position, page.Last)
 		if !page.Lost {
 			err = db.fillPage(ctx, page, after)
 		}
@@ -83,7 +83,7 @@ func (db *DB) fillPage(ctx context.Context, page *journalv1.Changes, after actor
 	if after.Position < page.Next {
 		page.Changes, err = db.readChanges(ctx, `
 			select position, nonce, serial, version, deletion from generate_series($1::bigint + 1, $2::bigint) as wanted
-			join boardd.changes on slot = wanted % $3 and position = wanted`, after.Position, page.Next, journal.KeptChanges)
+			join boardd.changes on slot = wanted % $3 and position = wanted`, after.Position, page.Next, retention.KeptChanges)
 		if err == nil {
 			page.NextNonce, err = db.nonceAt(ctx, page.Next)
 		}
@@ -95,7 +95,7 @@ func (db *DB) fillPage(ctx context.Context, page *journalv1.Changes, after actor
 		}
 	}
 	nonce, err := db.nonceAt(ctx, after.Position)
-	page.Lost = nonce != after.Nonce || journal.Lost(after.Position, newest)
+	page.Lost = nonce != after.Nonce || retention.Lost(after.Position, newest)
 	return err
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/boardd/boardd/actors"
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/retention"
 )
 
 const (
@@ -32,7 +32,7 @@ const presentUptime = `uptime_nanos + (1e9 * extract(epoch from ` + ranUntil + `
 // lockClock must come first. If no node has been here for a while, it also moves the clock by a nanosecond. The clock
 // may have been standing for an earlier outage, from which some players have come back, and this one then has its own reading.
 func lockClock() *pgx.QueuedQuery {
-	return statement(`update boardd.clock set uptime_nanos = uptime_nanos + (read_at + $1 < now())::integer`, journal.ShortestOutage)
+	return statement(`update boardd.clock set uptime_nanos = uptime_nanos + (read_at + $1 < now())::integer`, retention.ShortestOutage)
 }
 
 // noteOutage adds up the time for which the clock stands at one reading. It must come just before advanceClock.
@@ -52,17 +52,17 @@ const latestOutages = ` from boardd.outages where length >= $1 order by uptime_n
 
 func forgetOldOutages() *pgx.QueuedQuery {
 	return statement(`delete from boardd.outages where uptime_nanos < (select uptime_nanos from boardd.clock)
-		and uptime_nanos not in (select uptime_nanos`+latestOutages+`)`, journal.ShortestOutage, journal.KeptGraces)
+		and uptime_nanos not in (select uptime_nanos`+latestOutages+`)`, retention.ShortestOutage, retention.KeptGraces)
 }
 
 func (u *uptime) readGraces() *pgx.QueuedQuery {
-	query := statement(`select uptime_nanos, length`+latestOutages, journal.ShortestOutage, journal.KeptGraces)
+	query := statement(`select uptime_nanos, length`+latestOutages, retention.ShortestOutage, retention.KeptGraces)
 	query.Query(func(rows pgx.Rows) error {
 		var graces []actors.Grace
 		var nanos int64
 		var length time.Duration
 		_, err := pgx.ForEachRow(rows, []any{&nanos, &length}, func() error {
-			graces = append(graces, journal.GraceAfter(time.Duration(nanos), length))
+			graces = append(graces, retention.GraceAfter(time.Duration(nanos), length))
 			return nil
 		})
 		if err == nil {

@@ -8,13 +8,13 @@ import (
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/retention"
 )
 
 // CopyFrom fills a database that holds no games with all of an embedded store:
 // games, request ids, clocks and the secret behind the seats. It is one
 // transaction, so after a failure it can be run again.
-func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entries int64, err error) {
+func (db *DB) CopyFrom(ctx context.Context, from *retention.Contents) (games, entries int64, err error) {
 	err = pgx.BeginFunc(ctx, db.requests, func(tx pgx.Tx) error {
 		// No server may read the old secret, or join, meanwhile.
 		var serving, stored int
@@ -33,7 +33,7 @@ func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entr
 		if _, err := tx.Exec(ctx, `delete from boardd.tombstones; delete from boardd.nodes; delete from boardd.outages`); err != nil {
 			return err
 		}
-		games, err = copyRows(ctx, tx, "games", []string{"id", "serial", "version", "epoch", "flag_nanos"}, from.Games(), func(g journal.StoredGame) []any {
+		games, err = copyRows(ctx, tx, "games", []string{"id", "serial", "version", "epoch", "flag_nanos"}, from.Games, func(g retention.StoredGame) []any {
 			var flag *int64
 			if g.Head.FlagNanos != 0 {
 				flag = &g.Head.FlagNanos
@@ -43,13 +43,13 @@ func (db *DB) CopyFrom(ctx context.Context, from *journal.Contents) (games, entr
 		if err != nil {
 			return err
 		}
-		entries, err = copyRows(ctx, tx, "entries", []string{"serial", "version", "entry"}, from.Entries(), func(e journal.StoredEntry) []any {
+		entries, err = copyRows(ctx, tx, "entries", []string{"serial", "version", "entry"}, from.Entries, func(e retention.StoredEntry) []any {
 			return []any{e.Serial, e.Version, e.Entry}
 		})
 		if err != nil {
 			return err
 		}
-		_, err = copyRows(ctx, tx, "tombstones", []string{"game_id", "request_id", "entry"}, from.Tombstones(), func(t journal.Tombstone) []any {
+		_, err = copyRows(ctx, tx, "tombstones", []string{"game_id", "request_id", "entry"}, from.Tombstones, func(t retention.Tombstone) []any {
 			return []any{t.GameID, []byte(t.RequestID), t.Entry}
 		})
 		if err != nil {
