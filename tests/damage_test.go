@@ -88,7 +88,7 @@ func (s *server) lost(games map[string]string) (ids []string) {
 	return ids
 }
 
-// internal/journal does the same to larger stores, and to those of earlier releases.
+// internal/rescue does the same to larger stores, and to those of earlier releases.
 func TestHarmToEachFileOfAStoreAndOfABackup(t *testing.T) {
 	testkit.RaceOnlyLong(t, "opens a store for each harm")
 	t.Parallel()

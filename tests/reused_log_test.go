@@ -13,7 +13,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// internal/journal tries more kinds of text, at every offset.
+// internal/damage tries more kinds of text, at every offset.
 func TestRequestIDsThatImitateTheEndOfALog(t *testing.T) {
 	testkit.OnlyLong(t, "writes until a log file is used again")
 	t.Parallel()

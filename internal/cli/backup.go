@@ -11,7 +11,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/rescue"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -30,7 +30,7 @@ func backupCommand() *cobra.Command {
 func (c *client) backup(ctx context.Context, folder string) error {
 	records := 0
 	var damage error // of the server's store
-	report, err := journal.WriteBackup(ctx, vfs.Default, folder, func(set func(key, value []byte) error) error {
+	report, err := rescue.WriteBackup(ctx, vfs.Default, folder, func(set func(key, value []byte) error) error {
 		stream, err := c.admin.Backup(ctx, &boarddv1.BackupRequest{})
 		for err == nil {
 			var chunk *boarddv1.BackupResponse

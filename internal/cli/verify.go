@@ -8,7 +8,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/spf13/cobra"
 
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/rescue"
 )
 
 func verifyCommand() *cobra.Command {
@@ -20,11 +20,11 @@ func verifyCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) (err error) {
 			ctx, stop := untilSignal(cmd.Context())
 			defer stop()
-			var report *journal.Report
+			var report *rescue.Report
 			if save == "" {
-				report, err = journal.Verify(ctx, vfs.Default, args[0])
+				report, err = rescue.Verify(ctx, vfs.Default, args[0])
 			} else {
-				report, err = journal.Save(ctx, vfs.Default, args[0], save)
+				report, err = rescue.Save(ctx, vfs.Default, args[0], save)
 			}
 			switch {
 			case err != nil:
@@ -46,7 +46,7 @@ func verifyCommand() *cobra.Command {
 	return cmd
 }
 
-func printVerdict(out io.Writer, report *journal.Report, folder, saved string) {
+func printVerdict(out io.Writer, report *rescue.Report, folder, saved string) {
 	if report.Refusal != "" {
 		fmt.Fprintf(out, "a server refuses %s: %s\n", folder, report.Refusal)
 	}
@@ -78,7 +78,7 @@ func printVerdict(out io.Writer, report *journal.Report, folder, saved string) {
 	}
 }
 
-func printDamage(out io.Writer, report *journal.Report) {
+func printDamage(out io.Writer, report *rescue.Report) {
 	for _, name := range report.Files {
 		fmt.Fprintf(out, "the file %s is damaged\n", name)
 	}
@@ -94,6 +94,6 @@ func printDamage(out io.Writer, report *journal.Report) {
 	}
 }
 
-func countGames(report *journal.Report) string {
+func countGames(report *rescue.Report) string {
 	return fmt.Sprintf("games: %d healthy, %d damaged", report.Healthy, len(report.Damaged))
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/postgres"
 )
 
@@ -25,7 +25,7 @@ func versionCommand() *cobra.Command {
 		Use: "version", Short: "Print the version, and the data formats that it reads", Args: arguments(0, 0),
 		Run: func(cmd *cobra.Command, _ []string) {
 			fmt.Fprintf(cmd.OutOrStdout(), "boardd %s\nbuilt with %s for %s/%s\nreads data folders up to format %d, and PostgreSQL up to schema %d\n",
-				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, journal.Format, postgres.Schema)
+				version(), runtime.Version(), runtime.GOOS, runtime.GOARCH, layout.Format, postgres.Schema)
 		},
 	}
 }

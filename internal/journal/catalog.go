@@ -8,6 +8,8 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -41,8 +43,8 @@ func (s *Store) Create(first *journalv1.Entry, done func(*journalv1.Entry, error
 				totals.Counter++
 				head := &journalv1.Head{Version: 1, Serial: totals.Counter, Epoch: totals.Counter}
 				return errors.Join(s.moveFlag(w, id, head, first.FlagNanos), s.note(w, &journalv1.Change{GameId: id, Serial: head.Serial, Version: 1}),
-					w.Set(listKey(head.Serial), listValue(id, first.Summary)), put(w, entryKey(id, 1), first), put(w, headKey(id), head),
-					indexImport(w, first, head.Serial))
+					w.Set(layout.ListKey(head.Serial), layout.ListValue(id, first.Summary)), layout.Put(w, layout.EntryKey(id, 1), first), layout.Put(w, layout.HeadKey(id), head),
+					layout.IndexImport(w, first, head.Serial))
 			})
 		},
 		done: func(err error) { done(stored, err) },
@@ -53,14 +55,14 @@ func getTombstone(r Reader, id, requestID string, entry *journalv1.Entry) (bool,
 	if requestID == "" {
 		return false, nil
 	}
-	return get(r, tombstoneKey(id, requestID), entry)
+	return layout.Get(r, layout.TombstoneKey(id, requestID), entry)
 }
 
 // getCreation passes over damage where the heads show that there is no such game.
 func getCreation(r Reader, id string, entry *journalv1.Entry) (bool, error) {
-	found, err := get(r, entryKey(id, 1), entry)
-	if isDamage(err) {
-		if _, missing := getHead(r, id); errors.Is(missing, actors.ErrNotFound) {
+	found, err := layout.Get(r, layout.EntryKey(id, 1), entry)
+	if damage.Is(err) {
+		if _, missing := layout.GetHead(r, id); errors.Is(missing, actors.ErrNotFound) {
 			return false, nil
 		}
 	}
@@ -72,7 +74,7 @@ func (s *Store) Count(done func(uint64, error)) {
 	totals := &journalv1.Totals{}
 	s.submit(&request{
 		read: func(r Reader) error {
-			_, err := get(r, totalsKey, totals)
+			_, err := layout.Get(r, layout.TotalsKey, totals)
 			return err
 		},
 		done: func(err error) { done(totals.Games, err) },

@@ -10,19 +10,21 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 func readPosition(r Reader) (last uint64, err error) {
-	err = r.Get(positionKey, func(value []byte) error {
+	err = r.Get(layout.PositionKey, func(value []byte) error {
 		if len(value) == 8 {
 			last = binary.BigEndian.Uint64(value)
 		}
 		return nil
 	})
-	if isDamage(err) {
+	if damage.Is(err) {
 		return 0, nil
 	}
 	return last, err
@@ -39,14 +41,14 @@ type ring struct {
 }
 
 func (s *Store) pageKey(position uint64) []byte {
-	return changeKey(position / pageChanges % (s.options.Changes/pageChanges + 2))
+	return layout.ChangeKey(position / pageChanges % (s.options.Changes/pageChanges + 2))
 }
 
 // readPage gives the changes that a position shares its record with, or none if they are overwritten or damaged.
 func (s *Store) readPage(r Reader, position uint64) ([]*journalv1.Change, error) {
 	page := &journalv1.Changes{}
-	_, err := get(r, s.pageKey(position), page)
-	if isDamage(err) {
+	_, err := layout.Get(r, s.pageKey(position), page)
+	if damage.Is(err) {
 		return nil, nil
 	}
 	return slices.DeleteFunc(page.Changes, func(c *journalv1.Change) bool { return c.Position/pageChanges != position/pageChanges }), err
@@ -89,7 +91,7 @@ func (s *Store) storeRing(w Writer) error {
 		return nil
 	}
 	s.ring.unstored = false
-	return errors.Join(w.Set(s.pageKey(s.ring.position), s.ring.page), w.Set(positionKey, binary.BigEndian.AppendUint64(nil, s.ring.position)))
+	return errors.Join(w.Set(s.pageKey(s.ring.position), s.ring.page), w.Set(layout.PositionKey, binary.BigEndian.AppendUint64(nil, s.ring.position)))
 }
 
 // note gives a change its place in the ring.
@@ -203,20 +205,20 @@ func (r gameReader) fill(change *journalv1.Change) (err error) {
 	game, entry := r.games[change.GameId], &journalv1.Entry{}
 	if game == nil {
 		game = &storedGame{}
-		if game.head, err = getHead(r, change.GameId); err == nil {
-			_, err = get(r, entryKey(change.GameId, 1), entry)
+		if game.head, err = layout.GetHead(r, change.GameId); err == nil {
+			_, err = layout.Get(r, layout.EntryKey(change.GameId, 1), entry)
 		}
 		r.games[change.GameId], game.tags, entry = game, entry.Tags, &journalv1.Entry{}
 	}
 	if err == nil && (change.Version == 0 || change.Serial == game.head.Serial) {
-		if _, err = get(r, entryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
+		if _, err = layout.Get(r, layout.EntryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
 			change.Event, change.Tags = entry.Event, game.tags
 			if change.Version == 0 {
 				change.Entry = entry
 			}
 		}
 	}
-	if errors.Is(err, actors.ErrNotFound) || isDamage(err) {
+	if errors.Is(err, actors.ErrNotFound) || damage.Is(err) {
 		return nil
 	}
 	return err

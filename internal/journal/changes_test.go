@@ -8,7 +8,7 @@ import (
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-func TestACursorIsLostOnceTheRingHasComeRoundOrInABackup(t *testing.T) {
+func TestACursorIsLostOnceTheRingHasComeRound(t *testing.T) {
 	now := time.Unix(1e9, 0)
 	options := Options{Changes: 3, Now: func() time.Time { return now }}
 	store := must(New(&Memory{}, options))(t)
@@ -20,14 +20,6 @@ func TestACursorIsLostOnceTheRingHasComeRoundOrInABackup(t *testing.T) {
 	lost, kept := c.after(t, start, 10), c.after(t, second, 10)
 	if !lost.Lost || lost.Next != start.Next+4 || kept.Lost || len(kept.Changes) != 3 {
 		t.Errorf("got %v and %v", lost, kept)
-	}
-
-	backup := &Memory{}
-	is(t, backup.Update(func(w Writer) error { return store.Dump(w.Set) }), nil)
-	restored := client{must(New(backup, options))(t)} // with its clock set back, too
-	restored.store(t, []string{"b", "-", "-", "-", "-"})
-	if page := restored.after(t, kept, 10); !page.Lost || page.Next != kept.Next {
-		t.Errorf("a cursor from before the backup gets %v", page)
 	}
 }
 

@@ -11,26 +11,27 @@ import (
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // ReadFolder locks a data folder, and shows its contents to a function. It changes nothing.
 func ReadFolder(data string, use func(*retention.Contents) error) error {
-	return whileStopped(vfs.Default, data, func(dir string) (err error) {
-		t, err := openOnTrial(vfs.Default, dir)
+	return WhileStopped(vfs.Default, data, func(dir string) (err error) {
+		opened, err := OpenReadOnly(vfs.Default, dir)
 		if err != nil {
 			return fmt.Errorf("cannot use the data folder %s: %w", data, err)
 		}
-		defer func() { err = errors.Join(err, t.close()) }()
-		r, totals := t.reader(t.DB), &journalv1.Totals{}
+		defer func() { err = errors.Join(err, opened.DB.Close()) }()
+		r, totals := opened.DB.Reader(), &journalv1.Totals{}
 		contents := &retention.Contents{Games: allGames(r), Entries: allEntries(r), Tombstones: allTombstones(r)}
-		_, err = get(r, totalsKey, totals)
+		_, err = layout.Get(r, layout.TotalsKey, totals)
 		if err == nil {
-			contents.Secret, _, err = readSecret(r)
+			contents.Secret, _, err = layout.ReadSecret(r)
 		}
 		if err == nil {
-			contents.Uptime, contents.LastRan, err = readUptime(r)
+			contents.Uptime, contents.LastRan, err = layout.ReadUptime(r)
 		}
 		if err != nil {
 			return err
@@ -45,11 +46,11 @@ func records[T any](r Reader, letter byte, read func(key, value []byte) (T, erro
 	return func(yield func(T, error) bool) {
 		err := r.Scan([]byte{letter}, []byte{letter + 1}, math.MaxInt, func(key, value []byte) error {
 			if !yield(read(key[1:], slices.Clone(value))) {
-				return errEnough
+				return layout.ErrEnough
 			}
 			return nil
 		})
-		if err != nil && !errors.Is(err, errEnough) {
+		if err != nil && !errors.Is(err, layout.ErrEnough) {
 			var none T
 			yield(none, err)
 		}
@@ -59,7 +60,7 @@ func records[T any](r Reader, letter byte, read func(key, value []byte) (T, erro
 func allGames(r Reader) iter.Seq2[retention.StoredGame, error] {
 	return records(r, 'h', func(id, value []byte) (retention.StoredGame, error) {
 		game := retention.StoredGame{ID: string(id), Head: &journalv1.Head{}}
-		return game, decode(headKey(game.ID), value, game.Head)
+		return game, layout.Decode(layout.HeadKey(game.ID), value, game.Head)
 	})
 }
 
@@ -73,7 +74,7 @@ func allEntries(r Reader) iter.Seq2[retention.StoredEntry, error] {
 		}
 		if string(game) != id {
 			id = string(game)
-			head, err = getHead(r, id)
+			head, err = layout.GetHead(r, id)
 		}
 		return retention.StoredEntry{Serial: head.GetSerial(), Version: binary.BigEndian.Uint64(version), Entry: value}, err
 	})

@@ -167,6 +167,14 @@ func is(t *testing.T, err, want error) {
 	}
 }
 
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		is(t, err, nil)
+		return value
+	}
+}
+
 func errOf[T any](_ T, err error) error { return err }
 
 func TestContract(t *testing.T) {

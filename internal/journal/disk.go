@@ -1,5 +1,7 @@
 package journal
 
+import "github.com/boardd/boardd/internal/journal/layout"
+
 // Disk is an ordered map of bytes under a [Store]. The store calls it from one
 // goroutine at a time; snapshots are read from others.
 type Disk interface {
@@ -13,13 +15,8 @@ type Disk interface {
 	Close() error
 }
 
-// Reader reads keys. The bytes it gives are valid only inside the callback.
-type Reader interface {
-	// Get calls found if the key exists.
-	Get(key []byte, found func(value []byte) error) error
-	// Scan visits up to limit keys in order, from one key to just before another.
-	Scan(from, to []byte, limit int, visit func(key, value []byte) error) error
-}
+// Reader reads keys.
+type Reader = layout.Reader
 
 // Writer changes keys, and reads its own changes.
 type Writer interface {

@@ -7,30 +7,22 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 var _ actors.Journal = (*Store)(nil)
 
-func getHead(r Reader, id string) (*journalv1.Head, error) {
-	head := &journalv1.Head{}
-	_, err := get(r, headKey(id), head)
-	if err == nil && head.Version == 0 {
-		err = actors.ErrNotFound
-	}
-	return head, err
-}
-
 // maxHeads bounds the heads that a store remembers.
 const maxHeads = 100_000
 
-// head is getHead for the writing goroutine, which remembers what it has read.
+// head is layout.GetHead for the writing goroutine, which remembers what it has read.
 // Whoever changes the head that it returns must store it too.
 func (s *Store) head(w Writer, id string) (*journalv1.Head, error) {
 	if head := s.heads[id]; head != nil {
 		return head, nil
 	}
-	head, err := getHead(w, id)
+	head, err := layout.GetHead(w, id)
 	if err == nil {
 		if s.heads == nil || len(s.heads) >= maxHeads {
 			s.forgetHeads()
@@ -54,13 +46,13 @@ func (s *Store) forgetHeads() { s.heads, s.epochs.void = nil, s.epochs.unstored 
 // count changes the store's totals.
 func count(w Writer, change func(*journalv1.Totals) error) error {
 	totals := &journalv1.Totals{}
-	if _, err := get(w, totalsKey, totals); err != nil {
+	if _, err := layout.Get(w, layout.TotalsKey, totals); err != nil {
 		return err
 	}
 	if err := change(totals); err != nil {
 		return err
 	}
-	return put(w, totalsKey, totals)
+	return layout.Put(w, layout.TotalsKey, totals)
 }
 
 // Open implements [actors.Journal].
@@ -78,7 +70,7 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 			// Counted for the whole store, so that the owner of a deleted game
 			// cannot append to a new one that has its id.
 			totals := &journalv1.Totals{}
-			if _, err := get(w, totalsKey, totals); err != nil {
+			if _, err := layout.Get(w, layout.TotalsKey, totals); err != nil {
 				return err
 			}
 			epoch = max(totals.Counter, s.epochs.last) + 1
@@ -87,7 +79,7 @@ func (s *Store) Open(id string, done func(uint64, []*journalv1.Entry, error)) {
 				s.epochs.unstored = epoch
 				return nil
 			}
-			return errors.Join(put(w, headKey(id), head), put(w, totalsKey, totals))
+			return errors.Join(layout.Put(w, layout.HeadKey(id), head), layout.Put(w, layout.TotalsKey, totals))
 		},
 		read: func(r Reader) (err error) {
 			entries, err = readEntries(r, id, 1, math.MaxInt)
@@ -129,11 +121,11 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 			}
 		}
 		if len(entry.Summary) > 0 {
-			if err := w.Set(listKey(head.Serial), listValue(game.Id, entry.Summary)); err != nil {
+			if err := w.Set(layout.ListKey(head.Serial), layout.ListValue(game.Id, entry.Summary)); err != nil {
 				return err
 			}
 		}
-		return errors.Join(w.Set(entryKey(game.Id, head.Version), value), put(w, headKey(game.Id), head),
+		return errors.Join(w.Set(layout.EntryKey(game.Id, head.Version), value), layout.Put(w, layout.HeadKey(game.Id), head),
 			s.note(w, &journalv1.Change{GameId: game.Id, Serial: head.Serial, Version: head.Version}))
 	}})
 }
@@ -151,33 +143,9 @@ func (s *Store) Read(id string, from uint64, limit int, done func([]*journalv1.E
 }
 
 func readEntries(r Reader, id string, from uint64, limit int) ([]*journalv1.Entry, error) {
-	head, err := getHead(r, id)
+	head, err := layout.GetHead(r, id)
 	if from = max(from, 1); err != nil || from > head.Version {
 		return nil, err
 	}
-	return readVersions(r, id, from, min(head.Version+1-from, uint64(limit)))
-}
-
-// readVersions reads so many entries, which must exist.
-func readVersions(r Reader, id string, from, count uint64) (entries []*journalv1.Entry, err error) {
-	err = r.Scan(entryKey(id, from), entryKey(id, from+count), int(count), func(key, value []byte) error {
-		entry := &journalv1.Entry{}
-		entries = append(entries, entry)
-		return decode(key, value, entry)
-	})
-	// A scan fails at any damaged block that could hold one of its keys. Asked for
-	// one key, a table's filter knows better.
-	if errors.As(err, new(*gap)) {
-		err = nil
-		for found := true; found && err == nil && uint64(len(entries)) < count; {
-			entry := &journalv1.Entry{}
-			if found, err = get(r, entryKey(id, from+uint64(len(entries))), entry); found {
-				entries = append(entries, entry)
-			}
-		}
-	}
-	if err == nil && uint64(len(entries)) != count {
-		err = damagef("%d entries from version %d, where there should be %d", len(entries), from, count)
-	}
-	return entries, err
+	return layout.ReadVersions(r, id, from, min(head.Version+1-from, uint64(limit)))
 }

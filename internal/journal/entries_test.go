@@ -1,10 +1,13 @@
 package journal
 
 import (
+	"bytes"
 	"slices"
+	"syscall"
 	"testing"
 	"testing/synctest"
 
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -46,4 +49,31 @@ func TestLongGamesAreReadOneAtATimeAndHoldUpNoShortOne(t *testing.T) {
 		close(taken)
 		expect(longGame + 2)
 	})
+}
+
+// badSector is a disk on which one game's head cannot be read.
+type badSector struct{ Memory }
+
+type badSectorWriter struct{ Writer }
+
+func (d *badSector) Update(change func(Writer) error) error {
+	return d.Memory.Update(func(w Writer) error { return change(badSectorWriter{w}) })
+}
+
+func (w badSectorWriter) Get(key []byte, found func([]byte) error) error {
+	if bytes.Equal(key, layout.HeadKey("bad")) {
+		return syscall.EIO
+	}
+	return w.Writer.Get(key, found)
+}
+
+func TestAFailedReadSparesItsBatch(t *testing.T) {
+	var serve func()
+	store := must(New(&badSector{}, Options{Go: func(f func()) { serve = f }}))(t)
+	outcomes := make([]error, 0, 2)
+	store.Open("bad", func(_ uint64, _ []*journalv1.Entry, err error) { outcomes = append(outcomes, err) })
+	store.Create(entry("good", 1, ""), func(_ *journalv1.Entry, err error) { outcomes = append(outcomes, err) })
+	serve()
+	is(t, outcomes[0], syscall.EIO)
+	is(t, outcomes[1], nil)
 }

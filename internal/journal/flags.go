@@ -5,6 +5,7 @@ import (
 	"errors"
 	"time"
 
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -18,12 +19,12 @@ func (s *Store) moveFlag(w Writer, id string, head *journalv1.Head, nanos int64)
 		return nil
 	}
 	if head.FlagNanos != 0 {
-		err = w.Delete(flagKey(head.FlagNanos, id))
+		err = w.Delete(layout.FlagKey(head.FlagNanos, id))
 	}
 	head.FlagNanos = nanos
 	if nanos != 0 {
 		s.uptime.polled = true
-		err = errors.Join(err, w.Set(flagKey(nanos, id), nil))
+		err = errors.Join(err, w.Set(layout.FlagKey(nanos, id), nil))
 	}
 	return errors.Join(err, s.storeUptime(w))
 }
@@ -36,17 +37,17 @@ func (s *Store) Flags(done func([]string, time.Duration, error)) {
 		write: func(w Writer) error {
 			now := s.Uptime()
 			// A flag whose key is damaged falls when its game is next called.
-			_, err := scanKind(w, 'f', func(key, _ []byte) error {
+			_, err := layout.ScanKind(w, 'f', func(key, _ []byte) error {
 				if at := time.Duration(binary.BigEndian.Uint64(key[1:])); at > now {
 					next = at
-					return errEnough
+					return layout.ErrEnough
 				}
 				if fallen = append(fallen, string(key[9:])); len(fallen) == maxFallen {
-					return errEnough
+					return layout.ErrEnough
 				}
 				return nil
 			})
-			if unlessEnough(err) != nil {
+			if layout.UnlessEnough(err) != nil {
 				return err
 			}
 			s.uptime.polled = len(fallen) > 0 || next != 0
@@ -66,6 +67,6 @@ func (s *Store) Postpone(id string, version uint64, until time.Duration, done fu
 		if err != nil || head.Version != version || head.FlagNanos == 0 || head.FlagNanos >= int64(until) {
 			return err
 		}
-		return errors.Join(s.moveFlag(w, id, head, int64(until)), put(w, headKey(id), head))
+		return errors.Join(s.moveFlag(w, id, head, int64(until)), layout.Put(w, layout.HeadKey(id), head))
 	}})
 }

@@ -12,8 +12,8 @@ import (
 
 // A data folder has the store in a folder of its own, which a backup names only once it is whole.
 const (
-	storeName   = "journal"
-	partialName = "journal.partial"
+	StoreName   = "journal"
+	PartialName = "journal.partial"
 	lockName    = "LOCK"
 )
 
@@ -22,8 +22,9 @@ func exists(files vfs.FS, path ...string) bool {
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-func checkFinished(files vfs.FS, data string) error {
-	if exists(files, data, partialName) && !exists(files, data, storeName) {
+// CheckFinished refuses a data folder that holds only a backup that was cut off.
+func CheckFinished(files vfs.FS, data string) error {
+	if exists(files, data, PartialName) && !exists(files, data, StoreName) {
 		return fmt.Errorf("%s holds a backup that was never finished", data)
 	}
 	return nil
@@ -41,10 +42,10 @@ func lockStore(files vfs.FS, dir string) (io.Closer, error) {
 	return lock, nil
 }
 
-// whileStopped keeps servers from a data folder while its store is read, and writes nothing there.
-func whileStopped(files vfs.FS, data string, read func(dir string) error) error {
-	dir := files.PathJoin(data, storeName)
-	if err := checkFinished(files, data); err != nil {
+// WhileStopped keeps servers from a data folder while its store is read, and writes nothing there.
+func WhileStopped(files vfs.FS, data string, read func(dir string) error) error {
+	dir := files.PathJoin(data, StoreName)
+	if err := CheckFinished(files, data); err != nil {
 		return err
 	}
 	if _, err := files.Stat(dir); err != nil {
@@ -74,10 +75,11 @@ func makeDurably(files vfs.FS, dir string) error {
 	if err := files.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	return syncDir(files, parent)
+	return SyncDir(files, parent)
 }
 
-func syncDir(files vfs.FS, dir string) error {
+// SyncDir makes the names in a folder survive a loss of power.
+func SyncDir(files vfs.FS, dir string) error {
 	file, err := files.OpenDir(dir)
 	if err != nil {
 		return err

@@ -4,6 +4,7 @@ import (
 	"errors"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -12,7 +13,7 @@ func (s *Store) Head(id string, done func(epoch, version uint64, err error)) {
 	var head *journalv1.Head
 	s.submit(&request{
 		read: func(r Reader) (err error) {
-			if head, err = getHead(r, id); errors.Is(err, actors.ErrNotFound) {
+			if head, err = layout.GetHead(r, id); errors.Is(err, actors.ErrNotFound) {
 				return nil
 			}
 			return err

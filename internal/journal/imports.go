@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -23,11 +25,11 @@ func (s *Store) Imports(pairings []actors.Pairing, done func([][]string, error))
 
 // findImports passes over damage, so that games can still be imported. A backup makes these records anew.
 func findImports(r Reader, pairing actors.Pairing) (ids []string, err error) {
-	err = r.Scan(importKey(pairing, 0), importKey(pairing, math.MaxUint64), noLimit, func(_, id []byte) error {
+	err = r.Scan(layout.ImportKey(pairing, 0), layout.ImportKey(pairing, math.MaxUint64), layout.NoLimit, func(_, id []byte) error {
 		ids = append(ids, string(id))
 		return nil
 	})
-	if isDamage(err) {
+	if damage.Is(err) {
 		err = nil
 	}
 	return ids, err
@@ -44,13 +46,4 @@ func checkPairing(r Reader, first *journalv1.Entry) error {
 		return actors.ErrFenced
 	}
 	return err
-}
-
-// indexImport lets a game be found by its pairing, if it has one.
-func indexImport(w interface{ Set(key, value []byte) error }, first *journalv1.Entry, serial uint64) error {
-	pairing, known := actors.StoredPairing(first)
-	if !known {
-		return nil
-	}
-	return w.Set(importKey(pairing, serial), []byte(first.Event.Game.Id))
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -20,10 +21,10 @@ func TestTheImportsOfFormat2AreFoundByTheirPairingUntilTheyAreDeleted(t *testing
 	}
 	disk := &Memory{}
 	is(t, disk.Update(func(w Writer) error {
-		err := errors.Join(w.Set(formatKey, []byte("2")), put(w, totalsKey, &journalv1.Totals{Counter: 3, Games: 3}))
+		err := errors.Join(w.Set(layout.FormatKey, []byte("2")), layout.Put(w, layout.TotalsKey, &journalv1.Totals{Counter: 3, Games: 3}))
 		for i, id := range []string{"pgn-b", "played", "pgn-a"} {
 			head := &journalv1.Head{Version: 1, Serial: uint64(i + 1)}
-			err = errors.Join(err, w.Set(listKey(head.Serial), []byte(id)), put(w, headKey(id), head), put(w, entryKey(id, 1), creation(id)))
+			err = errors.Join(err, w.Set(layout.ListKey(head.Serial), []byte(id)), layout.Put(w, layout.HeadKey(id), head), layout.Put(w, layout.EntryKey(id, 1), creation(id)))
 		}
 		return err
 	}), nil)

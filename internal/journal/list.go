@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -26,12 +28,12 @@ func (s *Store) List(cursor uint64, limit int, filter actors.Filter, done func([
 	visit := func(r Reader, p place) error {
 		if seen++; len(games) == limit || seen > maxListed || skipped == maxSkipped {
 			next |= p.serial
-			return errEnough
+			return layout.ErrEnough
 		}
 		game, err := latest(r, p.id)
 		tags := func() []*boarddv1.Tag {
 			first := &journalv1.Entry{}
-			if _, failure := get(r, entryKey(p.id, 1), first); !isRefusal(failure) {
+			if _, failure := layout.Get(r, layout.EntryKey(p.id, 1), first); !layout.IsRefusal(failure) {
 				err = failure
 			}
 			return first.Tags
@@ -44,20 +46,20 @@ func (s *Store) List(cursor uint64, limit int, filter actors.Filter, done func([
 	s.submit(&request{
 		read: func(r Reader) error {
 			if cursor == incomplete {
-				return damagef("some games may be missing from the list; boardd backup makes it anew")
+				return damage.Errorf("some games may be missing from the list; boardd backup makes it anew")
 			}
 			newest := cmp.Or(cursor&^incomplete, incomplete-1)
-			err := r.Scan(listKey(newest), listKey(0), noLimit, func(key, value []byte) error {
-				newest = serialOf(key) - 1
-				id, summary := cutListValue(value)
+			err := r.Scan(layout.ListKey(newest), layout.ListKey(0), layout.NoLimit, func(key, value []byte) error {
+				newest = layout.SerialOf(key) - 1
+				id, summary := layout.CutListValue(value)
 				if len(summary) > 0 && skipped < maxSkipped && !filter.Likely(summary) {
 					skipped++
 					return nil
 				}
-				return visit(r, place{serialOf(key), string(id)})
+				return visit(r, place{layout.SerialOf(key), string(id)})
 			})
-			if !isDamage(err) {
-				return unlessEnough(err)
+			if !damage.Is(err) {
+				return layout.UnlessEnough(err)
 			}
 			places, whole, err := findPlaces(r, newest)
 			if !whole {
@@ -66,7 +68,7 @@ func (s *Store) List(cursor uint64, limit int, filter actors.Filter, done func([
 			for i := 0; i < len(places) && err == nil; i++ {
 				err = visit(r, places[i])
 			}
-			return unlessEnough(err)
+			return layout.UnlessEnough(err)
 		},
 		done: func(err error) { done(games, next, err) },
 	})
@@ -94,16 +96,16 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 			trim()
 		}
 	}
-	whole, err = scanKind(r, 'h', func(key, value []byte) error {
+	whole, err = layout.ScanKind(r, 'h', func(key, value []byte) error {
 		head := &journalv1.Head{}
-		if err := decode(key, value, head); err != nil {
+		if err := layout.Decode(key, value, head); err != nil {
 			return err
 		}
 		add(head.Serial, string(key[1:]))
 		return nil
 	})
 	if err == nil && !whole {
-		_, err = scanKind(r, 'l', func(key, value []byte) error { add(serialOf(key), listedID(value)); return nil })
+		_, err = layout.ScanKind(r, 'l', func(key, value []byte) error { add(layout.SerialOf(key), layout.ListedID(value)); return nil })
 	}
 	trim()
 	return places, whole, err
@@ -112,11 +114,11 @@ func findPlaces(r Reader, newest uint64) (places []place, whole bool, err error)
 // latest gives a damaged game as its id alone, so that it does not hide the others.
 func latest(r Reader, id string) (*boarddv1.Game, error) {
 	entry := &journalv1.Entry{}
-	head, err := getHead(r, id)
+	head, err := layout.GetHead(r, id)
 	if err == nil {
-		_, err = get(r, entryKey(id, head.Version), entry)
+		_, err = layout.Get(r, layout.EntryKey(id, head.Version), entry)
 	}
-	if err != nil && !isRefusal(err) {
+	if err != nil && !layout.IsRefusal(err) {
 		return nil, err
 	}
 	if err != nil || entry.GetEvent().GetGame() == nil {

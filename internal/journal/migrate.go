@@ -8,6 +8,8 @@ import (
 	"strconv"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -23,15 +25,15 @@ type migration struct {
 }
 
 var migrations = []migration{
-	{2, migratingKey, listKey(incomplete), summarizeBatch},
-	{3, anonymizingKey, []byte{'c'}, anonymizeBatch},
-	{3, pairingKey, listKey(incomplete), indexBatch},
+	{2, layout.MigratingKey, layout.ListKey(incomplete), summarizeBatch},
+	{3, layout.AnonymizingKey, []byte{'c'}, anonymizeBatch},
+	{3, layout.PairingKey, layout.ListKey(incomplete), indexBatch},
 }
 
 // markFormat gives a store the present format, and returns the migrations that it has yet to finish.
 func markFormat(w Writer) (pending []migration, _ error) {
-	stored := Format // of an empty store
-	err := w.Get(formatKey, func(value []byte) (err error) {
+	stored := layout.Format // of an empty store
+	err := w.Get(layout.FormatKey, func(value []byte) (err error) {
 		stored, err = strconv.Atoi(string(value))
 		return err
 	})
@@ -47,7 +49,7 @@ func markFormat(w Writer) (pending []migration, _ error) {
 			})
 		}
 	}
-	return pending, errors.Join(err, w.Set(formatKey, []byte(strconv.Itoa(Format))))
+	return pending, errors.Join(err, w.Set(layout.FormatKey, []byte(strconv.Itoa(layout.Format))))
 }
 
 // run works a batch at a time. After a crash, or on a full disk, the next start goes on.
@@ -78,11 +80,11 @@ func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
 		}
 		seen++
 		if seen == maxBatch {
-			next = successor(key)
+			next = layout.Successor(key)
 		}
 		return nil
 	})
-	if isDamage(err) {
+	if damage.Is(err) {
 		err = nil // a backup leaves out the ring, and makes its tombstones anew
 	}
 	for _, r := range changed {
@@ -95,17 +97,17 @@ func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
 func summarizeBatch(w Writer, from []byte) (next []byte, _ error) {
 	return eachListed(w, from, func(p place) error {
 		first, last := &journalv1.Entry{}, &journalv1.Entry{}
-		head, err := getHead(w, p.id)
+		head, err := layout.GetHead(w, p.id)
 		if err == nil {
-			_, err = get(w, entryKey(p.id, 1), first)
+			_, err = layout.Get(w, layout.EntryKey(p.id, 1), first)
 		}
 		if err == nil {
-			_, err = get(w, entryKey(p.id, head.Version), last)
+			_, err = layout.Get(w, layout.EntryKey(p.id, head.Version), last)
 		}
 		if err != nil {
 			return err
 		}
-		return w.Set(listKey(p.serial), listValue(p.id, actors.Summarize(first, last)))
+		return w.Set(layout.ListKey(p.serial), layout.ListValue(p.id, actors.Summarize(first, last)))
 	})
 }
 
@@ -113,30 +115,30 @@ func summarizeBatch(w Writer, from []byte) (next []byte, _ error) {
 func indexBatch(w Writer, from []byte) (next []byte, _ error) {
 	return eachListed(w, from, func(p place) error {
 		first := &journalv1.Entry{}
-		if _, err := get(w, entryKey(p.id, 1), first); err != nil {
+		if _, err := layout.Get(w, layout.EntryKey(p.id, 1), first); err != nil {
 			return err
 		}
-		return indexImport(w, first, p.serial)
+		return layout.IndexImport(w, first, p.serial)
 	})
 }
 
 // eachListed visits a batch of the list of games, and passes over those that are damaged.
 func eachListed(w Writer, from []byte, visit func(place) error) (next []byte, _ error) {
 	var places []place
-	err := w.Scan(from, listKey(0), maxBatch, func(key, value []byte) error {
-		places = append(places, place{serialOf(key), listedID(value)})
+	err := w.Scan(from, layout.ListKey(0), maxBatch, func(key, value []byte) error {
+		places = append(places, place{layout.SerialOf(key), layout.ListedID(value)})
 		return nil
 	})
-	if err != nil && !isDamage(err) { // a backup does the same for the games that damage hides here
+	if err != nil && !damage.Is(err) { // a backup does the same for the games that damage hides here
 		return nil, err
 	}
 	for _, p := range places {
-		if err := visit(p); err != nil && !isRefusal(err) {
+		if err := visit(p); err != nil && !layout.IsRefusal(err) {
 			return nil, err
 		}
 	}
 	if len(places) < maxBatch {
 		return nil, nil
 	}
-	return listKey(places[len(places)-1].serial - 1), nil
+	return layout.ListKey(places[len(places)-1].serial - 1), nil
 }

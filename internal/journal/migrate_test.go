@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -27,13 +28,13 @@ func TestAMigrationThatIsCutOffGoesOn(t *testing.T) {
 	const games = 2*maxBatch + 1
 	disk := &Memory{}
 	is(t, disk.Update(func(w Writer) error {
-		err := w.Set(formatKey, []byte("1"))
+		err := w.Set(layout.FormatKey, []byte("1"))
 		for serial := uint64(1); serial <= games; serial++ {
 			id := fmt.Sprint("g", serial)
-			err = errors.Join(err, w.Set(listKey(serial), []byte(id)), put(w, headKey(id), &journalv1.Head{Version: 1, Serial: serial}),
-				put(w, entryKey(id, 1), entry(id, 1, "")))
+			err = errors.Join(err, w.Set(layout.ListKey(serial), []byte(id)), layout.Put(w, layout.HeadKey(id), &journalv1.Head{Version: 1, Serial: serial}),
+				layout.Put(w, layout.EntryKey(id, 1), entry(id, 1, "")))
 		}
-		return errors.Join(err, w.Set(entryKey("g7", 1), []byte("damaged")))
+		return errors.Join(err, w.Set(layout.EntryKey("g7", 1), []byte("damaged")))
 	}), nil)
 	if _, err := New(&dyingDisk{disk, 2}, Options{}); err == nil {
 		t.Fatal("the migration needed only one batch")
@@ -54,12 +55,12 @@ func TestFormat2LosesTheNamesOfItsDeletedGames(t *testing.T) {
 		return &boarddv1.GameEvent{Kind: kind, Game: &boarddv1.Game{Id: "g", White: "Ada", Event: "Ada's club", Result: "1-0"}}
 	}
 	is(t, disk.Update(func(w Writer) error {
-		err := w.Set(formatKey, []byte("2"))
+		err := w.Set(layout.FormatKey, []byte("2"))
 		for n := range uint64(games) {
 			deletion := &journalv1.Change{Position: n, Event: event(boarddv1.EventKind_EVENT_KIND_DELETED), Summary: []byte("Ada")}
 			creation := &journalv1.Entry{RequestId: "made", Event: event(boarddv1.EventKind_EVENT_KIND_CREATED), Summary: []byte("Ada")}
-			err = errors.Join(err, put(w, changeKey(n), &journalv1.Changes{Changes: []*journalv1.Change{deletion}}),
-				put(w, tombstoneKey(fmt.Sprint("g", n), "made"), creation))
+			err = errors.Join(err, layout.Put(w, layout.ChangeKey(n), &journalv1.Changes{Changes: []*journalv1.Change{deletion}}),
+				layout.Put(w, layout.TombstoneKey(fmt.Sprint("g", n), "made"), creation))
 		}
 		return err
 	}), nil)

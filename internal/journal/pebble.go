@@ -15,6 +15,7 @@ import (
 	"github.com/cockroachdb/pebble/v2/bloom"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/boardd/boardd/internal/damage"
 	"github.com/boardd/boardd/internal/descriptors"
 )
 
@@ -26,7 +27,7 @@ type Pebble struct {
 	logger *slog.Logger
 	lock   io.Closer
 
-	open        *opening // nil while the disk is failing
+	open        *Database // nil while the disk is failing
 	failure     error
 	failedAt    time.Time
 	reopenEvery time.Duration
@@ -34,10 +35,10 @@ type Pebble struct {
 	shortAt     time.Time      // when space was last short
 }
 
-// opening is one open database.
-type opening struct {
+// Database is one opening of Pebble's files. After a failed write it is of no more use.
+type Database struct {
 	*pebble.DB
-	fuse    *fuse
+	latch   *errorLatch
 	files   vfs.FS
 	readers sync.WaitGroup
 	closing chan struct{}
@@ -51,13 +52,14 @@ type opening struct {
 // OpenPebble opens or makes the store in a data folder, and locks the folder.
 // A store that it refuses is left as it was.
 func OpenPebble(files vfs.FS, data string, logger *slog.Logger) (*Pebble, error) {
-	if err := checkFinished(files, data); err != nil {
+	if err := CheckFinished(files, data); err != nil {
 		return nil, err
 	}
-	return openStore(files, files.PathJoin(data, storeName), logger)
+	return OpenStore(files, files.PathJoin(data, StoreName), logger)
 }
 
-func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err error) {
+// OpenStore is [OpenPebble] for the store's own folder, whatever that is called.
+func OpenStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err error) {
 	p := &Pebble{fs: files, dir: dir, logger: logger, reopenEvery: 500 * time.Millisecond}
 	if err := makeDurably(files, dir); err != nil {
 		return nil, fmt.Errorf("cannot use the data folder: %w", err)
@@ -67,7 +69,7 @@ func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err er
 		return nil, err
 	}
 	if err = admit(files, dir, logger); err == nil {
-		p.open, err = openDB(files, dir, logger)
+		p.open, err = OpenDatabase(files, dir, logger)
 	}
 	if err == nil {
 		return p, nil
@@ -78,17 +80,18 @@ func openStore(files vfs.FS, dir string, logger *slog.Logger) (_ *Pebble, err er
 	return nil, errors.Join(fmt.Errorf("cannot open the journal in %s: %w", dir, err), p.lock.Close())
 }
 
-func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebble.Options)) (*opening, error) {
-	bad := &badBlocks{FS: files, logger: logger, known: map[blockAt]error{}}
+// OpenDatabase opens Pebble in a folder, which it neither locks nor checks for damage.
+func OpenDatabase(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebble.Options)) (*Database, error) {
+	bad := damage.NewBadBlocks(files, logger)
 	closing := make(chan struct{})
-	fuse := &fuse{FS: throttle{cleanLogs{bad}, closing}}
+	latch := &errorLatch{FS: throttle{damage.CleanLogs{FS: bad}, closing}}
 	options := &pebble.Options{
-		FS:                 fuse,
+		FS:                 latch,
 		FormatMajorVersion: pebble.FormatTableFormatV6,
 		MaxOpenFiles:       descriptors.Store(),
-		Logger:             pebbleLogger{logger, fuse},
+		Logger:             pebbleLogger{logger, latch},
 		// The default ends the process. The read fails anyway, and other games go on.
-		EventListener: &pebble.EventListener{DataCorruption: bad.note},
+		EventListener: &pebble.EventListener{DataCorruption: bad.Note},
 		// A damaged table cannot be compacted, and that must not stop all writing.
 		L0StopWritesThreshold: 1000,
 	}
@@ -99,27 +102,33 @@ func openDB(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(*pebbl
 		change(options)
 	}
 	db, err := pebble.Open(dir, options)
-	if failure := cmp.Or(fuse.err(), err); failure != nil {
+	if failure := cmp.Or(latch.err(), err); failure != nil {
 		if close(closing); err == nil {
-			_ = db.Close() // it has nothing to say that the fuse does not
+			_ = db.Close() // it has nothing to say that the latch does not
 		}
 		return nil, failure
 	}
-	return &opening{DB: db, fuse: fuse, files: bad, closing: closing, deleted: true, stopReclaiming: func() {}}, nil
+	return &Database{DB: db, latch: latch, files: bad, closing: closing, deleted: true, stopReclaiming: func() {}}, nil
 }
 
-func (o *opening) reader(r pebble.Reader) pebbleReader { return pebbleReader{r, o.files} }
+func (db *Database) reader(r pebble.Reader) pebbleReader { return pebbleReader{r, db.files} }
+
+// Reader reads the database as it is at each call.
+func (db *Database) Reader() Reader { return db.reader(db.DB) }
+
+// Err returns the first error in writing to the disk. Pebble itself is never told of it.
+func (db *Database) Err() error { return db.latch.err() }
 
 // working returns the open database, after reopening it if it has failed.
-func (p *Pebble) working() (*opening, error) {
-	if old := p.open; old != nil && old.fuse.err() != nil {
-		p.open, p.failure, p.failedAt = nil, old.fuse.err(), time.Time{}
+func (p *Pebble) working() (*Database, error) {
+	if old := p.open; old != nil && old.latch.err() != nil {
+		p.open, p.failure, p.failedAt = nil, old.latch.err(), time.Time{}
 		p.logger.Error("the disk has failed", "error", p.failure)
 		// It can no longer write, so nobody need wait for its readers.
-		p.closing.Go(func() { _ = old.close() })
+		p.closing.Go(func() { _ = old.Close() })
 	}
 	if p.open == nil && time.Since(p.failedAt) >= p.reopenEvery {
-		if p.open, p.failure = openDB(p.fs, p.dir, p.logger); p.failure == nil {
+		if p.open, p.failure = OpenDatabase(p.fs, p.dir, p.logger); p.failure == nil {
 			p.logger.Info("the disk works again")
 		}
 		p.failedAt = time.Now()
@@ -127,11 +136,12 @@ func (p *Pebble) working() (*opening, error) {
 	return p.open, p.failure
 }
 
-func (o *opening) close() error {
-	o.stopReclaiming()
-	close(o.closing)
-	o.readers.Wait()
-	return cmp.Or(o.Close(), o.fuse.err())
+// Close waits for the readers, and leaves the last changes in the log.
+func (db *Database) Close() error {
+	db.stopReclaiming()
+	close(db.closing)
+	db.readers.Wait()
+	return cmp.Or(db.DB.Close(), db.latch.err())
 }
 
 // Update implements [Disk].
@@ -140,11 +150,17 @@ func (p *Pebble) Update(change func(Writer) error) error {
 	if err != nil {
 		return err
 	}
+	return db.Update(change)
+}
+
+// Update is [Disk.Update] on this opening alone.
+func (db *Database) Update(change func(Writer) error) error {
 	batch := db.NewIndexedBatch()
-	if err = change(pebbleWriter{db.reader(batch), batch, db}); err == nil && !batch.Empty() {
+	err := change(pebbleWriter{db.reader(batch), batch, db})
+	if err == nil && !batch.Empty() {
 		err = batch.Commit(pebble.Sync)
 	}
-	return cmp.Or(db.fuse.err(), err, batch.Close())
+	return cmp.Or(db.latch.err(), err, batch.Close())
 }
 
 // Snapshot implements [Disk].
@@ -153,6 +169,11 @@ func (p *Pebble) Snapshot() (Snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
+	return db.Snapshot()
+}
+
+// Snapshot is [Disk.Snapshot] on this opening alone.
+func (db *Database) Snapshot() (Snapshot, error) {
 	db.readers.Add(1)
 	db.snapshots.Add(1)
 	return pebbleSnapshot{db.reader(db.NewSnapshot()), db}, nil
@@ -171,19 +192,19 @@ func (p *Pebble) Close() (err error) {
 // change moves from the log into a table, and one more opening then names all
 // tables in the first record of a new MANIFEST.
 func (p *Pebble) settle() error {
-	if err := cmp.Or(p.open.Flush(), p.open.close()); err != nil {
+	if err := cmp.Or(p.open.Flush(), p.open.Close()); err != nil {
 		return err
 	}
-	db, err := openDB(p.fs, p.dir, p.logger, func(o *pebble.Options) { o.DisableAutomaticCompactions = true })
+	db, err := OpenDatabase(p.fs, p.dir, p.logger, func(o *pebble.Options) { o.DisableAutomaticCompactions = true })
 	if err != nil {
 		return err
 	}
-	return db.close()
+	return db.Close()
 }
 
 type pebbleLogger struct {
 	*slog.Logger
-	fuse *fuse
+	latch *errorLatch
 }
 
 func (l pebbleLogger) Infof(format string, args ...any) {
@@ -191,7 +212,7 @@ func (l pebbleLogger) Infof(format string, args ...any) {
 }
 
 func (l pebbleLogger) Errorf(format string, args ...any) {
-	if l.fuse.err() == nil { // after that, its errors are of the fuse's making
+	if l.latch.err() == nil { // after that, its errors are of the latch's making
 		l.Error("pebble", "detail", fmt.Sprintf(format, args...))
 	}
 }

@@ -16,6 +16,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/testkit"
+	"github.com/boardd/boardd/internal/testkit/disktest"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -38,7 +39,7 @@ func TestPowerLoss(t *testing.T) {
 		return response.(interface{ GetGame() *boarddv1.Game }).GetGame().Version, nil
 	}
 
-	files := newCrashable()
+	files := disktest.NewCrashable()
 	var acknowledged [games]uint64
 	for round := range testkit.Size(9, 30) {
 		store := onPebble(t, files)
@@ -106,7 +107,7 @@ func (f *failing) MaybeError(op errorfs.Op) error {
 func TestAFailingDiskLosesNothing(t *testing.T) {
 	large := make([]byte, 40<<10)
 	for writes := int64(0); writes < 120; writes += testkit.Size[int64](7, 1) {
-		files, trouble := newCrashable(), &failing{}
+		files, trouble := disktest.NewCrashable(), &failing{}
 		trouble.left.Store(1 << 30)
 		store := onPebble(t, errorfs.Wrap(files, trouble))
 		store.disk.(*Pebble).reopenEvery = 0

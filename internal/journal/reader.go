@@ -7,6 +7,9 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 )
 
 // pebbleReader is a [Reader] whose errors wrap actors.ErrDamaged where a file is.
@@ -28,7 +31,7 @@ func (r pebbleReader) Get(key []byte, found func([]byte) error) error {
 	// The table's filter may show that the damaged block never held the key.
 	// If the filter is what is damaged, the block can be read without it.
 	for _, seek := range []func(*pebble.Iterator, []byte) bool{(*pebble.Iterator).SeekPrefixGE, (*pebble.Iterator).SeekGE} {
-		keys, failure := r.NewIter(&pebble.IterOptions{UseL6Filters: true, UpperBound: successor(key)})
+		keys, failure := r.NewIter(&pebble.IterOptions{UseL6Filters: true, UpperBound: layout.Successor(key)})
 		if failure != nil {
 			return failure
 		}
@@ -41,7 +44,7 @@ func (r pebbleReader) Get(key []byte, found func([]byte) error) error {
 			return nil
 		}
 	}
-	return asDamage(r.files, err)
+	return damage.FromPebble(r.files, err)
 }
 
 func (r pebbleReader) Scan(from, to []byte, limit int, visit func(key, value []byte) error) error {
@@ -55,13 +58,13 @@ func (r pebbleReader) Scan(from, to []byte, limit int, visit func(key, value []b
 			err = visit(keys.Key(), value)
 		}
 	}
-	return cmp.Or(err, asDamage(r.files, keys.Close()))
+	return cmp.Or(err, damage.FromPebble(r.files, keys.Close()))
 }
 
 type pebbleWriter struct {
 	pebbleReader
 	batch *pebble.Batch
-	db    *opening
+	db    *Database
 }
 
 func (w pebbleWriter) Set(key, value []byte) error { return w.batch.Set(key, value, nil) }
@@ -73,7 +76,7 @@ func (w pebbleWriter) Delete(key []byte) error {
 
 type pebbleSnapshot struct {
 	pebbleReader
-	db *opening
+	db *Database
 }
 
 func (s pebbleSnapshot) Close() error {

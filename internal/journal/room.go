@@ -9,13 +9,14 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 )
 
 const (
 	// reserve is the free space kept for deleting games, and for the compactions
 	// that give their space back. A small disk keeps an eighth.
-	reserve       = 128 << 20
-	leastMemTable = 128 << 10
+	reserve = 128 << 20
 	// Deleted games are compacted away at once for this long after space was short.
 	shortageLasts = 10 * time.Minute
 )
@@ -33,7 +34,7 @@ func space(files vfs.FS, dir string) (free, kept uint64) {
 // fitReserve sizes Pebble's files so that its logs and any one compaction fit
 // in the reserve. A compaction rewrites the first level, or some ten tables.
 func fitReserve(options *pebble.Options, kept uint64) {
-	unit, memTable := int64(kept/32), max(kept/32, leastMemTable)
+	unit, memTable := int64(kept/32), max(kept/32, damage.LeastMemTable)
 	options.MemTableSize, options.MaxManifestFileSize, options.LBaseMaxBytes = memTable, int64(memTable), 8*unit
 	for level := range options.TargetFileSizes {
 		options.TargetFileSizes[level] = min(unit/2<<level, unit)
@@ -52,7 +53,7 @@ func (p *Pebble) Room() error {
 		db.readers.Go(func() {
 			defer db.reclaiming.Store(false)
 			defer cancel()
-			if err := db.reclaim(ctx, p.dir); err != nil && ctx.Err() == nil && db.fuse.err() == nil {
+			if err := db.reclaim(ctx, p.dir); err != nil && ctx.Err() == nil && db.latch.err() == nil {
 				p.logger.Warn("cannot regain all the space of deleted games", "error", err.Error())
 			}
 		})
@@ -65,22 +66,22 @@ func (p *Pebble) Room() error {
 
 // reclaim carries the deletions down to what they delete, which Pebble does
 // only as more is written. It goes table by table, to need little space itself.
-func (o *opening) reclaim(ctx context.Context, dir string) (err error) {
-	levels, err := o.SSTables()
+func (db *Database) reclaim(ctx context.Context, dir string) (err error) {
+	levels, err := db.SSTables()
 	if err != nil {
 		return err
 	}
 	var ends [][]byte
 	for _, table := range levels[len(levels)-1] {
-		ends = append(ends, successor(table.Largest.UserKey))
+		ends = append(ends, layout.Successor(table.Largest.UserKey))
 	}
 	var from []byte
-	for _, to := range append(ends, lastKey) {
-		if o.awaitRoom(ctx, dir); ctx.Err() != nil {
+	for _, to := range append(ends, layout.LastKey) {
+		if db.awaitRoom(ctx, dir); ctx.Err() != nil {
 			break
 		}
 		// A damaged table cannot be compacted, but the others can.
-		if failure := o.Compact(ctx, from, to, false); failure != nil {
+		if failure := db.Compact(ctx, from, to, false); failure != nil {
 			err = failure
 		}
 		from = to
@@ -91,10 +92,10 @@ func (o *opening) reclaim(ctx context.Context, dir string) (err error) {
 // awaitRoom waits until a compaction, and the flush that it begins with, are likely
 // to fit. Other programs may have taken the reserve, and a long read, such as a
 // backup, keeps on the disk every table that a compaction replaces.
-func (o *opening) awaitRoom(ctx context.Context, dir string) {
+func (db *Database) awaitRoom(ctx context.Context, dir string) {
 	poll(ctx.Done(), func() bool {
-		free, kept := space(o.files, dir)
-		return free >= kept/4*3 || (free >= kept/4 && o.snapshots.Load() == 0)
+		free, kept := space(db.files, dir)
+		return free >= kept/4*3 || (free >= kept/4 && db.snapshots.Load() == 0)
 	})
 }
 

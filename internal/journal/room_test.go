@@ -2,6 +2,7 @@ package journal
 
 import (
 	"context"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"math/rand/v2"
@@ -15,47 +16,21 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/testkit"
+	"github.com/boardd/boardd/internal/testkit/disktest"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
-// smallDisk is a file system of a fixed size, on which a test fails if it runs out.
-type smallDisk struct {
-	vfs.FS
-	files  vfs.FS
-	others atomic.Uint64 // the bytes of other programs
-}
-
-const smallDiskSize = 20 << 20
-
-func newSmallDisk(t *testing.T, files vfs.FS) *smallDisk {
-	d := &smallDisk{files: files}
-	d.FS = errorfs.Wrap(files, errorfs.InjectorFunc(func(op errorfs.Op) error {
-		if (op.Kind == errorfs.OpFileSync || op.Kind == errorfs.OpFileSyncData) && d.used() > smallDiskSize {
-			t.Error("the reserve is spent")
-		}
-		return nil
-	}))
-	return d
-}
-
-func (d *smallDisk) used() (bytes uint64) {
-	names, _ := d.files.List(storeDir)
-	for _, name := range names {
-		if info, err := d.files.Stat(storeDir + "/" + name); err == nil {
-			bytes += uint64(info.Size())
-		}
-	}
-	return bytes + d.others.Load()
-}
-
-func (d *smallDisk) GetDiskUsage(string) (vfs.DiskUsage, error) {
-	return vfs.DiskUsage{TotalBytes: smallDiskSize, AvailBytes: smallDiskSize - min(d.used(), smallDiskSize)}, nil
+func (c client) entries(id string) ([]*journalv1.Entry, error) {
+	return await(func(done func([]*journalv1.Entry, error)) { c.Read(id, 1, layout.NoLimit, done) })
 }
 
 func (c client) check() error {
 	return errOf(await(func(done func(any, error)) { c.Journal.(*Store).Check(func(err error) { done(nil, err) }) }))
 }
+
+func longID(n int) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n))) }
 
 // createLarge stores a game of 16 KiB that does not compress.
 func (c client) createLarge(n int) error {
@@ -72,7 +47,7 @@ func (c client) createLarge(n int) error {
 func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 	skipUnderRace(t)
 	synctest.Test(t, func(t *testing.T) {
-		disk := newSmallDisk(t, vfs.NewMem())
+		disk := disktest.NewSmallDisk(t, vfs.NewMem())
 		c, games := client{onPebble(t, disk)}, 0
 		fill := func() {
 			for c.check() == nil {
@@ -103,7 +78,11 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 
 		// A backup that stalls keeps every table that it began with on the disk.
 		stalled, end := context.WithCancel(t.Context())
-		go func() { _ = c.Journal.(*Store).Dump(func(_, _ []byte) error { <-stalled.Done(); return errEnough }) }()
+		go func() {
+			_ = c.Journal.(*Store).View(func(r Reader) error {
+				return r.Scan(nil, layout.LastKey, layout.NoLimit, func(_, _ []byte) error { <-stalled.Done(); return layout.ErrEnough })
+			})
+		}()
 		synctest.Wait()
 		remove(0, 50)
 		_ = probe()
@@ -112,8 +91,8 @@ func TestDeletingGamesFreesAFullDisk(t *testing.T) {
 
 		fill()
 		remove(50, games)
-		if is(t, probe(), nil); disk.used() > smallDiskSize/10 {
-			t.Errorf("%d bytes are still used", disk.used())
+		if is(t, probe(), nil); disk.Used() > disktest.SmallDiskSize/10 {
+			t.Errorf("%d bytes are still used", disk.Used())
 		}
 	})
 }
@@ -122,7 +101,7 @@ func TestCompactionsWaitForReplacedTablesToGo(t *testing.T) {
 	testkit.OnlyLong(t, "fills a disk, as the test of deletions does")
 	skipUnderRace(t)
 	synctest.Test(t, func(t *testing.T) {
-		disk := newSmallDisk(t, vfs.NewMem())
+		disk := disktest.NewSmallDisk(t, vfs.NewMem())
 		var slow atomic.Bool
 		c, games := client{onPebble(t, errorfs.Wrap(disk, errorfs.InjectorFunc(func(op errorfs.Op) error {
 			if op.Kind == errorfs.OpRemove && strings.HasSuffix(op.Path, ".sst") && slow.Load() {
@@ -148,14 +127,14 @@ func TestCompactionsWaitForReplacedTablesToGo(t *testing.T) {
 
 func TestADiskThatOthersHaveFilledIsStillRead(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		disk := newSmallDisk(t, vfs.NewMem())
+		disk := disktest.NewSmallDisk(t, vfs.NewMem())
 		c := client{onPebble(t, disk)}
 		is(t, c.createLarge(0), nil)
-		disk.others.Store(smallDiskSize - disk.used())
+		disk.Others.Store(disktest.SmallDiskSize - disk.Used())
 		is(t, c.check(), actors.ErrFull)
 		synctest.Wait()
 		must(c.entries(longID(0)))(t)
-		disk.others.Store(0)
+		disk.Others.Store(0)
 		is(t, c.check(), nil)
 	})
 }
@@ -242,18 +221,5 @@ func TestABatchCannotJumpIntoTheReserve(t *testing.T) {
 	}
 	if serve(); stored != 2 {
 		t.Errorf("%d games were stored", stored)
-	}
-}
-
-func TestADamagedTableDoesNotStopTheWriting(t *testing.T) {
-	s := sampled(t)
-	c := client{onPebble(t, newSmallDisk(t, s.backup.withBadBlock(t, headKey("8")).mount(t)))}
-	for n := range 400 { // some 60 tables, each of which overlaps the damaged one
-		if err := c.createLarge(1000 + n); !isDamage(err) {
-			is(t, err, nil)
-		}
-	}
-	if levels := must(c.Journal.(*Store).disk.(*Pebble).open.SSTables())(t); len(levels[0]) == 0 {
-		t.Error("the damage was compacted away")
 	}
 }

@@ -8,17 +8,15 @@ package journal
 
 import (
 	"cmp"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"math"
 	"runtime"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/actors/dispatch"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -29,21 +27,10 @@ const (
 	maxYields = 4
 	// Room is asked once for a batch, which so takes no more after this many bytes.
 	maxBatchBytes = 512 << 10
-	noLimit       = math.MaxInt
 	longGame      = 2000 // entries, which take some 2 MB once decoded
 )
 
-var (
-	errClosed = errors.New("the journal is closed")
-	errEnough = errors.New("enough") // ends a scan early
-)
-
-func unlessEnough(err error) error {
-	if errors.Is(err, errEnough) {
-		return nil
-	}
-	return err
-}
+var errClosed = errors.New("the journal is closed")
 
 // Options set up a [Store].
 type Options struct {
@@ -115,7 +102,7 @@ func New(disk Disk, options Options) (*Store, error) {
 	s := &Store{disk: disk, options: options, working: true, longRead: make(chan struct{}, 1)}
 	var pending []migration
 	err := disk.Update(func(w Writer) (err error) {
-		s.isNew, err = checkFormat(w)
+		s.isNew, err = layout.CheckFormat(w)
 		if err == nil {
 			pending, err = markFormat(w)
 		}
@@ -137,22 +124,11 @@ func New(disk Disk, options Options) (*Store, error) {
 
 func (s *Store) begin(w Writer) (err error) {
 	var stored bool
-	s.secret, stored, err = readSecret(w)
+	s.secret, stored, err = layout.ReadSecret(w)
 	if err = errors.Join(err, s.uptime.resume(w, s.options.Now)); err != nil || stored {
 		return err
 	}
-	return w.Set(secretKey, s.secret)
-}
-
-// readSecret gives the stored secret, or else a new one.
-func readSecret(r Reader) (secret []byte, stored bool, err error) {
-	secret = make([]byte, 32)
-	_, _ = rand.Read(secret) // never fails
-	err = r.Get(secretKey, func(value []byte) error {
-		secret, stored = slices.Clone(value), true
-		return nil
-	})
-	return secret, stored, err
+	return w.Set(layout.SecretKey, s.secret)
 }
 
 // Secret returns random bytes that belong to the store, and last as long as it does.
@@ -241,7 +217,7 @@ func (s *Store) serve(batch []*request) {
 		s.uptime.forgetStored()
 		s.ring = ring{}
 	}
-	if isRefusal(failure) {
+	if layout.IsRefusal(failure) {
 		failure = errors.New(failure.Error()) // it is one request's, and says nothing of the others
 	}
 	if s.working = failure == nil && s.full == nil; s.working {
@@ -261,12 +237,6 @@ func (s *Store) serve(batch []*request) {
 	}
 }
 
-// isRefusal reports whether an error is about a game, and not about the disk.
-func isRefusal(err error) bool {
-	return errors.Is(err, actors.ErrNotFound) || errors.Is(err, actors.ErrExists) ||
-		errors.Is(err, actors.ErrFenced) || errors.Is(err, actors.ErrFull) || errors.Is(err, actors.ErrDamaged)
-}
-
 // startRead reads beside the writes, so that a long game holds up no other.
 func (s *Store) startRead(r *request) {
 	snapshot, err := s.disk.Snapshot()
@@ -284,6 +254,13 @@ func (s *Store) startRead(r *request) {
 		err := r.read(snapshot)
 		r.done(errors.Join(err, snapshot.Close()))
 	})
+}
+
+// View calls read with the store as it is at one instant, and holds up no write meanwhile.
+func (s *Store) View(read func(Reader) error) error {
+	result := make(chan error, 1)
+	s.submit(&request{read: read, done: func(err error) { result <- err }})
+	return <-result
 }
 
 // Check calls done with whatever keeps the journal from taking changes, or nil.

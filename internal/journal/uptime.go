@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 )
 
@@ -45,31 +46,16 @@ func (u *uptime) resume(r Reader, now func() time.Time) (err error) {
 	u.storedGraces = new(readGraces(r))
 	u.graces.Store(u.storedGraces)
 	var lastRan time.Time
-	u.before, lastRan, err = readUptime(r)
+	u.before, lastRan, err = layout.ReadUptime(r)
 	if outage := u.started.Sub(lastRan); outage > 0 && (u.before > 0 || !lastRan.IsZero()) {
 		u.addGrace(outage)
 	}
 	return err
 }
 
-// readUptime gives the zero time if the store does not say when its uptime last ran.
-func readUptime(r Reader) (reading time.Duration, lastRan time.Time, err error) {
-	err = r.Get(uptimeKey, func(value []byte) error {
-		if len(value) != 8 && len(value) != 16 {
-			return damagef("the stored uptime")
-		}
-		reading = time.Duration(binary.BigEndian.Uint64(value))
-		if len(value) == 16 {
-			lastRan = time.Unix(0, int64(binary.BigEndian.Uint64(value[8:])))
-		}
-		return nil
-	})
-	return reading, lastRan, err
-}
-
 // readGraces gives none if they cannot be read, since no game is lost with them.
 func readGraces(r Reader) (graces []actors.Grace) {
-	_ = r.Get(gracesKey, func(value []byte) error {
+	_ = r.Get(layout.GracesKey, func(value []byte) error {
 		graces = make([]actors.Grace, len(value)/binary.Size(actors.Grace{}))
 		_, err := binary.Decode(value, binary.BigEndian, graces)
 		return err
@@ -154,9 +140,9 @@ func (s *Store) storeUptime(w Writer) (err error) {
 	}
 	if graces := u.graces.Load(); graces != u.storedGraces {
 		value, _ := binary.Append(nil, binary.BigEndian, *graces) // it fails only for a type of no fixed size
-		u.storedGraces, err = graces, w.Set(gracesKey, value)
+		u.storedGraces, err = graces, w.Set(layout.GracesKey, value)
 	}
 	u.stored = reading
 	value := binary.BigEndian.AppendUint64(make([]byte, 0, 16), uint64(reading))
-	return errors.Join(err, w.Set(uptimeKey, binary.BigEndian.AppendUint64(value, uint64(lastRan.UnixNano()))))
+	return errors.Join(err, w.Set(layout.UptimeKey, binary.BigEndian.AppendUint64(value, uint64(lastRan.UnixNano()))))
 }

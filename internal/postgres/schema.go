@@ -17,7 +17,7 @@ import (
 // migration runs, so it must be brief.
 const Schema = 3
 
-// entryFormat is the oldest journal.Format whose nodes read all that this one writes, and so may serve beside it.
+// entryFormat is the oldest layout.Format whose nodes read all that this one writes, and so may serve beside it.
 const entryFormat = 2
 
 //go:embed migrations/*.sql

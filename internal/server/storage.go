@@ -14,6 +14,7 @@ import (
 	"github.com/boardd/boardd/internal/cluster"
 	"github.com/boardd/boardd/internal/journal"
 	"github.com/boardd/boardd/internal/postgres"
+	"github.com/boardd/boardd/internal/rescue"
 	"github.com/boardd/boardd/internal/shim"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -39,6 +40,9 @@ type folder struct {
 
 func (f folder) String() string        { return f.path }
 func (f folder) Leave(context.Context) { f.StopClocks() }
+
+// Dump is what the Backup call looks for in a store.
+func (f folder) Dump(visit func(key, value []byte) error) error { return rescue.Dump(f.Store, visit) }
 
 // Size passes over the files that a compaction removes meanwhile.
 func (f folder) Size(context.Context) (bytes int64, _ error) {

@@ -1,4 +1,4 @@
-package journal
+package damage
 
 import (
 	"slices"
@@ -14,13 +14,17 @@ import (
 // The data holds callers' text, which can imitate a chunk, checksum and all. So a
 // chunk is looked for only at the start of a block and at the end of another chunk.
 
-// logState says how a log ends.
-type logState int
+// LeastMemTable is the smallest memory table that a store is opened with. Pebble
+// treats a batch as large by comparing it with that table's size.
+const LeastMemTable = 128 << 10
+
+// LogState says how a log ends.
+type LogState int
 
 const (
-	logWhole logState = iota
-	logTorn           // in an unfinished batch, as a crash may leave it
-	logHoled          // a batch is lost that was acknowledged
+	LogWhole LogState = iota
+	LogTorn           // the log ends in an unfinished batch, as a crash may leave it
+	LogHoled          // a batch is lost that was acknowledged
 )
 
 // logFile is the content of a log.
@@ -46,8 +50,8 @@ func (l logFile) hasRemains() bool {
 	return false
 }
 
-// readLog visits the writes of every batch that can be read.
-func readLog(files vfs.FS, path string, visit func(write) error) (logState, error) {
+// ReadLog visits the writes of every batch that can be read.
+func ReadLog(files vfs.FS, path string, visit func(Write) error) (LogState, error) {
 	log, err := loadLog(files, path)
 	if err != nil {
 		return 0, err
@@ -56,8 +60,8 @@ func readLog(files vfs.FS, path string, visit func(write) error) (logState, erro
 	return state, err
 }
 
-// scan is readLog. It also gives the end of the last batch, or of the file if the log was closed.
-func (l logFile) scan(visit func(write) error) (state logState, end int, err error) {
+// scan does the work of ReadLog. It also gives the end of the last batch, or of the file if the log was closed.
+func (l logFile) scan(visit func(Write) error) (state LogState, end int, err error) {
 	var batch []byte
 	var next uint64 // the sequence number that follows the last batch
 	remains, skipped := l.hasRemains(), false
@@ -71,14 +75,14 @@ func (l logFile) scan(visit func(write) error) (state logState, end int, err err
 		switch {
 		case ok:
 			if c.first && skipped {
-				state = logHoled
+				state = LogHoled
 			}
 			if c.first {
 				batch, skipped = []byte{}, false
 			}
 			at += c.size
 			if batch == nil {
-				state = max(state, logTorn)
+				state = max(state, LogTorn)
 				continue
 			}
 			batch = append(batch, c.data...)
@@ -91,33 +95,33 @@ func (l logFile) scan(visit func(write) error) (state logState, end int, err err
 			}
 		case isEndMark(rest) && logNumber(rest) == l.number+1:
 			// Only a large batch shares its sync with the mark.
-			if skipped && at-end < leastMemTable/4 {
-				state = logHoled
+			if skipped && at-end < LeastMemTable/4 {
+				state = LogHoled
 			} else if skipped {
-				state = max(state, logTorn)
+				state = max(state, LogTorn)
 			}
 			return state, len(l.content), nil
 		case len(rest) < longHeader && isZero(rest):
 			at += len(rest)
 		case remains:
 			if batch != nil || (isOfLog(rest, l.number) && !isEndMark(rest)) {
-				state = max(state, logTorn)
+				state = max(state, LogTorn)
 			}
 			at, batch, skipped = at+len(rest), nil, true
 		default:
 			if batch != nil || !isZero(rest) {
-				state = max(state, logTorn)
+				state = max(state, LogTorn)
 			}
 			size := badChunkSize(rest, batch, l.number)
 			at, batch, skipped = at+size, nil, true
 			// A chunk that ends within its block ends its batch. A crash leaves at most an end mark after that.
 			if size < len(rest) && !isZero(l.content[min(at+shortHeader, len(l.content)):]) {
-				state = logHoled
+				state = LogHoled
 			}
 		}
 	}
 	if batch != nil {
-		state = max(state, logTorn)
+		state = max(state, LogTorn)
 	}
 	return state, end, nil
 }
@@ -151,8 +155,8 @@ func batchSize(b []byte) (size int) {
 	return len(b) - len(writes)
 }
 
-// readBatch gives the sequence number that follows the batch.
-func readBatch(batch []byte, visit func(write) error) (uint64, error) {
+// readBatch visits the writes of a batch, and gives the sequence number that follows it.
+func readBatch(batch []byte, visit func(Write) error) (uint64, error) {
 	header, _ := batchrepr.ReadHeader(batch)
 	writes := batchrepr.Read(batch)
 	for sequence := uint64(header.SeqNum); ; sequence++ {
@@ -160,7 +164,7 @@ func readBatch(batch []byte, visit func(write) error) (uint64, error) {
 		if !more {
 			return sequence, err
 		}
-		if err := visit(write{sequence, kind, key, value}); err != nil {
+		if err := visit(Write{sequence, kind, key, value}); err != nil {
 			return 0, err
 		}
 	}

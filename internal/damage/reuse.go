@@ -1,4 +1,4 @@
-package journal
+package damage
 
 import (
 	"errors"
@@ -7,15 +7,15 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// cleanLogs is a file system on which Pebble never reads the remains of an older log.
+// CleanLogs is a file system on which Pebble never reads the remains of an older log.
 //
 // Pebble writes a new log over an old one, since a file that does not grow is
 // faster to sync. After a crash it reads on from the last batch into whatever
 // the file held before, and would replay a caller's text that imitates a chunk.
-type cleanLogs struct{ vfs.FS }
+type CleanLogs struct{ vfs.FS }
 
 // ReuseForWrite erases the old log before it takes the new name.
-func (c cleanLogs) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
+func (c CleanLogs) ReuseForWrite(old, name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	info, err := c.Stat(old)
 	if err != nil {
 		return nil, err
@@ -25,14 +25,15 @@ func (c cleanLogs) ReuseForWrite(old, name string, category vfs.DiskWriteCategor
 		return nil, err
 	}
 	_, err = file.WriteAt(make([]byte, info.Size()), 0)
-	if err := errors.Join(err, file.SyncData(), file.Close()); err != nil {
+	err = errors.Join(err, file.SyncData(), file.Close())
+	if err != nil {
 		return nil, err
 	}
 	return c.FS.ReuseForWrite(old, name, category)
 }
 
 // Open makes Pebble stop after the last batch of a log that an earlier release did not erase.
-func (c cleanLogs) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
+func (c CleanLogs) Open(name string, options ...vfs.OpenOption) (vfs.File, error) {
 	if !strings.HasSuffix(name, ".log") {
 		return c.FS.Open(name, options...)
 	}
@@ -41,12 +42,12 @@ func (c cleanLogs) Open(name string, options ...vfs.OpenOption) (vfs.File, error
 		return nil, err
 	}
 	if log.hasRemains() {
-		_, end, err := log.scan(func(write) error { return nil })
+		_, end, err := log.scan(func(Write) error { return nil })
 		if err != nil {
 			return nil, err
 		}
 		if end+kindAt < len(log.content) {
-			log.content[end+kindAt] = 0xff // which is no kind of chunk
+			log.content[end+kindAt] = 0xff // no kind of chunk has this number
 		}
 	}
 	return vfs.NewMemFile(log.content), nil

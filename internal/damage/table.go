@@ -1,4 +1,4 @@
-package journal
+package damage
 
 import (
 	"bytes"
@@ -13,28 +13,29 @@ import (
 	"github.com/cockroachdb/pebble/v2/vfs"
 )
 
-// tableFile is one of Pebble's .sst files, read without the database.
-type tableFile struct{ *sstable.Reader }
+// Table is one of Pebble's .sst files, read without the database.
+type Table struct{ *sstable.Reader }
 
-func openTable(files vfs.FS, path string) (tableFile, error) {
+// OpenTable opens a table, whose end must be whole.
+func OpenTable(files vfs.FS, path string) (Table, error) {
 	file, err := files.Open(path)
 	if err != nil {
-		return tableFile{}, err
+		return Table{}, err
 	}
 	readable, err := sstable.NewSimpleReadable(file)
 	if err != nil {
-		return tableFile{}, errors.Join(err, file.Close())
+		return Table{}, errors.Join(err, file.Close())
 	}
 	reader, err := sstable.NewReader(context.Background(), readable, pebble.DefaultOptions().MakeReaderOptions())
 	if err != nil {
-		return tableFile{}, errors.Join(err, readable.Close())
+		return Table{}, errors.Join(err, readable.Close())
 	}
-	return tableFile{reader}, nil
+	return Table{reader}, nil
 }
 
-// nextBlock gives the first key after the block in which a key belongs, or nil
+// NextBlock gives the first key after the block in which a key belongs, or nil
 // if the index is damaged or has no such block.
-func (t tableFile) nextBlock(key []byte) []byte {
+func (t Table) NextBlock(key []byte) []byte {
 	layout, err := t.Layout()
 	if err != nil {
 		return nil
@@ -49,7 +50,7 @@ func (t tableFile) nextBlock(key []byte) []byte {
 		if index.InitHandle(t.Comparer, data, sstable.NoTransforms) == nil && index.SeekGE(key) {
 			next = append(bytes.Clone(index.Separator()), 0)
 		}
-		_ = index.Close() // releases data, and never fails
+		_ = index.Close() // Close releases data, and never fails
 		if next != nil {
 			return next
 		}
@@ -57,13 +58,13 @@ func (t tableFile) nextBlock(key []byte) []byte {
 	return nil
 }
 
-// blockSizes gives the sizes of a table's blocks of writes by their offsets, or none if its index cannot be read.
-func blockSizes(files vfs.FS, path string) map[int]int {
-	t, err := openTable(files, path)
+// BlockSizes gives the sizes of a table's blocks of writes by their offsets, or none if its index cannot be read.
+func BlockSizes(files vfs.FS, path string) map[int]int {
+	t, err := OpenTable(files, path)
 	if err != nil {
 		return nil
 	}
-	defer t.Close() //nolint:errcheck // only read from
+	defer t.Close() //nolint:errcheck // the table is only read
 	sizes := map[int]int{}
 	if layout, err := t.Layout(); err == nil {
 		for _, handle := range layout.Data {
@@ -73,9 +74,9 @@ func blockSizes(files vfs.FS, path string) map[int]int {
 	return sizes
 }
 
-// checkTable reads every block of a table, also those that no game needs.
-func checkTable(files vfs.FS, path string) error {
-	t, err := openTable(files, path)
+// CheckTable reads every block of a table, also those that no game needs.
+func CheckTable(files vfs.FS, path string) error {
+	t, err := OpenTable(files, path)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,8 @@
-package journal
+package rescue
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,36 +12,36 @@ import (
 	"strings"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 )
 
 // Dump calls visit with every key and value of the store at one instant, and
 // holds up no write meanwhile. The bytes are valid only inside visit.
 //
-// Of a damaged store it gives a copy that opens, with some keys twice, and then
+// Of a damaged store Dump gives a copy that opens, with some keys twice, and then
 // an error that wraps actors.ErrDamaged.
-func (s *Store) Dump(visit func(key, value []byte) error) error {
-	result := make(chan error, 1)
-	s.submit(&request{
-		read: func(r Reader) error {
-			// The ring of changes is left out, since it has what is left of deleted games, and the copy needs none.
-			damage := r.Scan(nil, lastKey, noLimit, func(key, value []byte) error {
-				if key[0] == 'c' || bytes.Equal(key, positionKey) {
-					return nil
-				}
-				return visit(key, value)
-			})
-			if !isDamage(damage) {
-				return damage
+func Dump(store *journal.Store, visit func(key, value []byte) error) error {
+	return store.View(func(r layout.Reader) error {
+		// The ring of changes is left out, since it has what is left of deleted games, and the copy needs none.
+		failure := r.Scan(nil, layout.LastKey, layout.NoLimit, func(key, value []byte) error {
+			if key[0] == 'c' || bytes.Equal(key, layout.PositionKey) {
+				return nil
 			}
-			report := &Report{}
-			if err := (&survey{Reader: r, report: report, set: visit}).run(); err != nil {
-				return err
-			}
-			return fmt.Errorf("%w%s", damage, strings.Join(append([]string{""}, report.Records...), "; "))
-		},
-		done: func(err error) { result <- err },
+			return visit(key, value)
+		})
+		if !damage.Is(failure) {
+			return failure
+		}
+		report := &Report{}
+		err := (&survey{Reader: r, report: report, set: visit}).run()
+		if err != nil {
+			return err
+		}
+		return fmt.Errorf("%w%s", failure, strings.Join(append([]string{""}, report.Records...), "; "))
 	})
-	return <-result
 }
 
 // WriteBackup makes a data folder of the records that fill sets, and verifies
@@ -48,14 +49,14 @@ func (s *Store) Dump(visit func(key, value []byte) error) error {
 func WriteBackup(ctx context.Context, files vfs.FS, data string, fill func(set func(key, value []byte) error) error) (_ *Report, err error) {
 	names, err := files.List(data)
 	isNew := errors.Is(err, fs.ErrNotExist)
-	if err := checkFinished(files, data); err != nil && len(names) > 0 {
-		return nil, fmt.Errorf("%w: remove its %s, unless that backup is still running", err, partialName)
+	if err := journal.CheckFinished(files, data); err != nil && len(names) > 0 {
+		return nil, fmt.Errorf("%w: remove its %s, unless that backup is still running", err, journal.PartialName)
 	}
 	if (err != nil && !isNew) || slices.ContainsFunc(names, func(name string) bool { return name != "lost+found" }) {
 		return nil, errors.Join(fmt.Errorf("%s already exists: a backup needs a new or empty folder", data), err)
 	}
-	partial := files.PathJoin(data, partialName)
-	disk, err := openStore(files, partial, slog.New(slog.DiscardHandler))
+	partial := files.PathJoin(data, journal.PartialName)
+	disk, err := journal.OpenStore(files, partial, slog.New(slog.DiscardHandler))
 	if err != nil {
 		return nil, err
 	}
@@ -68,13 +69,13 @@ func WriteBackup(ctx context.Context, files vfs.FS, data string, fill func(set f
 		}
 	}()
 	batches := &batcher{disk: disk}
-	if err = fill(batches.set); err == nil {
+	err = fill(batches.set)
+	if err == nil {
 		err = batches.flush()
 	}
-	if closing := disk.Close(); err != nil {
+	err = cmp.Or(err, disk.Close())
+	if err != nil {
 		return nil, err
-	} else if closing != nil {
-		return nil, closing
 	}
 	report, err := examine(ctx, files, partial, discardRecord)
 	if err != nil {
@@ -83,22 +84,29 @@ func WriteBackup(ctx context.Context, files vfs.FS, data string, fill func(set f
 	if report.Refusal != "" || len(report.Files) > 0 {
 		return nil, fmt.Errorf("%s does not give back what was written to it: %s", data, strings.Join(append(report.Files, report.Refusal), " "))
 	}
-	if err := files.Rename(partial, files.PathJoin(data, storeName)); err != nil {
+	err = files.Rename(partial, files.PathJoin(data, journal.StoreName))
+	if err != nil {
 		return nil, err
 	}
-	return report, syncDir(files, data)
+	return report, journal.SyncDir(files, data)
 }
+
+// batchBytes is the size at which a batcher writes what it has gathered.
+const batchBytes = 512 << 10
+
+type record struct{ key, value []byte }
 
 // batcher writes records many at a time.
 type batcher struct {
-	disk    Disk
+	disk    journal.Disk
 	records []record
 	size    int
 }
 
 func (b *batcher) set(key, value []byte) error {
 	b.records = append(b.records, record{slices.Clone(key), slices.Clone(value)})
-	if b.size += len(key) + len(value); b.size < maxBatchBytes {
+	b.size += len(key) + len(value)
+	if b.size < batchBytes {
 		return nil
 	}
 	return b.flush()
@@ -107,7 +115,7 @@ func (b *batcher) set(key, value []byte) error {
 func (b *batcher) flush() error {
 	records := b.records
 	b.records, b.size = nil, 0
-	return b.disk.Update(func(w Writer) (err error) {
+	return b.disk.Update(func(w journal.Writer) (err error) {
 		for _, r := range records {
 			err = errors.Join(err, w.Set(r.key, r.value))
 		}

@@ -1,4 +1,7 @@
-package journal
+// Package layout says how the embedded store lays out its records in an ordered
+// map of bytes, and reads them back. The store and the rescue of a damaged
+// store both go through it.
+package layout
 
 import (
 	"bytes"
@@ -38,101 +41,101 @@ const Format = 3
 //	t ID 0 REQUEST-ID            Entry: the creation or deletion of a deleted game
 //	x UNIX-NANOS t-KEY           nothing: when that t key was written
 var (
-	formatKey      = []byte("#format")
-	totalsKey      = []byte("#totals")
-	secretKey      = []byte("#secret")
-	uptimeKey      = []byte("#uptime")
-	gracesKey      = []byte("#graces")
-	migratingKey   = []byte("#migrating")
-	anonymizingKey = []byte("#anonymizing")
-	pairingKey     = []byte("#pairing")
-	positionKey    = []byte("#position")
-	lastKey        = []byte{0xff}
+	FormatKey      = []byte("#format")
+	TotalsKey      = []byte("#totals")
+	SecretKey      = []byte("#secret")
+	UptimeKey      = []byte("#uptime")
+	GracesKey      = []byte("#graces")
+	MigratingKey   = []byte("#migrating")
+	AnonymizingKey = []byte("#anonymizing")
+	PairingKey     = []byte("#pairing")
+	PositionKey    = []byte("#position")
+	LastKey        = []byte{0xff}
 )
 
-func changeKey(slot uint64) []byte {
+func ChangeKey(slot uint64) []byte {
 	return binary.BigEndian.AppendUint64([]byte{'c'}, slot)
 }
 
-func headKey(id string) []byte { return append([]byte{'h'}, id...) }
+func HeadKey(id string) []byte { return append([]byte{'h'}, id...) }
 
-func entryKey(id string, version uint64) []byte {
+func EntryKey(id string, version uint64) []byte {
 	key := append(append(make([]byte, 0, len(id)+10), 'e'), id...)
 	return binary.BigEndian.AppendUint64(append(key, 0), version)
 }
 
-func listKey(serial uint64) []byte { return binary.BigEndian.AppendUint64([]byte{'l'}, ^serial) }
+func ListKey(serial uint64) []byte { return binary.BigEndian.AppendUint64([]byte{'l'}, ^serial) }
 
-func listValue(id string, summary []byte) []byte {
+func ListValue(id string, summary []byte) []byte {
 	if len(summary) == 0 {
 		return []byte(id)
 	}
 	return slices.Concat([]byte(id), []byte{0}, summary)
 }
 
-func cutListValue(value []byte) (id, summary []byte) {
+func CutListValue(value []byte) (id, summary []byte) {
 	id, summary, _ = bytes.Cut(value, []byte{0})
 	return id, summary
 }
 
-func listedID(value []byte) string {
-	id, _ := cutListValue(value)
+func ListedID(value []byte) string {
+	id, _ := CutListValue(value)
 	return string(id)
 }
 
-func serialOf(listKey []byte) uint64 { return ^binary.BigEndian.Uint64(listKey[1:]) }
+func SerialOf(key []byte) uint64 { return ^binary.BigEndian.Uint64(key[1:]) }
 
-func importKey(pairing actors.Pairing, serial uint64) []byte {
+func ImportKey(pairing actors.Pairing, serial uint64) []byte {
 	return binary.BigEndian.AppendUint64(append([]byte{'p'}, pairing[:]...), serial)
 }
 
-func flagKey(nanos int64, id string) []byte {
+func FlagKey(nanos int64, id string) []byte {
 	return append(binary.BigEndian.AppendUint64([]byte{'f'}, uint64(nanos)), id...)
 }
 
-func tombstoneKey(id, requestID string) []byte { return []byte("t" + id + "\x00" + requestID) }
+func TombstoneKey(id, requestID string) []byte { return []byte("t" + id + "\x00" + requestID) }
 
-const expiryPrefix = 9
+const ExpiryPrefix = 9
 
-func expiryKey(unixNanos int64, tombstoneKey []byte) []byte {
+func ExpiryKey(unixNanos int64, tombstoneKey []byte) []byte {
 	return append(binary.BigEndian.AppendUint64([]byte{'x'}, uint64(max(unixNanos, 0))), tombstoneKey...)
 }
 
-var errNoFormat = errors.New("the data is not a boardd journal")
+var ErrNoFormat = errors.New("the data is not a boardd journal")
 
-// checkFormat refuses a store that has records, and not in a known format.
-func checkFormat(r Reader) (empty bool, err error) {
+// CheckFormat refuses a store that has records, and not in a known format.
+func CheckFormat(r Reader) (empty bool, err error) {
 	stored := ""
-	err = r.Get(formatKey, func(value []byte) error { stored = string(value); return nil })
+	err = r.Get(FormatKey, func(value []byte) error { stored = string(value); return nil })
 	switch format, _ := strconv.Atoi(stored); {
 	case err != nil:
 		return false, err
 	case format > Format:
 		return false, fmt.Errorf("the data has format %d, and this boardd reads only up to %d: use a newer boardd", format, Format)
 	case format < 1:
-		err = r.Scan(nil, lastKey, 1, func(_, _ []byte) error { return errNoFormat })
+		err = r.Scan(nil, LastKey, 1, func(_, _ []byte) error { return ErrNoFormat })
 		return err == nil, err
 	default:
 		return false, nil
 	}
 }
 
-func get(r Reader, key []byte, record proto.Message) (found bool, err error) {
+func Get(r Reader, key []byte, record proto.Message) (found bool, err error) {
 	err = r.Get(key, func(value []byte) error {
 		found = true
-		return decode(key, value, record)
+		return Decode(key, value, record)
 	})
 	return found, err
 }
 
-func decode(key, value []byte, record proto.Message) error {
+func Decode(key, value []byte, record proto.Message) error {
 	if err := proto.Unmarshal(value, record); err != nil {
 		return fmt.Errorf("%w: the record %q: %w", actors.ErrDamaged, key, err)
 	}
 	return nil
 }
 
-func put(w interface{ Set(key, value []byte) error }, key []byte, record proto.Message) error {
+func Put(w interface{ Set(key, value []byte) error }, key []byte, record proto.Message) error {
 	value, err := proto.Marshal(record)
 	if err != nil {
 		return err

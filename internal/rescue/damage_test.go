@@ -1,117 +1,42 @@
-package journal
+package rescue
 
 import (
 	"bytes"
-	"crypto/sha256"
 	"errors"
 	"flag"
 	"fmt"
 	"io"
+	"io/fs"
 	"maps"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"testing"
+	"time"
 
 	"github.com/cockroachdb/pebble/v2/vfs"
 	"github.com/cockroachdb/pebble/v2/vfs/errorfs"
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/testkit"
+	"github.com/boardd/boardd/internal/testkit/disktest"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 var damageRounds = flag.Int("damage-rounds", 1, "how often to harm each file of a store in each way")
 
-const data, storeDir = "/data/boardd", "/data/boardd/journal"
-
-func skipUnderRace(t *testing.T) {
-	if testkit.Race {
-		t.Skip("too slow under the race detector, and shorter tests run the same code")
-	}
-}
-
-// image is the files of a store.
-type image map[string][]byte
-
-func must[T any](value T, err error) func(*testing.T) T {
-	return func(t *testing.T) T {
-		t.Helper()
-		is(t, err, nil)
-		return value
-	}
-}
-
-func imageOf(t *testing.T, files vfs.FS, folder string) image {
-	m := image{}
-	for _, name := range must(files.List(files.PathJoin(folder, storeName)))(t) {
-		file := must(files.Open(files.PathJoin(folder, storeName, name)))(t)
-		m[name] = must(io.ReadAll(file))(t)
-		is(t, file.Close(), nil)
-	}
-	return m
-}
-
-func (m image) mount(t *testing.T) *vfs.MemFS {
-	files := vfs.NewMem()
-	is(t, files.MkdirAll(storeDir, 0o700), nil)
-	for name, content := range m {
-		file := must(files.Create(files.PathJoin(storeDir, name), vfs.WriteCategoryUnspecified))(t)
-		must(file.Write(slices.Clone(content)))(t)
-		is(t, file.Close(), nil)
-	}
-	return files
-}
-
-func (m image) newest(text string) string {
-	names := listing(slices.Collect(maps.Keys(m))).named(text)
-	return names[len(names)-1]
-}
-
-func (m image) flipped(name string, at int) image {
-	m = maps.Clone(m)
-	m[name] = slices.Clone(m[name])
-	m[name][at] ^= 1 << (at % 8)
-	return m
-}
-
-func (m image) cut(name string, size int) image {
-	m = maps.Clone(m)
-	m[name] = m[name][:size]
-	return m
-}
-
-func (m image) without(name string) image {
-	m = maps.Clone(m)
-	delete(m, name)
-	return m
-}
-
-// withBadBlock damages the block of the newest table in which a key is.
-func (m image) withBadBlock(t *testing.T, key []byte) image {
-	name := m.newest(".sst")
-	file := must(openTable(m.mount(t), storeDir+"/"+name))(t)
-	defer file.Close() //nolint:errcheck // only read from
-	blocks, from := must(file.Layout())(t).Data, file.nextBlock(nil)
-	for ; bytes.Compare(from, key) <= 0; from = file.nextBlock(from) {
-		blocks = blocks[1:]
-	}
-	return m.flipped(name, int(blocks[0].Offset)+9)
-}
-
 // library is the games of a store: their entries, by id.
 type library map[string][]*journalv1.Entry
 
-// longID makes the heads, and the list, fill several blocks.
-func longID(n int) string { return fmt.Sprintf("%x", sha256.Sum256(fmt.Append(nil, n))) }
-
 // play makes real games, from one number to another, and moves in some earlier ones.
-func play(t *testing.T, store *Store, from, to int) {
+func play(t *testing.T, store *journal.Store, from, to int) {
 	games := actors.New(actors.DefaultConfig(store))
 	call := func(request proto.Message) { must(actors.Call[proto.Message](t.Context(), games, request))(t) }
 	for n := from; n < to; n++ {
@@ -126,7 +51,7 @@ func play(t *testing.T, store *Store, from, to int) {
 }
 
 func (c client) entries(id string) ([]*journalv1.Entry, error) {
-	return await(func(done func([]*journalv1.Entry, error)) { c.Read(id, 1, noLimit, done) })
+	return await(func(done func([]*journalv1.Entry, error)) { c.Read(id, 1, layout.NoLimit, done) })
 }
 
 func (c client) ids() (ids []string, err error) {
@@ -143,7 +68,7 @@ func (c client) ids() (ids []string, err error) {
 	return ids, err
 }
 
-func libraryOf(t *testing.T, store *Store) library {
+func libraryOf(t *testing.T, store *journal.Store) library {
 	l := library{}
 	for _, id := range must(client{store}.ids())(t) {
 		l[id] = must(client{store}.entries(id))(t)
@@ -156,10 +81,10 @@ func sameEntries(a, b []*journalv1.Entry) bool {
 }
 
 // damagedIn gives the games that answer as damaged. All others must be whole.
-func (l library) damagedIn(t *testing.T, store *Store) (damaged []string) {
+func (l library) damagedIn(t *testing.T, store *journal.Store) (damaged []string) {
 	t.Helper()
 	for _, id := range slices.Sorted(maps.Keys(l)) {
-		if entries, err := (client{store}).entries(id); isDamage(err) {
+		if entries, err := (client{store}).entries(id); damage.Is(err) {
 			damaged = append(damaged, id)
 		} else if err != nil || !sameEntries(entries, l[id]) {
 			t.Fatalf("%s has %d of %d entries: %v", id, len(entries), len(l[id]), err)
@@ -168,20 +93,14 @@ func (l library) damagedIn(t *testing.T, store *Store) (damaged []string) {
 	return damaged
 }
 
-func openAt(t *testing.T, files vfs.FS, folder string) *Store {
-	return newStore(t, must(OpenPebble(files, folder, quiet))(t))
-}
-
-// closeUnsettled closes a store as earlier releases did, with its last changes in the log.
-func closeUnsettled(t *testing.T, disk *Pebble) {
-	is(t, errors.Join(disk.open.close(), disk.lock.Close()), nil)
-	disk.open, disk.lock = nil, io.NopCloser(nil)
+func openAt(t *testing.T, files vfs.FS, folder string) *journal.Store {
+	return newStore(t, must(journal.OpenPebble(files, folder, quiet))(t))
 }
 
 // samples is one set of games, stored in every way.
 type samples struct {
 	games                                  library
-	stopped, backup, oldStopped, oldBackup image
+	stopped, backup, oldStopped, oldBackup disktest.Image
 }
 
 var (
@@ -195,26 +114,24 @@ func sampled(t *testing.T) samples {
 		store := onPebble(t, files)
 		play(t, store, 0, 90)
 		is(t, store.Close(), nil)
-		store = onPebble(t, files)
+		store = newStore(t, openUnsettled(t, files, disktest.Data))
 		play(t, store, 90, 150)
 		sample.games = libraryOf(t, store)
-		must(WriteBackup(t.Context(), files, "/backup", store.Dump))(t)
-		old := &batcher{disk: must(OpenPebble(files, "/old", quiet))(t)}
-		is(t, errors.Join(store.Dump(old.set), old.flush()), nil)
-		closeUnsettled(t, old.disk.(*Pebble))
-		closeUnsettled(t, store.disk.(*Pebble))
-		sample.backup, sample.oldBackup, sample.oldStopped = imageOf(t, files, "/backup"), imageOf(t, files, "/old"), imageOf(t, files, data)
+		must(WriteBackup(t.Context(), files, "/backup", dumpOf(store)))(t)
+		old := &batcher{disk: openUnsettled(t, files, "/old")}
+		is(t, errors.Join(Dump(store, old.set), old.flush(), old.disk.Close(), store.Close()), nil)
+		sample.backup, sample.oldBackup, sample.oldStopped = disktest.ImageOf(t, files, "/backup"), disktest.ImageOf(t, files, "/old"), disktest.ImageOf(t, files, disktest.Data)
 
-		files = sample.oldStopped.mount(t)
+		files = sample.oldStopped.Mount(t)
 		is(t, onPebble(t, files).Close(), nil)
-		sample.stopped = imageOf(t, files, data)
+		sample.stopped = disktest.ImageOf(t, files, disktest.Data)
 	})
 	return sample
 }
 
-func despiteDamage(store *Store) func(func(key, value []byte) error) error {
+func despiteDamage(store *journal.Store) func(func(key, value []byte) error) error {
 	return func(set func(key, value []byte) error) error {
-		if err := store.Dump(set); !isDamage(err) {
+		if err := Dump(store, set); !damage.Is(err) {
 			return err
 		}
 		return nil
@@ -222,18 +139,18 @@ func despiteDamage(store *Store) func(func(key, value []byte) error) error {
 }
 
 // judge holds a harmed store to the promise, and says which way it was kept.
-func (l library) judge(t *testing.T, harmed image) string {
+func (l library) judge(t *testing.T, harmed disktest.Image) string {
 	t.Helper()
-	files := harmed.mount(t)
-	report := must(Save(t.Context(), files, data, "/saved"))(t)
+	files := harmed.Mount(t)
+	report := must(Save(t.Context(), files, disktest.Data, "/saved"))(t)
 	saved := libraryOf(t, openAt(t, files, "/saved"))
-	disk, err := OpenPebble(files, data, quiet)
+	disk, err := journal.OpenPebble(files, disktest.Data, quiet)
 	if (err != nil) != (report.Refusal != "") {
 		t.Fatalf("the server says %v, and verify %q", err, report.Refusal)
 	}
 	if err != nil {
 		is(t, err, actors.ErrDamaged)
-		if !maps.EqualFunc(imageOf(t, files, data), harmed, bytes.Equal) {
+		if !maps.EqualFunc(disktest.ImageOf(t, files, disktest.Data), harmed, bytes.Equal) {
 			t.Fatal("the refused store was changed")
 		}
 		for id, entries := range saved {
@@ -259,7 +176,7 @@ func (l library) judge(t *testing.T, harmed image) string {
 		t.Fatalf("verify names %d of %d damaged games", len(named), len(damaged))
 	}
 	listed, err := client{store}.ids()
-	if (err == nil && len(listed) != len(l)) || (err != nil && !isDamage(err)) {
+	if (err == nil && len(listed) != len(l)) || (err != nil && !damage.Is(err)) {
 		t.Fatalf("%d of %d games are listed: %v", len(listed), len(l), err)
 	}
 	must(WriteBackup(t.Context(), files, "/backup", despiteDamage(store)))(t)
@@ -282,20 +199,20 @@ func (l library) judge(t *testing.T, harmed image) string {
 func TestHarmToAnyFileIsHarmlessOrRefusedOrNamed(t *testing.T) {
 	skipUnderRace(t)
 	s, outcomes := sampled(t), map[string]int{}
-	images := map[string]image{"stopped": s.stopped}
+	images := map[string]disktest.Image{"stopped": s.stopped}
 	if testkit.Long() {
 		images["backup"], images["old stopped"], images["old backup"] = s.backup, s.oldStopped, s.oldBackup
 	}
 	for kind, m := range images {
 		random := rand.New(rand.NewPCG(13, uint64(len(kind))))
 		for _, name := range slices.Sorted(maps.Keys(m)) {
-			harms := map[string]image{"removed": m.without(name)}
+			harms := map[string]disktest.Image{"removed": m.Without(name)}
 			for range min(len(m[name]), *damageRounds) {
 				at := random.IntN(len(m[name]))
-				harms[fmt.Sprint("flipped at ", at)] = m.flipped(name, at)
+				harms[fmt.Sprint("flipped at ", at)] = m.Flipped(name, at)
 				// Only this cannot be told from a crash.
-				if kind != "old stopped" || name != m.newest(".log") {
-					harms[fmt.Sprint("cut at ", at)] = m.cut(name, at)
+				if kind != "old stopped" || name != m.Newest(".log") {
+					harms[fmt.Sprint("cut at ", at)] = m.Cut(name, at)
 				}
 			}
 			for harm, harmed := range harms {
@@ -314,11 +231,11 @@ func TestHarmToAnyFileIsHarmlessOrRefusedOrNamed(t *testing.T) {
 func TestHarmAnywhereInTheManifestLosesNothing(t *testing.T) {
 	skipUnderRace(t)
 	s := sampled(t)
-	for _, m := range []image{s.stopped, s.oldStopped} {
-		name := m.newest("MANIFEST-")
+	for _, m := range []disktest.Image{s.stopped, s.oldStopped} {
+		name := m.Newest("MANIFEST-")
 		for at := range m[name] {
-			for _, harmed := range []image{m.flipped(name, at), m.cut(name, at)} {
-				if disk, err := OpenPebble(harmed.mount(t), data, quiet); err != nil {
+			for _, harmed := range []disktest.Image{m.Flipped(name, at), m.Cut(name, at)} {
+				if disk, err := journal.OpenPebble(harmed.Mount(t), disktest.Data, quiet); err != nil {
 					is(t, err, actors.ErrDamaged)
 				} else if store := newStore(t, disk); len(s.games.damagedIn(t, store)) > 0 || store.Close() != nil {
 					t.Fatalf("harm at byte %d damages games", at)
@@ -330,19 +247,20 @@ func TestHarmAnywhereInTheManifestLosesNothing(t *testing.T) {
 
 func TestACrashMayTearOnlyTheLastBatch(t *testing.T) {
 	s := sampled(t)
-	log := s.oldStopped.newest(".log")
-	size := len(s.oldStopped[log]) - shortHeader
-	crashed := s.oldStopped.cut(log, size)
-	for _, harmed := range []image{crashed.flipped(log, 30), crashed.flipped(log, size-2000), s.oldStopped.flipped(log, size-5)} {
-		if _, err := OpenPebble(harmed.mount(t), data, quiet); !isDamage(err) || !strings.Contains(err.Error(), log) {
+	log := s.oldStopped.Newest(".log")
+	const endMark = 11 // bytes
+	size := len(s.oldStopped[log]) - endMark
+	crashed := s.oldStopped.Cut(log, size)
+	for _, harmed := range []disktest.Image{crashed.Flipped(log, 30), crashed.Flipped(log, size-2000), s.oldStopped.Flipped(log, size-5)} {
+		if _, err := journal.OpenPebble(harmed.Mount(t), disktest.Data, quiet); !damage.Is(err) || !strings.Contains(err.Error(), log) {
 			t.Errorf("got %v", err)
 		}
 	}
-	if games := libraryOf(t, onPebble(t, crashed.cut(log, size-5).mount(t))); len(games) != len(s.games) {
+	if games := libraryOf(t, onPebble(t, crashed.Cut(log, size-5).Mount(t))); len(games) != len(s.games) {
 		t.Errorf("%d of %d games are left", len(games), len(s.games))
 	}
-	for want, files := range map[string]image{log: crashed.cut(log, size-5), "": s.backup} {
-		if report := must(Verify(t.Context(), files.mount(t), data))(t); !report.Whole() || report.Unfinished != want {
+	for want, files := range map[string]disktest.Image{log: crashed.Cut(log, size-5), "": s.backup} {
+		if report := must(Verify(t.Context(), files.Mount(t), disktest.Data))(t); !report.Whole() || report.Unfinished != want {
 			t.Errorf("%+v", report)
 		}
 	}
@@ -356,17 +274,17 @@ func TestADamagedBlockStaysSmall(t *testing.T) {
 		key         []byte
 		least, most int // games that are damaged
 	}{
-		"entries": {entryKey(id, 2), 1, 10}, "heads": {headKey(id), 1, 70}, "list": {listKey(200), 0, 0},
+		"entries": {layout.EntryKey(id, 2), 1, 10}, "heads": {layout.HeadKey(id), 1, 70}, "list": {layout.ListKey(200), 0, 0},
 	} {
 		t.Run(name, func(t *testing.T) {
 			if name != "heads" {
 				testkit.OnlyLong(t, "repeats the steps of the case for heads")
 				skipUnderRace(t)
 			}
-			harmed := s.backup.withBadBlock(t, c.key)
+			harmed := s.backup.WithBadBlock(t, c.key)
 			s.games.judge(t, harmed)
-			files := harmed.mount(t)
-			report := must(Save(t.Context(), files, data, "/saved"))(t)
+			files := harmed.Mount(t)
+			report := must(Save(t.Context(), files, disktest.Data, "/saved"))(t)
 			if saved := libraryOf(t, openAt(t, files, "/saved")); len(report.Files) != 1 || (name != "entries" && len(saved) != len(s.games)) {
 				t.Errorf("%d games were saved, and the damaged files are %q", len(saved), report.Files)
 			}
@@ -385,7 +303,7 @@ func TestADamagedBlockStaysSmall(t *testing.T) {
 						next.Event.Game.Version++
 						_, err = await(func(done func(any, error)) { j.Append(epoch, next, func(err error) { done(nil, err) }) })
 					}
-					if isDamage(err) != slices.Contains(damaged, id) || (err != nil && !isDamage(err)) {
+					if damage.Is(err) != slices.Contains(damaged, id) || (err != nil && !damage.Is(err)) {
 						t.Errorf("%s: %v", id, err)
 					}
 				})
@@ -412,8 +330,8 @@ func TestADamagedBlockStaysSmall(t *testing.T) {
 
 func TestATableThatLostItsEndKeepsItsGames(t *testing.T) {
 	s := sampled(t)
-	name := s.backup.newest(".sst")
-	if got := s.games.judge(t, s.backup.cut(name, len(s.backup[name])-100)); got != "refused, and all saved" {
+	name := s.backup.Newest(".sst")
+	if got := s.games.judge(t, s.backup.Cut(name, len(s.backup[name])-100)); got != "refused, and all saved" {
 		t.Error(got)
 	}
 }
@@ -421,13 +339,13 @@ func TestATableThatLostItsEndKeepsItsGames(t *testing.T) {
 func TestAListThatMayLackGamesEndsInAnError(t *testing.T) {
 	skipUnderRace(t)
 	s := sampled(t)
-	harmed := s.backup.withBadBlock(t, listKey(200))
-	name := harmed.newest(".sst")
-	for at, b := range s.backup.withBadBlock(t, headKey("8"))[name] {
+	harmed := s.backup.WithBadBlock(t, layout.ListKey(200))
+	name := harmed.Newest(".sst")
+	for at, b := range s.backup.WithBadBlock(t, layout.HeadKey("8"))[name] {
 		harmed[name][at] ^= b ^ s.backup[name][at]
 	}
 	s.games.judge(t, harmed)
-	if ids, err := (client{onPebble(t, harmed.mount(t))}).ids(); !isDamage(err) || len(ids) < len(s.games)/2 {
+	if ids, err := (client{onPebble(t, harmed.Mount(t))}).ids(); !damage.Is(err) || len(ids) < len(s.games)/2 {
 		t.Errorf("%d games, and then %v", len(ids), err)
 	}
 }
@@ -442,7 +360,7 @@ func TestADamagedBlockIsReadOnce(t *testing.T) {
 	})
 	s := sampled(t)
 	id := slices.Max(slices.Collect(maps.Keys(s.games)))
-	c := client{onPebble(t, errorfs.Wrap(s.backup.withBadBlock(t, headKey(id)).mount(t), counting))}
+	c := client{onPebble(t, errorfs.Wrap(s.backup.WithBadBlock(t, layout.HeadKey(id)).Mount(t), counting))}
 	for reads.Store(0); reads.Load() == 0; {
 		is(t, errOf(c.entries(id)), actors.ErrDamaged)
 	}
@@ -454,124 +372,49 @@ func TestADamagedBlockIsReadOnce(t *testing.T) {
 	}
 }
 
-// badSector is a disk on which one game's head cannot be read.
-type badSector struct{ Memory }
-
-type badSectorWriter struct{ Writer }
-
-func (d *badSector) Update(change func(Writer) error) error {
-	return d.Memory.Update(func(w Writer) error { return change(badSectorWriter{w}) })
-}
-
-func (w badSectorWriter) Get(key []byte, found func([]byte) error) error {
-	if bytes.Equal(key, headKey("bad")) {
-		return syscall.EIO
-	}
-	return w.Writer.Get(key, found)
-}
-
-func TestAFailedReadSparesItsBatch(t *testing.T) {
-	var serve func()
-	store := must(New(&badSector{}, Options{Go: func(f func()) { serve = f }}))(t)
-	outcomes := make([]error, 0, 2)
-	store.Open("bad", func(_ uint64, _ []*journalv1.Entry, err error) { outcomes = append(outcomes, err) })
-	store.Create(entry("good", 1, ""), func(_ *journalv1.Entry, err error) { outcomes = append(outcomes, err) })
-	serve()
-	is(t, outcomes[0], syscall.EIO)
-	is(t, outcomes[1], nil)
-}
-
 func TestVerifyReplays(t *testing.T) {
 	s := sampled(t)
-	files, id := s.backup.mount(t), longID(2)
-	disk := must(OpenPebble(files, data, quiet))(t)
+	files, id := s.backup.Mount(t), longID(2)
+	disk := must(journal.OpenPebble(files, disktest.Data, quiet))(t)
 	illegal := proto.CloneOf(s.games[id][1])
 	illegal.Event.Move.ToSquare = "e5"
-	is(t, disk.Update(func(w Writer) error { return put(w, entryKey(id, 2), illegal) }), nil)
-	if _, err := Verify(t.Context(), files, data); err == nil || !strings.Contains(err.Error(), "another boardd") {
+	is(t, disk.Update(func(w journal.Writer) error { return layout.Put(w, layout.EntryKey(id, 2), illegal) }), nil)
+	if _, err := Verify(t.Context(), files, disktest.Data); err == nil || !strings.Contains(err.Error(), "another boardd") {
 		t.Errorf("verifying a store in use gives %v", err)
 	}
 	is(t, disk.Close(), nil)
-	if report := must(Verify(t.Context(), files, data))(t); len(report.Damaged) != 1 || report.Damaged[0].ID != id || report.Healthy != len(s.games)-1 {
+	if report := must(Verify(t.Context(), files, disktest.Data))(t); len(report.Damaged) != 1 || report.Damaged[0].ID != id || report.Healthy != len(s.games)-1 {
 		t.Errorf("%+v", report)
 	}
 }
 
 func TestANewerFormatIsLeftAsItWas(t *testing.T) {
 	files := vfs.NewMem()
-	disk := must(OpenPebble(files, data, quiet))(t)
-	is(t, errors.Join(disk.Update(func(w Writer) error { return w.Set(formatKey, fmt.Append(nil, Format+1)) }), disk.Close()), nil)
-	before := imageOf(t, files, data)
-	for _, err := range []error{errOf(OpenPebble(files, data, quiet)), errOf(Save(t.Context(), files, data, "/saved"))} {
-		if !strings.Contains(fmt.Sprint(err), "use a newer boardd") || !maps.EqualFunc(imageOf(t, files, data), before, bytes.Equal) {
+	disk := must(journal.OpenPebble(files, disktest.Data, quiet))(t)
+	is(t, errors.Join(disk.Update(func(w journal.Writer) error { return w.Set(layout.FormatKey, fmt.Append(nil, layout.Format+1)) }), disk.Close()), nil)
+	before := disktest.ImageOf(t, files, disktest.Data)
+	for _, err := range []error{errOf(journal.OpenPebble(files, disktest.Data, quiet)), errOf(Save(t.Context(), files, disktest.Data, "/saved"))} {
+		if !strings.Contains(fmt.Sprint(err), "use a newer boardd") || !maps.EqualFunc(disktest.ImageOf(t, files, disktest.Data), before, bytes.Equal) {
 			t.Errorf("got %v", err)
 		}
 	}
 }
 
-// The power fails at each write of starts and stops, and of enough changes to
-// reuse logs and compact tables. No such store may be taken for damaged.
-func TestNoCrashLooksLikeDamage(t *testing.T) {
-	skipUnderRace(t)
-	files, random := newCrashable(), rand.New(rand.NewPCG(5, 0))
-	var mu sync.Mutex
-	var acknowledged, reusedLogs atomic.Uint64
-	crash := func(op errorfs.Op) error {
-		mu.Lock()
-		defer mu.Unlock()
-		if op.Kind.ReadOrWrite() != errorfs.OpIsWrite || (op.Kind == errorfs.OpFileWrite && strings.HasSuffix(op.Path, ".sst")) {
-			return nil
-		}
-		if op.Kind == errorfs.OpReuseForWrite {
-			reusedLogs.Add(1)
-		}
-		want := acknowledged.Load()
-		survivor := files.CrashClone(vfs.CrashCloneCfg{UnsyncedDataPercent: 50 * random.IntN(3), RNG: random})
-		totals := &journalv1.Totals{}
-		opened, err := openOnTrial(survivor, storeDir)
-		if err == nil {
-			_, err = get(opened.reader(opened.DB), totalsKey, totals)
-			err = errors.Join(err, opened.close())
-		}
-		if totals.Games < want || isDamage(err) {
-			t.Errorf("before %v of %s: %d of %d games are left: %v", op.Kind, op.Path, totals.Games, want, err)
-		}
-		return nil
-	}
-	disk := newSmallDisk(t, files)
-	disk.FS = errorfs.Wrap(files, errorfs.InjectorFunc(crash))
-	for round := range 3 * *damageRounds {
-		store := onPebble(t, disk)
-		for range 20 * (round % 3) {
-			is(t, client{store}.createLarge(int(acknowledged.Load())), nil)
-			acknowledged.Add(1)
-		}
-		if round%2 == 1 {
-			closeUnsettled(t, store.disk.(*Pebble))
-		} else {
-			is(t, store.Close(), nil)
-		}
-	}
-	if reusedLogs.Load() == 0 {
-		t.Error("no log was reused, so no crash met the remains of one")
-	}
-}
-
 func TestABackupIsWholeOrNothing(t *testing.T) {
-	files := newCrashable()
-	var interrupted *crashable
-	_, err := WriteBackup(t.Context(), files, data, func(func(key, value []byte) error) error {
+	files := disktest.NewCrashable()
+	var interrupted *disktest.Crashable
+	_, err := WriteBackup(t.Context(), files, disktest.Data, func(func(key, value []byte) error) error {
 		interrupted = files.CrashClone(vfs.CrashCloneCfg{})
 		return io.ErrUnexpectedEOF
 	})
-	if is(t, err, io.ErrUnexpectedEOF); exists(files, data) {
+	if is(t, err, io.ErrUnexpectedEOF); exists(files) {
 		t.Error("the folder is left")
 	}
-	if _, err := OpenPebble(interrupted, data, quiet); !strings.Contains(fmt.Sprint(err), "never finished") {
+	if _, err := journal.OpenPebble(interrupted, disktest.Data, quiet); !strings.Contains(fmt.Sprint(err), "never finished") {
 		t.Errorf("got %v", err)
 	}
-	_, err = WriteBackup(t.Context(), forgetful{files}, data, onPebble(t, sampled(t).backup.mount(t)).Dump)
-	if !strings.Contains(fmt.Sprint(err), "does not give back") || exists(files, data) {
+	_, err = WriteBackup(t.Context(), forgetful{files}, disktest.Data, dumpOf(onPebble(t, sampled(t).backup.Mount(t))))
+	if !strings.Contains(fmt.Sprint(err), "does not give back") || exists(files) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -597,4 +440,45 @@ func (f *forgetfulFile) Write(p []byte) (int, error) {
 		p[0] ^= 1
 	}
 	return f.File.Write(p)
+}
+
+func exists(files vfs.FS) bool {
+	_, err := files.Stat(disktest.Data)
+	return !errors.Is(err, fs.ErrNotExist)
+}
+
+func TestADamagedTableDoesNotStopTheWriting(t *testing.T) {
+	s := sampled(t)
+	files := s.backup.WithBadBlock(t, layout.HeadKey("8")).Mount(t)
+	c := client{onPebble(t, disktest.NewSmallDisk(t, files))}
+	for n := range 400 { // some 60 tables, each of which overlaps the damaged one
+		if err := c.createLarge(1000 + n); !damage.Is(err) {
+			is(t, err, nil)
+		}
+	}
+	if _, err := files.Stat(files.PathJoin(disktest.StoreDir, s.backup.Newest(".sst"))); err != nil {
+		t.Error("the damage was compacted away")
+	}
+}
+
+func TestACursorIsLostInABackup(t *testing.T) {
+	options := journal.Options{Now: func() time.Time { return time.Unix(1e9, 0) }}
+	create := func(c client, prefix string, games int) {
+		for n := range games {
+			must(c.create(fmt.Sprint(prefix, n), ""))(t)
+		}
+	}
+	store := must(journal.New(&journal.Memory{}, options))(t)
+	c := client{store}
+	start := c.after(t, nil, 10)
+	create(c, "a", 4)
+	kept := c.after(t, start, 10)
+
+	backup := &journal.Memory{}
+	is(t, backup.Update(func(w journal.Writer) error { return Dump(store, w.Set) }), nil)
+	restored := client{must(journal.New(backup, options))(t)} // with its clock set back, too
+	create(restored, "b", 4)
+	if page := restored.after(t, kept, 10); kept.Lost || !page.Lost || page.Next != kept.Next {
+		t.Errorf("a cursor from before the backup gets %v", page)
+	}
 }

@@ -1,4 +1,4 @@
-package journal
+package damage
 
 import (
 	"encoding/binary"

@@ -1,4 +1,4 @@
-package journal
+package rescue
 
 import (
 	"bytes"
@@ -10,16 +10,18 @@ import (
 	"strconv"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // Report says what is damaged in a store.
 type Report struct {
-	// Refusal is why a server would not start on it.
+	// Refusal is why a server would not start on the store.
 	Refusal string   `json:"refusal,omitempty"`
 	Files   []string `json:"files,omitempty"`
-	// Records is what is wrong with those that belong to no one game.
+	// Records is what is wrong with the records that belong to no one game.
 	Records []string      `json:"records,omitempty"`
 	Damaged []DamagedGame `json:"damaged,omitempty"`
 	Healthy int           `json:"healthy"`
@@ -31,7 +33,7 @@ type Report struct {
 type DamagedGame struct {
 	ID    string `json:"id"`
 	Cause string `json:"cause"`
-	// Mendable means that only its head is lost, which a copy makes anew.
+	// Mendable means that only the game's head is lost, which a copy makes anew.
 	Mendable bool `json:"mendable,omitempty"`
 }
 
@@ -43,18 +45,18 @@ func (r *Report) Whole() bool {
 // survey goes through a store game by game, and gives the records of a sound
 // copy. It makes the heads, the list, the pairings, the flags and the totals anew.
 type survey struct {
-	Reader
+	layout.Reader
 	report *Report
 	set    func(key, value []byte) error
 	// replay tries a game's entries. Without it, damaged games stay in the copy, and stay damaged.
 	replay func(id string, entries []*journalv1.Entry) error
 
 	serials  map[uint64]uint64 // a bit for each game that was met with its head
-	headless map[string]bool   // and the others
+	headless map[string]bool   // the games that were met without one
 	met      uint64
 	totals   journalv1.Totals
 	uptime   int64
-	seated   bool // some game is
+	seated   bool // some game has seats
 }
 
 func (s *survey) Set(key, value []byte) error { return s.set(key, value) }
@@ -66,8 +68,8 @@ func (s *survey) notef(format string, args ...any) {
 func (s *survey) run() error {
 	s.serials, s.headless = map[uint64]uint64{}, map[string]bool{}
 	stored := &journalv1.Totals{}
-	counted, err := get(s, totalsKey, stored)
-	if err != nil && !isDamage(err) {
+	counted, err := layout.Get(s, layout.TotalsKey, stored)
+	if err != nil && !damage.Is(err) {
 		return err
 	}
 	s.totals.Counter = stored.Counter
@@ -85,7 +87,7 @@ func (s *survey) run() error {
 			}
 			return s.meet(string(key[1:]), 0)
 		}},
-		{'l', func(key, value []byte) error { listed++; return s.meet(listedID(value), serialOf(key)) }},
+		{'l', func(key, value []byte) error { listed++; return s.meet(layout.ListedID(value), layout.SerialOf(key)) }},
 		{'e', func(key, _ []byte) error {
 			if id, _, _ := bytes.Cut(key[1:], []byte{0}); string(id) != last {
 				last = string(id)
@@ -97,7 +99,8 @@ func (s *survey) run() error {
 		if pass.letter == 'e' && counted && s.met == stored.Games {
 			break
 		}
-		if _, err := scanKind(s, pass.letter, pass.visit); err != nil {
+		_, err := layout.ScanKind(s, pass.letter, pass.visit)
+		if err != nil {
 			return err
 		}
 	}
@@ -110,11 +113,12 @@ func (s *survey) run() error {
 	return s.copyRest()
 }
 
-// meet looks at a game unless it has been met. Its serial is 0 if unknown.
+// meet looks at a game unless it has been met. The serial is 0 if unknown.
 func (s *survey) meet(id string, serial uint64) error {
-	head, lost := getHead(s, id)
-	switch bit := uint64(1) << (head.Serial % 64); {
-	case lost != nil && !isRefusal(lost):
+	head, lost := layout.GetHead(s, id)
+	bit := uint64(1) << (head.Serial % 64)
+	switch {
+	case lost != nil && !layout.IsRefusal(lost):
 		return lost
 	case s.headless[id] || (lost == nil && s.serials[head.Serial/64]&bit != 0):
 		return nil
@@ -128,11 +132,11 @@ func (s *survey) meet(id string, serial uint64) error {
 
 	version := head.Version
 	entries, err := s.entries(id, head, lost == nil)
-	if err != nil && !isDamage(err) {
+	if err != nil && !damage.Is(err) {
 		return err
 	}
 	if lost == nil && head.Version > version || errors.Is(lost, actors.ErrNotFound) {
-		lost = damagef("the game's head is lost")
+		lost = damage.Errorf("the game's head is lost")
 	}
 	if cause := cmp.Or(err, lost); cause != nil {
 		s.report.Damaged = append(s.report.Damaged, DamagedGame{id, cause.Error(), err == nil})
@@ -153,8 +157,8 @@ func (s *survey) meet(id string, serial uint64) error {
 // entries reads a game to its last entry, and brings the head up to there.
 func (s *survey) entries(id string, head *journalv1.Head, trusted bool) ([]*journalv1.Entry, error) {
 	for {
-		more, err := get(s, entryKey(id, head.Version+1), &journalv1.Entry{})
-		if err != nil && (!trusted || !isDamage(err)) {
+		more, err := layout.Get(s, layout.EntryKey(id, head.Version+1), &journalv1.Entry{})
+		if err != nil && (!trusted || !damage.Is(err)) {
 			return nil, err
 		} else if err != nil || !more {
 			break
@@ -163,14 +167,14 @@ func (s *survey) entries(id string, head *journalv1.Head, trusted bool) ([]*jour
 	}
 	if !trusted {
 		// The entries must end where they seem to, and not just have a hole.
-		err := s.Scan(entryKey(id, head.Version+1), entryKey(id, math.MaxUint64), 1, func(_, _ []byte) error {
-			return damagef("the entry of version %d is missing", head.Version+1)
+		err := s.Scan(layout.EntryKey(id, head.Version+1), layout.EntryKey(id, math.MaxUint64), 1, func(_, _ []byte) error {
+			return damage.Errorf("the entry of version %d is missing", head.Version+1)
 		})
 		if err != nil {
 			return nil, err
 		}
 	}
-	entries, err := readVersions(s, id, 1, max(head.Version, 1))
+	entries, err := layout.ReadVersions(s, id, 1, max(head.Version, 1))
 	if err == nil && s.replay != nil {
 		err = s.replay(id, entries)
 	}
@@ -181,40 +185,43 @@ func (s *survey) copyGame(id string, head *journalv1.Head, entries []*journalv1.
 	for i, entry := range entries {
 		head.FlagNanos, s.uptime = entry.FlagNanos, max(s.uptime, entry.TurnBeganNanos)
 		s.seated = s.seated || entry.GetEvent().GetGame().GetSeated()
-		if err := put(s, entryKey(id, uint64(i+1)), entry); err != nil {
+		err := layout.Put(s, layout.EntryKey(id, uint64(i+1)), entry)
+		if err != nil {
 			return err
 		}
 	}
 	if head.FlagNanos != 0 {
-		if err := s.Set(flagKey(head.FlagNanos, id), nil); err != nil {
+		err := s.Set(layout.FlagKey(head.FlagNanos, id), nil)
+		if err != nil {
 			return err
 		}
 	}
 	var summary []byte
 	if len(entries) > 0 {
 		summary = actors.Summarize(entries[0], entries[len(entries)-1])
-		if err := indexImport(s, entries[0], head.Serial); err != nil {
+		err := layout.IndexImport(s, entries[0], head.Serial)
+		if err != nil {
 			return err
 		}
 	}
 	s.totals.Games++
-	return cmp.Or(put(s, headKey(id), head), s.Set(listKey(head.Serial), listValue(id, summary)))
+	return cmp.Or(layout.Put(s, layout.HeadKey(id), head), s.Set(layout.ListKey(head.Serial), layout.ListValue(id, summary)))
 }
 
 // copyRest copies what belongs to no stored game.
 func (s *survey) copyRest() error {
-	secret, stored, err := readSecret(s)
-	if err != nil && !isDamage(err) {
+	secret, stored, err := layout.ReadSecret(s)
+	if err != nil && !damage.Is(err) {
 		return err
 	}
 	if !stored && s.seated {
 		s.notef("the secret is lost, so the tokens of all seats are void")
 	}
-	uptime, _, err := readUptime(s)
-	if err != nil && !isDamage(err) {
+	uptime, _, err := layout.ReadUptime(s)
+	if err != nil && !damage.Is(err) {
 		return err
 	}
-	whole, err := scanAround(s, []byte{'t'}, lastKey, func(key, value []byte) error {
+	whole, err := layout.ScanAround(s, []byte{'t'}, layout.LastKey, func(key, value []byte) error {
 		if key[0] == 't' {
 			value = retention.AnonymousTombstone(value) // the store may be of format 2
 		}
@@ -223,7 +230,7 @@ func (s *survey) copyRest() error {
 	if !whole {
 		s.notef("some requests of deleted games are forgotten")
 	}
-	return cmp.Or(err, s.Set(secretKey, secret),
-		s.Set(uptimeKey, binary.BigEndian.AppendUint64(nil, uint64(max(s.uptime, int64(uptime))))),
-		s.Set(formatKey, []byte(strconv.Itoa(Format))), put(s, totalsKey, &s.totals))
+	return cmp.Or(err, s.Set(layout.SecretKey, secret),
+		s.Set(layout.UptimeKey, binary.BigEndian.AppendUint64(nil, uint64(max(s.uptime, int64(uptime))))),
+		s.Set(layout.FormatKey, []byte(strconv.Itoa(layout.Format))), layout.Put(s, layout.TotalsKey, &s.totals))
 }

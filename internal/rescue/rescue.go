@@ -1,4 +1,4 @@
-package journal
+package rescue
 
 import (
 	"context"
@@ -9,6 +9,10 @@ import (
 
 	"github.com/cockroachdb/pebble/v2"
 	"github.com/cockroachdb/pebble/v2/vfs"
+
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 )
 
 // rescue surveys a store that does not open. It gathers the newest write of
@@ -18,44 +22,47 @@ func rescue(ctx context.Context, files vfs.FS, dir, scratch string, report *Repo
 	if err != nil {
 		return err
 	}
-	db, err := openDB(files, scratch, slog.New(slog.DiscardHandler), func(o *pebble.Options) { o.DisableWAL = true })
+	db, err := journal.OpenDatabase(files, scratch, slog.New(slog.DiscardHandler), func(o *pebble.Options) { o.DisableWAL = true })
 	if err != nil {
 		return err
 	}
-	defer func() { err = errors.Join(err, db.close(), files.RemoveAll(scratch)) }()
-	gathered := db.reader(db.DB)
-	keep := func(w write) error {
+	defer func() { err = errors.Join(err, db.Close(), files.RemoveAll(scratch)) }()
+	gathered := db.Reader()
+	keep := func(w damage.Write) error {
 		newest := true
-		err := gathered.Get(w.key, func(kept []byte) error {
-			newest = w.sequence >= binary.BigEndian.Uint64(kept)
+		err := gathered.Get(w.Key, func(kept []byte) error {
+			newest = w.Sequence >= binary.BigEndian.Uint64(kept)
 			return nil
 		})
 		if err == nil && newest {
-			err = db.Set(w.key, append(append(binary.BigEndian.AppendUint64(nil, w.sequence), byte(w.kind)), w.value...), pebble.NoSync)
+			err = db.Set(w.Key, append(append(binary.BigEndian.AppendUint64(nil, w.Sequence), byte(w.Kind)), w.Value...), pebble.NoSync)
 		}
-		return errors.Join(err, db.fuse.err(), ctx.Err())
+		return errors.Join(err, db.Err(), ctx.Err())
 	}
-	for _, name := range listing(names).named(".sst") {
+	for _, name := range damage.Listing(names).Named(".sst") {
 		path := files.PathJoin(dir, name)
-		if err := readTable(files, path, blockSizes(files, path), keep); err != nil {
+		err := damage.ReadTable(files, path, damage.BlockSizes(files, path), keep)
+		if err != nil {
 			return err
 		}
 	}
-	for _, name := range listing(names).named(".log") {
-		if state, err := readLog(files, files.PathJoin(dir, name), keep); err != nil {
+	for _, name := range damage.Listing(names).Named(".log") {
+		state, err := damage.ReadLog(files, files.PathJoin(dir, name), keep)
+		if err != nil {
 			return err
-		} else if state != logWhole {
+		}
+		if state != damage.LogWhole {
 			report.Files = append(report.Files, name)
 		}
 	}
-	if _, err := checkFormat(newestWrites{gathered}); err != nil && !errors.Is(err, errNoFormat) {
+	if _, err := layout.CheckFormat(newestWrites{gathered}); err != nil && !errors.Is(err, layout.ErrNoFormat) {
 		return err
 	}
 	return replayAll(ctx, newestWrites{gathered}, report, set)
 }
 
 // newestWrites reads what rescue has gathered: a sequence number, a kind of write and a value.
-type newestWrites struct{ Reader }
+type newestWrites struct{ layout.Reader }
 
 func isSetting(kept []byte) bool {
 	return slices.Contains([]pebble.InternalKeyKind{pebble.InternalKeyKindSet, pebble.InternalKeyKindSetWithDelete}, pebble.InternalKeyKind(kept[8]))
@@ -71,11 +78,13 @@ func (n newestWrites) Get(key []byte, found func([]byte) error) error {
 }
 
 func (n newestWrites) Scan(from, to []byte, limit int, visit func(key, value []byte) error) error {
-	return unlessEnough(n.Reader.Scan(from, to, noLimit, func(key, kept []byte) error {
+	return layout.UnlessEnough(n.Reader.Scan(from, to, layout.NoLimit, func(key, kept []byte) error {
 		if !isSetting(kept) {
 			return nil
-		} else if limit--; limit < 0 {
-			return errEnough
+		}
+		limit--
+		if limit < 0 {
+			return layout.ErrEnough
 		}
 		return visit(key, kept[9:])
 	}))

@@ -1,10 +1,11 @@
-package journal
+package damage_test
 
 import (
 	"bytes"
 	"encoding/binary"
+	"errors"
 	"hash/crc32"
-	"maps"
+	"log/slog"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -14,15 +15,36 @@ import (
 	"github.com/cockroachdb/pebble/v2/sstable/block"
 	"github.com/cockroachdb/pebble/v2/vfs"
 
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 	"github.com/boardd/boardd/internal/testkit"
+	"github.com/boardd/boardd/internal/testkit/disktest"
 )
 
 // These tests put in a store's files what a caller could: text that imitates the files' own structure.
 
+var quiet = slog.New(slog.DiscardHandler)
+
+func is(t *testing.T, err, want error) {
+	t.Helper()
+	if !errors.Is(err, want) {
+		t.Fatalf("got %v, want %v", err, want)
+	}
+}
+
+func must[T any](value T, err error) func(*testing.T) T {
+	return func(t *testing.T) T {
+		t.Helper()
+		is(t, err, nil)
+		return value
+	}
+}
+
 var forgedKey = []byte("zforged")
 
 func checksumOf(b []byte) []byte {
-	crc := crc32.Checksum(b, castagnoli)
+	crc := crc32.Checksum(b, damage.Castagnoli)
 	return binary.LittleEndian.AppendUint32(nil, (crc>>15|crc<<17)+0xa282ead8)
 }
 
@@ -43,7 +65,7 @@ func forgedChunk(kind byte, number uint32, sequence uint64) []byte {
 
 // crashed is the files of a store that was killed, with its one log.
 type crashed struct {
-	image
+	disktest.Image
 	log    string
 	number uint32
 	next   uint64 // the sequence number after the log's last write
@@ -52,24 +74,19 @@ type crashed struct {
 // crashAfter stores a value in each of some batches.
 func crashAfter(t *testing.T, values ...[]byte) crashed {
 	files := vfs.NewMem()
-	is(t, onPebble(t, files).Close(), nil)
-	disk := must(OpenPebble(files, data, quiet))(t)
+	store := must(journal.New(must(journal.OpenPebble(files, disktest.Data, quiet))(t), journal.Options{}))(t)
+	is(t, store.Close(), nil)
+	disk := must(journal.OpenDatabase(files, disktest.StoreDir, quiet))(t)
 	for n, value := range values {
-		is(t, disk.Update(func(w Writer) error { return w.Set([]byte{'z', byte(n)}, value) }), nil)
+		is(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte{'z', byte(n)}, value) }), nil)
 	}
-	disk.open.TestOnlyWaitForCleaning()
-	c := crashed{image: imageOf(t, files, data)}
+	disk.TestOnlyWaitForCleaning()
+	c := crashed{Image: disktest.ImageOf(t, files, disktest.Data)}
 	is(t, disk.Close(), nil)
-	c.log = c.newest(".log")
-	c.number = uint32(fileNumber(c.log))
-	must(readLog(c.mount(t), storeDir+"/"+c.log, func(w write) error { c.next = w.sequence + 1; return nil }))(t)
+	c.log = c.Newest(".log")
+	c.number = uint32(damage.FileNumber(c.log))
+	must(damage.ReadLog(c.Mount(t), disktest.StoreDir+"/"+c.log, func(w damage.Write) error { c.next = w.Sequence + 1; return nil }))(t)
 	return c
-}
-
-func (m image) with(name string, parts ...[]byte) image {
-	m = maps.Clone(m)
-	m[name] = slices.Concat(parts...)
-	return m
 }
 
 // imitations are made for this very log.
@@ -84,19 +101,21 @@ func (c crashed) imitations() map[string][]byte {
 }
 
 // opensWith requires that a store opens with its first values, and that no reader finds the forged key.
-func (c crashed) opensWith(t *testing.T, m image, values int) {
+func (c crashed) opensWith(t *testing.T, m disktest.Image, values int) {
 	t.Helper()
-	files := m.mount(t)
-	must(readLog(files, storeDir+"/"+c.log, func(w write) error { // as verify --save does
-		if bytes.Equal(w.key, forgedKey) {
+	files := m.Mount(t)
+	must(damage.ReadLog(files, disktest.StoreDir+"/"+c.log, func(w damage.Write) error { // as verify --save does
+		if bytes.Equal(w.Key, forgedKey) {
 			t.Error("text is taken for a batch")
 		}
 		return nil
 	}))(t)
-	disk := must(OpenPebble(files, data, quiet))(t)
+	disk := must(journal.OpenPebble(files, disktest.Data, quiet))(t)
 	var keys []string
-	must(scanKind(disk.open.reader(disk.open.DB), 'z', func(key, _ []byte) error { keys = append(keys, string(key)); return nil }))(t)
-	if is(t, disk.Close(), nil); len(keys) != values || slices.Contains(keys, string(forgedKey)) {
+	snapshot := must(disk.Snapshot())(t)
+	must(layout.ScanKind(snapshot, 'z', func(key, _ []byte) error { keys = append(keys, string(key)); return nil }))(t)
+	is(t, errors.Join(snapshot.Close(), disk.Close()), nil)
+	if len(keys) != values || slices.Contains(keys, string(forgedKey)) {
 		t.Errorf("the store has %q", keys)
 	}
 }
@@ -107,7 +126,7 @@ func TestTextInTheRemainsOfAnOlderLogIsNotRead(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			// The new log may end at any byte of the old one's text.
 			for from := 0; from < len(text); from += testkit.Size(5, 1) {
-				c.opensWith(t, c.with(c.log, c.image[c.log], bytes.Repeat(text, 20)[from:], endMarkOf(c.number-2)), 2)
+				c.opensWith(t, c.With(c.log, c.Image[c.log], bytes.Repeat(text, 20)[from:], endMarkOf(c.number-2)), 2)
 			}
 		})
 	}
@@ -115,22 +134,22 @@ func TestTextInTheRemainsOfAnOlderLogIsNotRead(t *testing.T) {
 
 func TestTextInATornBatchIsNotRead(t *testing.T) {
 	before := crashAfter(t, []byte("a"))
-	start, imitations := len(before.image[before.log]), before.imitations()
+	start, imitations := len(before.Image[before.log]), before.imitations()
 	imitations["the next batch"] = forgedChunk(5, before.number, before.next)
 	for name, text := range imitations {
 		t.Run(name, func(t *testing.T) {
 			// Pebble takes a second to search a bad chunk of a whole block for a flipped bit.
-			for _, size := range testkit.Size([]int{2000}, []int{2000, logBlock + 2000}) {
+			for _, size := range testkit.Size([]int{2000}, []int{2000, damage.LogBlock + 2000}) {
 				c := crashAfter(t, []byte("a"), bytes.Repeat(text, size/len(text)))
-				log := c.image[c.log]
+				log := c.Image[c.log]
 				cut := len(log) - 30*len(text)
 				for _, torn := range [][]byte{
 					log[:cut],
-					slices.Concat(log[:cut], make([]byte, logBlock)),               // in a file that was erased
+					slices.Concat(log[:cut], make([]byte, damage.LogBlock)),        // in a file that was erased
 					slices.Concat(log[:start], make([]byte, 512-start), log[512:]), // the disk wrote the sectors out of order
 					slices.Concat(log[:512], make([]byte, 512), log[1024:]),
 				} {
-					c.opensWith(t, c.with(c.log, torn), 1)
+					c.opensWith(t, c.With(c.log, torn), 1)
 				}
 			}
 		})
@@ -139,19 +158,19 @@ func TestTextInATornBatchIsNotRead(t *testing.T) {
 
 func TestHarmBeforeTheLastBatchIsFoundAndNoTextIsSaved(t *testing.T) {
 	before := crashAfter(t, []byte("a"))
-	start := len(before.image[before.log])
+	start := len(before.Image[before.log])
 	c := crashAfter(t, []byte("a"), bytes.Repeat(forgedChunk(5, before.number, before.next), 40), []byte("c"))
-	log := c.image[c.log]
+	log := c.Image[c.log]
 	harms := [][]byte{slices.Concat(log[:512], make([]byte, 512), log[1024:])}
-	for bit := range 8 * (longHeader + 30) {
+	for bit := range 8 * (damage.LongHeader + 30) {
 		harmed := slices.Clone(log)
 		harmed[start+bit/8] ^= 1 << (bit % 8)
 		harms = append(harms, harmed)
 	}
 	for n, harmed := range harms {
 		var read string
-		state := must(readLog(image{c.log: harmed}.mount(t), storeDir+"/"+c.log, func(w write) error { read += string(w.value) + ","; return nil }))(t)
-		if state != logHoled || read != "a,c," {
+		state := must(damage.ReadLog(disktest.Image{c.log: harmed}.Mount(t), disktest.StoreDir+"/"+c.log, func(w damage.Write) error { read += string(w.Value) + ","; return nil }))(t)
+		if state != damage.LogHoled || read != "a,c," {
 			t.Errorf("harm %d leaves the state %d, and the values %.20q", n, state, read)
 		}
 	}
@@ -159,14 +178,14 @@ func TestHarmBeforeTheLastBatchIsFoundAndNoTextIsSaved(t *testing.T) {
 
 func TestAReusedLogHoldsNothingOfTheOldOne(t *testing.T) {
 	files := vfs.NewMem()
-	disk := must(OpenPebble(newSmallDisk(t, files), data, quiet))(t)
+	disk := must(journal.OpenDatabase(disktest.NewSmallDisk(t, files), disktest.StoreDir, quiet))(t)
 	for _, text := range []string{strings.Repeat("old text", 1000), "new", "new"} {
-		is(t, disk.Update(func(w Writer) error { return w.Set([]byte("z"), []byte(text)) }), nil)
-		is(t, disk.open.Flush(), nil)
-		disk.open.TestOnlyWaitForCleaning()
+		is(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte("z"), []byte(text)) }), nil)
+		is(t, disk.Flush(), nil)
+		disk.TestOnlyWaitForCleaning()
 	}
-	for _, name := range listing(must(files.List(storeDir))(t)).named(".log") {
-		if bytes.Contains(must(readFile(files, storeDir+"/"+name))(t), []byte("old text")) {
+	for _, name := range damage.Listing(must(files.List(disktest.StoreDir))(t)).Named(".log") {
+		if bytes.Contains(must(damage.ReadFile(files, disktest.StoreDir+"/"+name))(t), []byte("old text")) {
 			t.Errorf("%s has the remains", name)
 		}
 	}
@@ -176,11 +195,11 @@ func TestAReusedLogHoldsNothingOfTheOldOne(t *testing.T) {
 func TestTextDoesNotEndABlockOfATable(t *testing.T) {
 	value, random := make([]byte, 2000), rand.NewChaCha8([32]byte{})
 	must(random.Read(value))(t) // so that the block is not compressed
-	table := func() (image, string) {
-		files := crashAfter(t, value).mount(t)
-		is(t, must(OpenPebble(files, data, quiet))(t).Close(), nil)
-		m := imageOf(t, files, data)
-		return m, m.newest(".sst")
+	table := func() (disktest.Image, string) {
+		files := crashAfter(t, value).Mount(t)
+		is(t, must(journal.OpenPebble(files, disktest.Data, quiet))(t).Close(), nil)
+		m := disktest.ImageOf(t, files, disktest.Data)
+		return m, m.Newest(".sst")
 	}
 	m, name := table()
 	value[1000] = byte(block.NoCompressionIndicator)
@@ -193,7 +212,7 @@ func TestTextDoesNotEndABlockOfATable(t *testing.T) {
 	}
 
 	found := false
-	must(readBlock(m[name], func(w write) error { found = found || bytes.Equal(w.value, value); return nil }))(t)
+	must(damage.ReadBlock(m[name], func(w damage.Write) error { found = found || bytes.Equal(w.Value, value); return nil }))(t)
 	if !found {
 		t.Error("the value is not read whole")
 	}

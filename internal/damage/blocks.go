@@ -1,4 +1,4 @@
-package journal
+package damage
 
 import (
 	"bytes"
@@ -15,14 +15,14 @@ import (
 )
 
 // A table begins with its blocks of writes, each followed by a byte that names
-// its compression, and a checksum. So they can be found even if the index, at
+// its compression, and a checksum. So the blocks can be found even if the index, at
 // the table's end, is lost.
 
-// write is a key's setting or deletion. Pebble numbers them all in sequence.
-type write struct {
-	sequence   uint64
-	kind       pebble.InternalKeyKind
-	key, value []byte
+// Write is a key's setting or deletion. Pebble numbers them all in sequence.
+type Write struct {
+	Sequence   uint64
+	Kind       pebble.InternalKeyKind
+	Key, Value []byte
 }
 
 var (
@@ -44,9 +44,9 @@ func readFile(files vfs.FS, path string) ([]byte, error) {
 	return content, errors.Join(err, file.Close())
 }
 
-// readTable visits the writes in a table's blocks, from the first on. It steps over
+// ReadTable visits the writes in a table's blocks, from the first on. It steps over
 // a bad block whose size it is given, by offset, and stops at any other.
-func readTable(files vfs.FS, path string, sizes map[int]int, visit func(write) error) error {
+func ReadTable(files vfs.FS, path string, sizes map[int]int, visit func(Write) error) error {
 	content, err := readFile(files, path)
 	for at := 0; at < len(content) && err == nil; {
 		var size int
@@ -61,10 +61,11 @@ func readTable(files vfs.FS, path string, sizes map[int]int, visit func(write) e
 }
 
 // readBlock gives the size of the block of writes with which some bytes begin, or 0 if there is none.
-func readBlock(b []byte, visit func(write) error) (size int, err error) {
+func readBlock(b []byte, visit func(Write) error) (size int, err error) {
 	var crc uint32
 	for end := 0; end+block.TrailerLen <= len(b); end++ {
-		if crc = crc32.Update(crc, castagnoli, b[end:end+1]); !isChecksum(b[end+1:], crc) {
+		crc = crc32.Update(crc, castagnoli, b[end:end+1])
+		if !isChecksum(b[end+1:], crc) {
 			continue
 		}
 		// A caller's text can hold the checksum of what comes before it, so that alone does not end a block.
@@ -76,17 +77,19 @@ func readBlock(b []byte, visit func(write) error) (size int, err error) {
 	return 0, nil
 }
 
-// unpack also checks that a block has all the columns of writes, since Pebble's decoder trusts it.
+// unpack decompresses a block. It also checks that a block has all the columns of writes, since Pebble's decoder trusts it.
 func unpack(compression block.CompressionIndicator, packed []byte) ([]byte, bool) {
 	const headerAt, columns = 4, 7
-	const headerEnd = headerAt + 7 + 5*columns // it ends with each column's type and offset
-	data := bytes.Clone(packed)                // which aligns it
+	const headerEnd = headerAt + 7 + 5*columns // the header ends with each column's type and offset
+	data := bytes.Clone(packed)                // the copy is aligned
 	if compression != block.NoCompressionIndicator {
 		size, err := block.DecompressedLen(block.SnappyCompressionIndicator, packed)
 		if compression != block.SnappyCompressionIndicator || err != nil {
 			return nil, false
 		}
-		if data = make([]byte, size); block.DecompressInto(compression, packed, data) != nil {
+		data = make([]byte, size)
+		err = block.DecompressInto(compression, packed, data)
+		if err != nil {
 			return nil, false
 		}
 	}
@@ -94,18 +97,18 @@ func unpack(compression block.CompressionIndicator, packed []byte) ([]byte, bool
 		return nil, false
 	}
 	header := colblk.DecodeHeader(data[headerAt:])
-	lastColumn := binary.LittleEndian.Uint32(data[headerEnd-4:]) // which comes after all keys and values
+	lastColumn := binary.LittleEndian.Uint32(data[headerEnd-4:]) // this column comes after all keys and values
 	return data, header.Version == colblk.Version1 && header.Columns == columns && uint64(lastColumn) < uint64(len(data))
 }
 
-func readWrites(data []byte, visit func(write) error) error {
+func readWrites(data []byte, visit func(Write) error) error {
 	var decoder colblk.DataBlockDecoder
 	var writes colblk.DataBlockIter
 	decoder.Init(&keySchema, data)
 	writes.InitOnce(&keySchema, pebble.DefaultComparer, noValuesLike(writes.KV().V))
 	err := writes.Init(&decoder, block.NoTransforms)
 	for w := writes.First(); w != nil && err == nil; w = writes.Next() {
-		err = visit(write{uint64(w.SeqNum()), w.Kind(), w.K.UserKey, w.InPlaceValue()})
+		err = visit(Write{uint64(w.SeqNum()), w.Kind(), w.K.UserKey, w.InPlaceValue()})
 	}
 	return err
 }

@@ -1,4 +1,7 @@
-package journal
+// Package rescue makes a sound copy of an embedded store, and reports what is
+// damaged in the original. A backup is such a copy of a running store, and
+// verifying a store is making the copy and throwing it away.
+package rescue
 
 import (
 	"context"
@@ -13,13 +16,16 @@ import (
 	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal"
+	"github.com/boardd/boardd/internal/journal/layout"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // Verify reads every file of a stopped store and replays every game. It changes nothing.
 func Verify(ctx context.Context, files vfs.FS, data string) (report *Report, err error) {
-	err = whileStopped(files, data, func(dir string) error {
+	err = journal.WhileStopped(files, data, func(dir string) error {
 		report, err = examine(ctx, files, dir, discardRecord)
 		return err
 	})
@@ -28,12 +34,13 @@ func Verify(ctx context.Context, files vfs.FS, data string) (report *Report, err
 
 // Save is Verify that also copies the games that can be read into a new data folder.
 func Save(ctx context.Context, files vfs.FS, data, to string) (report *Report, err error) {
-	err = whileStopped(files, data, func(dir string) error {
+	err = journal.WhileStopped(files, data, func(dir string) error {
 		copied, err := WriteBackup(ctx, files, to, func(set func(key, value []byte) error) error {
-			if report, err = examine(ctx, files, dir, set); err != nil || report.Refusal == "" {
+			report, err = examine(ctx, files, dir, set)
+			if err != nil || report.Refusal == "" {
 				return err
 			}
-			return rescue(ctx, files, dir, files.PathJoin(to, partialName, "scratch"), report, set)
+			return rescue(ctx, files, dir, files.PathJoin(to, journal.PartialName, "scratch"), report, set)
 		})
 		if err == nil && len(copied.Damaged) > 0 {
 			err = fmt.Errorf("the game %s was damaged on its way to %s", copied.Damaged[0].ID, to)
@@ -48,64 +55,65 @@ func discardRecord(_, _ []byte) error { return nil }
 // examine surveys a store, unless a server would refuse it.
 func examine(ctx context.Context, files vfs.FS, dir string, set func(key, value []byte) error) (_ *Report, err error) {
 	report := &Report{}
-	t, err := openOnTrial(files, dir)
+	opened, err := journal.OpenReadOnly(files, dir)
 	var tables []string
 	switch {
-	case isDamage(err):
+	case damage.Is(err):
 		report.Refusal = err.Error()
 		names, err := files.List(dir)
 		if err != nil {
 			return nil, err
 		}
-		tables = listing(names).named(".sst")
+		tables = damage.Listing(names).Named(".sst")
 	case err != nil:
 		return nil, fmt.Errorf("cannot read %s: %w", files.PathDir(dir), err)
 	default:
-		defer func() { err = errors.Join(err, t.close()) }()
-		if t.torn {
-			report.Unfinished = files.PathBase(t.logs[len(t.logs)-1])
+		defer func() { err = errors.Join(err, opened.DB.Close()) }()
+		if opened.Torn {
+			report.Unfinished = files.PathBase(opened.Logs[len(opened.Logs)-1])
 		}
-		live, err := t.liveTables()
+		live, err := opened.LiveTables()
 		if err != nil {
 			return nil, err
 		}
-		for _, name := range t.names.named(".sst") {
+		for _, name := range opened.Names.Named(".sst") {
 			if _, ok := live[name]; ok { // a crash may leave others, half written
 				tables = append(tables, name)
 			}
 		}
 	}
 	for _, name := range tables {
-		if err := checkTable(files, files.PathJoin(dir, name)); pebble.IsCorruptionError(err) {
+		err := damage.CheckTable(files, files.PathJoin(dir, name))
+		if pebble.IsCorruptionError(err) {
 			report.Files = append(report.Files, name)
 		} else if err != nil || ctx.Err() != nil {
 			return nil, errors.Join(err, ctx.Err())
 		}
 	}
-	if t == nil {
+	if opened == nil {
 		return report, nil
 	}
-	return report, replayAll(ctx, t.reader(t.DB), report, set)
+	return report, replayAll(ctx, opened.DB.Reader(), report, set)
 }
 
 // replayAll surveys a store, and has the real actors wake each game.
-func replayAll(ctx context.Context, r Reader, report *Report, set func(key, value []byte) error) error {
-	rest, err := New(&Memory{}, Options{})
+func replayAll(ctx context.Context, r layout.Reader, report *Report, set func(key, value []byte) error) error {
+	rest, err := journal.New(&journal.Memory{}, journal.Options{})
 	if err != nil {
 		return err
 	}
-	journal := &oneGame{Store: rest}
-	config := actors.DefaultConfig(journal)
-	config.MaxLiveGames = 16 // so that those checked soon sleep again
+	game := &oneGame{Store: rest}
+	config := actors.DefaultConfig(game)
+	config.MaxLiveGames = 16 // so that a game soon sleeps again once it is checked
 	games := actors.New(config)
 	err = (&survey{Reader: r, report: report, set: set, replay: func(id string, entries []*journalv1.Entry) error {
-		journal.entries.Store(&entries)
+		game.entries.Store(&entries)
 		_, err := actors.Call[*boarddv1.GetGameResponse](ctx, games, &boarddv1.GetGameRequest{GameId: id})
 		switch status.Code(err) {
 		case codes.OK:
 			return nil
 		case codes.DataLoss:
-			return damagef("it does not replay: %v", err)
+			return damage.Errorf("it does not replay: %v", err)
 		default:
 			return fmt.Errorf("cannot check the game %s: %w", id, err)
 		}
@@ -115,7 +123,7 @@ func replayAll(ctx context.Context, r Reader, report *Report, set func(key, valu
 
 // oneGame is a journal that has one game's entries, and in which no flag falls.
 type oneGame struct {
-	*Store
+	*journal.Store
 	entries atomic.Pointer[[]*journalv1.Entry]
 }
 
