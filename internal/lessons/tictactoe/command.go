@@ -4,16 +4,28 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+
+	"github.com/asynkron/protoactor-go/actor"
 )
 
 // Commands says what a player may type.
 const Commands = "a square such as b2, undo, new, who SQUARE, or crash SQUARE"
 
-type (
-	// command is what a player has typed. The next may be sent once this one has its reply.
-	command struct{ text string }
-	reply   struct{ text string }
-)
+// busy is the reply to a command for which the referee has no room. That command has no effect.
+const busy = "the referee is busy: try again"
+
+// command is what a player has typed. Its caller gets exactly one reply.
+type command struct {
+	text   string
+	caller *actor.PID
+}
+
+// NotInfluenceReceiveTimeout keeps a stream of commands from putting off the referee's
+// timeout for ever. protoactor overlooks this method in a message that is sent with
+// Request, so a command names its caller and is sent with Send.
+func (command) NotInfluenceReceiveTimeout() {}
+
+type reply struct{ text string }
 
 // task is what a command needs of the squares, once they are seated.
 type task struct {

@@ -28,7 +28,7 @@ func Program(past, commands []string) workbench.Program {
 		b.Spawn("supervisor", func() actor.Actor { return &herald{ref} })
 		b.Settle()
 		for _, text := range past {
-			b.Send(ref, command{text})
+			b.Send(ref, command{text, b.PID("nobody")})
 			b.Settle()
 		}
 		b.Spawn(Client, func() actor.Actor { return &client{Left: commands, referee: ref} })
@@ -84,7 +84,7 @@ func (c *client) Receive(ctx actor.Context) {
 		return
 	}
 	if len(c.Left) > 0 {
-		ctx.Request(c.referee, command{c.Left[0]})
+		ctx.Send(c.referee, command{c.Left[0], ctx.Self()})
 		c.Left, c.Open = c.Left[1:], c.Open+1
 	}
 }

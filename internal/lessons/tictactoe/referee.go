@@ -8,7 +8,11 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 )
 
-const replyTimeout = time.Second
+const (
+	replyTimeout = time.Second
+	// maxWaiting is how many commands may wait behind the one in hand.
+	maxWaiting = 4
+)
 
 // unknown is what the referee believes of a square that it cannot vouch for.
 const unknown = O + 1
@@ -16,7 +20,8 @@ const unknown = O + 1
 // started is the supervisor's word that a square is new.
 type started struct{ at Square }
 
-// referee owns the game. It asks one square at a time, and never waits.
+// referee owns the game. It carries out one command at a time, asks one square
+// at a time, and never blocks.
 type referee struct {
 	game   Game
 	belief Board // what each square last said that it holds
@@ -26,7 +31,8 @@ type referee struct {
 	asked Square // under that stamp
 	open  any    // the body of that request, until it is answered
 
-	caller  *actor.PID // of the command in hand
+	caller  *actor.PID // of the command in hand, or nil if there is none
+	waiting []command  // the oldest first
 	squares [squares]*actor.PID
 }
 
@@ -42,11 +48,11 @@ func (r *referee) Receive(ctx actor.Context) {
 			r.belief[at] = unknown
 		}
 	case command:
-		var err error
-		r.caller = ctx.Sender()
-		if r.game, r.task, err = plan(r.game, m.text); err != nil {
-			r.task = task{remark: err.Error()}
+		if r.caller != nil {
+			r.enqueue(ctx, m)
+			return
 		}
+		r.begin(m)
 	case answer:
 		if m.stamp != r.stamp || r.open == nil {
 			return // late or repeated
@@ -64,7 +70,27 @@ func (r *referee) Receive(ctx actor.Context) {
 	r.advance(ctx)
 }
 
-// advance does the first thing that is left to do: seat a square, make the task's request, or reply.
+// enqueue keeps a command until its turn comes, or refuses it at once if too many wait.
+func (r *referee) enqueue(ctx actor.Context, c command) {
+	if len(r.waiting) == maxWaiting {
+		ctx.Send(c.caller, reply{busy})
+		return
+	}
+	r.waiting = append(r.waiting, c)
+}
+
+// begin takes a command in hand. It is judged only now, against the game that the earlier commands have left.
+func (r *referee) begin(c command) {
+	var err error
+	r.caller = c.caller
+	r.game, r.task, err = plan(r.game, c.text)
+	if err != nil {
+		r.task = task{remark: err.Error()}
+	}
+}
+
+// advance does the first thing that is left to do: seat a square, make the task's
+// request, or reply and go on to the next command.
 func (r *referee) advance(ctx actor.Context) {
 	for at, mark := range r.game.Board() {
 		if r.belief[at] != mark {
@@ -76,9 +102,15 @@ func (r *referee) advance(ctx actor.Context) {
 		r.ask(ctx, r.task.at, r.task.body)
 		return
 	}
-	if ctx.CancelReceiveTimeout(); r.caller != nil {
+	ctx.CancelReceiveTimeout()
+	if r.caller != nil {
 		ctx.Send(r.caller, reply{strings.TrimPrefix(r.task.remark+"; "+Status(r.game), "; ")})
 		r.caller, r.task = nil, task{}
+	}
+	if len(r.waiting) > 0 {
+		r.begin(r.waiting[0])
+		r.waiting = r.waiting[1:]
+		r.advance(ctx)
 	}
 }
 
@@ -94,7 +126,8 @@ func (r *referee) hear(a answer) {
 	case whatAmI:
 		r.task = task{remark: fmt.Sprintf("%v is on %v", a.mark, r.asked)}
 	case claim:
-		if r.task = (task{}); a.refused {
+		r.task = task{}
+		if a.refused {
 			r.task.remark = fmt.Sprintf("%v is taken by %v", r.asked, a.mark)
 		} else {
 			r.game = r.game.(Unfinished).Move(r.asked) // the commit point

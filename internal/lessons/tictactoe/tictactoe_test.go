@@ -2,9 +2,11 @@ package tictactoe
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"testing/synctest"
+	"time"
 
 	"github.com/asynkron/protoactor-go/actor"
 
@@ -30,7 +32,8 @@ func newTable(t *testing.T) *table {
 		at.referee.squares[i] = spawn(&at.squares[i])
 	}
 	pid := spawn(&at.referee)
-	at.say = func(text string) { root.Send(pid, command{text}) }
+	caller := root.Spawn(actor.PropsFromFunc(func(actor.Context) {}, actor.WithDispatcher(actor.NewSynchronizedDispatcher(1<<30))))
+	at.say = func(text string) { root.Send(pid, command{text, caller}) }
 	return at
 }
 
@@ -124,4 +127,92 @@ func TestEveryOrderingWithAFault(t *testing.T) {
 			return nil
 		})
 	}, workbench.Options{Faults: 1})
+}
+
+// callers is a game to which each of some actors sends one command, all at once.
+func callers(commands ...string) workbench.Program {
+	return func(b *workbench.Bench) {
+		Program(nil, nil)(b)
+		name := func(i int) string { return fmt.Sprint("caller", i) }
+		for i, text := range commands {
+			b.Spawn(name(i), func() actor.Actor { return &client{Left: []string{text}, referee: b.PID("referee")} })
+		}
+		// A caller does not send its command again, so no fault may lose or repeat one.
+		b.Shield(func(l workbench.Letter) workbench.Fault {
+			if strings.HasPrefix(l.From, "caller") || l.From == "supervisor" {
+				return workbench.Drop | workbench.Repeat | workbench.Reorder
+			}
+			return 0
+		})
+		b.AtRest("Every caller has one reply", func() error {
+			for i := range commands {
+				if owed := b.Actor(name(i)).(*client).Open; owed != 0 {
+					return fmt.Errorf("%s is owed %d replies", name(i), owed)
+				}
+			}
+			return nil
+		})
+	}
+}
+
+func TestTwoCommandsAtOnceAreBothCarriedOut(t *testing.T) {
+	workbench.Check(t, func(b *workbench.Bench) {
+		callers("a1", "b1")(b)
+		b.AtRest("Both squares are taken", func() error {
+			if got := b.Actor("referee").(*referee).game.Board().String(); got != "XO......." && got != "OX......." {
+				return fmt.Errorf("the game is %v", got)
+			}
+			return nil
+		})
+	}, workbench.Options{Faults: 1})
+}
+
+// recorder keeps the replies that it is sent.
+type recorder struct{ replies []string }
+
+func (r *recorder) Receive(ctx actor.Context) {
+	if m, ok := ctx.Message().(reply); ok {
+		r.replies = append(r.replies, m.text)
+	}
+}
+
+func TestCommandsWaitInOrderAndOnePastTheLimitIsRefusedAtOnce(t *testing.T) {
+	var got []string
+	_, err := workbench.Play(func(b *workbench.Bench) {
+		Program(nil, nil)(b)
+		caller := b.Spawn("caller", func() actor.Actor { return &recorder{} })
+		for _, text := range []string{"a1", "a1", "undo", "undo", "b2", "c3"} {
+			b.Send(b.PID("referee"), command{text, caller})
+		}
+		b.AtRest("look", func() error {
+			got = slices.Clone(b.Actor("caller").(*recorder).replies)
+			return nil
+		})
+	}, workbench.InOrder)
+	want := []string{busy, "O to move", "a1 is taken by X; O to move", "X to move", "there is no move to undo; X to move", "O to move"}
+	if err != nil || !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q: %v", got, want, err)
+	}
+}
+
+func TestAStreamOfCommandsDoesNotPutOffTheTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		root, ref := actors.NewSystem().Root, &referee{}
+		silent := root.Spawn(actor.PropsFromFunc(func(actor.Context) {}))
+		for at := range ref.squares {
+			ref.squares[at] = silent
+		}
+		pid := root.Spawn(actor.PropsFromProducer(func() actor.Actor { return ref }))
+		for range 25 {
+			root.Send(pid, command{"b2", silent})
+			time.Sleep(replyTimeout / 10)
+		}
+		if err := root.StopFuture(pid).Wait(); err != nil {
+			t.Fatal(err)
+		}
+		// The referee asks as it starts, for the first command, and after each of two timeouts.
+		if ref.stamp != 4 {
+			t.Errorf("the referee has asked %d times", ref.stamp)
+		}
+	})
 }
