@@ -47,7 +47,7 @@ func TestLessonsExercisesFailUntilSolved(t *testing.T) {
 		for n, slip := range map[int][2]string{
 			3: {"delete(s.pending, m.token)", ""},
 			5: {"m.stamp <= p.stamp", "m.stamp < p.stamp"},
-			6: {"w.seat(leg.square)", `if leg.square != "f1" { w.seat(leg.square) }`},
+			6: {"w.sync(leg.square)", `if leg.square != "f1" { w.sync(leg.square) }`},
 			9: {"m.number\n\t\t}\n", "m.number\n} else {\nreturn\n}\n"},
 		} {
 			exercise := filepath.Join(folder, "exercises", fmt.Sprintf("lesson%d.go", n))

@@ -2,12 +2,12 @@
 
 package exercises
 
-// deposit adds coins to a purse. A seat is the committed balance, from the
+// deposit adds coins to a purse. A sync is the committed balance, from the
 // coordinator, and replaces whatever the purse held.
 type deposit struct {
-	stamp int // rises with each attempt and each seat, from 1
+	stamp int // rises with each attempt and each sync, from 1
 	coins int
-	seat  bool
+	sync  bool
 }
 
 // purse is the state of an actor that its supervisor has just started.
@@ -18,8 +18,8 @@ type purse struct {
 // step handles one message, and reports whether it was heeded.
 func (p *purse) step(m deposit) (heeded bool) {
 	// TODO: keep the square's three rules. Ignore a lower stamp, change at most
-	// once under one stamp, and heed nothing but a seat until seated.
-	if m.seat {
+	// once under one stamp, and heed nothing but a sync while stale.
+	if m.sync {
 		p.coins = 0
 	}
 	p.coins += m.coins

@@ -27,39 +27,39 @@ func (a *purseActor) Receive(ctx actor.Context) {
 	}
 }
 
-// saver is the purse's coordinator. After a deadline it seats the purse, and tries again.
+// saver is the purse's coordinator. After a deadline it syncs the purse, and tries again.
 type saver struct {
 	committed        int
 	left             []int
 	stamp, deadlines int
-	seating          bool
+	syncing          bool
 	purse            *actor.PID
 }
 
 func (s *saver) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case *actor.Started:
-		s.seating = true
+		s.syncing = true
 	case *actor.ReceiveTimeout:
-		s.seating = true
+		s.syncing = true
 		s.deadlines++
 	case balance:
 		if m.stamp != s.stamp {
 			return
 		}
-		if !s.seating {
+		if !s.syncing {
 			s.committed, s.left = m.coins, s.left[1:]
 		}
-		s.seating = false
+		s.syncing = false
 	default:
 		return
 	}
-	if s.stamp++; s.deadlines > 2 || (len(s.left) == 0 && !s.seating) {
+	if s.stamp++; s.deadlines > 2 || (len(s.left) == 0 && !s.syncing) {
 		ctx.CancelReceiveTimeout()
 		return
 	}
-	if ctx.SetReceiveTimeout(time.Second); s.seating {
-		ctx.Request(s.purse, deposit{stamp: s.stamp, coins: s.committed, seat: true})
+	if ctx.SetReceiveTimeout(time.Second); s.syncing {
+		ctx.Request(s.purse, deposit{stamp: s.stamp, coins: s.committed, sync: true})
 	} else {
 		ctx.Request(s.purse, deposit{stamp: s.stamp, coins: s.left[0]})
 	}

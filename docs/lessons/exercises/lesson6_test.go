@@ -22,7 +22,7 @@ var (
 
 type (
 	replace   struct{ piece string }
-	seat      struct{ piece string }
+	syncTo    struct{ piece string }
 	commit    struct{ requestID string }
 	committed struct{ requestID string }
 )
@@ -34,9 +34,9 @@ func (h *holder) Receive(ctx actor.Context) {
 	case replace:
 		h.piece = m.piece
 		ctx.Respond("changed")
-	case seat:
+	case syncTo:
 		h.piece = m.piece
-		ctx.Respond("seated")
+		ctx.Respond("synced")
 	}
 }
 
@@ -71,13 +71,13 @@ func (w byMessages) replace(square, piece string) error {
 	return err
 }
 
-func (w byMessages) seat(square string) {
+func (w byMessages) sync(square string) {
 	piece := uncastled[square]
 	if w.committed("request 1") {
 		piece = castled[square]
 	}
 	for err := actor.ErrTimeout; errors.Is(err, actor.ErrTimeout); {
-		_, err = w.ask(square, seat{piece})
+		_, err = w.ask(square, syncTo{piece})
 	}
 }
 

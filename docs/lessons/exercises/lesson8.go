@@ -12,14 +12,14 @@ type (
 	// score counts games by their winner. Draws are under Nobody.
 	score [3]int
 
-	// restore seats a new scoreboard with the games that were played before it.
+	// restore syncs a new scoreboard with the games that were played before it.
 	restore struct{ games []tictactoe.Finished }
 	// result is the next game. Its number is its place in the list of all games, from 1.
 	result struct {
 		number int
 		game   tictactoe.Finished
 	}
-	// standings asks for the score. A scoreboard that is not seated keeps silent.
+	// standings asks for the score. A scoreboard that is stale keeps silent.
 	standings struct{ reply chan<- score }
 )
 

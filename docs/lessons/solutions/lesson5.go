@@ -2,28 +2,28 @@
 
 package exercises
 
-// deposit adds coins to a purse. A seat is the committed balance, from the
+// deposit adds coins to a purse. A sync is the committed balance, from the
 // coordinator, and replaces whatever the purse held.
 type deposit struct {
-	stamp int // rises with each attempt and each seat, from 1
+	stamp int // rises with each attempt and each sync, from 1
 	coins int
-	seat  bool
+	sync  bool
 }
 
 // purse is the state of an actor that its supervisor has just started.
 type purse struct {
 	coins  int
 	stamp  int // the highest seen
-	seated bool
+	synced bool
 }
 
 // step handles one message, and reports whether it was heeded.
 func (p *purse) step(m deposit) (heeded bool) {
-	if m.stamp <= p.stamp || (!p.seated && !m.seat) {
+	if m.stamp <= p.stamp || (!p.synced && !m.sync) {
 		return false
 	}
-	p.stamp, p.seated = m.stamp, true
-	if m.seat {
+	p.stamp, p.synced = m.stamp, true
+	if m.sync {
 		p.coins = 0
 	}
 	p.coins += m.coins

@@ -2,13 +2,13 @@
 
 package exercises
 
-// world is what a coordinator acts on. Only seat never fails, as the real
+// world is what a coordinator acts on. Only sync never fails, as the real
 // coordinator sends it until it is confirmed. A failed commit has stored nothing.
 type world interface {
 	// replace has a square hold a piece, or with "" nothing.
 	replace(square, piece string) error
-	// seat has a square hold what the journal says.
-	seat(square string)
+	// sync has a square hold what the journal says.
+	sync(square string)
 	// commit stores the castling under a request's id.
 	commit(requestID string) error
 	committed(requestID string) bool
@@ -25,7 +25,7 @@ func castle(w world, requestID string) (err error) {
 	defer func() {
 		if err != nil {
 			for _, leg := range castling { // a replace that failed may have taken effect
-				w.seat(leg.square)
+				w.sync(leg.square)
 			}
 		}
 	}()

@@ -12,21 +12,21 @@ type (
 	// score counts games by their winner. Draws are under Nobody.
 	score [3]int
 
-	// restore seats a new scoreboard with the games that were played before it.
+	// restore syncs a new scoreboard with the games that were played before it.
 	restore struct{ games []tictactoe.Finished }
 	// result is the next game. Its number is its place in the list of all games, from 1.
 	result struct {
 		number int
 		game   tictactoe.Finished
 	}
-	// standings asks for the score. A scoreboard that is not seated keeps silent.
+	// standings asks for the score. A scoreboard that is stale keeps silent.
 	standings struct{ reply chan<- score }
 )
 
 type scoreboard struct {
 	score   score
 	counted int
-	seated  bool
+	synced  bool
 }
 
 func newScoreboard() actor.Actor { return &scoreboard{} }
@@ -34,16 +34,16 @@ func newScoreboard() actor.Actor { return &scoreboard{} }
 func (s *scoreboard) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case restore:
-		*s = scoreboard{seated: true}
+		*s = scoreboard{synced: true}
 		for _, game := range m.games {
 			s.count(game)
 		}
 	case result:
-		if s.seated && m.number > s.counted {
+		if s.synced && m.number > s.counted {
 			s.count(m.game)
 		}
 	case standings:
-		if s.seated {
+		if s.synced {
 			m.reply <- s.score // the asker has left room for it
 		}
 	}

@@ -27,7 +27,7 @@ func (command) NotInfluenceReceiveTimeout() {}
 
 type reply struct{ text string }
 
-// task is what a command needs of the squares, once they are seated.
+// task is what a command needs of the squares, once they are synced.
 type task struct {
 	at     Square
 	body   any // of the request that is still to be made, or nil

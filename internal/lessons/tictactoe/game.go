@@ -7,7 +7,7 @@ package tictactoe
 import "fmt"
 
 // Game is an [Empty], an [InPlay] or a [Finished]. It is a value, which no
-// move changes, and it is the committed state: the squares are seated from it.
+// move changes, and it is the committed state: the squares are synced from it.
 type Game interface{ Board() Board }
 
 // Unfinished is a game that takes a move: an [Empty] or an [InPlay].

@@ -105,8 +105,8 @@ func describe(l workbench.Letter, words *workbench.Message) {
 	case request:
 		words.Stamp, words.Detail = strconv.FormatUint(m.stamp, 10), ""
 		switch body := m.body.(type) {
-		case seat:
-			words.Name, words.Detail = "seat", body.mark.String()
+		case sync:
+			words.Name, words.Detail = "sync", body.mark.String()
 		case claim:
 			words.Name, words.Detail = "claim", body.mark.String()
 		case whatAmI:

@@ -89,12 +89,12 @@ func (r *referee) begin(c command) {
 	}
 }
 
-// advance does the first thing that is left to do: seat a square, make the task's
+// advance does the first thing that is left to do: sync a square, make the task's
 // request, or reply and go on to the next command.
 func (r *referee) advance(ctx actor.Context) {
 	for at, mark := range r.game.Board() {
 		if r.belief[at] != mark {
-			r.ask(ctx, Square(at), seat{mark})
+			r.ask(ctx, Square(at), sync{mark})
 			return
 		}
 	}

@@ -10,7 +10,7 @@ type request struct {
 
 // The bodies of requests.
 type (
-	seat    struct{ mark Mark } // hold this, whatever you held
+	sync    struct{ mark Mark } // hold this, whatever you held
 	claim   struct{ mark Mark } // hold this, if you are free
 	whatAmI struct{}
 	crash   struct{}
@@ -27,7 +27,7 @@ type answer struct {
 type square struct {
 	mark   Mark
 	stamp  uint64
-	seated bool
+	synced bool // a new square is stale until it is told what it holds
 }
 
 func (s *square) Receive(ctx actor.Context) {
@@ -38,8 +38,8 @@ func (s *square) Receive(ctx actor.Context) {
 	s.stamp = m.stamp
 	refused := false
 	switch body := m.body.(type) {
-	case seat:
-		s.mark, s.seated = body.mark, true
+	case sync:
+		s.mark, s.synced = body.mark, true
 	case claim:
 		if refused = s.mark != Nobody; !refused {
 			s.mark = body.mark
@@ -47,7 +47,7 @@ func (s *square) Receive(ctx actor.Context) {
 	case crash:
 		panic("on purpose")
 	}
-	if s.seated { // a new square looks free, and must not say so
+	if s.synced { // a stale square looks free, and must not say so
 		ctx.Respond(answer{m.stamp, s.mark, refused})
 	}
 }

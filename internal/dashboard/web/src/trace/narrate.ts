@@ -23,7 +23,7 @@ const TONES: Family[] = ["question", "answer", "order", "storage"];
 
 export function familyOf({ name, fate }: Pick<Message, "name" | "fate">): Family {
   if (fate || name === WAITS_FOR) return "trouble";
-  if (name === "seat" || name === "claim") return "order"; // in tic-tac-toe
+  if (name === "sync" || name === "claim") return "order"; // in tic-tac-toe
   const known = (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name));
   // Another program's names mean nothing here, but each keeps one colour.
   return known ?? TONES[[...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TONES.length] ?? "call";
