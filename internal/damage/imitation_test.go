@@ -26,17 +26,17 @@ import (
 
 var quiet = slog.New(slog.DiscardHandler)
 
-func is(t *testing.T, err, want error) {
+func check(t *testing.T, err error) {
 	t.Helper()
-	if !errors.Is(err, want) {
-		t.Fatalf("got %v, want %v", err, want)
+	if err != nil {
+		t.Fatal(err)
 	}
 }
 
 func must[T any](value T, err error) func(*testing.T) T {
 	return func(t *testing.T) T {
 		t.Helper()
-		is(t, err, nil)
+		check(t, err)
 		return value
 	}
 }
@@ -75,14 +75,14 @@ type crashed struct {
 func crashAfter(t *testing.T, values ...[]byte) crashed {
 	files := vfs.NewMem()
 	store := must(journal.New(must(journal.OpenPebble(files, disktest.Data, quiet))(t), journal.Options{}))(t)
-	is(t, store.Close(), nil)
+	check(t, store.Close())
 	disk := must(journal.OpenDatabase(files, disktest.StoreDir, quiet))(t)
 	for n, value := range values {
-		is(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte{'z', byte(n)}, value) }), nil)
+		check(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte{'z', byte(n)}, value) }))
 	}
 	disk.TestOnlyWaitForCleaning()
 	c := crashed{Image: disktest.ImageOf(t, files, disktest.Data)}
-	is(t, disk.Close(), nil)
+	check(t, disk.Close())
 	c.log = c.Newest(".log")
 	c.number = uint32(damage.FileNumber(c.log))
 	must(damage.ReadLog(c.Mount(t), disktest.StoreDir+"/"+c.log, func(w damage.Write) error { c.next = w.Sequence + 1; return nil }))(t)
@@ -114,7 +114,7 @@ func (c crashed) opensWith(t *testing.T, m disktest.Image, values int) {
 	var keys []string
 	snapshot := must(disk.Snapshot())(t)
 	must(layout.ScanKind(snapshot, 'z', func(key, _ []byte) error { keys = append(keys, string(key)); return nil }))(t)
-	is(t, errors.Join(snapshot.Close(), disk.Close()), nil)
+	check(t, errors.Join(snapshot.Close(), disk.Close()))
 	if len(keys) != values || slices.Contains(keys, string(forgedKey)) {
 		t.Errorf("the store has %q", keys)
 	}
@@ -180,8 +180,8 @@ func TestAReusedLogHoldsNothingOfTheOldOne(t *testing.T) {
 	files := vfs.NewMem()
 	disk := must(journal.OpenDatabase(disktest.NewSmallDisk(t, files), disktest.StoreDir, quiet))(t)
 	for _, text := range []string{strings.Repeat("old text", 1000), "new", "new"} {
-		is(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte("z"), []byte(text)) }), nil)
-		is(t, disk.Flush(), nil)
+		check(t, disk.Update(func(w journal.Writer) error { return w.Set([]byte("z"), []byte(text)) }))
+		check(t, disk.Flush())
 		disk.TestOnlyWaitForCleaning()
 	}
 	for _, name := range damage.Listing(must(files.List(disktest.StoreDir))(t)).Named(".log") {
@@ -189,7 +189,7 @@ func TestAReusedLogHoldsNothingOfTheOldOne(t *testing.T) {
 			t.Errorf("%s has the remains", name)
 		}
 	}
-	is(t, disk.Close(), nil)
+	check(t, disk.Close())
 }
 
 func TestTextDoesNotEndABlockOfATable(t *testing.T) {
@@ -197,7 +197,7 @@ func TestTextDoesNotEndABlockOfATable(t *testing.T) {
 	must(random.Read(value))(t) // so that the block is not compressed
 	table := func() (disktest.Image, string) {
 		files := crashAfter(t, value).Mount(t)
-		is(t, must(journal.OpenPebble(files, disktest.Data, quiet))(t).Close(), nil)
+		check(t, must(journal.OpenPebble(files, disktest.Data, quiet))(t).Close())
 		m := disktest.ImageOf(t, files, disktest.Data)
 		return m, m.Newest(".sst")
 	}

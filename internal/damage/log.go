@@ -164,7 +164,8 @@ func readBatch(batch []byte, visit func(Write) error) (uint64, error) {
 		if !more {
 			return sequence, err
 		}
-		if err := visit(Write{sequence, kind, key, value}); err != nil {
+		err = visit(Write{sequence, kind, key, value})
+		if err != nil {
 			return 0, err
 		}
 	}

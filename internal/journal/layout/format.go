@@ -107,7 +107,8 @@ var ErrNoFormat = errors.New("the data is not a boardd journal")
 func CheckFormat(r Reader) (empty bool, err error) {
 	stored := ""
 	err = r.Get(FormatKey, func(value []byte) error { stored = string(value); return nil })
-	switch format, _ := strconv.Atoi(stored); {
+	format, _ := strconv.Atoi(stored)
+	switch {
 	case err != nil:
 		return false, err
 	case format > Format:
@@ -129,7 +130,8 @@ func Get(r Reader, key []byte, record proto.Message) (found bool, err error) {
 }
 
 func Decode(key, value []byte, record proto.Message) error {
-	if err := proto.Unmarshal(value, record); err != nil {
+	err := proto.Unmarshal(value, record)
+	if err != nil {
 		return fmt.Errorf("%w: the record %q: %w", actors.ErrDamaged, key, err)
 	}
 	return nil
