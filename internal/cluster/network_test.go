@@ -1,6 +1,8 @@
 package cluster
 
 import (
+	"net"
+	"strings"
 	"testing"
 
 	"github.com/asynkron/protoactor-go/remote"
@@ -38,5 +40,26 @@ func TestAMemberTakesNoMessagesForItsPortsLastOne(t *testing.T) {
 		if _ = conn.Close(); status.Code(err) != want {
 			t.Errorf("%s: %v", id, err)
 		}
+	}
+}
+
+// The library reports a port in use by a panic, and joins host and port with a bare colon.
+func TestTheLibrarysFailureToListenIsAnError(t *testing.T) {
+	if testkit.Race {
+		t.Skip("Proto.Remote has races of its own")
+	}
+	for _, address := range []string{"127.0.0.1:0", "[::1]:0"} {
+		t.Run(address, func(t *testing.T) {
+			taken, err := net.Listen("tcp", address)
+			if err != nil {
+				t.Skip("this machine has no such address:", err)
+			}
+			defer taken.Close() //nolint:errcheck // nothing is written to it
+			n := &Node{config: Config{Listen: taken.Addr().String(), Advertise: taken.Addr().String()}}
+			_, err = startNetwork(&member{node: n, id: "late"})
+			if err == nil || !strings.Contains(err.Error(), "listen tcp "+n.config.Listen+": bind") {
+				t.Errorf("got %v", err)
+			}
+		})
 	}
 }

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
+	"google.golang.org/grpc/credentials/insecure"
+	"google.golang.org/grpc/encoding"
 	"google.golang.org/protobuf/types/known/emptypb"
 )
 
@@ -80,4 +82,31 @@ func TestAStreamWaitsItsTurnOnceTheBacklogIsHalfFull(t *testing.T) {
 			(<-q.taken).Free()
 		}
 	})
+}
+
+// grpc-go does not promise to call Free on a buffer that is not of its own making.
+func TestGRPCFreesAResponseOnceItIsSent(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	if err != nil {
+		t.Fatal(err)
+	}
+	r, _ := hold(t, &backlog{}, 1)
+	server := grpc.NewServer(grpc.ForceServerCodecV2(responseCodec{encoding.GetCodecV2("proto")}),
+		grpc.UnknownServiceHandler(func(_ any, stream grpc.ServerStream) error { return stream.SendMsg(r) }))
+	go server.Serve(listener) //nolint:errcheck // the call below fails if this does
+	defer server.Stop()
+	client, err := grpc.NewClient(listener.Addr().String(), grpc.WithTransportCredentials(insecure.NewCredentials()))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer client.Close() //nolint:errcheck // the test is over
+	err = client.Invoke(t.Context(), "/any.Service/Method", &emptypb.Empty{}, &emptypb.Empty{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	select {
+	case <-r.sent:
+	case <-time.After(2 * time.Minute):
+		t.Error("the response is never freed")
+	}
 }

@@ -57,11 +57,13 @@ func (l *errorLatch) open(open func() (vfs.File, error)) (vfs.File, error) {
 	return &latchedFile{file, l}, nil
 }
 
+const manifestPrefix = "MANIFEST-"
+
 func (l *errorLatch) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
 	file, err := l.open(func() (vfs.File, error) { return l.FS.Create(name, category) })
 	// Pebble points its marker at a new MANIFEST before it syncs the folder, so a
 	// loss of power could keep the marker alone.
-	if strings.HasPrefix(l.PathBase(name), "MANIFEST-") {
+	if strings.HasPrefix(l.PathBase(name), manifestPrefix) {
 		l.try(func() error { return SyncDir(l.FS, l.PathDir(name)) })
 	}
 	return file, err

@@ -107,8 +107,11 @@ type throttle struct {
 	closing <-chan struct{} // a database that closes waits for its compactions
 }
 
+// compactionCategory is the name that Pebble gives to the writes of a compaction, and does not export.
+const compactionCategory vfs.DiskWriteCategory = "pebble-compaction"
+
 func (t throttle) Create(name string, category vfs.DiskWriteCategory) (vfs.File, error) {
-	if category == "pebble-compaction" {
+	if category == compactionCategory {
 		poll(t.closing, func() bool {
 			free, kept := space(t.FS, t.PathDir(name))
 			return free >= kept/4
