@@ -196,6 +196,9 @@ func TestCommandsWaitInOrderAndOnePastTheLimitIsRefusedAtOnce(t *testing.T) {
 }
 
 func TestAStreamOfCommandsDoesNotPutOffTheTimeout(t *testing.T) {
+	if testkit.Race {
+		t.Skip("protoactor has a race of its own when a receive timeout fires")
+	}
 	synctest.Test(t, func(t *testing.T) {
 		root, ref := actors.NewSystem().Root, &referee{}
 		silent := root.Spawn(actor.PropsFromFunc(func(actor.Context) {}))
