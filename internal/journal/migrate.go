@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strconv"
 
-	"google.golang.org/protobuf/proto"
-
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/damage"
+	"github.com/boardd/boardd/internal/journal/layout"
+	"github.com/boardd/boardd/internal/retention"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
@@ -24,15 +25,15 @@ type migration struct {
 }
 
 var migrations = []migration{
-	{2, migratingKey, listKey(incomplete), summarizeBatch},
-	{3, anonymizingKey, []byte{'c'}, anonymizeBatch},
-	{3, pairingKey, listKey(incomplete), indexBatch},
+	{2, layout.MigratingKey, layout.ListKey(incomplete), summarizeBatch},
+	{3, layout.AnonymizingKey, []byte{'c'}, anonymizeBatch},
+	{3, layout.PairingKey, layout.ListKey(incomplete), indexBatch},
 }
 
 // markFormat gives a store the present format, and returns the migrations that it has yet to finish.
 func markFormat(w Writer) (pending []migration, _ error) {
-	stored := Format // of an empty store
-	err := w.Get(formatKey, func(value []byte) (err error) {
+	stored := layout.Format // of an empty store
+	err := w.Get(layout.FormatKey, func(value []byte) (err error) {
 		stored, err = strconv.Atoi(string(value))
 		return err
 	})
@@ -48,7 +49,7 @@ func markFormat(w Writer) (pending []migration, _ error) {
 			})
 		}
 	}
-	return pending, errors.Join(err, w.Set(formatKey, []byte(strconv.Itoa(Format))))
+	return pending, errors.Join(err, w.Set(layout.FormatKey, []byte(strconv.Itoa(layout.Format))))
 }
 
 // run works a batch at a time. After a crash, or on a full disk, the next start goes on.
@@ -67,9 +68,9 @@ func (m migration) run(disk Disk) (err error) {
 
 // anonymizeBatch goes through the ring of changes, and then through the tombstones.
 func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
-	anonymize := AnonymousTombstone
+	anonymize := retention.AnonymousTombstone
 	if from[0] == 'c' {
-		anonymize, next = anonymousPage, []byte{'t'}
+		anonymize, next = retention.AnonymousPage, []byte{'t'}
 	}
 	var changed []record
 	var seen int
@@ -79,11 +80,11 @@ func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
 		}
 		seen++
 		if seen == maxBatch {
-			next = successor(key)
+			next = layout.Successor(key)
 		}
 		return nil
 	})
-	if isDamage(err) {
+	if damage.Is(err) {
 		err = nil // a backup leaves out the ring, and makes its tombstones anew
 	}
 	for _, r := range changed {
@@ -92,52 +93,21 @@ func anonymizeBatch(w Writer, from []byte) (next []byte, err error) {
 	return next, err
 }
 
-func anonymousPage(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Changes{}, func(page *journalv1.Changes) proto.Message {
-		for _, change := range page.Changes {
-			actors.Anonymize(change)
-		}
-		return page
-	})
-}
-
-// AnonymousDeletion returns an encoded change of any format, without a deleted game's names and tags.
-func AnonymousDeletion(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Change{}, func(change *journalv1.Change) proto.Message {
-		actors.Anonymize(change)
-		return change
-	})
-}
-
-// AnonymousTombstone does the same for an encoded tombstone.
-func AnonymousTombstone(stored []byte) []byte {
-	return rewrite(stored, &journalv1.Entry{}, func(entry *journalv1.Entry) proto.Message { return actors.Tombstone(entry) })
-}
-
-// rewrite leaves a damaged record as it is, so that it is still seen to be damaged.
-func rewrite[M proto.Message](stored []byte, into M, change func(M) proto.Message) []byte {
-	if proto.Unmarshal(stored, into) != nil {
-		return stored
-	}
-	value, _ := proto.Marshal(change(into)) // what has been decoded can be encoded
-	return value
-}
-
 // summarizeBatch gives the list of games its summaries. A game without one is only slower to search.
 func summarizeBatch(w Writer, from []byte) (next []byte, _ error) {
 	return eachListed(w, from, func(p place) error {
 		first, last := &journalv1.Entry{}, &journalv1.Entry{}
-		head, err := getHead(w, p.id)
+		head, err := layout.GetHead(w, p.id)
 		if err == nil {
-			_, err = get(w, entryKey(p.id, 1), first)
+			_, err = layout.Get(w, layout.EntryKey(p.id, 1), first)
 		}
 		if err == nil {
-			_, err = get(w, entryKey(p.id, head.Version), last)
+			_, err = layout.Get(w, layout.EntryKey(p.id, head.Version), last)
 		}
 		if err != nil {
 			return err
 		}
-		return w.Set(listKey(p.serial), listValue(p.id, actors.Summarize(first, last)))
+		return w.Set(layout.ListKey(p.serial), layout.ListValue(p.id, actors.Summarize(first, last)))
 	})
 }
 
@@ -145,30 +115,30 @@ func summarizeBatch(w Writer, from []byte) (next []byte, _ error) {
 func indexBatch(w Writer, from []byte) (next []byte, _ error) {
 	return eachListed(w, from, func(p place) error {
 		first := &journalv1.Entry{}
-		if _, err := get(w, entryKey(p.id, 1), first); err != nil {
+		if _, err := layout.Get(w, layout.EntryKey(p.id, 1), first); err != nil {
 			return err
 		}
-		return indexImport(w, first, p.serial)
+		return layout.IndexImport(w, first, p.serial)
 	})
 }
 
 // eachListed visits a batch of the list of games, and passes over those that are damaged.
 func eachListed(w Writer, from []byte, visit func(place) error) (next []byte, _ error) {
 	var places []place
-	err := w.Scan(from, listKey(0), maxBatch, func(key, value []byte) error {
-		places = append(places, place{serialOf(key), listedID(value)})
+	err := w.Scan(from, layout.ListKey(0), maxBatch, func(key, value []byte) error {
+		places = append(places, place{layout.SerialOf(key), layout.ListedID(value)})
 		return nil
 	})
-	if err != nil && !isDamage(err) { // a backup does the same for the games that damage hides here
+	if err != nil && !damage.Is(err) { // a backup does the same for the games that damage hides here
 		return nil, err
 	}
 	for _, p := range places {
-		if err := visit(p); err != nil && !isRefusal(err) {
+		if err := visit(p); err != nil && !layout.IsRefusal(err) {
 			return nil, err
 		}
 	}
 	if len(places) < maxBatch {
 		return nil, nil
 	}
-	return listKey(places[len(places)-1].serial - 1), nil
+	return layout.ListKey(places[len(places)-1].serial - 1), nil
 }
