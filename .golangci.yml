@@ -101,6 +101,13 @@ linters:
           deny:
             - pkg: github.com/boardd/boardd/internal
               desc: actors declares what it needs, and internal provides it
+        postgres:
+          files: ["**/internal/postgres/*.go", "!$test"]
+          list-mode: lax
+          deny:
+            - { pkg: github.com/boardd/boardd/internal/journal, desc: the two stores share only package retention }
+            - { pkg: github.com/boardd/boardd/internal/damage, desc: the two stores share only package retention }
+            - { pkg: github.com/boardd/boardd/internal/rescue, desc: the two stores share only package retention }
         workbench:
           files: ["**/actors/workbench/*.go", "!$test"]
           allow:

@@ -10,7 +10,6 @@ import (
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 
-	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/internal/testkit"
 )
 
@@ -170,7 +169,7 @@ func TestLessonsTicTacToeCanBePlayed(t *testing.T) {
 	p.sees(".caption", "The game is over")
 	p.click("Crash", "Undo")
 	marked("c1", "free")
-	p.sees(".exchange", "sync nobody")
+	p.sees(".exchange", "seat nobody")
 
 	p.linked()
 	p.do(chromedp.Reload())
@@ -179,16 +178,4 @@ func TestLessonsTicTacToeCanBePlayed(t *testing.T) {
 	marked("a1", "free")
 	p.visit("#/lesson/99")
 	p.sees("h1", "no such lesson")
-}
-
-func TestLessonsReplayALinkInWhichASyncIsCalledASeat(t *testing.T) {
-	ofThePageAlone(t)
-	t.Parallel()
-	const start = "tictactoe=1&say=b2"
-	released := workbench.Run{Start: start, Decisions: []workbench.Decision{
-		"deliver client>referee command", "drop referee>b2 claim", "fire referee", "deliver clock>referee", "deliver referee>b2 seat",
-	}}
-	p := openTab(t, released.Link(serve(t).url+"/"))
-	p.stands(start, len(released.Decisions))
-	p.sees(".exchange", "sync nobody")
 }

@@ -270,3 +270,18 @@ func TestADeadlineForOneNameSparesTheOthers(t *testing.T) {
 		}
 	}
 }
+
+// The workbench knows a guardian by its name, and takes any other process that is no actor for a router.
+func TestProtoactorNamesAGuardianAsWeExpect(t *testing.T) {
+	parents := make(chan string, 1)
+	root := actor.NewActorSystem().Root.WithGuardian(actor.NewRestartingStrategy())
+	pid := root.Spawn(actor.PropsFromFunc(func(ctx actor.Context) {
+		if _, started := ctx.Message().(*actor.Started); started {
+			parents <- ctx.Parent().Id
+		}
+	}))
+	defer root.Stop(pid)
+	if name := <-parents; !strings.HasPrefix(name, "guardian$") {
+		t.Errorf("a guardian is called %q", name)
+	}
+}

@@ -27,8 +27,7 @@ func story(trace *workbench.Trace) string {
 	return strings.Join(seen, ", ")
 }
 
-// The runs in the file were taken at random, faults included, when the referee
-// had no queue and a sync was called a seat. Never rewrite the file.
+// The runs in the file were taken at random, faults included, from a released build. Never rewrite the file.
 func TestReleasedRunsOfTicTacToeReplay(t *testing.T) {
 	var runs []releasedRun
 	text, err := os.ReadFile("testdata/tictactoe-runs.json")
@@ -39,18 +38,12 @@ func TestReleasedRunsOfTicTacToeReplay(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, run := range runs {
-		for i, decision := range run.Decisions { // The dashboard does this as it reads a link.
-			if place, found := strings.CutSuffix(string(decision), " seat"); found {
-				run.Decisions[i] = workbench.Decision(place + " sync")
-			}
-		}
 		trace, err := workbench.Replay(find(t, run.Start).Program, run.Decisions...)
 		if err != nil {
 			t.Fatalf("%q: %v", run.Decisions, err)
 		}
-		want := strings.ReplaceAll(run.Story, " seat ", " sync ")
-		if got := story(trace); got != want || !trace.Last().AtRest || trace.Broken() != nil {
-			t.Errorf("%q: %v\ngot  %s\nwant %s", run.Decisions, trace.Broken(), got, want)
+		if got := story(trace); got != run.Story || !trace.Last().AtRest || trace.Broken() != nil {
+			t.Errorf("%q: %v\ngot  %s\nwant %s", run.Decisions, trace.Broken(), got, run.Story)
 		}
 	}
 }

@@ -106,7 +106,7 @@ func describe(l workbench.Letter, words *workbench.Message) {
 		words.Stamp, words.Detail = strconv.FormatUint(m.stamp, 10), ""
 		switch body := m.body.(type) {
 		case sync:
-			words.Name, words.Detail = "sync", body.mark.String()
+			words.Name, words.Detail = "seat", body.mark.String() // Traces of chess call a sync that too, and links name it.
 		case claim:
 			words.Name, words.Detail = "claim", body.mark.String()
 		case whatAmI:

@@ -859,6 +859,104 @@ func (x *Changed) GetHistory() *History {
 	return nil
 }
 
+// Asks the server to play the moves of an imported game. No square gets this
+// message, and a reader of the design can skip it.
+type PlayScore struct {
+	state           protoimpl.MessageState `protogen:"open.v1"`
+	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
+	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
+	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
+	// In UCI.
+	Moves []string `protobuf:"bytes,4,rep,name=moves,proto3" json:"moves,omitempty"`
+	// As in PGN.
+	Result string `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
+	// Lock the game with the same change.
+	Lock bool `protobuf:"varint,6,opt,name=lock,proto3" json:"lock,omitempty"`
+	// If set, the game has been played before, and is to be brought up to date with this PGN, whose moves and result are above.
+	RevisedScore  string `protobuf:"bytes,7,opt,name=revised_score,json=revisedScore,proto3" json:"revised_score,omitempty"`
+	unknownFields protoimpl.UnknownFields
+	sizeCache     protoimpl.SizeCache
+}
+
+func (x *PlayScore) Reset() {
+	*x = PlayScore{}
+	mi := &file_boardd_actor_v1_messages_proto_msgTypes[12]
+	ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+	ms.StoreMessageInfo(mi)
+}
+
+func (x *PlayScore) String() string {
+	return protoimpl.X.MessageStringOf(x)
+}
+
+func (*PlayScore) ProtoMessage() {}
+
+func (x *PlayScore) ProtoReflect() protoreflect.Message {
+	mi := &file_boardd_actor_v1_messages_proto_msgTypes[12]
+	if x != nil {
+		ms := protoimpl.X.MessageStateOf(protoimpl.Pointer(x))
+		if ms.LoadMessageInfo() == nil {
+			ms.StoreMessageInfo(mi)
+		}
+		return ms
+	}
+	return mi.MessageOf(x)
+}
+
+// Deprecated: Use PlayScore.ProtoReflect.Descriptor instead.
+func (*PlayScore) Descriptor() ([]byte, []int) {
+	return file_boardd_actor_v1_messages_proto_rawDescGZIP(), []int{12}
+}
+
+func (x *PlayScore) GetGameId() string {
+	if x != nil {
+		return x.GameId
+	}
+	return ""
+}
+
+func (x *PlayScore) GetRequestId() string {
+	if x != nil {
+		return x.RequestId
+	}
+	return ""
+}
+
+func (x *PlayScore) GetExpectedVersion() uint64 {
+	if x != nil && x.ExpectedVersion != nil {
+		return *x.ExpectedVersion
+	}
+	return 0
+}
+
+func (x *PlayScore) GetMoves() []string {
+	if x != nil {
+		return x.Moves
+	}
+	return nil
+}
+
+func (x *PlayScore) GetResult() string {
+	if x != nil {
+		return x.Result
+	}
+	return ""
+}
+
+func (x *PlayScore) GetLock() bool {
+	if x != nil {
+		return x.Lock
+	}
+	return false
+}
+
+func (x *PlayScore) GetRevisedScore() string {
+	if x != nil {
+		return x.RevisedScore
+	}
+	return ""
+}
+
 var File_boardd_actor_v1_messages_proto protoreflect.FileDescriptor
 
 const file_boardd_actor_v1_messages_proto_rawDesc = "" +
@@ -923,7 +1021,17 @@ const file_boardd_actor_v1_messages_proto_rawDesc = "" +
 	"\x06square\x18\x02 \x01(\rR\x06square\x12\x16\n" +
 	"\x06before\x18\x03 \x01(\rR\x06before\x12\x14\n" +
 	"\x05after\x18\x04 \x01(\rR\x05after\x122\n" +
-	"\ahistory\x18\x05 \x01(\v2\x18.boardd.actor.v1.HistoryR\ahistoryB?Z=github.com/boardd/boardd/proto/boardd/actor/v1;actorv1b\x06proto3"
+	"\ahistory\x18\x05 \x01(\v2\x18.boardd.actor.v1.HistoryR\ahistory\"\xef\x01\n" +
+	"\tPlayScore\x12\x17\n" +
+	"\agame_id\x18\x01 \x01(\tR\x06gameId\x12\x1d\n" +
+	"\n" +
+	"request_id\x18\x02 \x01(\tR\trequestId\x12.\n" +
+	"\x10expected_version\x18\x03 \x01(\x04H\x00R\x0fexpectedVersion\x88\x01\x01\x12\x14\n" +
+	"\x05moves\x18\x04 \x03(\tR\x05moves\x12\x16\n" +
+	"\x06result\x18\x05 \x01(\tR\x06result\x12\x12\n" +
+	"\x04lock\x18\x06 \x01(\bR\x04lock\x12#\n" +
+	"\rrevised_score\x18\a \x01(\tR\frevisedScoreB\x13\n" +
+	"\x11_expected_versionB?Z=github.com/boardd/boardd/proto/boardd/actor/v1;actorv1b\x06proto3"
 
 var (
 	file_boardd_actor_v1_messages_proto_rawDescOnce sync.Once
@@ -937,7 +1045,7 @@ func file_boardd_actor_v1_messages_proto_rawDescGZIP() []byte {
 	return file_boardd_actor_v1_messages_proto_rawDescData
 }
 
-var file_boardd_actor_v1_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 12)
+var file_boardd_actor_v1_messages_proto_msgTypes = make([]protoimpl.MessageInfo, 13)
 var file_boardd_actor_v1_messages_proto_goTypes = []any{
 	(*Stamp)(nil),       // 0: boardd.actor.v1.Stamp
 	(*History)(nil),     // 1: boardd.actor.v1.History
@@ -951,6 +1059,7 @@ var file_boardd_actor_v1_messages_proto_goTypes = []any{
 	(*Verdict)(nil),     // 9: boardd.actor.v1.Verdict
 	(*IAm)(nil),         // 10: boardd.actor.v1.IAm
 	(*Changed)(nil),     // 11: boardd.actor.v1.Changed
+	(*PlayScore)(nil),   // 12: boardd.actor.v1.PlayScore
 }
 var file_boardd_actor_v1_messages_proto_depIdxs = []int32{
 	1,  // 0: boardd.actor.v1.History.earlier:type_name -> boardd.actor.v1.History
@@ -979,13 +1088,14 @@ func file_boardd_actor_v1_messages_proto_init() {
 	if File_boardd_actor_v1_messages_proto != nil {
 		return
 	}
+	file_boardd_actor_v1_messages_proto_msgTypes[12].OneofWrappers = []any{}
 	type x struct{}
 	out := protoimpl.TypeBuilder{
 		File: protoimpl.DescBuilder{
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_actor_v1_messages_proto_rawDesc), len(file_boardd_actor_v1_messages_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   12,
+			NumMessages:   13,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

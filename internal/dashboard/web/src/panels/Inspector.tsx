@@ -88,7 +88,7 @@ function Inside({ session, name }: { session: Session; name: string }) {
   if (!view?.actor) return <p class="muted">Looking…</p>;
   const { state, mailboxDepth, generation, restarts, lastFailure } = view.actor;
   const piece = pieceOf(view);
-  const holds = view.seated ? pieceName(piece) : "not seated yet";
+  const holds = view.seated ? pieceName(piece) : "not synced yet";
   const facts = { State: STATES[state], Mailbox: mailboxDepth, Generation: generation, Restarts: restarts };
   return (
     <>

@@ -3,17 +3,15 @@ import { effect, untracked } from "@preact/signals";
 import { useLayoutEffect, useMemo } from "preact/hooks";
 import { coalesce } from "../api/patience";
 import { param, setParams, WRITE_GAP_MS } from "../state/route";
-import { inPresentWords } from "./released";
 import { type Place, Run } from "./run";
 
 /** The parameters that leave a run's place out of the address. */
 export const NO_PLACE = { start: undefined, do: undefined, at: undefined };
 
 function readPlace(home: string): Place {
-  const start = param("start") || home;
-  const decisions = inPresentWords(start, param("do").split(",").filter(Boolean));
+  const decisions = param("do").split(",").filter(Boolean);
   const at = Number.parseInt(param("at"), 10);
-  return { start, decisions, at: Number.isNaN(at) ? decisions.length : at };
+  return { start: param("start") || home, decisions, at: Number.isNaN(at) ? decisions.length : at };
 }
 
 function writePlace({ start, decisions, at }: Place, home: string) {

@@ -4,7 +4,6 @@ import { Unavailable } from "../api/plain";
 import { speed } from "../state/preferences";
 import { branchOf, treeOf } from "./branches";
 import { chartOf, graphLayout } from "./layout";
-import { inPresentWords } from "./released";
 import { MAX_BRANCHES, Run } from "./run";
 import { actorsAt } from "./steps";
 import { choiceText, findingText } from "./wording";
@@ -157,12 +156,4 @@ test("no two actors of a graph overlap, and every arrow can be drawn", () => {
       }
     }
   }
-});
-
-test("a released link's seat is a sync, in tic-tac-toe alone", () => {
-  const released = ["drop referee>b2 seat", "fire referee"];
-  for (const start of ["scene=noughts", "tictactoe=1&say=b2"]) {
-    assert.deepEqual(inPresentWords(start, released), ["drop referee>b2 sync", "fire referee"]);
-  }
-  assert.deepEqual(inPresentWords("", released), released);
 });

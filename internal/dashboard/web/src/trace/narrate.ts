@@ -23,7 +23,7 @@ const TONES: Family[] = ["question", "answer", "order", "storage"];
 
 export function familyOf({ name, fate }: Pick<Message, "name" | "fate">): Family {
   if (fate || name === WAITS_FOR) return "trouble";
-  if (name === "sync" || name === "claim") return "order"; // in tic-tac-toe
+  if (name === "seat" || name === "claim") return "order"; // in tic-tac-toe
   const known = (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name));
   // Another program's names mean nothing here, but each keeps one colour.
   return known ?? TONES[[...name].reduce((sum, letter) => sum + letter.charCodeAt(0), 0) % TONES.length] ?? "call";
@@ -74,7 +74,7 @@ function meaning(message: Message): string {
       return `${from} answers that it holds ${piece}.`;
     case "replace":
       return detail.endsWith("seat")
-        ? `${from} seats ${receiver} from the committed board: it is to hold ${piece}.`
+        ? `${from} syncs ${receiver} with the committed board: it is to hold ${piece}.`
         : `${from} tells ${receiver} to hold ${piece}${pieceOf(message) && isSquare(sender) ? ", and hands over its history" : ""}.`;
     case "changed":
       return `${from} reports that it now holds ${piece}.`;
