@@ -25,10 +25,10 @@ func TestEachLiveCheckCanFail(t *testing.T) {
 			r.play("Nf6")
 		},
 		"Whole or not at all: version 3 is not what the squares did on e5": func(r *rig) {
-			remove := r.post().Intercept(func(letter delivery.Letter) delivery.Fate {
-				m, ok := letter.Message.(*actorv1.Replace)
+			remove := r.post().Intercept(func(parcel delivery.Parcel) delivery.Fate {
+				m, ok := parcel.Message.(*actorv1.Replace)
 				if ok { // the pawn never lands, but the coordinator is told that it has
-					r.Smuggle("g", coordinator.Self, &actorv1.Changed{Stamp: m.Stamp, Square: uint32(letter.To), After: m.Piece, History: m.History})
+					r.Smuggle("g", coordinator.Self, &actorv1.Changed{Stamp: m.Stamp, Square: uint32(parcel.To), After: m.Piece, History: m.History})
 				}
 				return delivery.Fate{Drop: ok}
 			})
@@ -38,8 +38,8 @@ func TestEachLiveCheckCanFail(t *testing.T) {
 		},
 		"Stored before answered: callers saw version 3 while the journal had only 2": func(r *rig) {
 			r.disk.set(func() { r.disk.delay = time.Second })
-			defer r.post().Observe(func(letter delivery.Letter, _ delivery.Fate) {
-				if m, ok := letter.Message.(*hosting.Append); ok {
+			defer r.post().Observe(func(parcel delivery.Parcel) {
+				if m, ok := parcel.Message.(*hosting.Append); ok {
 					r.Smuggle("g", coordinator.Self, &coordinator.Appended{Exchange: m.Exchange})
 				}
 			})()
@@ -52,8 +52,8 @@ func TestEachLiveCheckCanFail(t *testing.T) {
 			r.must(&boarddv1.UndoRequest{GameId: "g", RequestId: "forgotten"})
 		},
 		"The squares fold to the mirror: they differ on a4": func(r *rig) {
-			r.post().Intercept(func(letter delivery.Letter) (fate delivery.Fate) {
-				if m, ok := letter.Message.(*actorv1.Replace); ok {
+			r.post().Intercept(func(parcel delivery.Parcel) (fate delivery.Fate) {
+				if m, ok := parcel.Message.(*actorv1.Replace); ok {
 					fate.Instead = &actorv1.Replace{Stamp: m.Stamp, Seat: true, Piece: uint32(piece.Of(piece.White, piece.Queen))}
 				}
 				return fate

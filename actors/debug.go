@@ -56,7 +56,7 @@ func FaultFate(life context.Context, clock supervisor.Clock, fault boarddv1.Faul
 	return stepper.FaultFate(life, clock, fault, d, message)
 }
 
-// Describe puts a letter of a game's post into words.
-func Describe(letter delivery.Letter, fate delivery.Fate) *boarddv1.Message {
-	return inspect.Describe(letter, fate)
+// Describe puts a parcel of a game's post into words.
+func Describe(parcel delivery.Parcel) *boarddv1.Message {
+	return inspect.Describe(parcel)
 }

@@ -301,8 +301,8 @@ func TestAnImportGoesThroughTheSquaresAndCanBeRunAgain(t *testing.T) {
 		}
 	}, func(c *actors.Config) {
 		c.OnWake = func(_ string, post *delivery.Post) {
-			post.Intercept(func(letter delivery.Letter) delivery.Fate {
-				return delivery.Fate{Drop: deaf.Load() && actors.Describe(letter, delivery.Fate{}).Name == "moveto"}
+			post.Intercept(func(parcel delivery.Parcel) delivery.Fate {
+				return delivery.Fate{Drop: deaf.Load() && actors.Describe(parcel).Name == "moveto"}
 			})
 		}
 	})

@@ -305,8 +305,8 @@ func TestAGameIsFoundOnceItIsCreated(t *testing.T) {
 		r.start("", "e4")
 	}, func(c *actors.Config) {
 		c.OnWake = func(_ string, post *delivery.Post) {
-			post.Intercept(func(letter delivery.Letter) (fate delivery.Fate) {
-				if actors.Describe(letter, fate).Name == "opened" {
+			post.Intercept(func(parcel delivery.Parcel) (fate delivery.Fate) {
+				if actors.Describe(parcel).Name == "opened" {
 					fate.Delay = 10 * time.Millisecond
 				}
 				return fate

@@ -478,8 +478,8 @@ func TestAnInterruptedUpdateGoesThroughTheSquaresWhenItIsRunAgain(t *testing.T) 
 				r.isAsFiled(r.ids()[0], again)
 			}, func(c *actors.Config) {
 				c.OnWake = func(_ string, post *delivery.Post) {
-					post.Intercept(func(letter delivery.Letter) delivery.Fate {
-						return delivery.Fate{Drop: actors.Describe(letter, delivery.Fate{}).Name == "moveto" && allowed.Add(-1) < 0}
+					post.Intercept(func(parcel delivery.Parcel) delivery.Fate {
+						return delivery.Fate{Drop: actors.Describe(parcel).Name == "moveto" && allowed.Add(-1) < 0}
 					})
 				}
 			})

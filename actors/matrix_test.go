@@ -41,8 +41,8 @@ func (s scene) set(r *rig) (before *boarddv1.Game, request proto.Message) {
 func (s scene) record(t *testing.T) (transcript []*boarddv1.Message) {
 	bubble(t, func(r *rig) {
 		_, request := s.set(r)
-		stop := r.post().Observe(func(letter delivery.Letter, fate delivery.Fate) {
-			transcript = append(transcript, actors.Describe(letter, fate))
+		stop := r.post().Observe(func(parcel delivery.Parcel) {
+			transcript = append(transcript, actors.Describe(parcel))
 		})
 		r.must(request)
 		stop()
@@ -111,19 +111,19 @@ func (s scene) survive(r *rig, victim int, fault *boarddv1.InjectFaultRequest, a
 	var mu sync.Mutex
 	var silentUntil time.Time
 	sent := 0
-	remove := r.post().Intercept(func(letter delivery.Letter) delivery.Fate {
+	remove := r.post().Intercept(func(parcel delivery.Parcel) delivery.Fate {
 		mu.Lock()
 		defer mu.Unlock()
 		switch sent++; {
 		case sent != at+1:
 		case fault == nil:
 			silentUntil = time.Now().Add(400 * time.Millisecond)
-		case letter.To == victim:
-			return actors.FaultFate(r.Context(), r.config.Clock, fault.Fault, cmp.Or(fault.Duration.AsDuration(), time.Minute), letter.Message)
+		case parcel.To == victim:
+			return actors.FaultFate(r.Context(), r.config.Clock, fault.Fault, cmp.Or(fault.Duration.AsDuration(), time.Minute), parcel.Message)
 		default:
 			r.Strike("g", victim, fault)
 		}
-		return delivery.Fate{Drop: time.Now().Before(silentUntil) && (letter.From == victim || letter.To == victim)}
+		return delivery.Fate{Drop: time.Now().Before(silentUntil) && (parcel.From == victim || parcel.To == victim)}
 	})
 
 	began := time.Now()

@@ -219,8 +219,8 @@ func TestASquareThatHoldsTheWrongThingIsFoundAndMended(t *testing.T) {
 	} {
 		bubble(t, func(r *rig) {
 			r.start("", "e4 d5")
-			remove := r.post().Intercept(func(letter delivery.Letter) (fate delivery.Fate) {
-				if m, ok := letter.Message.(*actorv1.Replace); ok {
+			remove := r.post().Intercept(func(parcel delivery.Parcel) (fate delivery.Fate) {
+				if m, ok := parcel.Message.(*actorv1.Replace); ok {
 					m = proto.CloneOf(m)
 					corrupt(m)
 					fate = delivery.Fate{Instead: m, Note: "corrupted"}

@@ -128,8 +128,8 @@ func TestMovesThatTheServerGivesUpOnCostNoTime(t *testing.T) {
 		r.play("e4 e5")
 		time.Sleep(time.Second)
 		lossy := true
-		r.post().Intercept(func(letter delivery.Letter) delivery.Fate {
-			return delivery.Fate{Drop: lossy && actors.Describe(letter, delivery.Fate{}).Name == "moveto"}
+		r.post().Intercept(func(parcel delivery.Parcel) delivery.Fate {
+			return delivery.Fate{Drop: lossy && actors.Describe(parcel).Name == "moveto"}
 		})
 		// Two that wait together are refunded once.
 		first, second := r.background(r.Context(), move("Nf3")), r.background(r.Context(), move("Nf3"))

@@ -12,13 +12,13 @@ func (printer) Deliver(message any) { fmt.Println("delivered:", message) }
 
 func ExamplePost_Intercept() {
 	var post delivery.Post
-	stop := post.Intercept(func(letter delivery.Letter) delivery.Fate {
-		return delivery.Fate{Drop: letter.Message == "lost", Repeat: letter.Message == "twice"}
+	stop := post.Intercept(func(parcel delivery.Parcel) delivery.Fate {
+		return delivery.Fate{Drop: parcel.Message == "lost", Repeat: parcel.Message == "twice"}
 	})
-	post.Send(delivery.Letter{Message: "lost"}, printer{})
-	post.Send(delivery.Letter{Message: "twice"}, printer{})
+	post.Send(0, 1, "lost", printer{})
+	post.Send(0, 1, "twice", printer{})
 	stop()
-	post.Send(delivery.Letter{Message: "lost"}, printer{})
+	post.Send(0, 1, "lost", printer{})
 	// Output:
 	// delivered: twice
 	// delivered: twice

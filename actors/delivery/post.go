@@ -13,28 +13,33 @@ import (
 	"time"
 )
 
-// Letter is a message with its two ends. The numbers are the caller's to give meaning.
-type Letter struct {
+// Parcel is a message on its way. The numbers of its two ends mean whatever the caller wants.
+type Parcel struct {
 	From, To int
 	Message  any
+	Fate     Fate // It is zero until an interceptor has chosen another.
+
+	recipient Recipient
+	post      *Post
+	offered   bool
 }
 
-// Recipient is a mailbox. A letter is bound to it when sent, so a late letter
+// Recipient is a mailbox. A parcel is bound to it when sent, so a late parcel
 // cannot reach whoever has the address by then.
 type Recipient interface {
 	Deliver(message any)
 }
 
-// Fate is what happens to a letter. The zero Fate delivers it once, at once.
+// Fate is what happens to a parcel. The zero Fate delivers it once, at once.
 type Fate struct {
 	Drop    bool
-	Delay   time.Duration // before the letter arrives; with Repeat, before its copy does
+	Delay   time.Duration // before the parcel arrives; with Repeat, before its copy does
 	Repeat  bool
 	Instead any    // arrives in place of the message
 	Note    string // says what happened, for observers
 }
 
-// Post carries the letters of one group of actors. Interceptors and observers
+// Post carries the parcels of one group of actors. Interceptors and observers
 // run on the sender's goroutine, so they must be quick and safe to call concurrently.
 type Post struct {
 	// After runs f once d has passed. Delays need it.
@@ -46,30 +51,20 @@ type Post struct {
 }
 
 type hook struct {
-	intercept func(Letter) Fate
-	observe   func(Letter, Fate)
+	intercept func(Parcel) Fate
+	observe   func(Parcel)
 	hold      func(Parcel) bool
 }
 
-// Parcel is a letter whose fate has been decided.
-type Parcel struct {
-	Letter
-	Fate Fate
-	to   Recipient
-	post *Post
-
-	offered bool
-}
-
-// Offered is true of a letter that a holder should let pass, unless it was waiting for just that one.
+// Offered is true of a parcel that a holder should let pass, unless it was waiting for just that one.
 func (p Parcel) Offered() bool { return p.offered }
 
-// CanHold is false for a letter that is only being shown.
-func (p Parcel) CanHold() bool { return p.to != nil }
+// CanHold is false for a parcel that is only being shown.
+func (p Parcel) CanHold() bool { return p.recipient != nil }
 
-// Deliver carries the fate out.
+// Deliver carries the fate out. Only the holder that has kept the parcel back may call it.
 func (p Parcel) Deliver() {
-	message, to := p.Message, p.to
+	message, to := p.Message, p.recipient
 	if p.Fate.Instead != nil {
 		message = p.Fate.Instead
 	}
@@ -85,64 +80,68 @@ func (p Parcel) Deliver() {
 	}
 }
 
-// Send delivers a letter, unless an interceptor or a holder decides otherwise.
-func (p *Post) Send(letter Letter, to Recipient) {
+// Send delivers a message, unless an interceptor or a holder decides otherwise.
+func (p *Post) Send(from, to int, message any, recipient Recipient) {
 	p.sent.Add(1)
 	hooks := p.hooks.Load()
 	if hooks == nil {
-		to.Deliver(letter.Message)
+		recipient.Deliver(message)
 		return
 	}
-	parcel := Parcel{Letter: letter, to: to, post: p}
+	parcel := Parcel{From: from, To: to, Message: message, recipient: recipient, post: p}
 	for _, h := range *hooks {
 		if h.intercept != nil && parcel.Fate == (Fate{}) {
-			parcel.Fate = h.intercept(letter)
+			parcel.Fate = h.intercept(parcel)
 		}
 	}
-	if held := show(*hooks, parcel); !held {
+	held := show(*hooks, parcel)
+	if !held {
 		parcel.Deliver()
 	}
 }
 
-// Show lets observers and holders see a letter that its sender delivers by
+// Show lets observers and holders see a message that its sender delivers by
 // itself, because nothing may tamper with it.
-func (p *Post) Show(letter Letter) {
-	if hooks := p.hooks.Load(); hooks != nil {
-		show(*hooks, Parcel{Letter: letter})
+func (p *Post) Show(from, to int, message any) {
+	hooks := p.hooks.Load()
+	if hooks != nil {
+		show(*hooks, Parcel{From: from, To: to, Message: message})
 	}
 }
 
-// Offer delivers a letter that no interceptor may tamper with, but a holder may keep back.
-func (p *Post) Offer(letter Letter, to Recipient) {
-	if hooks := p.hooks.Load(); hooks == nil || !show(*hooks, Parcel{Letter: letter, to: to, post: p, offered: true}) {
-		to.Deliver(letter.Message)
+// Offer delivers a message that no interceptor may tamper with, but a holder may keep back.
+func (p *Post) Offer(from, to int, message any, recipient Recipient) {
+	hooks := p.hooks.Load()
+	parcel := Parcel{From: from, To: to, Message: message, recipient: recipient, post: p, offered: true}
+	if hooks == nil || !show(*hooks, parcel) {
+		recipient.Deliver(message)
 	}
 }
 
 func show(hooks []*hook, parcel Parcel) (held bool) {
 	for _, h := range hooks {
 		if h.observe != nil {
-			h.observe(parcel.Letter, parcel.Fate)
+			h.observe(parcel)
 		}
 	}
 	return slices.ContainsFunc(hooks, func(h *hook) bool { return h.hold != nil && h.hold(parcel) })
 }
 
-// TakeCount returns the number of letters sent since it was last called.
+// TakeCount returns the number of parcels sent since it was last called.
 func (p *Post) TakeCount() int64 { return p.sent.Swap(0) }
 
 // Hold offers each parcel to hold, after the observers. If that returns true,
 // delivering the parcel, or not, is up to it.
 func (p *Post) Hold(hold func(Parcel) bool) (remove func()) { return p.attach(&hook{hold: hold}) }
 
-// Intercept lets decide choose the fate of each letter sent. Interceptors are
+// Intercept lets decide choose the fate of each parcel sent. Interceptors are
 // asked in the order they came, until one gives a Fate that is not zero.
-func (p *Post) Intercept(decide func(Letter) Fate) (remove func()) {
+func (p *Post) Intercept(decide func(Parcel) Fate) (remove func()) {
 	return p.attach(&hook{intercept: decide})
 }
 
-// Observe shows each letter, with its fate, before it is delivered.
-func (p *Post) Observe(observe func(Letter, Fate)) (remove func()) {
+// Observe shows each parcel, with its fate, before it is delivered.
+func (p *Post) Observe(observe func(Parcel)) (remove func()) {
 	return p.attach(&hook{observe: observe})
 }
 

@@ -24,12 +24,12 @@ func TestFates(t *testing.T) {
 		later := func() {}
 		post := Post{After: func(_ time.Duration, f func()) { later = f }}
 		fate.Note = "first"
-		removeFirst := post.Intercept(func(Letter) Fate { return fate })
-		removeSecond := post.Intercept(func(Letter) Fate { return Fate{Note: "second"} })
-		stopObserving := post.Observe(func(_ Letter, fate Fate) { seen = append(seen, fate.Note) })
-		post.Send(Letter{Message: "a"}, &got)
+		removeFirst := post.Intercept(func(Parcel) Fate { return fate })
+		removeSecond := post.Intercept(func(Parcel) Fate { return Fate{Note: "second"} })
+		stopObserving := post.Observe(func(p Parcel) { seen = append(seen, p.Fate.Note) })
+		post.Send(0, 1, "a", &got)
 		removeFirst()
-		post.Send(Letter{Message: "b"}, &got)
+		post.Send(0, 1, "b", &got)
 		later()
 		removeSecond()
 		stopObserving()
@@ -43,9 +43,9 @@ func TestAFateNeedsNoNoteToBeFinal(t *testing.T) {
 	for want, fate := range map[string]Fate{"[]": {Drop: true}, "[a a]": {Repeat: true}, "[[x]]": {Instead: []string{"x"}}} {
 		var got box
 		var post Post
-		post.Intercept(func(Letter) Fate { return fate })
-		post.Intercept(func(Letter) Fate { return Fate{} })
-		if post.Send(Letter{Message: "a"}, &got); fmt.Sprint(got) != want {
+		post.Intercept(func(Parcel) Fate { return fate })
+		post.Intercept(func(Parcel) Fate { return Fate{} })
+		if post.Send(0, 1, "a", &got); fmt.Sprint(got) != want {
 			t.Errorf("%+v delivers %v", fate, got)
 		}
 	}

@@ -34,8 +34,8 @@ func forecast(random *rand.Rand) weather {
 func (s *server) onWake(id string, post *delivery.Post) {
 	post.Intercept(s.fate)
 	if s.log != nil {
-		post.Observe(func(letter delivery.Letter, fate delivery.Fate) {
-			m := actors.Describe(letter, fate)
+		post.Observe(func(parcel delivery.Parcel) {
+			m := actors.Describe(parcel)
 			if m.Fate != "" {
 				m.Detail += " [" + m.Fate + "]"
 			}
@@ -44,7 +44,7 @@ func (s *server) onWake(id string, post *delivery.Post) {
 	}
 }
 
-func (s *server) fate(letter delivery.Letter) delivery.Fate {
+func (s *server) fate(parcel delivery.Parcel) delivery.Fate {
 	w := &s.weather
 	for _, risk := range [...]struct {
 		fault boarddv1.Fault
@@ -54,25 +54,25 @@ func (s *server) fate(letter delivery.Letter) delivery.Fate {
 		{boarddv1.Fault_FAULT_DROP, w.drop}, {boarddv1.Fault_FAULT_DELAY, w.delay}, {boarddv1.Fault_FAULT_REPEAT, w.repeat},
 	} {
 		if s.chance(risk.rate) {
-			return s.strike(risk.fault, letter)
+			return s.strike(risk.fault, parcel)
 		}
 	}
 	return delivery.Fate{}
 }
 
-func (s *server) strike(fault boarddv1.Fault, letter delivery.Letter) delivery.Fate {
+func (s *server) strike(fault boarddv1.Fault, parcel delivery.Parcel) delivery.Fate {
 	d := s.upTo(4 * time.Second)
 	if fault == boarddv1.Fault_FAULT_HANG && s.chance(0.3) {
 		d = 0 // for ever
 	}
-	fate := actors.FaultFate(s.life, &s.scheduler, fault, d, letter.Message)
+	fate := actors.FaultFate(s.life, &s.scheduler, fault, d, parcel.Message)
 	s.tally[fate.Note]++
 	switch harm, _ := fate.Instead.(*supervisor.Fault); {
 	case harm == nil:
 	case s.chance(0.2):
 		fate.Delay = s.upTo(time.Second) // and so at any moment, at rest too
 	case fault == boarddv1.Fault_FAULT_STOP && s.chance(0.5):
-		harm.Then = letter.Message // it answers first
+		harm.Then = parcel.Message // it answers first
 	}
 	return fate
 }

@@ -8,7 +8,6 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
@@ -63,11 +62,10 @@ func (a *coordinatorActor) carryOut(effect square.Letter) {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
-		letter := delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: effect.Message}
 		if _, commits := effect.Message.(*hosting.Append); commits {
-			a.game.Post.Offer(letter, (*journalCaller)(a)) // for a breakpoint at the commit point
+			a.game.Post.Offer(coordinator.Self, coordinator.Journal, effect.Message, (*journalCaller)(a)) // for a breakpoint at the commit point
 		} else {
-			a.game.Post.Show(letter)
+			a.game.Post.Show(coordinator.Self, coordinator.Journal, effect.Message)
 			a.callJournal(effect.Message)
 		}
 	case coordinator.Client:
@@ -109,7 +107,7 @@ func (a *coordinatorActor) callJournal(request any) {
 }
 
 func (a *coordinatorActor) answer(stamp *actorv1.Stamp, message any) {
-	a.game.Post.Send(delivery.Letter{From: coordinator.Journal, To: coordinator.Self, Message: message}, a.self)
+	a.game.Post.Send(coordinator.Journal, coordinator.Self, message, a.self)
 	a.atJournal.CompareAndSwap(stamp, nil)
 	a.tree.Watch()
 }

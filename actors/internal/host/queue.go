@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/boardd/boardd/actors/coordinator"
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/hosting"
@@ -39,7 +38,7 @@ func (g *Game) currentTurn() turn {
 func (t turn) hand() {
 	if t.call != nil {
 		t.tree.Watch()
-		t.tree.game.Post.Send(delivery.Letter{From: coordinator.Client, To: coordinator.Self, Message: &t.call.Call}, t.server)
+		t.tree.game.Post.Send(coordinator.Client, coordinator.Self, &t.call.Call, t.server)
 	}
 }
 

@@ -7,7 +7,6 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
 	"github.com/boardd/boardd/piece"
@@ -47,13 +46,13 @@ type sender supervisor.Child
 func (s *sender) Send(to square.Address, message any) {
 	if self := (*supervisor.Child)(s); !self.Retired() {
 		t := self.Owner().(*Tree)
-		t.game.Post.Send(delivery.Letter{From: self.Index(), To: to, Message: message}, t.Child(to))
+		t.game.Post.Send(self.Index(), to, message, t.Child(to))
 	}
 }
 
 // Signal sends a message of the supervisor's, which no fault can touch.
 func (t *Tree) Signal(to square.Address, message any) {
-	t.game.Post.Show(delivery.Letter{From: coordinator.Supervisor, To: to, Message: message})
+	t.game.Post.Show(coordinator.Supervisor, to, message)
 	t.Child(to).Deliver(message)
 }
 

@@ -92,13 +92,13 @@ func TestAnyMessageMayBeLostOrRepeated(t *testing.T) {
 		for victim := 1; ; victim++ { // the call itself is 0, and the host hands that over again
 			tb, request := set(t, s)
 			version, sent := len(tb.journal), 0
-			var all []delivery.Letter
-			tb.tamper = func(letter delivery.Letter) any {
-				all = append(all, letter)
+			var all []delivery.Parcel
+			tb.tamper = func(parcel delivery.Parcel) any {
+				all = append(all, parcel)
 				if sent++; sent-1 == victim {
 					return nil
 				}
-				return letter.Message
+				return parcel.Message
 			}
 			if tb.must(request); sent <= victim {
 				break
@@ -107,7 +107,7 @@ func TestAnyMessageMayBeLostOrRepeated(t *testing.T) {
 			if tb.run(); len(tb.replies) != 0 {
 				t.Errorf("%s: answered again", s.Name)
 			}
-			tb.inFlight = append([]delivery.Letter{{To: coordinator.Self, Message: tb.newCall(&boarddv1.AuditRequest{})}}, all...)
+			tb.inFlight = append([]delivery.Parcel{{To: coordinator.Self, Message: tb.newCall(&boarddv1.AuditRequest{})}}, all...)
 			if tb.run(); len(tb.replies) != 1 || !tb.replies[0].Response.(*boarddv1.AuditResponse).Consistent || len(tb.journal) != version+1 {
 				t.Errorf("%s without message %d: %v at version %d", s.Name, victim, tb.replies, len(tb.journal))
 			}
@@ -131,7 +131,7 @@ func TestARefusedCallStaysRefused(t *testing.T) {
 func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 	tb := newTable(t, &boarddv1.CreateGameRequest{Fen: testkit.Corners}, "")
 	var stamps []*actorv1.Stamp
-	tb.tamper = func(letter delivery.Letter) any {
+	tb.tamper = func(parcel delivery.Parcel) any {
 		now := tb.coordinator
 		stamps = slices.DeleteFunc(stamps, func(s *actorv1.Stamp) bool { return s == now.Coordinator().Awaits() })
 		for _, old := range stamps {
@@ -144,15 +144,15 @@ func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 			}
 		}
 		stamps = append(stamps, now.Coordinator().Awaits())
-		if letter.To == coordinator.Self { // a step that is thrown away must leave no mark
+		if parcel.To == coordinator.Self { // a step that is thrown away must leave no mark
 			a, b := now, now
-			first, _ := a.Step(state.Instant{}, letter.Message, nil)
-			second, _ := b.Step(state.Instant{}, letter.Message, nil)
+			first, _ := a.Step(state.Instant{}, parcel.Message, nil)
+			second, _ := b.Step(state.Instant{}, parcel.Message, nil)
 			if !reflect.DeepEqual(a, b) || !reflect.DeepEqual(first, second) {
-				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), letter.Message)
+				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), parcel.Message)
 			}
 		}
-		return letter.Message
+		return parcel.Message
 	}
 	tb.must(&boarddv1.MakeMoveRequest{Move: "O-O", RequestId: "r"})
 	tb.audit(2)
@@ -175,11 +175,11 @@ func TestTheVerdictDecides(t *testing.T) {
 		{"e2d3", "NOTHING_TO_CAPTURE coordinator", func(*actorv1.Verdict) {}},
 	} {
 		tb := newTable(t, &boarddv1.CreateGameRequest{}, "")
-		tb.tamper = func(letter delivery.Letter) any {
-			if verdict, ok := letter.Message.(*actorv1.Verdict); ok {
+		tb.tamper = func(parcel delivery.Parcel) any {
+			if verdict, ok := parcel.Message.(*actorv1.Verdict); ok {
 				c.change(verdict)
 			}
-			return letter.Message
+			return parcel.Message
 		}
 		if got := tb.refusal(move(c.move)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.move, got, c.want)

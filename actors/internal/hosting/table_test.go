@@ -22,16 +22,16 @@ import (
 	"github.com/boardd/boardd/square"
 )
 
-// table is a whole game as 65 values and a list of letters. It has no actor
+// table is a whole game as 65 values and a list of parcels. It has no actor
 // system, goroutine or clock: a test is a loop that calls Step.
 type table struct {
 	*testing.T
 	coordinator hosting.State
 	squares     [64]square.State
 	journal     []*journalv1.Entry
-	inFlight    []delivery.Letter
+	inFlight    []delivery.Parcel
 
-	tamper  func(delivery.Letter) any // gives what arrives in a letter's place, or nil for nothing
+	tamper  func(delivery.Parcel) any // gives what arrives in a parcel's place, or nil for nothing
 	calls   uint64
 	replies []*hosting.Reply
 	said    []string // the transcript
@@ -69,31 +69,31 @@ func (t *table) say(format string, args ...any) {
 }
 
 func (t *table) send(from, to int, message any) {
-	letter := delivery.Letter{From: from, To: to, Message: message}
+	parcel := delivery.Parcel{From: from, To: to, Message: message}
 	if t.tamper != nil && from != coordinator.Supervisor && to != coordinator.Journal {
-		letter.Message = t.tamper(letter)
+		parcel.Message = t.tamper(parcel)
 	}
-	m, fate := inspect.Describe(delivery.Letter{From: from, To: to, Message: cmp.Or(letter.Message, message)}, delivery.Fate{}), ""
-	if letter.Message == nil {
+	m, fate := inspect.Describe(delivery.Parcel{From: from, To: to, Message: cmp.Or(parcel.Message, message)}), ""
+	if parcel.Message == nil {
 		fate = " [lost]"
 	} else {
-		t.inFlight = append(t.inFlight, letter)
+		t.inFlight = append(t.inFlight, parcel)
 	}
 	t.say("%11s -> %-11s %s", m.Sender, m.Receiver, strings.TrimSpace(m.Name+" "+m.Detail)+fate)
 }
 
-// run delivers letters in the order sent. If none is left while an answer is owed, the deadline comes.
+// run delivers parcels in the order sent. If none is left while an answer is owed, the deadline comes.
 func (t *table) run() {
 	for len(t.inFlight) > 0 {
-		letter := t.inFlight[0]
+		parcel := t.inFlight[0]
 		t.inFlight = t.inFlight[1:]
-		switch letter.To {
+		switch parcel.To {
 		case coordinator.Self:
-			t.stepCoordinator(letter.Message)
+			t.stepCoordinator(parcel.Message)
 		case coordinator.Journal:
-			t.send(coordinator.Journal, coordinator.Self, t.consult(letter.Message))
+			t.send(coordinator.Journal, coordinator.Self, t.consult(parcel.Message))
 		default:
-			t.stepSquare(letter.To, letter.Message)
+			t.stepSquare(parcel.To, parcel.Message)
 		}
 		if stamp := t.coordinator.Coordinator().Awaits(); len(t.inFlight) == 0 && stamp != nil {
 			t.send(coordinator.Supervisor, coordinator.Self, &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: stamp}})
@@ -199,14 +199,14 @@ func (t *table) refusal(request proto.Message) string {
 	return "ok"
 }
 
-// once tampers with the first letter that is described as "sender name".
+// once tampers with the first parcel that is described as "sender name".
 func (t *table) once(which string, change func(message any) any) {
-	t.tamper = func(letter delivery.Letter) any {
-		if m := inspect.Describe(letter, delivery.Fate{}); m.Sender+" "+m.Name != which {
-			return letter.Message
+	t.tamper = func(parcel delivery.Parcel) any {
+		if m := inspect.Describe(parcel); m.Sender+" "+m.Name != which {
+			return parcel.Message
 		}
 		t.tamper = nil
-		return change(letter.Message)
+		return change(parcel.Message)
 	}
 }
 

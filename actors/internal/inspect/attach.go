@@ -11,7 +11,6 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
@@ -142,7 +141,7 @@ func turnStart(game *state.Game, now state.Instant) state.Instant {
 
 func viewRecords(records []record) (messages []*boarddv1.Message) {
 	for _, r := range records {
-		message := Describe(r.Letter, delivery.Fate{Note: r.Fate})
+		message := Describe(r.Parcel)
 		message.Id, message.Operation = r.ID, r.Operation.id
 		messages = append(messages, message)
 	}

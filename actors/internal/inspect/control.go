@@ -99,10 +99,10 @@ func (r *recorder) setBreakpoints(debugger string, asked []*boarddv1.Breakpoint)
 		breakpoints = append(breakpoints, &boarddv1.Breakpoint{Name: b.Name, Actor: b.Actor})
 	}
 	r.breakpoints = breakpoints
-	r.Break(debugger, func(letter delivery.Letter) bool {
+	r.Break(debugger, func(parcel delivery.Parcel) bool {
 		return slices.ContainsFunc(breakpoints, func(b *boarddv1.Breakpoint) bool {
-			return (b.Name == "" || b.Name == messageName(letter.Message)) &&
-				(b.Actor == "" || b.Actor == coordinator.Name(letter.From) || b.Actor == coordinator.Name(letter.To))
+			return (b.Name == "" || b.Name == messageName(parcel.Message)) &&
+				(b.Actor == "" || b.Actor == coordinator.Name(parcel.From) || b.Actor == coordinator.Name(parcel.To))
 		})
 	})
 	return nil

@@ -19,16 +19,16 @@ import (
 	"github.com/boardd/boardd/supervisor"
 )
 
-// Describe puts a letter of a game's post into words.
-func Describe(letter delivery.Letter, fate delivery.Fate) *boarddv1.Message {
+// Describe puts a parcel of a game's post into words.
+func Describe(parcel delivery.Parcel) *boarddv1.Message {
 	message := &boarddv1.Message{
-		Sender: coordinator.Name(letter.From), Receiver: coordinator.Name(letter.To),
-		Name: messageName(letter.Message), Detail: detail(letter.Message), Fate: fate.Note,
+		Sender: coordinator.Name(parcel.From), Receiver: coordinator.Name(parcel.To),
+		Name: messageName(parcel.Message), Detail: detail(parcel.Message), Fate: parcel.Fate.Note,
 	}
-	if m, ok := letter.Message.(stamped); ok && m.GetStamp() != nil {
+	if m, ok := parcel.Message.(stamped); ok && m.GetStamp() != nil {
 		message.Stamp = fmt.Sprintf("%d.%d", m.GetStamp().GetIncarnation(), m.GetStamp().GetSequence())
 	}
-	switch m := letter.Message.(type) {
+	switch m := parcel.Message.(type) {
 	case *actorv1.Changed:
 		message.Kind, message.Color = state.ViewPiece(piece.Piece(m.After))
 	case interface{ GetPiece() uint32 }:

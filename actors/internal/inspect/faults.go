@@ -48,8 +48,8 @@ func (in *Inspector) InjectFault(ctx context.Context, request *boarddv1.InjectFa
 	if request.OnMessage == "" && request.Fault <= boarddv1.Fault_FAULT_STOP {
 		return strike(ctx, g, t, address, request)
 	}
-	matches := func(letter delivery.Letter) bool {
-		return letter.To == address && (request.OnMessage == "" || request.OnMessage == messageName(letter.Message))
+	matches := func(parcel delivery.Parcel) bool {
+		return parcel.To == address && (request.OnMessage == "" || request.OnMessage == messageName(parcel.Message))
 	}
 	if !g.Faults.Add(&g.Post, max(request.Count, 1), matches, func(message any) delivery.Fate { return Fate(g, request, message) }) {
 		return api.Exhausted("TOO_MANY_FAULTS", "the game already has %d faults waiting", stepper.MaxFaults)
@@ -90,8 +90,8 @@ func Fate(g *host.Game, request *boarddv1.InjectFaultRequest, message any) deliv
 func strike(ctx context.Context, g *host.Game, t *host.Tree, address int, request *boarddv1.InjectFaultRequest) error {
 	struck := make(chan struct{})
 	notify := sync.OnceFunc(func() { close(struck) })
-	defer g.Post.Observe(func(letter delivery.Letter, _ delivery.Fate) {
-		if m, ok := letter.Message.(*coordinator.Restarted); ok && m.Address == address {
+	defer g.Post.Observe(func(parcel delivery.Parcel) {
+		if m, ok := parcel.Message.(*coordinator.Restarted); ok && m.Address == address {
 			notify()
 		}
 	})()

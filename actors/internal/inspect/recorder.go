@@ -76,7 +76,7 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 // Closed gives the recorder's place to another game.
 func (r *recorder) Closed() { r.onClosed(r) }
 
-// take sees every letter of the game, and reports whether it holds this one back.
+// take sees every parcel of the game, and reports whether it holds this one back.
 func (r *recorder) take(parcel delivery.Parcel) bool {
 	r.mu.Lock()
 	defer r.mu.Unlock()
@@ -157,8 +157,8 @@ func (r *recorder) Observe(effect any) {
 		if op.done, op.err = true, e.Err; e.Err != nil {
 			outcome = e.Err.Error()
 		}
-		answer := delivery.Letter{From: coordinator.Self, To: coordinator.Client, Message: &remark{name: "answer", detail: outcome}}
-		r.Write(record{ID: r.NewID(), Operation: op, Letter: answer})
+		answer := delivery.Parcel{From: coordinator.Self, To: coordinator.Client, Message: &remark{name: "answer", detail: outcome}}
+		r.Write(record{ID: r.NewID(), Operation: op, Parcel: answer})
 		r.current = nil
 	}
 }

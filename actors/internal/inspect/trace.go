@@ -34,7 +34,7 @@ func Trace(job host.Job) host.Job {
 			tap.Close()
 			records, _ := tap.Read(maxTrace)
 			for _, r := range records {
-				messages = append(messages, Describe(r.Letter, delivery.Fate{Note: r.Fate}))
+				messages = append(messages, Describe(r.Parcel))
 			}
 		}
 		done(withTrace(messages, response, err))
@@ -42,11 +42,11 @@ func Trace(job host.Job) host.Job {
 	return job
 }
 
-func keepInTrace(letter delivery.Letter, logged uint64) any {
-	if logged >= maxTrace || letter.From == coordinator.Client {
+func keepInTrace(parcel delivery.Parcel, logged uint64) any {
+	if logged >= maxTrace || parcel.From == coordinator.Client {
 		return nil
 	}
-	return lighten(letter.Message)
+	return lighten(parcel.Message)
 }
 
 func withTrace(messages []*boarddv1.Message, response proto.Message, err error) (proto.Message, error) {
@@ -72,13 +72,13 @@ func (in *Inspector) WatchMessages(ctx context.Context, request *boarddv1.WatchM
 		return err
 	}
 	defer g.Unpin()
-	tap := stepper.NewTap(&g.Post, func(letter delivery.Letter, _ uint64) any { return lighten(letter.Message) })
+	tap := stepper.NewTap(&g.Post, func(parcel delivery.Parcel, _ uint64) any { return lighten(parcel.Message) })
 	defer tap.Close()
 
 	closed := false
 	for err = stream.Ready(); err == nil; {
 		if next, missed := tap.Read(1); len(next) > 0 && ctx.Err() == nil {
-			err = stream.Send(&boarddv1.WatchMessagesResponse{Message: Describe(next[0].Letter, delivery.Fate{Note: next[0].Fate}), Missed: missed})
+			err = stream.Send(&boarddv1.WatchMessagesResponse{Message: Describe(next[0].Parcel), Missed: missed})
 			continue
 		}
 		if closed {

@@ -50,9 +50,9 @@ type Faults struct {
 	waiting int
 }
 
-// Add leaves a fault in a post until it has struck count letters that match.
+// Add leaves a fault in a post until it has struck count parcels that match.
 // It returns false if too many wait already.
-func (f *Faults) Add(post *delivery.Post, count uint32, matches func(delivery.Letter) bool, fate func(message any) delivery.Fate) bool {
+func (f *Faults) Add(post *delivery.Post, count uint32, matches func(delivery.Parcel) bool, fate func(message any) delivery.Fate) bool {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	if f.waiting >= MaxFaults {
@@ -72,11 +72,11 @@ func (f *Faults) Add(post *delivery.Post, count uint32, matches func(delivery.Le
 		}
 		return true
 	}
-	remove = post.Intercept(func(letter delivery.Letter) delivery.Fate {
-		if !matches(letter) || !spend() {
+	remove = post.Intercept(func(parcel delivery.Parcel) delivery.Fate {
+		if !matches(parcel) || !spend() {
 			return delivery.Fate{}
 		}
-		return fate(letter.Message)
+		return fate(parcel.Message)
 	})
 	return true
 }

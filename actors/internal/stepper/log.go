@@ -17,8 +17,12 @@ const chunkSize = 64
 type Record[O any] struct {
 	Operation O
 	ID        uint64
-	Letter    delivery.Letter
-	Fate      string
+	Parcel    delivery.Parcel // It can be described, but not delivered.
+}
+
+// forLog returns what a log keeps of a parcel. It keeps no recipient or fault alive, and has kept in place of the message.
+func forLog(parcel delivery.Parcel, kept any) delivery.Parcel {
+	return delivery.Parcel{From: parcel.From, To: parcel.To, Message: kept, Fate: delivery.Fate{Note: parcel.Fate.Note}}
 }
 
 // Log is the one collector of messages. Readers fetch from it at their own
@@ -67,15 +71,16 @@ type Tap struct {
 	cursor uint64
 }
 
-// NewTap logs a post's letters. Given each one and the number logged so far,
+// NewTap logs a post's parcels. Given each one and the number logged so far,
 // keep returns what is to be logged of it, or nil for nothing.
-func NewTap(post *delivery.Post, keep func(letter delivery.Letter, logged uint64) any) *Tap {
+func NewTap(post *delivery.Post, keep func(parcel delivery.Parcel, logged uint64) any) *Tap {
 	t := &Tap{Ready: make(chan struct{}, 1)}
-	t.Close = post.Observe(func(letter delivery.Letter, fate delivery.Fate) {
+	t.Close = post.Observe(func(parcel delivery.Parcel) {
 		t.mu.Lock()
 		defer t.mu.Unlock()
-		if letter.Message = keep(letter, t.log.written); letter.Message != nil {
-			t.log.Write(Record[struct{}]{Letter: letter, Fate: fate.Note})
+		kept := keep(parcel, t.log.written)
+		if kept != nil {
+			t.log.Write(Record[struct{}]{Parcel: forLog(parcel, kept)})
 			select {
 			case t.Ready <- struct{}{}:
 			default:

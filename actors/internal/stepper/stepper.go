@@ -23,13 +23,13 @@ type Stepper[O comparable] struct {
 	paused   atomic.Bool
 	pausedBy string
 	held     []held[O]
-	breaks   func(delivery.Letter) bool // nil while there is no breakpoint
+	breaks   func(delivery.Parcel) bool // nil while there is no breakpoint
 	brokenBy string                     // whose breakpoints they are
 }
 
 type held[O any] struct {
 	Record[O]
-	parcel delivery.Parcel
+	original delivery.Parcel
 }
 
 // NewID returns an id that no record has.
@@ -41,8 +41,8 @@ func (s *Stepper[O]) NewID() uint64 {
 // Take logs a parcel as a message of an operation, or reports that it holds
 // the parcel back. Kept is what the log keeps of the message.
 func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
-	record := Record[O]{operation, s.NewID(), delivery.Letter{From: parcel.From, To: parcel.To, Message: kept}, parcel.Fate.Note}
-	breaks := parcel.CanHold() && s.breaks != nil && s.breaks(parcel.Letter)
+	record := Record[O]{operation, s.NewID(), forLog(parcel, kept)}
+	breaks := parcel.CanHold() && s.breaks != nil && s.breaks(parcel)
 	if breaks && !s.Paused() {
 		s.Pause(s.brokenBy)
 	}
@@ -85,8 +85,8 @@ func (s *Stepper[O]) Pause(debugger string) {
 	s.paused.Store(true)
 }
 
-// Break has the first letter that matches pause the actors. It replaces any earlier breakpoints.
-func (s *Stepper[O]) Break(debugger string, matches func(delivery.Letter) bool) {
+// Break has the first parcel that matches pause the actors. It replaces any earlier breakpoints.
+func (s *Stepper[O]) Break(debugger string, matches func(delivery.Parcel) bool) {
 	s.breaks, s.brokenBy = matches, debugger
 }
 
@@ -108,7 +108,7 @@ func (s *Stepper[O]) Resume() (deliver func()) {
 	}
 	return func() {
 		for _, h := range all {
-			h.parcel.Deliver()
+			h.original.Deliver()
 		}
 	}
 }
@@ -124,19 +124,19 @@ func (s *Stepper[O]) Step(id uint64, action boarddv1.StepAction) (deliver *deliv
 	s.held = slices.Delete(s.held, i, i+1)
 	switch action {
 	case boarddv1.StepAction_STEP_ACTION_DROP:
-		h.Fate = "dropped"
+		h.Parcel.Fate.Note = "dropped"
 		s.Write(h.Record)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_DELAY:
-		h.Fate = "delayed"
+		h.Parcel.Fate.Note = "delayed"
 		s.held = append(s.held, h)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_REPEAT:
 		twin := h
-		twin.ID, twin.Fate = s.NewID(), "repeated"
+		twin.ID, twin.Parcel.Fate.Note = s.NewID(), "repeated"
 		s.held = append(s.held, twin)
 	default:
 	}
 	s.Write(h.Record)
-	return &h.parcel, true
+	return &h.original, true
 }

@@ -36,7 +36,7 @@ func Describe(l workbench.Letter, m *workbench.Message) {
 			m.Detail = message.Err.Error()
 		}
 	default:
-		words := inspect.Describe(delivery.Letter{Message: message}, delivery.Fate{})
+		words := inspect.Describe(delivery.Parcel{Message: message})
 		m.Name, m.Detail, m.Stamp = words.Name, words.Detail, words.Stamp
 		if carrier, ok := message.(interface{ GetPiece() uint32 }); ok {
 			m.Icon = icon(carrier.GetPiece())
@@ -57,7 +57,7 @@ func icon(p uint32) string {
 func describeRequest(request any) string {
 	switch r := request.(type) {
 	case coordinator.MakeMove:
-		return inspect.Describe(delivery.Letter{Message: &api.Call{Request: &boarddv1.MakeMoveRequest{Move: r.Move}}}, delivery.Fate{}).Detail
+		return inspect.Describe(delivery.Parcel{Message: &api.Call{Request: &boarddv1.MakeMoveRequest{Move: r.Move}}}).Detail
 	case coordinator.MoveTo:
 		return fmt.Sprint("MoveTo ", r.From, " ", r.To)
 	case coordinator.TestMove:
@@ -69,7 +69,7 @@ func describeRequest(request any) string {
 	case coordinator.Undo:
 		return "Undo " + game.CountPlies(r.Plies)
 	case *api.Call:
-		return inspect.Describe(delivery.Letter{Message: r}, delivery.Fate{}).Detail
+		return inspect.Describe(delivery.Parcel{Message: r}).Detail
 	default:
 		return reflect.TypeOf(r).Name()
 	}
