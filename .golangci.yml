@@ -108,7 +108,8 @@ linters:
             - github.com/asynkron/protoactor-go
             - github.com/orcaman/concurrent-map # which protoactor's registry is made of
             - github.com/boardd/boardd/actors/workbench/internal
-        # Inside actors: api <- access and timecontrol <- tags <- search <- storage <- state <- hosting <- host <- watch, archive and inspect.
+        # Inside actors: api <- access and timecontrol <- tags <- search <- storage
+        # <- clocks and imports <- view <- state <- hosting <- host <- watch, archive and inspect.
         api:
           files: ["**/actors/internal/api/*.go", "!$test"]
           list-mode: lax
@@ -146,16 +147,43 @@ linters:
             - github.com/boardd/boardd/actors/internal/api
             - github.com/boardd/boardd/actors/internal/search
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        clocks:
+          files: ["**/actors/internal/clocks/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+          deny:
+            - { pkg: github.com/boardd/boardd/actors, desc: it knows no game }
+            - { pkg: github.com/boardd/boardd/board, desc: it knows no game }
+        imports:
+          files: ["**/actors/internal/imports/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/tags
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
+        view:
+          files: ["**/actors/internal/view/*.go", "!$test"]
+          list-mode: lax
+          allow:
+            - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/clocks
+            - github.com/boardd/boardd/actors/internal/tags
+            - github.com/boardd/boardd/actors/internal/timecontrol
+          deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         state:
           files: ["**/actors/internal/state/*.go", "!$test"]
           list-mode: lax
           allow:
             - github.com/boardd/boardd/actors/internal/access
             - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/clocks
+            - github.com/boardd/boardd/actors/internal/imports
             - github.com/boardd/boardd/actors/internal/search
             - github.com/boardd/boardd/actors/internal/storage
             - github.com/boardd/boardd/actors/internal/tags
             - github.com/boardd/boardd/actors/internal/timecontrol
+            - github.com/boardd/boardd/actors/internal/view
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         hosting:
           files: ["**/actors/internal/hosting/*.go", "!$test"]
@@ -163,8 +191,11 @@ linters:
           allow:
             - github.com/boardd/boardd/actors/internal/access
             - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/clocks
+            - github.com/boardd/boardd/actors/internal/imports
             - github.com/boardd/boardd/actors/internal/state
             - github.com/boardd/boardd/actors/internal/storage
+            - github.com/boardd/boardd/actors/internal/view
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         host:
           files: ["**/actors/internal/host/*.go", "!$test"]
@@ -172,6 +203,7 @@ linters:
           allow:
             - github.com/boardd/boardd/actors/internal/access
             - github.com/boardd/boardd/actors/internal/api
+            - github.com/boardd/boardd/actors/internal/clocks
             - github.com/boardd/boardd/actors/internal/hosting
             - github.com/boardd/boardd/actors/internal/search
             - github.com/boardd/boardd/actors/internal/state
@@ -195,7 +227,7 @@ linters:
             - { pkg: github.com/boardd/boardd/piece, desc: it knows no chess }
             - { pkg: github.com/boardd/boardd/square, desc: it knows no chess }
         pure:
-          files: ["**/actors/internal/{hosting,state}/*.go", "!$test"]
+          files: ["**/actors/internal/{clocks,hosting,imports,state,view}/*.go", "!$test"]
           allow:
             - bytes$
             - cmp$
@@ -222,7 +254,7 @@ linters:
   exclusions:
     generated: strict
     rules:
-      - path-except: actors/internal/(hosting|state)/
+      - path-except: actors/internal/(clocks|hosting|imports|state|view)/
         linters: [forbidigo]
       # Methods that only fulfil a generated interface are documented in the .proto files.
       - path: ^internal/

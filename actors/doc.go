@@ -14,7 +14,10 @@
 //   - tags: a game's PGN tags, and their edits;
 //   - search: finding stored games;
 //   - storage: what a journal must do;
-//   - state: a hosted game as a value;
+//   - clocks: a game's two clocks as a value;
+//   - imports: how an imported game stands to its file;
+//   - view: a game in the API's terms, and as PGN;
+//   - state: a hosted game as a value, with its changes and their replay;
 //   - hosting: the pure step around the coordinator;
 //   - stepper: recording, holding and stepping messages, with no chess;
 //   - host: queues, waking and sleeping, and carrying out effects;

@@ -35,7 +35,7 @@ var plantedBugs = []struct{ name, file, safeguard, bug string }{
 	{"no watermark", hosting + "precheck.go", "if s.mayBeOvertaken() {", "if false {"},
 	{"no confirming the owner", host + "sharing.go", "case present == epoch && (version >= known || epoch == 0):", "case present == epoch || version+known >= 0:"},
 	{"no check of the turn", "actors/internal/access/access.go", "kind.Senders == api.SideToMove &&", "false &&"},
-	{"a stopped clock gains time", "actors/internal/state/refunds.go", "-= g.spentAtStop(side)", "+= g.spentAtStop(side)"},
+	{"a stopped clock gains time", "actors/internal/clocks/refunds.go", "-= c.spentAtStop(", "+= c.spentAtStop("},
 	{"actors are left behind", "supervisor/parent.go", "ctx.ActorSystem().ProcessRegistry.Remove(child.pid)", ""},
 	{"no abandoning the hung", "supervisor/watchdog.go", "w.tree.handOff()", ""},
 }

@@ -72,6 +72,9 @@ func parseKind(field string, kind boarddv1.Kind) (piece.Kind, error) {
 	return piece.Kind(max(kind, boarddv1.Kind_KIND_NONE) - boarddv1.Kind_KIND_NONE), nil
 }
 
+// ColorOf puts a side in the API's terms.
+func ColorOf(c piece.Color) boarddv1.Color { return boarddv1.Color_COLOR_WHITE + boarddv1.Color(c) }
+
 // ParseColor reads a field that must name a side.
 func ParseColor(color boarddv1.Color) (piece.Color, error) {
 	if color != boarddv1.Color_COLOR_WHITE && color != boarddv1.Color_COLOR_BLACK {

@@ -7,6 +7,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/imports"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -54,7 +55,7 @@ func (a *Archive) exportStored(ctx context.Context, request *boarddv1.ExportGame
 	if err := access.MayCall(caller, game, api.KindOf(request)); err != nil {
 		return nil, err
 	}
-	if score, current := state.StoredScore(entries[0], last); current {
+	if score, current := imports.StoredScore(entries[0], last); current {
 		return &boarddv1.ExportGameResponse{Pgn: score}, nil
 	}
 	if len(entries) > 1 && len(entries[1].Moves) > maxExportPlies {

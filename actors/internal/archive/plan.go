@@ -9,8 +9,8 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/imports"
 	"github.com/boardd/boardd/actors/internal/search"
-	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -197,7 +197,7 @@ func (p *planner) load(ctx context.Context, ids []string) (candidates []*candida
 
 // readCandidate reads the journal and does not wake the game, which would be a write.
 func readCandidate(ctx context.Context, journal storage.Journal, id string) (*candidate, error) {
-	source := &state.Source{}
+	source := &imports.Source{}
 	var scores []api.Digest
 	for from, more := uint64(1), true; more && !source.ChangedOnServer; from += entriesPerRead {
 		entries, err := host.Wait(ctx, func(done func([]*journalv1.Entry, error)) { journal.Read(id, from, entriesPerRead, done) })
@@ -214,7 +214,7 @@ func readCandidate(ctx context.Context, journal storage.Journal, id string) (*ca
 		}
 		more = len(entries) == entriesPerRead
 	}
-	latest, err := storedScore(source.Score)
+	latest, err := storedScore(source.Score())
 	if err != nil {
 		return nil, err
 	}

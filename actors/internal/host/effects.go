@@ -8,8 +8,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
-	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -36,7 +36,7 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.Started, actor.AutoReceiveMessage:
 		return // news of the actor's own life; the supervisor's word is what starts it
 	}
-	now := state.Instant{Wall: a.game.Clock.Now()}
+	now := clocks.Instant{Wall: a.game.Clock.Now()}
 	if a.state.Timed() {
 		now.Uptime = a.game.Journal.Uptime()
 	}

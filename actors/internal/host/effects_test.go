@@ -11,6 +11,7 @@ import (
 
 	"github.com/boardd/boardd/actors/dispatch"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
@@ -46,7 +47,7 @@ func TestAStalledCoordinatorCannotActOverItsSuccessor(t *testing.T) {
 		stalled.server.Deliver(&supervisor.Fault{Strike: func(actor.Context) { time.Sleep(time.Minute) }})
 		time.Sleep(2 * time.Minute)
 
-		first, _ := state.FirstEntry("g", &boarddv1.CreateGameRequest{}, nil, state.Instant{})
+		first, _ := state.FirstEntry("g", &boarddv1.CreateGameRequest{}, nil, clocks.Instant{})
 		game, _, _ := state.NewReplay([]*journalv1.Entry{first}).Advance()
 		act := func(from *supervisor.Child) {
 			g.handleEffect(from, &hosting.Publish{Game: game})

@@ -17,7 +17,7 @@ import (
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -36,8 +36,8 @@ type services struct {
 }
 
 // Now reads both of the server's clocks.
-func (s *services) Now() state.Instant {
-	return state.Instant{Wall: s.Clock.Now(), Uptime: s.Journal.Uptime()}
+func (s *services) Now() clocks.Instant {
+	return clocks.Instant{Wall: s.Clock.Now(), Uptime: s.Journal.Uptime()}
 }
 
 // Host is the live games of one journal. It is safe for concurrent use.

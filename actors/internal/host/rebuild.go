@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -62,7 +62,7 @@ func (g *Game) rebuild(old *Tree, cause string) {
 }
 
 // setAside has the game refuse calls for a while. It is called with the game's lock, and releases it.
-func (g *Game) setAside(now state.Instant, cause string) {
+func (g *Game) setAside(now clocks.Instant, cause string) {
 	refusal := api.Unavailable("GAME_SET_ASIDE",
 		"the game %q keeps failing and is set aside for %v; its stored moves are safe; the last failure: %s", g.ID, g.SetAside, cause)
 	committed, failingSince := g.Committed(), now.Uptime
@@ -119,7 +119,7 @@ func (g *Game) stopClock(version int, from, until time.Duration, then func()) {
 			return
 		}
 		last := entries[len(entries)-1]
-		if stop := state.StopClock(last, g.Journal.Graces(), from, until, g.Now()); stop != nil && len(entries) == version {
+		if stop := clocks.Stop(last, g.Journal.Graces(), from, until, g.Now()); stop != nil && len(entries) == version {
 			g.Journal.Append(epoch, stop, func(err error) { finish(stop, err) })
 		} else {
 			finish(last, nil)

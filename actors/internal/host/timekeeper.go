@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
@@ -90,14 +90,14 @@ func (k *timekeeper) call(id string) bool {
 }
 
 func (k *timekeeper) insist(id string, pause time.Duration) {
-	asked := state.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
+	asked := clocks.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
 	k.poke(id, func(game *boarddv1.Game, err error) {
-		if !state.TimeRuns(game) {
+		if !clocks.TimeRuns(game) {
 			k.finish(id, pause, err)
 			return
 		}
 		// The game has been given time that its last entry does not show, as after an outage.
-		flag := state.EarliestFlag(game, asked)
+		flag := clocks.EarliestFlag(game, asked)
 		k.journal.Postpone(id, game.Version, flag, func(err error) {
 			k.finish(id, pause, err)
 			k.expect(flag)

@@ -7,6 +7,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -34,7 +35,7 @@ func (s *step) survey() { s.give(coordinator.Relay{Squares: game.AllSquares, Mes
 func (a *audit) add(iAm *actorv1.IAm, own *state.Game) {
 	at := piece.Square(iAm.Square)
 	a.held = a.held.With(at, piece.Piece(iAm.Piece))
-	if !game.SameHistory(iAm.History, own.History(at)) {
+	if !game.SameHistory(iAm.History, own.Core.History(at)) {
 		a.otherPast.Set(at)
 	}
 }
@@ -46,24 +47,24 @@ func (s *step) readForAudit() {
 // answerAudit is given the game that the journal replays to, or why it does not.
 func (s *step) answerAudit(stored *state.Game, damage error) {
 	own := s.game
-	problems := differences(own.Mirror(), s.audit.held, s.audit.otherPast, "its actor")
+	problems := differences(own.Core.Mirror(), s.audit.held, s.audit.otherPast, "its actor")
 	if damage != nil {
 		problems = append(problems, damage.Error())
 	} else {
 		var otherPast board.Bitboard
 		for at := range game.AllSquares.Squares() {
-			if !game.SameHistory(own.History(at), stored.History(at)) {
+			if !game.SameHistory(own.Core.History(at), stored.Core.History(at)) {
 				otherPast.Set(at)
 			}
 		}
-		problems = append(problems, differences(own.Mirror(), stored.Mirror(), otherPast, "the journal")...)
-		if own.View().Version != stored.View().Version || own.FEN() != stored.FEN() {
+		problems = append(problems, differences(own.Core.Mirror(), stored.Core.Mirror(), otherPast, "the journal")...)
+		if own.View().Version != stored.View().Version || view.FEN(&own.Core) != view.FEN(&stored.Core) {
 			problems = append(problems, fmt.Sprintf("the mirror is at version %d, %s, but the journal at version %d, %s",
-				own.View().Version, own.FEN(), stored.View().Version, stored.FEN()))
+				own.View().Version, view.FEN(&own.Core), stored.View().Version, view.FEN(&stored.Core)))
 		}
 	}
 	s.reply(&boarddv1.AuditResponse{
-		Consistent: len(problems) == 0, Problems: problems, Fold: s.audit.held.Placement(), Mirror: own.Mirror().Placement(),
+		Consistent: len(problems) == 0, Problems: problems, Fold: s.audit.held.Placement(), Mirror: own.Core.Mirror().Placement(),
 	}, nil)
 }
 

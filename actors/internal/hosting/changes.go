@@ -6,6 +6,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/imports"
 	"github.com/boardd/boardd/actors/internal/state"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -96,10 +97,10 @@ func (s *step) store(change state.Change) {
 
 func (s *step) giveChange(change state.Change, request any) {
 	s.pending = change
-	if s.draft.Game == s.game.Game {
-		s.give(request, &s.game.Game) // That spares most moves a copy.
+	if s.draft.Core == s.game.Core {
+		s.give(request, &s.game.Core) // That spares most moves a copy.
 	} else {
-		s.give(request, new(s.draft.Game))
+		s.give(request, new(s.draft.Core))
 	}
 }
 
@@ -107,7 +108,7 @@ func (s *step) giveChange(change state.Change, request any) {
 func (s *step) adopt(next *game.Game) {
 	switch s.order.Request.(type) {
 	case coordinator.StoreDraft:
-		s.draft.Game = *next
+		s.draft.Core = *next
 	case coordinator.Redo:
 		s.draft.AdoptRedo(next)
 	default:
@@ -153,7 +154,7 @@ func (s *step) answerChange() error {
 	if s.entry.Fingerprint == nil {
 		return nil // A fallen flag, say, was stored ahead of the call, which has yet to be served.
 	}
-	if s.revision != nil && !state.EndsUpdate(s.entry) {
+	if s.revision != nil && !imports.EndsUpdate(s.entry) {
 		return nil // The update of an import has more changes to make.
 	}
 	return s.answer(api.KindOf(s.call.Request).Respond(s.entry.Event), nil)

@@ -7,6 +7,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -59,12 +60,12 @@ func (s *step) precheck() error {
 func (s *step) clockChange() *journalv1.Entry {
 	full := s.game.View().Version >= s.config.MaxVersion
 	switch {
-	case full && s.game.ClockStopped():
+	case full && clocks.IsStop(s.game.LastEntry()):
 		s.draft.RestartClock(s.call.Arrived) // An ending may record it. Nothing else is stored.
 		return nil
 	case full:
-		return state.StopClock(s.game.LastEntry(), nil, 0, state.Never, s.now)
-	case s.game.ClockStopped():
+		return clocks.Stop(s.game.LastEntry(), nil, 0, clocks.Never, s.now)
+	case clocks.IsStop(s.game.LastEntry()):
 		return s.draft.Entry(s.draft.RestartClock(s.call.Arrived), s.now)
 	case s.game.FlagFell(s.call.Arrived):
 		return s.draft.Entry(s.draft.TimeOut(), s.now)

@@ -6,7 +6,7 @@ import (
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -78,8 +78,8 @@ func (s *step) labSquare(text string) (piece.Square, error) {
 }
 
 func (s *step) answerWhatAmI(iAm *actorv1.IAm) error {
-	response := &boarddv1.WhatAmIResponse{Xtra: iAm.Xtra, History: state.ViewHistory(iAm.History)}
-	response.Kind, response.Color = state.ViewPiece(piece.Piece(iAm.Piece))
+	response := &boarddv1.WhatAmIResponse{Xtra: iAm.Xtra, History: view.History(iAm.History)}
+	response.Kind, response.Color = view.Piece(piece.Piece(iAm.Piece))
 	return s.answer(response, nil)
 }
 
@@ -95,7 +95,7 @@ func (s *step) test(route api.Route, capture bool, xtra string) error {
 func (s *step) answerTest(tested coordinator.Tested) error {
 	verdict := tested.Verdict
 	r := &boarddv1.TestMoveResponse{Yes: verdict.Yes, Xtra: verdict.Xtra}
-	r.Kind, r.Color = state.ViewPiece(piece.Piece(verdict.Piece))
+	r.Kind, r.Color = view.Piece(piece.Piece(verdict.Piece))
 	for _, passed := range verdict.Traversed {
 		r.Traversed = append(r.Traversed, piece.Square(passed).String())
 	}

@@ -19,6 +19,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/state"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -75,14 +76,14 @@ func New(config Config) State {
 // step is a State in the middle of one Step.
 type step struct {
 	*State
-	now   state.Instant
+	now   clocks.Instant
 	out   []square.Letter
 	fatal error
 }
 
 // Step handles one message, and changes the state in place. It returns out with the letters
 // to send appended. An error means that the coordinator cannot go on, and must be replaced.
-func (s *State) Step(now state.Instant, message any, out []square.Letter) ([]square.Letter, error) {
+func (s *State) Step(now clocks.Instant, message any, out []square.Letter) ([]square.Letter, error) {
 	next := step{State: s, now: now, out: out}
 	next.receive(message)
 	for next.fatal == nil && s.call != nil && s.order == nil && s.replay == nil {

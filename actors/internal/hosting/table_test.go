@@ -13,6 +13,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/internal/state"
@@ -40,7 +41,7 @@ type table struct {
 
 func newTable(t *testing.T, creation *boarddv1.CreateGameRequest, moves string) *table {
 	t.Helper()
-	first, err := state.FirstEntry("g", creation, nil, state.Instant{})
+	first, err := state.FirstEntry("g", creation, nil, clocks.Instant{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -103,7 +104,7 @@ func (t *table) run() {
 
 func (t *table) stepCoordinator(message any) {
 	before := t.coordinator.Coordinator().Phase()
-	effects, err := t.coordinator.Step(state.Instant{}, message, nil)
+	effects, err := t.coordinator.Step(clocks.Instant{}, message, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/access"
+	"github.com/boardd/boardd/actors/internal/imports"
 	"github.com/boardd/boardd/actors/internal/state"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -25,7 +26,7 @@ func isUpdate(request proto.Message) bool {
 
 // update starts the next change that brings the game nearer to a later file.
 func (s *step) update(score *actorv1.PlayScore) (err error) {
-	kept := s.game.Ply()
+	kept := s.game.Core.Ply()
 	underWay := bytes.Equal(s.game.LastEntry().Fingerprint, s.stepFingerprint())
 	if !underWay {
 		kept, err = s.game.PlanUpdate(score, s.config.MaxVersion)
@@ -40,7 +41,7 @@ func (s *step) update(score *actorv1.PlayScore) (err error) {
 	s.draft.PlayOn(true)
 	var change state.Change
 	switch {
-	case kept < s.game.Ply():
+	case kept < s.game.Core.Ply():
 		change, err = s.draft.UndoTo(kept)
 	case int(kept) == len(score.Moves):
 		change, s.revision, err = s.draft.EndUpdate(score)
@@ -62,7 +63,7 @@ func (s *step) updateEntry() *journalv1.Entry {
 	s.draft.PlayOn(false)
 	entry := s.draft.Entry(s.pending, s.now)
 	entry.Revision, entry.Fingerprint = s.revision, s.stepFingerprint()
-	if state.EndsUpdate(entry) {
+	if imports.EndsUpdate(entry) {
 		entry.Fingerprint = s.call.Fingerprint
 	}
 	if s.pending.Kind == boarddv1.EventKind_EVENT_KIND_IMPORTED {

@@ -9,7 +9,7 @@ import (
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -75,8 +75,8 @@ func (in *Inspector) InspectActor(ctx context.Context, request *boarddv1.Inspect
 	r.mu.Lock()
 	held, history, synced := r.quad.At(at), r.histories[at], !r.stale.Test(at)
 	r.mu.Unlock()
-	response.Kind, response.Color = state.ViewPiece(held)
-	response.History, response.Seated = state.ViewHistory(history), synced
+	response.Kind, response.Color = view.Piece(held)
+	response.History, response.Seated = view.History(history), synced
 	for to := range game.AllSquares.Squares() {
 		if _, yes := held.Closures().Move(at, to, piece.Ordinary); yes {
 			response.MoveReach = append(response.MoveReach, to.String())

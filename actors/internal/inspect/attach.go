@@ -12,6 +12,7 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/stepper"
@@ -135,8 +136,8 @@ func (r *recorder) state() *boarddv1.DebugState {
 
 // turnStart is when the present turn would have begun, had the server never
 // been down since. Clocks read as of then do not change from one fetch to the next.
-func turnStart(game *state.Game, now state.Instant) state.Instant {
-	return state.Instant{Wall: now.Wall.Add(game.TurnBegan() - now.Uptime).Round(10 * time.Millisecond), Uptime: game.TurnBegan()}
+func turnStart(game *state.Game, now clocks.Instant) clocks.Instant {
+	return clocks.Instant{Wall: now.Wall.Add(game.TurnBegan() - now.Uptime).Round(10 * time.Millisecond), Uptime: game.TurnBegan()}
 }
 
 func viewRecords(records []record) (messages []*boarddv1.Message) {

@@ -49,7 +49,7 @@ func (e *evidence) observe(effect any, g *host.Game) {
 func (e *evidence) published(now *hosting.Publish, stored uint64) {
 	version, from := now.Game.View().Version, e.from
 	if e.from = nil; from != nil && from.Epoch == now.Epoch { // under a new epoch it was read, and not made
-		wanted := from.Game.Mirror().Xor(now.Game.Mirror())
+		wanted := from.Game.Core.Mirror().Xor(now.Game.Core.Mirror())
 		if missed := wanted.Xor(e.delta).Occupied(); missed != 0 {
 			note(&e.partial, "version %d is not what the squares did on %s", version, game.ListSquares(missed))
 		}
@@ -76,8 +76,8 @@ func (r *recorder) checks(committed *state.Game, atRest bool) []*boarddv1.Check 
 	var differing board.Bitboard
 	for s := range game.AllSquares.Squares() {
 		// Only the newest step: comparing whole histories is Audit's job.
-		ours, theirs := committed.History(s), r.histories[s]
-		if committed.Mirror().At(s) != r.quad.At(s) || ours.GetFrom() != theirs.GetFrom() || ours.GetTo() != theirs.GetTo() {
+		ours, theirs := committed.Core.History(s), r.histories[s]
+		if committed.Core.Mirror().At(s) != r.quad.At(s) || ours.GetFrom() != theirs.GetFrom() || ours.GetTo() != theirs.GetTo() {
 			differing.Set(s)
 		}
 	}

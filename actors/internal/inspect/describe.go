@@ -12,7 +12,7 @@ import (
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/hosting"
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -30,9 +30,9 @@ func Describe(parcel delivery.Parcel) *boarddv1.Message {
 	}
 	switch m := parcel.Message.(type) {
 	case *actorv1.Changed:
-		message.Kind, message.Color = state.ViewPiece(piece.Piece(m.After))
+		message.Kind, message.Color = view.Piece(piece.Piece(m.After))
 	case interface{ GetPiece() uint32 }:
-		message.Kind, message.Color = state.ViewPiece(piece.Piece(m.GetPiece()))
+		message.Kind, message.Color = view.Piece(piece.Piece(m.GetPiece()))
 	}
 	return message
 }

@@ -65,9 +65,9 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 	}
 	g.SetObserver(r)
 	if committed := g.Committed(); committed != nil {
-		r.quad, r.stale = committed.Game.Mirror(), 0
+		r.quad, r.stale = committed.Game.Core.Mirror(), 0
 		for s := range game.AllSquares.Squares() {
-			r.histories[s] = committed.Game.History(s)
+			r.histories[s] = committed.Game.Core.History(s)
 		}
 	}
 	return r

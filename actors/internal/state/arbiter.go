@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
@@ -37,13 +38,13 @@ func (g *Game) adjustClock(call *api.Call, request *boarddv1.AdjustClockRequest)
 	if err != nil {
 		return Change{}, err
 	}
-	if err := g.checkClocks(g.clocks.control != nil); err != nil {
+	if err := g.checkClocks(g.clocks.Control() != nil); err != nil {
 		return Change{}, err
 	}
 	shown := g.leftAt(call.Arrived)[side]
 	field, wanted := "set", request.GetSet().AsDuration()
 	if add := request.GetAdd(); add != nil {
-		field, wanted = "add", shown+min(add.AsDuration(), maxClock)
+		field, wanted = "add", shown+min(add.AsDuration(), clocks.Max)
 	}
 	switch {
 	case request.GetAdd() == nil && request.GetSet() == nil:
@@ -52,7 +53,7 @@ func (g *Game) adjustClock(call *api.Call, request *boarddv1.AdjustClockRequest)
 		return Change{}, api.Invalid("INVALID_FIELD", "%s would be left with %v, and a clock is set to more than zero and at most 365 days",
 			api.SideName(request.Color), wanted.Round(time.Millisecond)).With("field", field)
 	}
-	g.clocks.added[side] = g.addedTo(side) + wanted - shown
+	g.clocks.Add(side, wanted-shown)
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCK_ADJUSTED}, nil
 }
 
@@ -66,17 +67,17 @@ func (g *Game) checkClocks(has bool) error {
 
 // hold sets one of the two reasons for which time stands still. The turn goes on from where it was.
 func (g *Game) hold(call *api.Call, reason *bool, on bool) {
-	spent := g.spentAt(call.Arrived)
-	if *reason, g.clocks.spent = on, spent; !g.held() {
-		g.clocks.turnBegan, g.clocks.spent = call.Arrived-spent, 0
-	}
+	before := g.turn()
+	*reason = on
+	g.clocks.Hold(before, g.held(), call.Arrived)
 }
 
 func (g *Game) stopClocks(call *api.Call, stop bool) (Change, error) {
 	if err := g.checkClocks(g.Timed()); err != nil {
 		return Change{}, err
 	}
-	if g.hold(call, &g.clocks.stopped, stop); stop {
+	g.hold(call, &g.stopped, stop)
+	if stop {
 		return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCKS_STOPPED}, nil
 	}
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCKS_RESTARTED}, nil
@@ -84,7 +85,8 @@ func (g *Game) stopClocks(call *api.Call, stop bool) (Change, error) {
 
 // Lock locks or unlocks the game.
 func (g *Game) Lock(call *api.Call, lock bool) Change {
-	if g.hold(call, &g.locked, lock); lock {
+	g.hold(call, &g.locked, lock)
+	if lock {
 		return Change{Kind: boarddv1.EventKind_EVENT_KIND_LOCKED}
 	}
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_UNLOCKED}
@@ -92,7 +94,7 @@ func (g *Game) Lock(call *api.Call, lock bool) Change {
 
 func (g *Game) edit(request *boarddv1.EditGameRequest) (Change, error) {
 	for _, tag := range request.Tags {
-		if g.clocks.control != nil && slices.Contains([]string{"timecontrol", "whitetimecontrol", "blacktimecontrol"}, strings.ToLower(tag.Name)) {
+		if g.clocks.Control() != nil && slices.Contains([]string{"timecontrol", "whitetimecontrol", "blacktimecontrol"}, strings.ToLower(tag.Name)) {
 			return Change{}, api.BadField("tags", "%s is the server's to write, from the game's clocks", tag.Name)
 		}
 	}

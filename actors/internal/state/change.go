@@ -1,12 +1,8 @@
 package state
 
 import (
-	"google.golang.org/protobuf/types/known/timestamppb"
-
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/board"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -70,7 +66,7 @@ func (g *Game) Apply(call *api.Call) (Change, error) {
 
 // CheckLab refuses, in a refereed game, what only a lab board takes.
 func (g *Game) CheckLab() error {
-	if !g.IsLab() {
+	if !g.Core.IsLab() {
 		return api.NotNow("LAB_ONLY", "only a lab board takes this message, and %q is a refereed game", g.View().Id)
 	}
 	return nil
@@ -88,50 +84,4 @@ func (g *Game) replace(request *boarddv1.ReplaceRequest) (Change, error) {
 		return Change{}, api.BadField("kind", "is missing; KIND_NONE blanks a square")
 	}
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_REPLACED, Squares: board.BitboardOf(at)}, nil
-}
-
-// Entry returns the journal entry that makes a draft the next version. If the
-// draft is at another ply than the last version, a new turn begins now.
-func (g *Game) Entry(change Change, now Instant) *journalv1.Entry {
-	if g.Ply() != g.View().Ply {
-		g.clocks.turnBegan, g.clocks.spent = now.Uptime, 0
-	}
-	// The parts live and die together, so they are one allocation.
-	parts := new(struct {
-		entry journalv1.Entry
-		event boarddv1.GameEvent
-		time  timestamppb.Timestamp
-		view  view
-	})
-	entry, event := &parts.entry, &parts.event
-	parts.time.Seconds, parts.time.Nanos = now.Wall.Unix(), int32(now.Wall.Nanosecond())
-	event.Kind, event.Plies, event.Game, event.Time = change.Kind, change.Plies, g.nextView(g.View(), &parts.view), &parts.time
-	entry.Event = event
-	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
-		event.Move, event.Effect = event.Game.LastMove, effects[g.LastAction().Effect]
-	}
-	if change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
-		event.Effect = boarddv1.Effect_EFFECT_UNSPECIFIED
-	}
-	change.amend(event.Game)
-	g.storeTime(entry, now)
-	if !search.SameSummary(g.View(), event.Game) {
-		entry.Summary = search.Summarize(event.Game, g.first.Tags)
-	}
-	return entry
-}
-
-// Commit notes that a draft's entry is stored.
-func (g *Game) Commit(entry *journalv1.Entry) {
-	if g.source != nil {
-		g.source = g.source.After(entry)
-	} else if entry.Score != "" {
-		g.source = Source{}.After(entry)
-	}
-	if g.last = entry; entry.RequestId != "" {
-		g.keys = g.keys.With(entry.RequestId, entry.Event.Game.Version)
-	}
-	if side := offeredBy(entry.Event.Kind, entry.Event.Game.DrawOffer, entry.Event.Game.TakebackOffer); side != api.Nobody {
-		g.offers[side]++
-	}
 }

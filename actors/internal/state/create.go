@@ -2,24 +2,24 @@ package state
 
 import (
 	"cmp"
-	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
-
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/actors/internal/timecontrol"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // FirstEntry returns the journal entry that creates a game.
-func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Grace, now Instant) (*journalv1.Entry, error) {
+func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Grace, now clocks.Instant) (*journalv1.Entry, error) {
 	fen, err := startingFEN(request)
 	if err != nil {
 		return nil, err
@@ -42,15 +42,14 @@ func FirstEntry(id string, request *boarddv1.CreateGameRequest, graces []api.Gra
 	if err != nil {
 		return nil, api.Invalid("INVALID_FEN", "%v", err)
 	}
-	view := g.nextView(start, &view{})
-	g.clocks.turnBegan = now.Uptime
-	g.clocks.back = [2]time.Duration{pastOutages(graces), pastOutages(graces)} // no earlier outage concerns this game
+	created := g.nextView(start, &viewRoom{})
+	g.clocks.Start(now.Uptime, graces)
 	g.last = &journalv1.Entry{
-		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: view, Time: start.CreateTime},
+		Event:     &boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CREATED, Game: created, Time: start.CreateTime},
 		RequestId: request.RequestId, Tags: tags.Copy(request.Tags),
 	}
 	g.storeTime(g.last, now)
-	g.last.Summary = search.Summarize(view, request.Tags)
+	g.last.Summary = search.Summarize(created, request.Tags)
 	return g.last, nil
 }
 
@@ -67,7 +66,7 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 	case request.Fen != "":
 		return request.Fen, nil
 	case request.Lab:
-		return labFEN(board.Quad{}), nil
+		return view.LabFEN(board.Quad{}), nil
 	default:
 		return board.StartPosition().FEN(), nil
 	}
@@ -77,7 +76,7 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 func begin(start *boarddv1.Game) (g Game, err error) {
 	if g.playOn = start.GetPlayOn(); start.GetLab() {
 		pieces, err := board.ParsePlacement(start.GetFen())
-		g.Game = *game.NewLab(pieces)
+		g.Core = *game.NewLab(pieces)
 		return g, err
 	}
 	parse := board.ParseFEN
@@ -88,7 +87,7 @@ func begin(start *boarddv1.Game) (g Game, err error) {
 	if err != nil {
 		return g, err
 	}
-	g.Game = *game.New(position, board.Rules{PlayOn: g.playOn})
-	g.clocks = newClocks(start.GetClocks().GetControl())
+	g.Core = *game.New(position, board.Rules{PlayOn: g.playOn})
+	g.clocks = clocks.New(start.GetClocks().GetControl())
 	return g, nil
 }

@@ -6,6 +6,8 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/board/pgn"
 	"github.com/boardd/boardd/piece"
@@ -20,20 +22,20 @@ type ending struct {
 	status              boarddv1.Status
 	result, termination string
 	cannotMate          boarddv1.Color // the side that would have won by a flag or a resignation
-	left                timeLeft
+	left                clocks.Times
 }
 
-func endingOf(outcome board.Outcome, left timeLeft) ending {
+func endingOf(outcome board.Outcome, left clocks.Times) ending {
 	end := ending{status: api.StatusOf(outcome.Ending), result: outcome.Result(), termination: pgn.Termination(outcome.Ending), left: left}
 	side, cannotMate := outcome.CannotMate()
 	if cannotMate {
-		end.cannotMate = viewColor(side)
+		end.cannotMate = api.ColorOf(side)
 	}
 	return end
 }
 
-func storedEnding(view *boarddv1.Game) ending {
-	return ending{view.Status, view.Result, view.Termination, view.CannotMate, readClocks(view.Clocks)}
+func storedEnding(stored *boarddv1.Game) ending {
+	return ending{stored.Status, stored.Result, stored.Termination, stored.CannotMate, clocks.TimesOf(stored.Clocks)}
 }
 
 func (e ending) winner() boarddv1.Color {
@@ -69,8 +71,8 @@ func (g *Game) ending() (_ ending, over bool) {
 	if g.ended {
 		return *g.declared, true
 	}
-	if game, ok := g.Chess().(board.Finished); ok {
-		return endingOf(game.Outcome(), g.atTurnStart()), true
+	if game, ok := g.Core.Chess().(board.Finished); ok {
+		return endingOf(game.Outcome(), g.clocks.AtTurnStart()), true
 	}
 	return ending{}, false
 }
@@ -80,7 +82,7 @@ func (g *Game) end(e ending) {
 	g.declared, g.ended = &e, true
 	g.drawOffer, g.takebackOffer = api.Nobody, api.Nobody
 	g.forgetUndone()
-	g.clocks.stopped = false
+	g.stopped = false
 }
 
 // declare gives an unfinished game the ending that decide chooses, as of a call's arrival.
@@ -105,7 +107,7 @@ func (g *Game) speaksFor(call *api.Call, named boarddv1.Color, usual piece.Color
 		return usual, nil
 	}
 	side, err := api.ParseColor(cmp.Or(named, own))
-	if err == nil && own != api.Nobody && viewColor(side) != own {
+	if err == nil && own != api.Nobody && api.ColorOf(side) != own {
 		err = api.Denied("WRONG_SEAT", "this is %s's token, and cannot act for %s", api.SideName(own), api.SideName(named))
 	}
 	return side, err
@@ -129,9 +131,11 @@ func (g *Game) ClaimAfterMove(call *api.Call, claim boarddv1.Claim) error {
 	case over && end.result == drawn:
 		return nil // the move draws by itself
 	case over:
-		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.LastAction().SAN)
+		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.Core.LastAction().SAN)
 	}
-	g.clocks.turnBegan = call.Arrived // the other side's turn takes no time
+	if !g.held() {
+		g.clocks.BeginTurn(call.Arrived) // The other side's turn takes no time.
+	}
 	_, err := g.claimDraw(call, claim)
 	return err
 }
@@ -140,7 +144,7 @@ func (g *Game) claimDraw(call *api.Call, claim boarddv1.Claim) (Change, error) {
 	return g.declare(call, boarddv1.EventKind_EVENT_KIND_DRAW_CLAIMED, func(game board.Unfinished) (board.Finished, error) {
 		var ending board.Ending
 		for _, open := range game.Claims() {
-			if ending == 0 && (claim == boarddv1.Claim_CLAIM_UNSPECIFIED || claim == claims[open]) {
+			if ending == 0 && (claim == boarddv1.Claim_CLAIM_UNSPECIFIED || claim == view.Claim(open)) {
 				ending = open
 			}
 		}

@@ -1,10 +1,13 @@
 // Package state is a hosted game as a value: a [game.Game], and what a server adds
-// to it. It sends no message, takes no lock and reads no clock.
+// to it. Each change yields a journal entry, and replaying the entries gives the
+// same game again. The package sends no message, takes no lock and reads no clock.
 package state
 
 import (
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
+	"github.com/boardd/boardd/actors/internal/imports"
 	"github.com/boardd/boardd/board"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -15,21 +18,23 @@ import (
 // Nothing that a Game points to ever changes, so a copy is independent of its
 // original. A change is made on a copy, the draft, and rolled back by dropping it.
 type Game struct {
-	// Change this only through plies.go, which keeps the clocks and the offers in step with it.
-	game.Game
+	// Core is the game as the coordinator knows it. Change its plies only
+	// through plies.go, which keeps the clocks and the offers in step with them.
+	Core game.Game
 
-	clocks                   clocks
+	clocks                   clocks.Clocks
 	drawOffer, takebackOffer boarddv1.Color
 	declared                 *ending // what ended the game after its last ply, undone ones included, or nil
 	ended                    bool    // that ending stands, and has not been undone
+	stopped                  bool    // the arbiter has stopped the clocks
 	locked                   bool
 	playOn                   bool // the automatic draws do not hold for new moves
 
 	// These are as committed, in a draft too.
 	first, last *journalv1.Entry
-	source      *Source   // nil unless the game is imported
-	keys        Versions  // the version that each idempotency key led to
-	offers      [3]uint32 // made by each boarddv1.Color, of draws and takebacks together
+	source      *imports.Source // nil unless the game is imported
+	keys        Versions        // the version that each idempotency key led to
+	offers      [3]uint32       // made by each boarddv1.Color, of draws and takebacks together
 }
 
 // LastEntry returns the last journal entry.
@@ -51,10 +56,10 @@ func (g *Game) unfinished() (board.Unfinished, error) {
 	if end, over := g.ending(); over {
 		return nil, api.NotNow("GAME_OVER", "the game is over: %v", end)
 	}
-	if g.IsLab() {
+	if g.Core.IsLab() {
 		return nil, api.NotNow("NO_REFEREE", "a lab board has no players and no result")
 	}
-	return g.Chess().(board.Unfinished), nil
+	return g.Core.Chess().(board.Unfinished), nil
 }
 
 // CheckUnfinished gives the refusal for a game that takes no move.
@@ -74,7 +79,7 @@ func (g *Game) CheckNotDeclared() error {
 // PlayOn says whether new moves may go on past the automatic draws, as those of a file may.
 func (g *Game) PlayOn(playOn bool) {
 	if playOn != g.playOn {
-		g.SetRules(board.Rules{PlayOn: playOn})
+		g.Core.SetRules(board.Rules{PlayOn: playOn})
 	}
 	g.playOn = playOn
 }

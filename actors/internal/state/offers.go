@@ -15,10 +15,10 @@ func (g *Game) offerer(call *api.Call, named, open boarddv1.Color) (boarddv1.Col
 		return api.Nobody, err
 	}
 	side, err := g.speaksFor(call, named, game.Position().Turn().Other())
-	if err == nil && viewColor(side) == open {
+	if err == nil && api.ColorOf(side) == open {
 		err = api.NotNow("OFFER_OPEN", "%s's offer is already open", api.SideName(open))
 	}
-	return viewColor(side), err
+	return api.ColorOf(side), err
 }
 
 // offeredBy returns the side whose offer a change is, if it is one, given the offers open after it.
@@ -95,7 +95,7 @@ func (g *Game) offerTakeback(call *api.Call, named boarddv1.Color) (Change, erro
 		return Change{}, err
 	case g.takebackOffer != api.Nobody: // the two would go back to different turns
 		return Change{}, api.NotNow("OFFER_OPEN", "%s has asked for a takeback; answer that first", api.SideName(g.takebackOffer))
-	case g.takeback(side) > g.Ply():
+	case g.takeback(side) > g.Core.Ply():
 		return Change{}, api.NotNow("NOTHING_TO_UNDO", "%s has no move to take back", api.SideName(side))
 	}
 	g.takebackOffer = side

@@ -5,6 +5,7 @@ import (
 
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -15,10 +16,10 @@ import (
 // CheckWrittenMove is [Game.CheckMove] for a move as a player writes it.
 func (g *Game) CheckWrittenMove(call *api.Call, text string) error {
 	_, claims := call.Request.(*boarddv1.ClaimDrawRequest)
-	if !claims && !g.clocks.stopped {
+	if !claims && !g.stopped {
 		return g.CheckNotDeclared() // Most moves end here, and are read only by the coordinator.
 	}
-	intent, err := g.Read(text)
+	intent, err := g.Core.Read(text)
 	if err != nil {
 		return g.CheckNotDeclared()
 	}
@@ -38,7 +39,7 @@ func (g *Game) CheckMove(call *api.Call, intent board.Intent) error {
 		return err
 	}
 	trial := *g
-	err = trial.play(action, g.timeMove(action.Moving.Color(), call.Arrived))
+	err = trial.play(action, g.timeMove(call.Arrived))
 	if err != nil {
 		return err
 	}
@@ -47,7 +48,7 @@ func (g *Game) CheckMove(call *api.Call, intent board.Intent) error {
 
 // CheckRedo refuses a redo that the game does not allow.
 func (g *Game) CheckRedo(plies uint32) error {
-	err := g.Game.CheckRedo(plies)
+	err := g.Core.CheckRedo(plies)
 	if err != nil {
 		return err
 	}
@@ -55,7 +56,7 @@ func (g *Game) CheckRedo(plies uint32) error {
 }
 
 func (g *Game) checkNotStopped() error {
-	if g.clocks.stopped {
+	if g.stopped {
 		return api.NotNow("CLOCKS_STOPPED", "the arbiter has stopped the clocks, and no move is taken until they restart")
 	}
 	return nil
@@ -63,8 +64,8 @@ func (g *Game) checkNotStopped() error {
 
 // actionFor judges a move on the mirror alone. It is for a trial, or for a move that the squares have made before.
 func (g *Game) actionFor(intent board.Intent) (game.Action, error) {
-	if g.IsLab() {
-		return g.LabAction(intent), nil
+	if g.Core.IsLab() {
+		return g.Core.LabAction(intent), nil
 	}
 	chess, err := g.unfinished()
 	if err != nil {
@@ -80,12 +81,12 @@ func (g *Game) actionFor(intent board.Intent) (game.Action, error) {
 // AdoptMoves takes over a copy of the game in which the squares have made new moves.
 // They are timed to the arrival of their call. Only an import has several, and it has no clocks.
 func (g *Game) AdoptMoves(next *game.Game, arrived time.Duration) {
-	made := next.Ply() - g.Ply()
+	made := next.Ply() - g.Core.Ply()
 	if made == 0 {
 		return
 	}
-	t := g.timeMove(next.LastAction().Moving.Color(), arrived)
-	g.Game = *next
+	t := g.timeMove(arrived)
+	g.Core = *next
 	g.notePlayed(t)
 	g.lapseOffers(made)
 }
@@ -93,20 +94,20 @@ func (g *Game) AdoptMoves(next *game.Game, arrived time.Duration) {
 // AdoptRedo takes over a copy of the game in which the squares have redone some plies.
 // The last ply that there is to redo brings back the ending.
 func (g *Game) AdoptRedo(next *game.Game) {
-	made := next.Ply() - g.Ply()
-	g.Game = *next
+	made := next.Ply() - g.Core.Ply()
+	g.Core = *next
 	for range made {
-		g.clocks.redo()
+		g.clocks.Redo()
 	}
 	g.lapseOffers(made)
-	if g.Undone() == 0 && g.declared != nil {
+	if g.Core.Undone() == 0 && g.declared != nil {
 		g.end(*g.declared)
 	}
 }
 
 // play makes an action on the mirror alone.
-func (g *Game) play(a game.Action, t *timing) error {
-	err := g.Play(a)
+func (g *Game) play(a game.Action, t *clocks.Timing) error {
+	err := g.Core.Play(a)
 	if err == nil {
 		g.notePlayed(t)
 		g.lapseOffers(1)
@@ -118,7 +119,7 @@ func (g *Game) play(a game.Action, t *timing) error {
 func (g *Game) Pass() error {
 	err := g.CheckNotDeclared()
 	if err == nil {
-		err = g.Game.Pass()
+		err = g.Core.Pass()
 	}
 	if err == nil {
 		g.notePlayed(nil)
@@ -127,38 +128,35 @@ func (g *Game) Pass() error {
 	return err
 }
 
-// notePlayed follows a new ply, after which nothing can be redone. The timing is nil in a game without clocks.
-func (g *Game) notePlayed(t *timing) {
-	g.clocks.undone = nil
+// notePlayed follows a new ply, after which nothing can be redone.
+func (g *Game) notePlayed(t *clocks.Timing) {
+	g.clocks.Play(t)
 	g.declared = nil
-	if t != nil {
-		g.clocks.advance(t)
-	}
 }
 
 // lapseOffers ends the offers that the latest plies have declined, since moving is a way to decline.
 func (g *Game) lapseOffers(plies uint32) {
-	_, over := g.Chess().(board.Finished)
+	_, over := g.Core.Chess().(board.Finished)
 	g.takebackOffer = api.Nobody
 	// Two plies are one by each side.
-	if over || plies > 1 || g.drawOffer != viewColor(g.LastAction().Moving.Color()) {
+	if over || plies > 1 || g.drawOffer != api.ColorOf(g.Core.LastAction().Moving.Color()) {
 		g.drawOffer = api.Nobody
 	}
 }
 
 // redoPly is for a replay, which learns of offers and endings from the entries.
 func (g *Game) redoPly() error {
-	g.clocks.redo()
-	return g.Redo()
+	g.clocks.Redo()
+	return g.Core.Redo()
 }
 
 func (g *Game) undo(plies uint32) (Change, error) {
-	changed, err := g.Undo(plies)
+	changed, err := g.Core.Undo(plies)
 	if err != nil {
 		return Change{}, err
 	}
 	for range plies {
-		g.clocks.undo()
+		g.clocks.Undo()
 	}
 	g.ended = false
 	g.drawOffer, g.takebackOffer = api.Nobody, api.Nobody
@@ -171,8 +169,8 @@ func (g *Game) undo(plies uint32) (Change, error) {
 }
 
 func (g *Game) forgetUndone() {
-	g.ForgetUndone()
-	g.clocks.undone = nil
+	g.Core.ForgetUndone()
+	g.clocks.ForgetUndone()
 }
 
 // put puts a piece on a square of a lab board, given as a request or an entry gives them.
@@ -185,5 +183,5 @@ func (g *Game) put(square string, kind boarddv1.Kind, color boarddv1.Color) (pie
 	if err != nil {
 		return 0, err
 	}
-	return at, g.Put(at, p)
+	return at, g.Core.Put(at, p)
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/internal/view"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -54,29 +55,30 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 		r.game.Commit(entry)
 		r.rest, r.moves = r.rest[1:], 0
 	}
-	view := r.game.View()
-	if view == nil {
+	latest := r.game.View()
+	if latest == nil {
 		return nil, nil, damage(1, errors.New("the entry is missing"))
 	}
 	if err := r.game.seek(); err != nil {
-		return nil, nil, damage(view.Version, err)
+		return nil, nil, damage(latest.Version, err)
 	}
-	if r.game.FEN() != view.Fen {
-		return nil, nil, damage(view.Version, fmt.Errorf("the moves lead to %s, not to %s", r.game.FEN(), view.Fen))
+	fen := view.FEN(&r.game.Core)
+	if fen != latest.Fen {
+		return nil, nil, damage(latest.Version, fmt.Errorf("the moves lead to %s, not to %s", fen, latest.Fen))
 	}
-	if err := r.game.source.check(); err != nil {
-		return nil, nil, damage(view.Version, err)
+	if err := r.game.source.Check(); err != nil {
+		return nil, nil, damage(latest.Version, err)
 	}
 	// The entry says whether a redo restored the ending. In format 1 none did.
-	if r.game.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_REDONE && view.Status != boarddv1.Status_STATUS_ONGOING {
-		r.game.end(storedEnding(view))
+	if r.game.last.Event.Kind == boarddv1.EventKind_EVENT_KIND_REDONE && latest.Status != boarddv1.Status_STATUS_ONGOING {
+		r.game.end(storedEnding(latest))
 	}
-	if api.IsImported(view) && view.Version > 1 {
+	if api.IsImported(latest) && latest.Version > 1 {
 		r.game.PlayOn(false)
 	}
-	r.game.drawOffer, r.game.takebackOffer = view.DrawOffer, view.TakebackOffer
-	r.game.clocks.stopped, r.game.locked = view.ClocksStopped, view.Locked
-	r.game.clocks.restore(r.game.last)
+	r.game.drawOffer, r.game.takebackOffer = latest.DrawOffer, latest.TakebackOffer
+	r.game.stopped, r.game.locked = latest.ClocksStopped, latest.Locked
+	r.game.clocks.Restore(r.game.last)
 	return new(r.game), nil, nil
 }
 
@@ -116,11 +118,11 @@ func (g *Game) repeat(entry *journalv1.Entry) error {
 // seek undoes or redoes plies until the game is where its last entry says.
 func (g *Game) seek() (err error) {
 	target := g.View().Ply
-	if target < g.Ply() {
-		_, err = g.undo(g.Ply() - target)
+	if target < g.Core.Ply() {
+		_, err = g.undo(g.Core.Ply() - target)
 		return err
 	}
-	for err = g.CheckRedo(target - g.Ply()); err == nil && g.Ply() < target; {
+	for err = g.CheckRedo(target - g.Core.Ply()); err == nil && g.Core.Ply() < target; {
 		err = g.redoPly()
 	}
 	return err
@@ -132,7 +134,7 @@ func (g *Game) repeatPly(entry *journalv1.Entry) error {
 		return err
 	}
 	move := event.GetMove()
-	if move.GetFromSquare() == "" && g.IsLab() {
+	if move.GetFromSquare() == "" && g.Core.IsLab() {
 		_, err := g.put(move.GetToSquare(), move.GetKind(), move.GetColor())
 		return err
 	}
@@ -144,11 +146,7 @@ func (g *Game) repeatPly(entry *journalv1.Entry) error {
 	if err != nil {
 		return err
 	}
-	var t *timing
-	if g.clocks.control != nil {
-		g.clocks.restore(entry)
-		t = g.timingTo(a.Moving.Color(), readClocks(event.Game.Clocks))
-	}
+	t := g.clocks.RestoreMove(a.Moving.Color(), entry)
 	// The rules by which it was played. Sharing a database, a node of format 1 plays on in any import.
 	g.PlayOn(event.Game.PlayOn || api.IsImported(event.Game) && event.Game.Status == boarddv1.Status_STATUS_ONGOING)
 	return g.play(a, t)
@@ -169,7 +167,7 @@ func (g *Game) playText(text string) error {
 	if text == game.NullMove {
 		return g.Pass()
 	}
-	intent, err := g.Read(text)
+	intent, err := g.Core.Read(text)
 	if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ func Size(plies int, score string) int { return plies*plySize + len(score) }
 
 // Size estimates the memory that the game holds.
 func (g *Game) Size() int {
-	return Size(int(g.Ply()+g.Undone()), g.score()) + int(g.View().Version)*keySize
+	return Size(int(g.Core.Ply()+g.Core.Undone()), g.source.Score()) + int(g.View().Version)*keySize
 }
 
 // ReplaySize estimates the memory that entries take, with the game that they replay to.

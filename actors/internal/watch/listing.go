@@ -10,8 +10,8 @@ import (
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/access"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/search"
-	"github.com/boardd/boardd/actors/internal/state"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -106,7 +106,7 @@ func (r *reader) latest(ctx context.Context, ids []string) ([]*journalv1.Change,
 func (r *reader) rereadClocks(ctx context.Context, games []*boarddv1.Game) (toSend []*boarddv1.Game, err error) {
 	var running []string
 	for _, game := range games {
-		if state.TimeRuns(game) {
+		if clocks.TimeRuns(game) {
 			running = append(running, game.Id)
 		}
 	}
@@ -118,7 +118,7 @@ func (r *reader) rereadClocks(ctx context.Context, games []*boarddv1.Game) (toSe
 	for _, game := range games {
 		var uncharged time.Duration
 		if last := entries[game.Id]; last.GetFlagNanos() != 0 {
-			game, uncharged = state.Reread(game, last, r.host.Journal.Graces(), r.host.Now())
+			game, uncharged = clocks.Reread(game, last, r.host.Journal.Graces(), r.host.Now())
 		}
 		if r.listing != refunded || uncharged >= noticed {
 			toSend = append(toSend, game)

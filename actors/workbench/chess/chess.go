@@ -12,6 +12,7 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/actors/workbench"
@@ -64,7 +65,7 @@ type plan struct {
 
 // Program returns the game as a program whose checks are boardd's guarantees.
 func (g Game) Program() (workbench.Program, error) {
-	first, err := state.FirstEntry(gameID, g.Creation, nil, state.Instant{})
+	first, err := state.FirstEntry(gameID, g.Creation, nil, clocks.Instant{})
 	if err != nil {
 		return nil, err
 	}

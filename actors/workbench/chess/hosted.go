@@ -14,9 +14,11 @@ import (
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
+	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -35,7 +37,7 @@ func hostedCalls(requests []any) (calls []*api.Call, err error) {
 		case coordinator.MakeMove:
 			sent = &boarddv1.MakeMoveRequest{Move: r.Move}
 		case coordinator.MoveTo:
-			promotion, _ := state.ViewPiece(piece.Of(piece.White, r.Promotion))
+			promotion, _ := view.Piece(piece.Of(piece.White, r.Promotion))
 			sent = &boarddv1.MoveToRequest{FromSquare: r.From.String(), ToSquare: r.To.String(), Castle: r.Castle, Promotion: promotion}
 		case coordinator.Undo:
 			sent = &boarddv1.UndoRequest{Plies: r.Plies}
@@ -99,11 +101,11 @@ func (a *hostedActor) Receive(ctx actor.Context) {
 	case *coordinator.Call:
 		message = m.Request
 	}
-	letters, err := a.state.Step(state.Instant{}, message, nil)
+	letters, err := a.state.Step(clocks.Instant{}, message, nil)
 	for _, letter := range letters {
 		switch m := letter.Message.(type) {
 		case *hosting.Publish:
-			ctx.Send(pids[coordinator.Client], published{api.Watermark{Epoch: m.Epoch, Version: m.Game.View().Version}, m.Game.Mirror()})
+			ctx.Send(pids[coordinator.Client], published{api.Watermark{Epoch: m.Epoch, Version: m.Game.View().Version}, m.Game.Core.Mirror()})
 		case *hosting.Reply:
 			reply := &coordinator.Reply{Call: &coordinator.Call{ID: m.Call.ID}, Err: m.Err}
 			if changed, ok := m.Response.(interface{ GetGame() *boarddv1.Game }); ok {
@@ -181,7 +183,7 @@ func replay(entries []*journalv1.Entry) (*game.Game, error) {
 			return nil, err
 		}
 		if more == nil {
-			return &replayed.Game, nil
+			return &replayed.Core, nil
 		}
 		rest = more
 	}

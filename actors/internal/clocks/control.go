@@ -1,4 +1,4 @@
-package state
+package clocks
 
 import (
 	"cmp"
@@ -18,10 +18,10 @@ func controlFor(both *boarddv1.TimeControl, side piece.Color) control {
 	return control{both}
 }
 
-// start is the time with which the side begins.
+// start returns the time with which the side begins.
 func (c control) start() time.Duration { return cmp.Or(c.GetPerMove(), c.GetBase()).AsDuration() }
 
-// wait is how long into each turn the clock stands still. Bronstein's delay waits
+// wait returns how long into each turn the clock stands still. Bronstein's delay waits
 // too: it leaves the same time after every move, and its flag falls at the same moment.
 func (c control) wait() time.Duration { return c.GetDelay().AsDuration() }
 
@@ -31,14 +31,15 @@ func (c control) afterMove(n uint32, left time.Duration) time.Duration {
 	if c.PerMove != nil {
 		return c.PerMove.AsDuration()
 	}
-	first, rest := n == 1, c.LaterStages
+	first := n == 1
+	rest := c.LaterStages
 	base, increment, moves := c.Base, c.Increment, c.Moves
 	for ; len(rest) > 0 && n > moves; rest = rest[1:] {
 		n -= moves
 		base, increment, moves = rest[0].Base, rest[0].Increment, rest[0].Moves
 	}
 	if len(rest) > 0 {
-		base = rest[0].Base // or else the last stage comes again
+		base = rest[0].Base // If there is no later stage, the last one comes again.
 	}
 	if moves > 0 && n%moves == 0 {
 		left += base.AsDuration()
@@ -46,8 +47,8 @@ func (c control) afterMove(n uint32, left time.Duration) time.Duration {
 	if !first {
 		left += increment.AsDuration()
 	}
-	return min(left, maxClock)
+	return min(left, Max)
 }
 
-// maxClock is the most that a clock shows, so that no sum of times overflows.
-const maxClock = 100 * 365 * 24 * time.Hour
+// Max is the most that a clock shows, so that no sum of times overflows.
+const Max = 100 * 365 * 24 * time.Hour

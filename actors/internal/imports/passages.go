@@ -1,4 +1,4 @@
-package state
+package imports
 
 import (
 	"strings"
@@ -18,7 +18,7 @@ func passagesOf(previous, score string) []*journalv1.Passage {
 	}
 	last := &journalv1.Passage{}
 	passages := []*journalv1.Passage{last}
-	textStart, textEnd := 0, 0 // of the last passage's new text, in the score
+	textStart, textEnd := 0, 0 // The last passage's new text is this part of the score.
 	for line := range strings.Lines(score) {
 		found, known := offsets[line]
 		switch {
