@@ -205,6 +205,7 @@ linters:
             - github.com/boardd/boardd/actors/internal/api
             - github.com/boardd/boardd/actors/internal/clocks
             - github.com/boardd/boardd/actors/internal/hosting
+            - github.com/boardd/boardd/actors/internal/live
             - github.com/boardd/boardd/actors/internal/search
             - github.com/boardd/boardd/actors/internal/state
             - github.com/boardd/boardd/actors/internal/stepper
@@ -218,6 +219,9 @@ linters:
             - { pkg: github.com/boardd/boardd/actors/internal/watch, desc: they do not know of each other }
             - { pkg: github.com/boardd/boardd/actors/internal/archive, desc: they do not know of each other }
             - { pkg: github.com/boardd/boardd/actors/internal/inspect, desc: they do not know of each other }
+        live: # It knows no chess, and takes no lock.
+          files: ["**/actors/internal/live/*.go", "!$test"]
+          allow: [container/list$, slices$, time$]
         stepper:
           files: ["**/actors/internal/stepper/*.go", "!$test"]
           list-mode: lax
@@ -254,7 +258,7 @@ linters:
   exclusions:
     generated: strict
     rules:
-      - path-except: actors/internal/(clocks|hosting|imports|state|view)/
+      - path-except: actors/internal/(clocks|hosting|imports|live|state|view)/
         linters: [forbidigo]
       # Methods that only fulfil a generated interface are documented in the .proto files.
       - path: ^internal/

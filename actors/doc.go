@@ -20,7 +20,8 @@
 //   - state: a hosted game as a value, with its changes and their replay;
 //   - hosting: the pure step around the coordinator;
 //   - stepper: recording, holding and stepping messages, with no chess;
-//   - host: queues, waking and sleeping, and carrying out effects;
+//   - live: which games are awake and which must sleep, with no chess;
+//   - host: each live game's queue, and carrying out effects;
 //   - watch, archive and inspect: feeds, imports and the debugger.
 //
 // Package actors/workbench replays and searches runs of any actors, and of these.

@@ -19,6 +19,8 @@ import (
 )
 
 // coordinatorActor runs a coordinator's steps, and carries out their effects.
+// Its Receive takes the host's locks, which are only ever held briefly.
+// It never waits for a disk or for another actor.
 type coordinatorActor struct {
 	game  *Game
 	tree  *Tree

@@ -1,10 +1,8 @@
 package host
 
 import (
-	"container/list"
 	"sync"
 	"sync/atomic"
-	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -24,22 +22,19 @@ type Game struct {
 	observer  atomic.Pointer[Observer]
 	committed atomic.Pointer[hosting.Publish] // written under mu
 	stored    atomic.Uint64
-	excess    atomic.Int64 // bytes beyond ordinarySize; written under Host.mu
+	excess    atomic.Int64 // the bytes last reserved in Host.live, for reading without Host.mu
 
-	place    *list.Element // these two are guarded by Host.mu
-	lastUsed time.Time
-
-	mu        sync.Mutex
-	tree      *Tree   // nil once closed or set aside
-	calls     []*call // the first is with the coordinator; they are here so as to outlive it
-	lastID    uint64  // of a call
-	served    bool    // the actors have answered a call
-	pins      int
-	rebuilds  int // since the game woke
-	collapses int // rebuilds since the last completed operation
-	aside     *setAside
-	closed    chan struct{} // made for the first pin
-	closedBy  *api.Error
+	mu                  sync.Mutex
+	tree                *Tree   // nil once closed or set aside
+	calls               []*call // the first is with the coordinator; they are here so as to outlive it
+	lastID              uint64  // of a call
+	served              bool    // the actors have answered a call
+	pins                int
+	rebuilds            int // since the game woke
+	consecutiveRebuilds int // rebuilds since the last completed operation
+	aside               *setAside
+	closed              chan struct{} // made for the first pin
+	closedBy            *api.Error
 }
 
 // Observer follows a game's coordinator. Its methods must not block.

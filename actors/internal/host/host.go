@@ -1,5 +1,5 @@
-// Package host keeps games live: it queues their calls, wakes them and puts
-// them to sleep, and carries out their coordinators' effects.
+// Package host runs the live games: it queues their calls, and carries out their
+// coordinators' effects. A call wakes its game, and a [live.Table] chooses which games sleep.
 //
 // Its locks guard queues and lists, and never a game's state. Host.mu is taken
 // before Game.mu, and neither is held while an actor or the journal is called.
@@ -7,7 +7,6 @@ package host
 
 import (
 	"cmp"
-	"container/list"
 	"context"
 	"sync"
 	"time"
@@ -18,6 +17,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/clocks"
+	"github.com/boardd/boardd/actors/internal/live"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -31,8 +31,8 @@ type services struct {
 	pending    sync.WaitGroup // calls not yet answered
 	// evict closes a game with an error. It ignores the report of an actor that has since been replaced.
 	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
-	// weigh is Host.charge.
-	weigh func(g *Game, excess int64, taken bool) bool
+	// reserveMemory is the Host's method of that name.
+	reserveMemory func(g *Game, excess int64, taken bool) bool
 }
 
 // Now reads both of the server's clocks.
@@ -47,18 +47,18 @@ type Host struct {
 	closing chan struct{}
 
 	mu      sync.Mutex
-	live    map[string]*Game // nil once closed
-	byUse   list.List        // of *Game, the most recently called first
-	long    []*Game          // those with an excess
+	live    *live.Table[*Game] // A game that is removed from it must then be closed, without the lock.
 	sweeper supervisor.Timer
 	refuses bool // Close has begun
+	stopped bool // Close has taken the games, and no more may wake
 }
 
 // New returns a host with no game live. Flags do not fall until [Host.Start].
 func New(config Config, hooks Hooks) *Host {
-	h := &Host{live: map[string]*Game{}, started: config.Clock.Now(), closing: make(chan struct{})}
+	h := &Host{live: live.NewTable((*Game).idle), started: config.Clock.Now(), closing: make(chan struct{})}
 	h.Config, h.Hooks = config, hooks
-	h.evict, h.weigh = h.remove, h.charge
+	h.evict = h.remove
+	h.services.reserveMemory = h.reserveMemory
 	h.timekeeper = timekeeper{journal: config.Journal, clock: config.Clock, shared: config.Sharing != nil, poke: h.poke, calling: map[string]bool{}}
 	return h
 }
@@ -204,14 +204,10 @@ func (h *Host) Close(ctx context.Context) error {
 	}
 
 	h.mu.Lock()
-	var live []*Game
-	for e := h.byUse.Front(); e != nil; e = e.Next() {
-		live = append(live, e.Value.(*Game))
-	}
-	h.live = nil
-	h.byUse.Init()
+	h.stopped = true
+	all := h.live.RemoveAll()
 	h.mu.Unlock()
-	for _, g := range live {
+	for _, g := range all {
 		g.close(api.ShuttingDown())
 	}
 	return err

@@ -17,14 +17,15 @@ func (h *Host) route(c *call, id string) error {
 
 	// The call is queued under the lock, so that the game cannot fall asleep in between.
 	h.mu.Lock()
-	g, awake := h.live[id]
+	g := h.live.Find(id)
+	awake := g != nil
 	if awake && c.class == api.Query && g.paused() && g.Committed() != nil {
 		h.mu.Unlock()
 		return g.answerWhilePaused(c)
 	}
 	var sleeper *Game
 	if awake && g.mayRetry(c.began) {
-		h.unlist(g)
+		h.live.Remove(g.ID)
 		sleeper, awake = g, false
 	} else if !awake {
 		var err error
@@ -33,10 +34,12 @@ func (h *Host) route(c *call, id string) error {
 			return err
 		}
 	}
-	if !awake {
-		g = h.wake(id)
+	if awake {
+		h.live.Touch(id, c.began)
+	} else {
+		g = h.newGame(id)
+		h.live.Add(id, g, c.began)
 	}
-	h.touch(g, c.began)
 	turn, dropped, err := g.enqueue(c)
 	h.mu.Unlock()
 
@@ -52,63 +55,49 @@ func (h *Host) route(c *call, id string) error {
 	return err
 }
 
-func (h *Host) wake(id string) *Game {
+func (h *Host) newGame(id string) *Game {
 	g := &Game{ID: id, services: &h.services}
 	g.Post.After = func(d time.Duration, f func()) { h.Clock.AfterFunc(d, f) }
 	h.OnWake(g)
 	g.tree = newTree(g)
-	h.live[id], g.place = g, h.byUse.PushFront(g)
 	return g
 }
 
-func (h *Host) touch(g *Game, now time.Time) {
-	g.lastUsed = now
-	h.byUse.MoveToFront(g.place)
-}
-
-// makeRoom unlists the game that has been idle longest, if no more may be live.
+// makeRoom removes the game that has been idle longest, if no more may be live. The caller must close it.
 // If all are busy, a move still gets in, up to a reserve: its clock may be running.
 func (h *Host) makeRoom(class api.Class) (sleeper *Game, err error) {
-	if h.live == nil {
+	if h.stopped {
 		return nil, api.ShuttingDown()
 	}
-	if len(h.live) < h.MaxLiveGames {
+	if h.live.Len() < h.MaxLiveGames {
 		return nil, nil
 	}
-	for e := h.byUse.Back(); e != nil; e = e.Prev() {
-		if g := e.Value.(*Game); g.idle() {
-			h.unlist(g)
-			return g, nil
-		}
+	sleeper, found := h.live.RemoveOldest()
+	if found {
+		return sleeper, nil
 	}
-	if reserve := max(h.MaxLiveGames/16, 16); class == api.Move && len(h.live) < h.MaxLiveGames+reserve {
+	reserve := max(h.MaxLiveGames/16, 16)
+	if class == api.Move && h.live.Len() < h.MaxLiveGames+reserve {
 		return nil, nil
 	}
 	return nil, api.Exhausted("TOO_MANY_LIVE_GAMES", "all %d games that may be live at once are busy", h.MaxLiveGames)
-}
-
-// unlist keeps further calls from a game. It needs Host.mu, after which the game must be closed.
-func (h *Host) unlist(g *Game) {
-	delete(h.live, g.ID)
-	h.byUse.Remove(g.place)
-	h.setExcess(g, 0)
 }
 
 // Find returns a game if it is live.
 func (h *Host) Find(id string) *Game {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.live[id]
+	return h.live.Find(id)
 }
 
 // remove is services.evict.
 func (h *Host) remove(g *Game, reporter *supervisor.Child, err *api.Error) {
 	h.mu.Lock()
-	if h.live[g.ID] != g || (reporter != nil && reporter.Retired()) {
+	if h.live.Find(g.ID) != g || (reporter != nil && reporter.Retired()) {
 		h.mu.Unlock()
 		return
 	}
-	h.unlist(g)
+	h.live.Remove(g.ID)
 	if !api.IsUnavailable(err) {
 		h.OnGone(g.ID, err) // under the lock, so that it cannot reach a later game of this id
 	}
@@ -119,15 +108,8 @@ func (h *Host) remove(g *Game, reporter *supervisor.Child, err *api.Error) {
 // sweep puts the games to sleep that have been idle for long enough.
 func (h *Host) sweep() {
 	cutoff := h.Clock.Now().Add(-h.Idle)
-	var sleepers []*Game
 	h.mu.Lock()
-	for e := h.byUse.Back(); e != nil && !e.Value.(*Game).lastUsed.After(cutoff); {
-		g := e.Value.(*Game)
-		if e = e.Prev(); g.idle() {
-			h.unlist(g)
-			sleepers = append(sleepers, g)
-		}
-	}
+	sleepers := h.live.RemoveUnusedSince(cutoff)
 	if !h.refuses {
 		h.sweeper.Reset(h.Idle / 4)
 	}
@@ -145,12 +127,12 @@ func (h *Host) Visit(id string) (leave func()) {
 	}
 	return func() {
 		h.mu.Lock()
-		g := h.live[id]
+		g := h.live.Find(id)
 		if g == nil || !g.idle() {
 			h.mu.Unlock()
 			return
 		}
-		h.unlist(g)
+		h.live.Remove(g.ID)
 		h.mu.Unlock()
 		g.close(nil)
 	}
@@ -161,8 +143,9 @@ func (h *Host) Visit(id string) (leave func()) {
 func (h *Host) Pin(ctx context.Context, id string) (g *Game, t *Tree, err error) {
 	for {
 		h.mu.Lock()
-		if g = h.live[id]; g != nil {
-			h.touch(g, h.Clock.Now())
+		g = h.live.Find(id)
+		if g != nil {
+			h.live.Touch(id, h.Clock.Now())
 			t = g.pin()
 		}
 		h.mu.Unlock()

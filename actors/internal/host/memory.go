@@ -1,7 +1,6 @@
 package host
 
 import (
-	"slices"
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -51,57 +50,28 @@ func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entr
 	read()
 }
 
-// resize is Host.charge for a game of some size. It counts in whole units, so
-// that few moves need the lock that all games share.
+// resize reserves the memory for a game of some size, and reports whether it fits.
+// It counts in whole units, so that few moves need the lock that all games share.
 func (g *Game) resize(size int, taken bool) bool {
 	excess := int64(max(size-ordinarySize, 0)) / excessUnit * excessUnit
-	return excess == g.excess.Load() || g.weigh(g, excess, taken)
+	return excess == g.excess.Load() || g.reserveMemory(g, excess, taken)
 }
 
-// charge notes a game's excess, and puts idle long games to sleep until it fits.
-// If it does not, and the memory is not yet taken, it notes nothing and returns
-// false. A game counts for at most half of the room, so that every stored game
-// can be opened, and no one game keeps all the others asleep.
-func (h *Host) charge(g *Game, excess int64, taken bool) (fits bool) {
+// reserveMemory notes a game's excess, and puts idle long games to sleep until it fits.
+// If it does not fit, and the memory is not yet taken, it notes nothing and returns false.
+func (h *Host) reserveMemory(g *Game, excess int64, taken bool) bool {
 	h.mu.Lock()
-	if h.live[g.ID] != g {
+	if h.live.Find(g.ID) != g {
 		h.mu.Unlock()
 		return true
 	}
-	others := slices.DeleteFunc(slices.Clone(h.long), func(other *Game) bool { return other == g })
-	counted := func(excess int64) int64 { return min(excess, max(int64(h.MaxLongBytes)/2, 1)) }
-	held := counted(excess)
-	for _, other := range others {
-		held += counted(other.excess.Load())
-	}
-	hasRoom := func() bool { return held <= int64(h.MaxLongBytes) }
-	var sleepers []*Game
-	if !hasRoom() {
-		slices.SortFunc(others, func(a, b *Game) int { return a.lastUsed.Compare(b.lastUsed) })
-	}
-	for _, other := range others {
-		if !hasRoom() && other.idle() {
-			held -= counted(other.excess.Load())
-			h.unlist(other)
-			sleepers = append(sleepers, other)
-		}
-	}
-	if fits = taken || excess <= max(g.excess.Load(), plausibleExcess) || hasRoom(); fits {
-		h.setExcess(g, excess)
+	sleepers, fits := h.live.ReserveMemory(g.ID, excess, int64(h.MaxLongBytes), taken || excess <= plausibleExcess)
+	if fits {
+		g.excess.Store(excess)
 	}
 	h.mu.Unlock()
 	for _, sleeper := range sleepers {
 		sleeper.close(nil)
 	}
 	return fits
-}
-
-// setExcess needs Host.mu.
-func (h *Host) setExcess(g *Game, excess int64) {
-	switch was := g.excess.Swap(excess); {
-	case was == 0 && excess != 0:
-		h.long = append(h.long, g)
-	case was != 0 && excess == 0:
-		h.long = slices.DeleteFunc(h.long, func(other *Game) bool { return other == g })
-	}
 }

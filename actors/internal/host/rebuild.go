@@ -19,7 +19,7 @@ type setAside struct {
 
 // completed notes that an operation went through, which refills every budget. It needs the game's lock.
 func (g *Game) completed() {
-	g.collapses = 0
+	g.consecutiveRebuilds = 0
 	g.tree.Completed()
 }
 
@@ -47,11 +47,11 @@ func (g *Game) rebuild(old *Tree, cause string) {
 	switch {
 	case g.tree != old:
 		g.mu.Unlock()
-	case g.collapses >= g.Rebuilds:
+	case g.consecutiveRebuilds >= g.Rebuilds:
 		g.setAside(now, cause)
 	default:
 		g.rebuilds++
-		g.collapses++
+		g.consecutiveRebuilds++
 		fresh := newTree(g)
 		g.tree = fresh
 		g.mu.Unlock()

@@ -56,11 +56,11 @@ type Stats struct {
 // Stats returns the present figures.
 func (h *Host) Stats() Stats {
 	h.mu.Lock()
-	live := len(h.live)
+	liveGames := h.live.Len()
 	h.mu.Unlock()
 	c := &h.counters
 	return Stats{
-		LiveGames: int64(live), Abandoned: c.Abandoned.Load(),
+		LiveGames: int64(liveGames), Abandoned: c.Abandoned.Load(),
 		Moves: c.moves.Load(), Finished: c.finished.Load(), Restarts: c.restarts.Load(), Timeouts: c.timeouts.Load(), Rollbacks: c.rollbacks.Load(),
 		Rebuilds: c.rebuilds.Load(), SetAside: c.setAside.Load(), DeadLetters: c.DeadLetters.Load(),
 	}

@@ -84,12 +84,13 @@ func (k *timekeeper) call(id string) bool {
 	k.calling[id] = true
 	k.mu.Unlock()
 	if !already {
-		k.insist(id, lookEvery)
+		k.retryWake(id, lookEvery)
 	}
 	return !already
 }
 
-func (k *timekeeper) insist(id string, pause time.Duration) {
+// retryWake calls a game, and calls it again after a pause if that fails.
+func (k *timekeeper) retryWake(id string, pause time.Duration) {
 	asked := clocks.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
 	k.poke(id, func(game *boarddv1.Game, err error) {
 		if !clocks.TimeRuns(game) {
@@ -113,7 +114,7 @@ func (k *timekeeper) finish(id string, pause time.Duration, err error) {
 		delete(k.calling, id)
 		return
 	}
-	k.clock.AfterFunc(pause, func() { k.insist(id, min(2*pause, longestPause)) })
+	k.clock.AfterFunc(pause, func() { k.retryWake(id, min(2*pause, longestPause)) })
 }
 
 func (k *timekeeper) stop() {
