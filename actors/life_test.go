@@ -128,9 +128,9 @@ func TestACoordinatorThatWakesFromAHangChangesNothing(t *testing.T) {
 		watch := r.watch(nil, 10)
 		r.inject(&boarddv1.InjectFaultRequest{Actor: "coordinator", Fault: boarddv1.Fault_FAULT_HANG, OnMessage: "appended", Duration: durationpb.New(time.Minute)})
 		r.play("e4 e5 Nf3")
-		before := r.Ticket("g")
-		if time.Sleep(2 * time.Minute); r.Ticket("g") != before || before.Version != 4 || seen(watch) != "PRESENT 1, MOVED 2, MOVED 3, MOVED 4" {
-			r.Errorf("%v became %v", before, r.Ticket("g"))
+		before := r.Watermark("g")
+		if time.Sleep(2 * time.Minute); r.Watermark("g") != before || before.Version != 4 || seen(watch) != "PRESENT 1, MOVED 2, MOVED 3, MOVED 4" {
+			r.Errorf("%v became %v", before, r.Watermark("g"))
 		}
 	})
 }

@@ -41,8 +41,8 @@ type (
 
 	// Sharing is what a [Games] needs if other processes use its journal too.
 	Sharing = host.Sharing
-	// Ticket is a game's watermark, as nodes pass it to each other. [api.Watermark] says what it is for.
-	Ticket = api.Watermark
+	// Watermark is where a game stood, as nodes tell each other. [api.Watermark] says what it is for.
+	Watermark = api.Watermark
 	// Stats are the figures of all games together.
 	Stats = host.Stats
 )

@@ -13,10 +13,10 @@ func (gs *Games) Awake(gameID string) bool { return gs.host.Find(gameID) != nil 
 // over. The calls that wait for it end with [GameMoved].
 func (gs *Games) Release(gameID string) { gs.host.Release(gameID) }
 
-// WithTicket marks the context of a call that has come from another process.
-func WithTicket(ctx context.Context, ticket Ticket) context.Context {
-	return host.WithWatermark(ctx, ticket)
+// WithWatermark marks the context of a call that has come from another process.
+func WithWatermark(ctx context.Context, mark Watermark) context.Context {
+	return host.WithWatermark(ctx, mark)
 }
 
-// Ticket says where a game stands, or is zero if it is not awake here.
-func (gs *Games) Ticket(gameID string) Ticket { return gs.host.Watermark(gameID) }
+// Watermark says where a game stands, or is zero if it is not awake here.
+func (gs *Games) Watermark(gameID string) Watermark { return gs.host.Watermark(gameID) }

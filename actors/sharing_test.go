@@ -68,17 +68,17 @@ func TestAStaleOwnerNeitherAnswersNorAppends(t *testing.T) {
 func TestALateCopyOfARefusedChangeIsTurnedBack(t *testing.T) {
 	bubble(t, func(r *rig) {
 		r.start("", "")
-		send := func(ticket actors.Ticket, text string) error {
-			return <-r.background(actors.WithTicket(r.Context(), ticket), &boarddv1.MakeMoveRequest{GameId: "g", Move: text, RequestId: text})
+		send := func(mark actors.Watermark, text string) error {
+			return <-r.background(actors.WithWatermark(r.Context(), mark), &boarddv1.MakeMoveRequest{GameId: "g", Move: text, RequestId: text})
 		}
-		old := r.Ticket("g")
+		old := r.Watermark("g")
 		r.isRefusal(send(old, "e7e5"), codes.FailedPrecondition, "WRONG_TURN")
 		for i := range 300 { // more than a coordinator tells apart
 			r.isRefusal(send(old, fmt.Sprint("nonsense", i)), codes.InvalidArgument, "UNREADABLE_MOVE")
 		}
 		r.play("e4")
 		r.isRefusal(send(old, "e7e5"), codes.Unavailable, actors.GameMoved)
-		if err := send(r.Ticket("g"), "e7e5"); err != nil {
+		if err := send(r.Watermark("g"), "e7e5"); err != nil {
 			r.Error(err)
 		}
 	}, shared)

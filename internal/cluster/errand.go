@@ -58,8 +58,8 @@ func (n *Node) startErrand(grain actor.Context, gameID string, call *clusterv1.C
 				root.Send(sender, &clusterv1.Moved{})
 				return
 			}
-			ticket := n.games.Ticket(gameID)
-			answer.Ticket = &clusterv1.Ticket{Epoch: ticket.Epoch, Version: ticket.Version}
+			mark := n.games.Watermark(gameID)
+			answer.Ticket = &clusterv1.Ticket{Epoch: mark.Epoch, Version: mark.Version}
 			if root.Send(sender, answer); answer.Done {
 				return
 			}
@@ -97,7 +97,7 @@ func (n *Node) serve(ctx context.Context, call *clusterv1.Call, e *errand) (resp
 		Admin: c.GetAdmin(), Guest: c.GetGuest(), Spectator: c.GetSpectator(), NoAdminToken: c.GetNoAdminToken(),
 		Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor(), Reissues: c.GetSeatReissues()},
 	})
-	ctx = actors.WithTicket(ctx, actors.Ticket{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})
+	ctx = actors.WithWatermark(ctx, actors.Watermark{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})
 	response, err := m.serve(&localStream{ctx, call.Request, func(p part) error { return e.yield(ctx, p) }})
 	if err != nil || response == nil {
 		return nil, err

@@ -100,7 +100,7 @@ func (s *server) handOver(id string) {
 func (s *server) submit(ctx context.Context, id string, request proto.Message, done func(proto.Message, error)) {
 	games := s.nodes[s.home]
 	if s.shared {
-		ctx = actors.WithTicket(ctx, games.Ticket(id))
+		ctx = actors.WithWatermark(ctx, games.Watermark(id))
 	}
 	if !s.shared || !s.chance(s.weather.lateCall) {
 		games.Submit(ctx, request, done)
