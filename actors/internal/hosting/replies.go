@@ -61,14 +61,14 @@ func refusalByRules(r *game.Refusal) *api.Error {
 	}
 	refusal := refuse(r.Reason, "%s", r.Message)
 	if r.By != "" {
-		refusal.With("refused_by", r.By).With("squares", strings.Join(game.SquareNames(r.Squares), ","))
+		refusal = refusal.With("refused_by", r.By).With("squares", strings.Join(game.SquareNames(r.Squares), ","))
 	}
 	if len(r.Choices) > 0 {
 		var choices []string
 		for _, m := range r.Choices {
 			choices = append(choices, m.String())
 		}
-		refusal.With("choices", strings.Join(choices, ","))
+		refusal = refusal.With("choices", strings.Join(choices, ","))
 	}
 	return refusal
 }
