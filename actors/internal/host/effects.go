@@ -8,9 +8,8 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
-	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
-	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/storage"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
@@ -20,6 +19,8 @@ import (
 )
 
 // coordinatorActor runs a coordinator's steps, and carries out their effects.
+// Its Receive takes the host's locks, which are only ever held briefly.
+// It never waits for a disk or for another actor.
 type coordinatorActor struct {
 	game  *Game
 	tree  *Tree
@@ -37,7 +38,7 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.Started, actor.AutoReceiveMessage:
 		return // news of the actor's own life; the supervisor's word is what starts it
 	}
-	now := state.Instant{Wall: a.game.Clock.Now()}
+	now := clocks.Instant{Wall: a.game.Clock.Now()}
 	if a.state.Timed() {
 		now.Uptime = a.game.Journal.Uptime()
 	}
@@ -63,11 +64,10 @@ func (a *coordinatorActor) carryOut(effect square.Letter) {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
-		letter := delivery.Letter{From: coordinator.Self, To: coordinator.Journal, Message: effect.Message}
 		if _, commits := effect.Message.(*hosting.Append); commits {
-			a.game.Post.Offer(letter, (*journalCaller)(a)) // for a breakpoint at the commit point
+			a.game.Post.Offer(coordinator.Self, coordinator.Journal, effect.Message, (*journalCaller)(a)) // for a breakpoint at the commit point
 		} else {
-			a.game.Post.Show(letter)
+			a.game.Post.Show(coordinator.Self, coordinator.Journal, effect.Message)
 			a.callJournal(effect.Message)
 		}
 	case coordinator.Client:
@@ -109,7 +109,7 @@ func (a *coordinatorActor) callJournal(request any) {
 }
 
 func (a *coordinatorActor) answer(stamp *actorv1.Stamp, message any) {
-	a.game.Post.Send(delivery.Letter{From: coordinator.Journal, To: coordinator.Self, Message: message}, a.self)
+	a.game.Post.Send(coordinator.Journal, coordinator.Self, message, a.self)
 	a.atJournal.CompareAndSwap(stamp, nil)
 	a.tree.Watch()
 }

@@ -7,7 +7,7 @@ import (
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
-	"github.com/boardd/boardd/actors/internal/state"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/storage"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
@@ -84,20 +84,21 @@ func (k *timekeeper) call(id string) bool {
 	k.calling[id] = true
 	k.mu.Unlock()
 	if !already {
-		k.insist(id, lookEvery)
+		k.retryWake(id, lookEvery)
 	}
 	return !already
 }
 
-func (k *timekeeper) insist(id string, pause time.Duration) {
-	asked := state.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
+// retryWake calls a game, and calls it again after a pause if that fails.
+func (k *timekeeper) retryWake(id string, pause time.Duration) {
+	asked := clocks.Instant{Wall: k.clock.Now(), Uptime: k.journal.Uptime()}
 	k.poke(id, func(game *boarddv1.Game, err error) {
-		if !state.TimeRuns(game) {
+		if !clocks.TimeRuns(game) {
 			k.finish(id, pause, err)
 			return
 		}
 		// The game has been given time that its last entry does not show, as after an outage.
-		flag := state.EarliestFlag(game, asked)
+		flag := clocks.EarliestFlag(game, asked)
 		k.journal.Postpone(id, game.Version, flag, func(err error) {
 			k.finish(id, pause, err)
 			k.expect(flag)
@@ -113,7 +114,7 @@ func (k *timekeeper) finish(id string, pause time.Duration, err error) {
 		delete(k.calling, id)
 		return
 	}
-	k.clock.AfterFunc(pause, func() { k.insist(id, min(2*pause, longestPause)) })
+	k.clock.AfterFunc(pause, func() { k.retryWake(id, min(2*pause, longestPause)) })
 }
 
 func (k *timekeeper) stop() {

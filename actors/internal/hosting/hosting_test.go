@@ -13,8 +13,8 @@ import (
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
-	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/testkit"
 	"github.com/boardd/boardd/piece"
@@ -92,13 +92,13 @@ func TestAnyMessageMayBeLostOrRepeated(t *testing.T) {
 		for victim := 1; ; victim++ { // the call itself is 0, and the host hands that over again
 			tb, request := set(t, s)
 			version, sent := len(tb.journal), 0
-			var all []delivery.Letter
-			tb.tamper = func(letter delivery.Letter) any {
-				all = append(all, letter)
+			var all []delivery.Parcel
+			tb.tamper = func(parcel delivery.Parcel) any {
+				all = append(all, parcel)
 				if sent++; sent-1 == victim {
 					return nil
 				}
-				return letter.Message
+				return parcel.Message
 			}
 			if tb.must(request); sent <= victim {
 				break
@@ -107,7 +107,7 @@ func TestAnyMessageMayBeLostOrRepeated(t *testing.T) {
 			if tb.run(); len(tb.replies) != 0 {
 				t.Errorf("%s: answered again", s.Name)
 			}
-			tb.inFlight = append([]delivery.Letter{{To: coordinator.Self, Message: tb.newCall(&boarddv1.AuditRequest{})}}, all...)
+			tb.inFlight = append([]delivery.Parcel{{To: coordinator.Self, Message: tb.newCall(&boarddv1.AuditRequest{})}}, all...)
 			if tb.run(); len(tb.replies) != 1 || !tb.replies[0].Response.(*boarddv1.AuditResponse).Consistent || len(tb.journal) != version+1 {
 				t.Errorf("%s without message %d: %v at version %d", s.Name, victim, tb.replies, len(tb.journal))
 			}
@@ -131,28 +131,28 @@ func TestARefusedCallStaysRefused(t *testing.T) {
 func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 	tb := newTable(t, &boarddv1.CreateGameRequest{Fen: testkit.Corners}, "")
 	var stamps []*actorv1.Stamp
-	tb.tamper = func(letter delivery.Letter) any {
+	tb.tamper = func(parcel delivery.Parcel) any {
 		now := tb.coordinator
 		stamps = slices.DeleteFunc(stamps, func(s *actorv1.Stamp) bool { return s == now.Coordinator().Awaits() })
 		for _, old := range stamps {
 			exchange := coordinator.Exchange{Stamp: old}
 			for _, late := range []any{&coordinator.Deadline{Exchange: exchange}, &coordinator.Appended{Exchange: exchange}, &hosting.Opened{Exchange: exchange}} {
 				next := now
-				if effects, _ := next.Step(state.Instant{}, late, nil); next != now || len(effects) > 0 {
+				if effects, _ := next.Step(clocks.Instant{}, late, nil); next != now || len(effects) > 0 {
 					t.Errorf("while %s, a late %T causes %v", now.Coordinator().Phase(), late, effects)
 				}
 			}
 		}
 		stamps = append(stamps, now.Coordinator().Awaits())
-		if letter.To == coordinator.Self { // a step that is thrown away must leave no mark
+		if parcel.To == coordinator.Self { // a step that is thrown away must leave no mark
 			a, b := now, now
-			first, _ := a.Step(state.Instant{}, letter.Message, nil)
-			second, _ := b.Step(state.Instant{}, letter.Message, nil)
+			first, _ := a.Step(clocks.Instant{}, parcel.Message, nil)
+			second, _ := b.Step(clocks.Instant{}, parcel.Message, nil)
 			if !reflect.DeepEqual(a, b) || !reflect.DeepEqual(first, second) {
-				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), letter.Message)
+				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), parcel.Message)
 			}
 		}
-		return letter.Message
+		return parcel.Message
 	}
 	tb.must(&boarddv1.MakeMoveRequest{Move: "O-O", RequestId: "r"})
 	tb.audit(2)
@@ -175,11 +175,11 @@ func TestTheVerdictDecides(t *testing.T) {
 		{"e2d3", "NOTHING_TO_CAPTURE coordinator", func(*actorv1.Verdict) {}},
 	} {
 		tb := newTable(t, &boarddv1.CreateGameRequest{}, "")
-		tb.tamper = func(letter delivery.Letter) any {
-			if verdict, ok := letter.Message.(*actorv1.Verdict); ok {
+		tb.tamper = func(parcel delivery.Parcel) any {
+			if verdict, ok := parcel.Message.(*actorv1.Verdict); ok {
 				c.change(verdict)
 			}
-			return letter.Message
+			return parcel.Message
 		}
 		if got := tb.refusal(move(c.move)); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.move, got, c.want)

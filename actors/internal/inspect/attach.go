@@ -11,8 +11,8 @@ import (
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/types/known/timestamppb"
 
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/internal/stepper"
@@ -136,13 +136,13 @@ func (r *recorder) state() *boarddv1.DebugState {
 
 // turnStart is when the present turn would have begun, had the server never
 // been down since. Clocks read as of then do not change from one fetch to the next.
-func turnStart(game *state.Game, now state.Instant) state.Instant {
-	return state.Instant{Wall: now.Wall.Add(game.TurnBegan() - now.Uptime).Round(10 * time.Millisecond), Uptime: game.TurnBegan()}
+func turnStart(game *state.Game, now clocks.Instant) clocks.Instant {
+	return clocks.Instant{Wall: now.Wall.Add(game.TurnBegan() - now.Uptime).Round(10 * time.Millisecond), Uptime: game.TurnBegan()}
 }
 
 func viewRecords(records []record) (messages []*boarddv1.Message) {
 	for _, r := range records {
-		message := Describe(r.Letter, delivery.Fate{Note: r.Fate})
+		message := Describe(r.Parcel)
 		message.Id, message.Operation = r.ID, r.Operation.id
 		messages = append(messages, message)
 	}
