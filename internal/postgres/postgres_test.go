@@ -183,18 +183,18 @@ func staleOwner(t *testing.T, url string) {
 
 func lateChange(t *testing.T, url string) {
 	a, b := newHost(t, open(t, url)), newHost(t, open(t, url))
-	send := func(h host, ticket actors.Ticket, move string) string {
-		return outcome(actors.Call[*boarddv1.MakeMoveResponse](actors.WithTicket(t.Context(), ticket), h.Games, &boarddv1.MakeMoveRequest{GameId: "g", Move: move, RequestId: move}))
+	send := func(h host, mark actors.Watermark, move string) string {
+		return outcome(actors.Call[*boarddv1.MakeMoveResponse](actors.WithWatermark(t.Context(), mark), h.Games, &boarddv1.MakeMoveRequest{GameId: "g", Move: move, RequestId: move}))
 	}
 	a.create(t)
 	a.get(t)
-	old := a.Ticket("g")
+	old := a.Watermark("g")
 	got := []string{
 		send(a, old, "e5"), send(a, old, "e4"),
 		send(a, old, "e5"), // the first attempt, which the refused one had overtaken
-		send(a, a.Ticket("g"), "e5"),
+		send(a, a.Watermark("g"), "e5"),
 	}
-	old = a.Ticket("g")
+	old = a.Watermark("g")
 	got = append(got,
 		send(a, old, "h6"), send(a, old, "Nf3"), send(a, old, "Nc6"), // only another request was refused since
 		b.move(t, "a6"), b.move(t, "a3"), a.get(t),
@@ -206,7 +206,7 @@ func lateChange(t *testing.T, url string) {
 	}
 
 	// A refusal counts even when a crowd of others has pushed it out of memory.
-	old = a.Ticket("g")
+	old = a.Watermark("g")
 	send(a, old, "h3")
 	for i := range 300 {
 		send(a, old, fmt.Sprint("nonsense", i))

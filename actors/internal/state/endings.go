@@ -133,9 +133,7 @@ func (g *Game) ClaimAfterMove(call *api.Call, claim boarddv1.Claim) error {
 	case over:
 		return api.NotNow("NO_CLAIM", "%s is checkmate, and no draw", g.Core.LastAction().SAN)
 	}
-	if !g.held() {
-		g.clocks.BeginTurn(call.Arrived) // The other side's turn takes no time.
-	}
+	g.clocks.BeginTurn(call.Arrived) // The other side's turn takes no time.
 	_, err := g.claimDraw(call, claim)
 	return err
 }
