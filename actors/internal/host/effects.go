@@ -26,6 +26,7 @@ type coordinatorActor struct {
 	tree  *Tree
 	self  *supervisor.Child
 	state hosting.State
+	clock hosting.Clock    // It is made once, since a method value is an allocation.
 	room  [4]square.Letter // enough for any step of a move
 
 	// For the watchdog. A slow disk is not a lost message, so it times an
@@ -38,11 +39,7 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.Started, actor.AutoReceiveMessage:
 		return // news of the actor's own life; the supervisor's word is what starts it
 	}
-	now := clocks.Instant{Wall: a.game.Clock.Now()}
-	if a.state.Timed() {
-		now.Uptime = a.game.Journal.Uptime()
-	}
-	effects, err := a.state.Step(now, ctx.Message(), a.room[:0])
+	effects, err := a.state.Step(a.clock, ctx.Message(), a.room[:0])
 	stamp := a.state.Coordinator().Awaits()
 	a.awaited.Store(stamp)
 	if stamp != nil {
@@ -57,6 +54,14 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	if err != nil {
 		panic(err)
 	}
+}
+
+// readClock is a [hosting.Clock].
+func (s *services) readClock(withUptime bool) clocks.Instant {
+	if withUptime {
+		return s.Now()
+	}
+	return clocks.Instant{Wall: s.Clock.Now()}
 }
 
 func (a *coordinatorActor) carryOut(effect square.Letter) {
@@ -102,8 +107,8 @@ func (a *coordinatorActor) callJournal(request any) {
 		})
 	case *hosting.Append:
 		g.Journal.Append(r.Epoch, r.Entry, func(err error) {
-			g.onAppended(r.Entry, err)
-			a.answer(stamp, &coordinator.Appended{Exchange: r.Exchange, Err: err})
+			a.game.onAppended(r.Entry, err)
+			a.answer(r.Stamp, &coordinator.Appended{Exchange: r.Exchange, Err: err})
 		})
 	}
 }

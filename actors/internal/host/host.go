@@ -87,11 +87,10 @@ type Job struct {
 // call is a job on its way through a game.
 type call struct {
 	api.Call
-	job        Job
-	ctx        context.Context //nolint:containedctx // the call waits in a queue
-	class      api.Class
-	quotaGroup api.QuotaGroup
-	began      time.Time
+	job   Job
+	ctx   context.Context //nolint:containedctx // the call waits in a queue
+	class api.Class
+	began time.Time
 }
 
 // Submit starts a job, and does not block. One whose ctx ends before its turn is dropped.

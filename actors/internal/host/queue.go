@@ -50,7 +50,7 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	if g.aside != nil {
 		return first, nil, g.aside.refusal
 	}
-	if c.quotaGroup = c.Caller.QuotaGroupIn(g.ID); g.isFull(c) {
+	if g.isFull(c) {
 		if dropped = g.dropAbandoned(1, len(g.calls)); len(dropped) == 0 || g.isFull(c) {
 			return first, dropped, api.Exhausted("QUEUE_FULL", "too many calls like this one are waiting for the game %q", g.ID)
 		}
@@ -74,8 +74,9 @@ func (g *Game) isFull(c *call) bool {
 	if len(g.calls) < room {
 		return false
 	}
+	group := c.Caller.QuotaGroupIn(g.ID)
 	for _, waiting := range g.calls {
-		if waiting.class == c.class && waiting.quotaGroup == c.quotaGroup {
+		if waiting.class == c.class && waiting.Caller.QuotaGroupIn(g.ID) == group {
 			room--
 		}
 	}

@@ -62,7 +62,7 @@ func (t *Tree) NewActor(child *supervisor.Child) actor.Actor {
 		return square.NewActor(piece.Square(child.Index()), (*sender)(child))
 	}
 	g := t.game
-	a := &coordinatorActor{game: g, tree: t, self: child, state: hosting.New(hosting.Config{
+	a := &coordinatorActor{game: g, tree: t, self: child, clock: g.readClock, state: hosting.New(hosting.Config{
 		GameID: g.ID, MaxVersion: uint64(g.MaxVersion), Shared: g.Sharing != nil,
 		// Two more than the budget, so that a square that keeps crashing meets
 		// the supervisor's limit first, and the game is rebuilt.

@@ -58,9 +58,9 @@ func (s *step) answerAudit(stored *state.Game, damage error) {
 			}
 		}
 		problems = append(problems, differences(own.Core.Mirror(), stored.Core.Mirror(), otherPast, "the journal")...)
-		if own.View().Version != stored.View().Version || view.FEN(&own.Core) != view.FEN(&stored.Core) {
+		if own.View().Version != stored.View().Version || view.FEN(own.Core) != view.FEN(stored.Core) {
 			problems = append(problems, fmt.Sprintf("the mirror is at version %d, %s, but the journal at version %d, %s",
-				own.View().Version, view.FEN(&own.Core), stored.View().Version, view.FEN(&stored.Core)))
+				own.View().Version, view.FEN(own.Core), stored.View().Version, view.FEN(stored.Core)))
 		}
 	}
 	s.reply(&boarddv1.AuditResponse{

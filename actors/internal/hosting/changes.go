@@ -97,18 +97,14 @@ func (s *step) store(change state.Change) {
 
 func (s *step) giveChange(change state.Change, request any) {
 	s.pending = change
-	if s.draft.Core == s.game.Core {
-		s.give(request, &s.game.Core) // That spares most moves a copy.
-	} else {
-		s.give(request, new(s.draft.Core))
-	}
+	s.give(request, s.draft.Core)
 }
 
 // adopt brings the draft up to date with the coordinator's, once the squares have done their part.
 func (s *step) adopt(next *game.Game) {
 	switch s.order.Request.(type) {
 	case coordinator.StoreDraft:
-		s.draft.Core = *next
+		s.draft.Core = next
 	case coordinator.Redo:
 		s.draft.AdoptRedo(next)
 	default:
@@ -132,7 +128,7 @@ func (s *step) newEntry() *journalv1.Entry {
 			s.draft.Lock(s.call, true)
 		}
 	}
-	entry := s.draft.Entry(s.pending, s.now)
+	entry := s.draft.Entry(s.pending, s.now())
 	entry.RequestId = s.call.Key
 	entry.Fingerprint = s.call.Fingerprint
 	entry.Moves = moves

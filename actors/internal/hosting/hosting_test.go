@@ -13,7 +13,6 @@ import (
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
-	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/internal/testkit"
@@ -138,7 +137,7 @@ func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 			exchange := coordinator.Exchange{Stamp: old}
 			for _, late := range []any{&coordinator.Deadline{Exchange: exchange}, &coordinator.Appended{Exchange: exchange}, &hosting.Opened{Exchange: exchange}} {
 				next := now
-				if effects, _ := next.Step(clocks.Instant{}, late, nil); next != now || len(effects) > 0 {
+				if effects, _ := next.Step(stoppedClock, late, nil); next != now || len(effects) > 0 {
 					t.Errorf("while %s, a late %T causes %v", now.Coordinator().Phase(), late, effects)
 				}
 			}
@@ -146,8 +145,8 @@ func TestAStepIsPureAndIgnoresOtherExchanges(t *testing.T) {
 		stamps = append(stamps, now.Coordinator().Awaits())
 		if parcel.To == coordinator.Self { // a step that is thrown away must leave no mark
 			a, b := now, now
-			first, _ := a.Step(clocks.Instant{}, parcel.Message, nil)
-			second, _ := b.Step(clocks.Instant{}, parcel.Message, nil)
+			first, _ := a.Step(stoppedClock, parcel.Message, nil)
+			second, _ := b.Step(stoppedClock, parcel.Message, nil)
 			if !reflect.DeepEqual(a, b) || !reflect.DeepEqual(first, second) {
 				t.Errorf("while %s, one %T has two outcomes", now.Coordinator().Phase(), parcel.Message)
 			}

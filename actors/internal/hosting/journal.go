@@ -65,7 +65,7 @@ func (s *step) load(stored *state.Game, err error) {
 		return
 	}
 	s.game = stored
-	last := &coordinator.Entry{Version: stored.View().Version, Game: stored.Core}
+	last := &coordinator.Entry{Version: stored.View().Version, Game: *stored.Core}
 	if s.order != nil {
 		// The coordinator must not try its order again, since that was checked against the game as it was.
 		// So it is told that the order is done. The precheck then finds out whether that is so.

@@ -44,7 +44,7 @@ func (s *step) precheck() error {
 	}
 	switch kind.Class {
 	case api.Query:
-		return s.answer(s.game.Query(call, s.now))
+		return s.answer(s.game.Query(call, s.now()))
 	case api.Probe:
 		return s.probe()
 	}
@@ -64,11 +64,11 @@ func (s *step) clockChange() *journalv1.Entry {
 		s.draft.RestartClock(s.call.Arrived) // An ending may record it. Nothing else is stored.
 		return nil
 	case full:
-		return clocks.Stop(s.game.LastEntry(), nil, 0, clocks.Never, s.now)
+		return clocks.Stop(s.game.LastEntry(), nil, 0, clocks.Never, s.now())
 	case clocks.IsStop(s.game.LastEntry()):
-		return s.draft.Entry(s.draft.RestartClock(s.call.Arrived), s.now)
+		return s.draft.Entry(s.draft.RestartClock(s.call.Arrived), s.now())
 	case s.game.FlagFell(s.call.Arrived):
-		return s.draft.Entry(s.draft.TimeOut(), s.now)
+		return s.draft.Entry(s.draft.TimeOut(), s.now())
 	default:
 		return nil
 	}

@@ -13,8 +13,8 @@ import (
 
 // onReply takes the coordinator's reply to an order. If that does not end the call, Step goes on with it.
 func (s *step) onReply(m *coordinator.Reply) error {
-	if errors.Is(m.Err, coordinator.ErrGaveUp) && s.Timed() {
-		s.game = s.game.Refund(s.call.Arrived, s.now.Uptime) // Nobody could have moved in that time.
+	if errors.Is(m.Err, coordinator.ErrGaveUp) && s.game != nil && s.game.Timed() {
+		s.game = s.game.Refund(s.call.Arrived, s.now().Uptime) // Nobody could have moved in that time.
 	}
 	switch {
 	case m.Err != nil:

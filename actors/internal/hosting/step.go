@@ -73,18 +73,21 @@ func New(config Config) State {
 	return State{config: config, coordinator: coordinator.New(config.Config)}
 }
 
+// Clock tells a step the time. Most steps do not ask, and only those of a timed game ask for the uptime.
+type Clock func(withUptime bool) clocks.Instant
+
 // step is a State in the middle of one Step.
 type step struct {
 	*State
-	now   clocks.Instant
+	clock Clock
 	out   []square.Letter
 	fatal error
 }
 
 // Step handles one message, and changes the state in place. It returns out with the letters
 // to send appended. An error means that the coordinator cannot go on, and must be replaced.
-func (s *State) Step(now clocks.Instant, message any, out []square.Letter) ([]square.Letter, error) {
-	next := step{State: s, now: now, out: out}
+func (s *State) Step(clock Clock, message any, out []square.Letter) ([]square.Letter, error) {
+	next := step{State: s, clock: clock, out: out}
 	next.receive(message)
 	for next.fatal == nil && s.call != nil && s.order == nil && s.replay == nil {
 		next.refuseIf(next.begin())
@@ -202,6 +205,8 @@ func (s *step) isWaiting() bool {
 	return waits
 }
 
+func (s *step) now() clocks.Instant { return s.clock(s.game.Timed()) }
+
 func (s *step) send(to square.Address, message any) {
 	s.out = append(s.out, square.Letter{To: to, Message: message})
 }
@@ -233,6 +238,3 @@ func (s *step) reply(response proto.Message, err error) {
 
 // Coordinator returns the coordinator inside, to be looked at.
 func (s *State) Coordinator() *coordinator.State { return &s.coordinator }
-
-// Timed reports whether the next step may need the uptime.
-func (s *State) Timed() bool { return s.game != nil && s.game.Timed() }

@@ -104,7 +104,7 @@ func (t *table) run() {
 
 func (t *table) stepCoordinator(message any) {
 	before := t.coordinator.Coordinator().Phase()
-	effects, err := t.coordinator.Step(clocks.Instant{}, message, nil)
+	effects, err := t.coordinator.Step(stoppedClock, message, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -225,3 +225,5 @@ func (t *table) audit(version int) {
 		t.Errorf("at version %d, not %d: %q", len(t.journal), version, audit.Problems)
 	}
 }
+
+func stoppedClock(bool) clocks.Instant { return clocks.Instant{} }

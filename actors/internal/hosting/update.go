@@ -61,7 +61,7 @@ func (s *step) update(score *actorv1.PlayScore) (err error) {
 // updateEntry is the entry for one change of an update. Only the last answers the call, and so has its fingerprint.
 func (s *step) updateEntry() *journalv1.Entry {
 	s.draft.PlayOn(false)
-	entry := s.draft.Entry(s.pending, s.now)
+	entry := s.draft.Entry(s.pending, s.now())
 	entry.Revision, entry.Fingerprint = s.revision, s.stepFingerprint()
 	if imports.EndsUpdate(entry) {
 		entry.Fingerprint = s.call.Fingerprint

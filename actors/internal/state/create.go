@@ -76,7 +76,7 @@ func startingFEN(request *boarddv1.CreateGameRequest) (string, error) {
 func begin(start *boarddv1.Game) (g Game, err error) {
 	if g.playOn = start.GetPlayOn(); start.GetLab() {
 		pieces, err := board.ParsePlacement(start.GetFen())
-		g.Core = *game.NewLab(pieces)
+		g.Core = game.NewLab(pieces)
 		return g, err
 	}
 	parse := board.ParseFEN
@@ -87,7 +87,7 @@ func begin(start *boarddv1.Game) (g Game, err error) {
 	if err != nil {
 		return g, err
 	}
-	g.Core = *game.New(position, board.Rules{PlayOn: g.playOn})
+	g.Core = game.New(position, board.Rules{PlayOn: g.playOn})
 	g.clocks = clocks.New(start.GetClocks().GetControl())
 	return g, nil
 }

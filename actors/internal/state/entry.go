@@ -72,7 +72,7 @@ func (g *Game) nextView(previous *boarddv1.Game, room *viewRoom) *boarddv1.Game 
 	next := &room.game
 	*next = boarddv1.Game{
 		Id: previous.Id, Version: previous.Version + 1, CreateTime: previous.CreateTime, PlayOn: g.playOn,
-		Fen: view.FEN(&g.Core), Lab: g.Core.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
+		Fen: view.FEN(g.Core), Lab: g.Core.IsLab(), Status: boarddv1.Status_STATUS_ONGOING, Result: "*", Event: previous.Event, Date: previous.Date,
 		Ply: g.Core.Ply(), Redoable: g.Core.Undone(),
 		Seated: previous.Seated, White: previous.White, Black: previous.Black, DrawOffer: g.drawOffer, TakebackOffer: g.takebackOffer,
 		FirstMoveTimeout: previous.FirstMoveTimeout, ForfeitNoShow: previous.ForfeitNoShow, ClocksStopped: g.stopped, Locked: g.locked,

@@ -20,7 +20,7 @@ import (
 type Game struct {
 	// Core is the game as the coordinator knows it. Change its plies only
 	// through plies.go, which keeps the clocks and the offers in step with them.
-	Core game.Game
+	Core *game.Game
 
 	clocks                   clocks.Clocks
 	drawOffer, takebackOffer boarddv1.Color
@@ -35,6 +35,12 @@ type Game struct {
 	source      *imports.Source // nil unless the game is imported
 	keys        Versions        // the version that each idempotency key led to
 	offers      [3]uint32       // made by each boarddv1.Color, of draws and takebacks together
+}
+
+// editCore gives the game a copy of its core to change, since other games share the one that it has.
+func (g *Game) editCore() *game.Game {
+	g.Core = new(*g.Core)
+	return g.Core
 }
 
 // LastEntry returns the last journal entry.
@@ -79,7 +85,7 @@ func (g *Game) CheckNotDeclared() error {
 // PlayOn says whether new moves may go on past the automatic draws, as those of a file may.
 func (g *Game) PlayOn(playOn bool) {
 	if playOn != g.playOn {
-		g.Core.SetRules(board.Rules{PlayOn: playOn})
+		g.editCore().SetRules(board.Rules{PlayOn: playOn})
 	}
 	g.playOn = playOn
 }

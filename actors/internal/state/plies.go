@@ -86,7 +86,7 @@ func (g *Game) AdoptMoves(next *game.Game, arrived time.Duration) {
 		return
 	}
 	t := g.timeMove(arrived)
-	g.Core = *next
+	g.Core = next
 	g.notePlayed(t)
 	g.lapseOffers(made)
 }
@@ -95,7 +95,7 @@ func (g *Game) AdoptMoves(next *game.Game, arrived time.Duration) {
 // The last ply that there is to redo brings back the ending.
 func (g *Game) AdoptRedo(next *game.Game) {
 	made := next.Ply() - g.Core.Ply()
-	g.Core = *next
+	g.Core = next
 	for range made {
 		g.clocks.Redo()
 	}
@@ -107,7 +107,7 @@ func (g *Game) AdoptRedo(next *game.Game) {
 
 // play makes an action on the mirror alone.
 func (g *Game) play(a game.Action, t *clocks.Timing) error {
-	err := g.Core.Play(a)
+	err := g.editCore().Play(a)
 	if err == nil {
 		g.notePlayed(t)
 		g.lapseOffers(1)
@@ -119,7 +119,7 @@ func (g *Game) play(a game.Action, t *clocks.Timing) error {
 func (g *Game) Pass() error {
 	err := g.CheckNotDeclared()
 	if err == nil {
-		err = g.Core.Pass()
+		err = g.editCore().Pass()
 	}
 	if err == nil {
 		g.notePlayed(nil)
@@ -147,11 +147,11 @@ func (g *Game) lapseOffers(plies uint32) {
 // redoPly is for a replay, which learns of offers and endings from the entries.
 func (g *Game) redoPly() error {
 	g.clocks.Redo()
-	return g.Core.Redo()
+	return g.editCore().Redo()
 }
 
 func (g *Game) undo(plies uint32) (Change, error) {
-	changed, err := g.Core.Undo(plies)
+	changed, err := g.editCore().Undo(plies)
 	if err != nil {
 		return Change{}, err
 	}
@@ -169,7 +169,7 @@ func (g *Game) undo(plies uint32) (Change, error) {
 }
 
 func (g *Game) forgetUndone() {
-	g.Core.ForgetUndone()
+	g.editCore().ForgetUndone()
 	g.clocks.ForgetUndone()
 }
 
@@ -183,5 +183,5 @@ func (g *Game) put(square string, kind boarddv1.Kind, color boarddv1.Color) (pie
 	if err != nil {
 		return 0, err
 	}
-	return at, g.Core.Put(at, p)
+	return at, g.editCore().Put(at, p)
 }

@@ -30,7 +30,7 @@ func (g *Game) Query(call *api.Call, now clocks.Instant) (proto.Message, error) 
 }
 
 func (g *Game) forView() view.Game {
-	return view.Game{Core: &g.Core, Clocks: &g.clocks, Latest: g.View(), Tags: g.first.Tags, Score: g.source.Score()}
+	return view.Game{Core: g.Core, Clocks: &g.clocks, Latest: g.View(), Tags: g.first.Tags, Score: g.source.Score()}
 }
 
 // Export writes the game as PGN. An import that is still as its file had it is given as it was stored.

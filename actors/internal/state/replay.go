@@ -62,7 +62,7 @@ func (r Replay) Advance() (*Game, *Replay, error) {
 	if err := r.game.seek(); err != nil {
 		return nil, nil, damage(latest.Version, err)
 	}
-	fen := view.FEN(&r.game.Core)
+	fen := view.FEN(r.game.Core)
 	if fen != latest.Fen {
 		return nil, nil, damage(latest.Version, fmt.Errorf("the moves lead to %s, not to %s", fen, latest.Fen))
 	}

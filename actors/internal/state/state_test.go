@@ -71,7 +71,7 @@ func changeDraft(draft *Game, call *api.Call) (Change, error) {
 	if draft.FlagFell(call.Arrived) {
 		return draft.TimeOut(), nil
 	}
-	next := draft.Core
+	next := *draft.Core
 	switch request := call.Request.(type) {
 	case *boarddv1.MakeMoveRequest:
 		err := draft.CheckWrittenMove(call, request.Move)

@@ -16,7 +16,7 @@ import (
 
 // PlanUpdate returns how many of the game's plies an update keeps, or why there can be none.
 func (g *Game) PlanUpdate(update *actorv1.PlayScore, maxVersion uint64) (kept uint32, err error) {
-	return g.source.PlanUpdate(&g.Core, update, maxVersion)
+	return g.source.PlanUpdate(g.Core, update, maxVersion)
 }
 
 // UndoTo takes back the plies that a file has corrected.

@@ -101,7 +101,7 @@ func (a *hostedActor) Receive(ctx actor.Context) {
 	case *coordinator.Call:
 		message = m.Request
 	}
-	letters, err := a.state.Step(clocks.Instant{}, message, nil)
+	letters, err := a.state.Step(stoppedClock, message, nil)
 	for _, letter := range letters {
 		switch m := letter.Message.(type) {
 		case *hosting.Publish:
@@ -183,8 +183,10 @@ func replay(entries []*journalv1.Entry) (*game.Game, error) {
 			return nil, err
 		}
 		if more == nil {
-			return &replayed.Core, nil
+			return replayed.Core, nil
 		}
 		rest = more
 	}
 }
+
+func stoppedClock(bool) clocks.Instant { return clocks.Instant{} }
