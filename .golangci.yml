@@ -72,6 +72,7 @@ linters:
         coordinator:
           files: ["**/actors/coordinator/*.go", "!$test"]
           allow:
+            - cmp$
             - errors$
             - fmt$
             - github.com/boardd/boardd/actors/game

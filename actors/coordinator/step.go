@@ -1,6 +1,7 @@
 package coordinator
 
 import (
+	"cmp"
 	"fmt"
 
 	"github.com/boardd/boardd/actors/game"
@@ -172,10 +173,7 @@ func (s *step) begin() error {
 		return nil
 	}
 	s.send(Observer, Serving{})
-	s.attempt = attempt{draft: s.last.Game}
-	if s.call.Draft != nil {
-		s.draft = *s.call.Draft
-	}
+	s.draft = *cmp.Or(s.call.Draft, &s.last.Game) // The rest of the attempt is empty, as a reply or a rollback has left it.
 	return s.serve(s.call.Request)
 }
 

@@ -45,7 +45,7 @@ type Game struct {
 // ply is an action in a stack of them.
 type ply struct {
 	Action
-	lost  *actorv1.History // of the piece that was captured or replaced
+	lost  *actorv1.History // of the piece that was captured or replaced, if one was
 	rest  *ply
 	depth uint32
 }
@@ -173,41 +173,32 @@ func (g *Game) Redo() error {
 // ForgetUndone leaves nothing to redo.
 func (g *Game) ForgetUndone() { g.future = nil }
 
-// advance makes an action on the mirror and the histories. It lifts every piece
-// that travels before it sets one down, since a castling king and rook may swap.
+// advance makes an action on the mirror and the histories. It reads the histories from
+// the game as it was, since a castling king and rook may each land where the other stood.
 func (g *Game) advance(a *Action) {
-	var lost *actorv1.History
-	if a.Captured != piece.Blank {
-		lost = g.histories.swap(a.victim(), nil)
-	}
-	var carried [2]*actorv1.History
-	legs := a.Legs()
-	for i, leg := range legs {
-		earlier := g.histories.swap(leg.From, nil)
-		carried[i] = &actorv1.History{From: uint32(leg.From), To: uint32(leg.To), Captured: uint32(a.Captured), Earlier: earlier}
-	}
-	for i, leg := range legs {
-		g.histories.swap(leg.To, carried[i])
-	}
+	before := *g
 	g.mirror = g.mirror.Xor(a.Delta())
-	g.past = g.past.push(a, lost)
+	for _, leg := range a.Legs() {
+		g.setHistory(leg.To, &actorv1.History{
+			From: uint32(leg.From), To: uint32(leg.To), Captured: uint32(a.Captured), Earlier: before.History(leg.From),
+		})
+	}
+	if a.Replaces {
+		g.setHistory(a.To, nil)
+	}
+	g.past = g.past.push(a, before.History(a.victim()))
 }
 
 // retreat is the inverse of advance.
 func (g *Game) retreat() {
-	a := &g.past.Action
-	var carried [2]*actorv1.History
-	legs := a.Legs()
-	for i, leg := range legs {
-		carried[i] = g.histories.swap(leg.To, nil).GetEarlier()
-	}
-	for i, leg := range legs {
-		g.histories.swap(leg.From, carried[i])
+	after, a := *g, &g.past.Action
+	g.mirror = g.mirror.Xor(a.Delta())
+	for _, leg := range a.Legs() {
+		g.setHistory(leg.From, after.History(leg.To).GetEarlier())
 	}
 	if a.Captured != piece.Blank {
-		g.histories.swap(a.victim(), g.past.lost)
+		g.setHistory(a.victim(), g.past.lost)
 	}
-	g.mirror = g.mirror.Xor(a.Delta())
 	g.past = g.past.rest
 	g.future = g.future.push(a, nil)
 }

@@ -53,6 +53,27 @@ func TestUndoAndRedoRetraceRandomGames(t *testing.T) {
 	}
 }
 
+// A square that a piece has left may still have its history stored, which must never show.
+func TestANewPieceHasNoHistory(t *testing.T) {
+	rook := piece.Of(piece.White, piece.Rook)
+	g := game.NewLab(board.QuadOf(piece.A1, rook))
+	err := errors.Join(
+		g.Play(g.LabAction(board.Intent{From: piece.A1, To: piece.A4})),
+		g.Play(g.LabAction(board.Intent{From: piece.A4, To: piece.H4})),
+	)
+	if err != nil || g.History(piece.A4) != nil || g.History(piece.H4).GetEarlier().GetTo() != uint32(piece.A4) {
+		t.Fatalf("a4 has %v, and h4 has %v: %v", g.History(piece.A4), g.History(piece.H4), err)
+	}
+	err = errors.Join(g.Put(piece.A4, rook), g.Put(piece.H4, rook))
+	if err != nil || g.History(piece.A4) != nil || g.History(piece.H4) != nil {
+		t.Fatalf("with new rooks, a4 has %v, and h4 has %v: %v", g.History(piece.A4), g.History(piece.H4), err)
+	}
+	_, err = g.Undo(3)
+	if err != nil || g.History(piece.A4).GetFrom() != uint32(piece.A1) || g.History(piece.H4) != nil {
+		t.Errorf("after the undo, a4 has %v, and h4 has %v: %v", g.History(piece.A4), g.History(piece.H4), err)
+	}
+}
+
 func TestWhoRefusesAMove(t *testing.T) {
 	position, err := board.ParseFEN("4k3/8/8/8/1b6/2N5/P7/R3K3 w - - 0 1")
 	if err != nil {

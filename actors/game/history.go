@@ -9,37 +9,34 @@ import (
 // the board. A file is copied when it is written, so copies of a game can share the others.
 type histories [8]*[8]*actorv1.History
 
-func (h *histories) at(s piece.Square) *actorv1.History {
-	if file := h[s.File()]; file != nil {
-		return file[s.Rank()]
-	}
-	return nil
-}
-
-// swap gives a square a history, and returns the one that it had.
-func (h *histories) swap(s piece.Square, history *actorv1.History) (old *actorv1.History) {
-	old = h.at(s)
-	if old != history {
-		var file [8]*actorv1.History
-		if shared := h[s.File()]; shared != nil {
-			file = *shared
-		}
-		file[s.Rank()] = history
-		h[s.File()] = &file
-	}
-	return old
-}
-
 // History returns the moves of the piece that a square should hold.
-func (g *Game) History(s piece.Square) *actorv1.History { return g.histories.at(s) }
+func (g *Game) History(s piece.Square) *actorv1.History {
+	file := g.histories[s.File()]
+	if file == nil || g.mirror.At(s) == piece.Blank {
+		return nil // A piece that leaves a square need not erase its history there.
+	}
+	return file[s.Rank()]
+}
+
+func (g *Game) setHistory(s piece.Square, history *actorv1.History) {
+	var file [8]*actorv1.History
+	if shared := g.histories[s.File()]; shared != nil {
+		file = *shared
+	}
+	file[s.Rank()] = history
+	g.histories[s.File()] = &file
+}
 
 // AdoptHistory reports whether a square's copy of a history equals the game's own. If so,
 // the game keeps the square's copy. That is only for speed: SameHistory stops at equal pointers.
 func (g *Game) AdoptHistory(s piece.Square, reported *actorv1.History) bool {
-	if !SameHistory(g.histories.at(s), reported) {
+	own := g.History(s)
+	if !SameHistory(own, reported) {
 		return false
 	}
-	g.histories.swap(s, reported)
+	if own != reported {
+		g.setHistory(s, reported)
+	}
 	return true
 }
 

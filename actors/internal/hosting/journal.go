@@ -100,9 +100,17 @@ func (s *step) onAppended(m *coordinator.Appended) {
 
 // onCommitted follows an append, or a load, which has no entry under way.
 func (s *step) onCommitted() {
-	if s.entry != nil {
-		s.draft.Commit(s.entry)
-		s.game = new(s.draft)
+	if s.entry == nil {
+		s.send(coordinator.Observer, &Publish{s.game, s.epoch})
+		return
 	}
-	s.send(coordinator.Observer, &Publish{s.game, s.epoch})
+	s.draft.Commit(s.entry)
+	// The two live and die together, so they are one allocation.
+	parts := &struct {
+		game    state.Game
+		publish Publish
+	}{game: s.draft}
+	s.game = &parts.game
+	parts.publish = Publish{s.game, s.epoch}
+	s.send(coordinator.Observer, &parts.publish)
 }
