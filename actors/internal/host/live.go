@@ -17,7 +17,7 @@ func (h *Host) route(c *call, id string) error {
 
 	// The call is queued under the lock, so that the game cannot fall asleep in between.
 	h.mu.Lock()
-	g := h.live.Find(id)
+	g := h.live.Use(id, c.began)
 	awake := g != nil
 	if awake && c.class == api.Query && g.paused() && g.Committed() != nil {
 		h.mu.Unlock()
@@ -34,9 +34,7 @@ func (h *Host) route(c *call, id string) error {
 			return err
 		}
 	}
-	if awake {
-		h.live.Touch(id, c.began)
-	} else {
+	if !awake {
 		g = h.newGame(id)
 		h.live.Add(id, g, c.began)
 	}
@@ -143,9 +141,8 @@ func (h *Host) Visit(id string) (leave func()) {
 func (h *Host) Pin(ctx context.Context, id string) (g *Game, t *Tree, err error) {
 	for {
 		h.mu.Lock()
-		g = h.live.Find(id)
+		g = h.live.Use(id, h.Clock.Now())
 		if g != nil {
-			h.live.Touch(id, h.Clock.Now())
 			t = g.pin()
 		}
 		h.mu.Unlock()

@@ -142,7 +142,7 @@ func turnStart(game *state.Game, now clocks.Instant) clocks.Instant {
 
 func viewRecords(records []record) (messages []*boarddv1.Message) {
 	for _, r := range records {
-		message := Describe(r.Parcel)
+		message := Describe(r.Parcel())
 		message.Id, message.Operation = r.ID, r.Operation.id
 		messages = append(messages, message)
 	}

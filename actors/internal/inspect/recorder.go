@@ -157,8 +157,8 @@ func (r *recorder) Observe(effect any) {
 		if op.done, op.err = true, e.Err; e.Err != nil {
 			outcome = e.Err.Error()
 		}
-		answer := delivery.Parcel{From: coordinator.Self, To: coordinator.Client, Message: &remark{name: "answer", detail: outcome}}
-		r.Write(record{ID: r.NewID(), Operation: op, Parcel: answer})
+		answer := &remark{name: "answer", detail: outcome}
+		r.Write(record{ID: r.NewID(), Operation: op, From: coordinator.Self, To: coordinator.Client, Message: answer})
 		r.current = nil
 	}
 }

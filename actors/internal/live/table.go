@@ -52,11 +52,15 @@ func (t *Table[V]) Add(id string, value V, now time.Time) {
 	t.byID[id] = e
 }
 
-// Touch notes that a value in the table is used now.
-func (t *Table[V]) Touch(id string, now time.Time) {
+// Use is Find, and also notes that the value is used now.
+func (t *Table[V]) Use(id string, now time.Time) (value V) {
 	e := t.byID[id]
+	if e == nil {
+		return value
+	}
 	e.lastUsed = now
 	t.byUse.MoveToFront(e.place)
+	return e.value
 }
 
 // Remove removes a value that is in the table, even a busy one, and frees its memory.

@@ -13,7 +13,7 @@ func newTable(busy string) *Table[string] {
 	for i, name := range []string{"a", "b", "c", "d"} {
 		table.Add(name, name, time.Unix(int64(i), 0))
 	}
-	table.Touch("a", time.Unix(4, 0))
+	table.Use("a", time.Unix(4, 0))
 	return table
 }
 

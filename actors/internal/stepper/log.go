@@ -17,12 +17,16 @@ const chunkSize = 64
 type Record[O any] struct {
 	Operation O
 	ID        uint64
-	Parcel    delivery.Parcel // It can be described, but not delivered.
+
+	// A whole parcel would double the size of every log.
+	From, To int
+	Message  any
+	Fate     string
 }
 
-// forLog returns what a log keeps of a parcel. It keeps no recipient or fault alive, and has kept in place of the message.
-func forLog(parcel delivery.Parcel, kept any) delivery.Parcel {
-	return delivery.Parcel{From: parcel.From, To: parcel.To, Message: kept, Fate: delivery.Fate{Note: parcel.Fate.Note}}
+// Parcel returns the record as a parcel, which can be described but not delivered.
+func (r Record[O]) Parcel() delivery.Parcel {
+	return delivery.Parcel{From: r.From, To: r.To, Message: r.Message, Fate: delivery.Fate{Note: r.Fate}}
 }
 
 // Log is the one collector of messages. Readers fetch from it at their own
@@ -80,7 +84,7 @@ func NewTap(post *delivery.Post, keep func(parcel delivery.Parcel, logged uint64
 		defer t.mu.Unlock()
 		kept := keep(parcel, t.log.written)
 		if kept != nil {
-			t.log.Write(Record[struct{}]{Parcel: forLog(parcel, kept)})
+			t.log.Write(Record[struct{}]{From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note})
 			select {
 			case t.Ready <- struct{}{}:
 			default:

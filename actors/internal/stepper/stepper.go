@@ -41,7 +41,7 @@ func (s *Stepper[O]) NewID() uint64 {
 // Take logs a parcel as a message of an operation, or reports that it holds
 // the parcel back. Kept is what the log keeps of the message.
 func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
-	record := Record[O]{operation, s.NewID(), forLog(parcel, kept)}
+	record := Record[O]{operation, s.NewID(), parcel.From, parcel.To, kept, parcel.Fate.Note}
 	breaks := parcel.CanHold() && s.breaks != nil && s.breaks(parcel)
 	if breaks && !s.Paused() {
 		s.Pause(s.brokenBy)
@@ -124,16 +124,16 @@ func (s *Stepper[O]) Step(id uint64, action boarddv1.StepAction) (deliver *deliv
 	s.held = slices.Delete(s.held, i, i+1)
 	switch action {
 	case boarddv1.StepAction_STEP_ACTION_DROP:
-		h.Parcel.Fate.Note = "dropped"
+		h.Fate = "dropped"
 		s.Write(h.Record)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_DELAY:
-		h.Parcel.Fate.Note = "delayed"
+		h.Fate = "delayed"
 		s.held = append(s.held, h)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_REPEAT:
 		twin := h
-		twin.ID, twin.Parcel.Fate.Note = s.NewID(), "repeated"
+		twin.ID, twin.Fate = s.NewID(), "repeated"
 		s.held = append(s.held, twin)
 	default:
 	}
