@@ -12,7 +12,7 @@
 //   - move.go: testing, moving, verifying and appending;
 //   - recover.go: the rollback, and starting from the journal.
 //
-// The rest can wait for a second reading: castling.go, replace.go, series.go, questions.go and wrapper.go.
+// The rest can wait for a second reading: castling.go, replace.go, series.go, questions.go, check.go and wrapper.go.
 //
 // The files use the words of packages square and game, and these:
 //

@@ -179,6 +179,10 @@ func (s *step) begin() error {
 
 // serve begins an attempt at a request.
 func (s *step) serve(request any) error {
+	err := check(request)
+	if err != nil {
+		return err
+	}
 	switch r := request.(type) {
 	case MakeMove:
 		return s.makeMove(r.Move)
@@ -199,7 +203,7 @@ func (s *step) serve(request any) error {
 	case TestMove:
 		s.test(Asking, r.Intent, r.Capture, r.Xtra)
 	case Relay:
-		return s.relay(r)
+		s.relay(r)
 	default:
 		return fmt.Errorf("a coordinator takes no request of type %T", r)
 	}

@@ -1,8 +1,6 @@
 package coordinator
 
 import (
-	"errors"
-
 	"github.com/boardd/boardd/board"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	"github.com/boardd/boardd/square"
@@ -24,10 +22,7 @@ type Relay struct {
 	Stops   bool // The message is a Done, so the news that its square has restarted is the answer.
 }
 
-func (s *step) relay(r Relay) error {
-	if r.Message == nil {
-		return errors.New("there is no message to relay")
-	}
+func (s *step) relay(r Relay) {
 	message := r.Message.WithStamp(s.await(Relaying, r.Squares))
 	if r.Squares == 0 {
 		s.send(Journal, message)
@@ -35,7 +30,6 @@ func (s *step) relay(r Relay) error {
 	for at := range r.Squares.Squares() {
 		s.send(square.Address(at), message)
 	}
-	return nil
 }
 
 func (s *step) onRelayed(answer any) {

@@ -95,6 +95,14 @@ func TestARefusalChangesNothing(t *testing.T) {
 			"cannot redo 2 plies":             coordinator.Redo{Plies: 2},
 			"only on a lab board":             coordinator.Put{Square: piece.E2},
 			"no message to relay":             coordinator.Relay{},
+			"64 is not a square":              coordinator.WhatAmI{Square: 64},
+			"99 is not a square":              coordinator.MoveTo{Intent: board.Intent{From: 99}},
+			"70 is not a square":              coordinator.TestMove{Intent: board.Intent{To: 70}},
+			"9 is not a kind":                 coordinator.MoveTo{Intent: board.Intent{From: piece.E2, To: piece.E4, Promotion: 9}},
+			"99 is not a piece":               coordinator.Put{Piece: 99},
+			"1 is not a piece":                coordinator.Put{Piece: 1},
+			"at least 1":                      coordinator.Undo{},
+			"of type <nil>":                   nil,
 			"takes no request of type string": "e4",
 		} {
 			_, err := plain.Call(r.root, r.pid, request)

@@ -131,9 +131,15 @@ func describe(request proto.Message) string {
 	m := request.ProtoReflect()
 	words := []string{strings.TrimSuffix(string(m.Descriptor().Name()), "Request")}
 	for i := range m.Descriptor().Fields().Len() {
-		if field := m.Descriptor().Fields().Get(i); m.Has(field) && field.Name() != protoreflect.Name("game_id") {
-			words = append(words, fmt.Sprintf("%s=%v", field.Name(), m.Get(field)))
+		field := m.Descriptor().Fields().Get(i)
+		if !m.Has(field) || field.Name() == protoreflect.Name("game_id") {
+			continue
 		}
+		value := m.Get(field).Interface()
+		if inner, nested := value.(protoreflect.Message); nested {
+			value = "{" + describe(inner.Interface()) + "}" // As it is, it would print as an address.
+		}
+		words = append(words, fmt.Sprintf("%s=%v", field.Name(), value))
 	}
 	return strings.Join(words, " ")
 }

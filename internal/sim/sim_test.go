@@ -42,6 +42,9 @@ func TestASeedReplaysExactly(t *testing.T) {
 		if first.String() != second.String() || first.String() == earlier || logged["answers checked"] != quiet["answers checked"] {
 			t.Fatalf("seed %d: two runs differ, or two seeds do not", seed)
 		}
+		if strings.Contains(first.String(), "0x") {
+			t.Fatalf("seed %d prints an address, which another process would not repeat", seed)
+		}
 		if earlier = first.String(); testkit.Race && seed == 2 {
 			break
 		}

@@ -23,8 +23,8 @@ func (s *step) forget() {
 }
 
 func (s *step) onOpened(m *Opened) {
-	if !s.coordinator.IsCurrent(m.Stamp) {
-		return
+	if !s.coordinator.IsCurrent(m.Stamp) || s.replay != nil {
+		return // It is late, or a copy of the one that is being replayed.
 	}
 	s.opened = m.Exchange
 	if m.Err != nil {

@@ -55,3 +55,21 @@ func TestEveryKindOfMoveHolds(t *testing.T) {
 		})
 	}
 }
+
+// With Retry the coordinator is inside the server's hosting step, and each call comes again late.
+func TestTheHostedCoordinatorHolds(t *testing.T) {
+	testkit.RaceOnlyLong(t, "is slow there, and runs one actor at a time")
+	for name, g := range map[string]chess.Game{
+		"castling and its undo":      game("4k3/8/8/8/8/8/8/5KR1 w G - 0 1", true, "O-O", "undo"),
+		"a refusal, and then a move": game("", false, "e5", "e4"),
+	} {
+		t.Run(name, func(t *testing.T) {
+			g.Retry = true
+			program, err := g.Program()
+			if err != nil {
+				t.Fatal(err)
+			}
+			workbench.Check(t, program, workbench.Options{Faults: 1})
+		})
+	}
+}
