@@ -109,9 +109,20 @@ func (m Move) coordinates(to piece.Square) string {
 	if m == (Move{}) {
 		return "0000"
 	}
-	text := m.From().String() + to.String()
+	text := squarePairs[(int(m.From())*64+int(to))*4:][:4]
 	if k := m.Promotion(); k != piece.None {
 		text += string(piece.Of(piece.Black, k).Letter())
 	}
 	return text
 }
+
+// squarePairs is "a1a1a1b1" and so on, for every two squares. A part of it is a move's text, with no allocation.
+var squarePairs = func() string {
+	text := make([]byte, 0, 64*64*4)
+	for from := range piece.Square(64) {
+		for to := range piece.Square(64) {
+			text = append(append(text, from.String()...), to.String()...)
+		}
+	}
+	return string(text)
+}()

@@ -8,7 +8,7 @@ import (
 )
 
 // lift takes a castling king and rook off the board. Neither is placed until both
-// are up, since in the variant Chess960 each may be bound for the other's square.
+// are up, since in Chess960 each may be going to the other's square.
 func (s *step) lift() {
 	legs := s.draft.LastAction().Legs()
 	var origins board.Bitboard

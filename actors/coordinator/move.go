@@ -71,8 +71,8 @@ func (s *step) onVerdict(verdict *actorv1.Verdict) error {
 }
 
 // order is part 3: make the move on the draft, and send moveto. The rest is
-// between the squares. The origin asks the target what_am_i, runs its closure,
-// sends the target replace and becomes blank.
+// between the squares. The origin sends the target WhatAmI, to learn which of its own two
+// closures to run. Then it sends its piece to the target in a Replace, and becomes blank.
 func (s *step) order(a game.Action) error {
 	err := s.playOnDraft(a)
 	if err != nil {
@@ -139,7 +139,8 @@ func (s *step) verify(report *actorv1.Changed, holder piece.Square) error {
 	return nil
 }
 
-// commit is part 5: append the change to the journal. Until that is stored, nothing has happened.
+// commit is part 5: append the change to the journal. The squares have changed
+// already, but the move counts only once it is stored. Until then it can be rolled back.
 func (s *step) commit() {
 	stamp := s.await(Appending, 0)
 	request := &Append{Exchange{stamp}, s.epoch, Entry{Version: s.last.Version + 1, Call: s.call.ID, Game: s.draft}}
@@ -147,8 +148,8 @@ func (s *step) commit() {
 	s.send(Journal, request)
 }
 
-// onAppended is the commit point. Only now does the game change, is the
-// observer told, and is the client answered.
+// onAppended learns whether the journal has stored the change. The coordinator changes its own game,
+// tells the observer and replies only now, so that it never reports a move that could be lost.
 func (s *step) onAppended(m *Appended) error {
 	if m.Refused {
 		return m.Err

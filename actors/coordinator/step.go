@@ -18,7 +18,7 @@ type Phase string
 const (
 	Idle    Phase = "idle"    // a call
 	Loading Phase = "loading" // the journal's last entry, and a new epoch
-	Syncing Phase = "seating" // the reports of stale squares; it is printed as the name of the field that marks a sync
+	Syncing Phase = "seating" // the reports of stale squares; printed as "seating", since a sync is a Replace with Seat set
 
 	Testing   Phase = "testing"   // the origin's verdict on a move
 	Moving    Phase = "moving"    // the reports of the squares that a move changes
@@ -59,7 +59,8 @@ type State struct {
 	attempt
 }
 
-// attempt is one try at a call. Dropping it undoes all but what the squares have done.
+// attempt is one try at a call. Dropping it discards the draft.
+// The squares keep their changes, so they must be synced afterwards.
 type attempt struct {
 	draft    game.Game           // the game as it will be if the attempt commits
 	intent   board.Intent        // the move being tested
@@ -210,8 +211,8 @@ func (s *step) serve(request any) error {
 	return nil
 }
 
-// await opens an exchange in which each of some squares is to answer once, or with
-// no squares the journal is. It returns the stamp for the messages of the exchange.
+// await opens an exchange in which each given square must answer once. If no square is
+// given, the journal must answer. It returns the stamp for the messages of the exchange.
 func (s *step) await(phase Phase, squares board.Bitboard) *actorv1.Stamp {
 	s.sequence++
 	s.phase = phase

@@ -37,6 +37,9 @@ func Go(f func()) {
 //
 //go:noinline
 func growStack(i int) byte {
+	if i == 0 {
+		return 0 // The stack has grown for the frame by now, and clearing the frame would be wasted work.
+	}
 	var frame [6 << 10]byte
 	frame[i] = 1
 	return frame[len(frame)-1-i]

@@ -14,7 +14,7 @@ type Action struct {
 
 	// A lab board's actions have none of these.
 	Legal    board.Move
-	UCI, SAN string       // the move as programs write it (g1f3), and as players do (Nf3)
+	UCI, SAN string       // the move as the Universal Chess Interface writes it (g1f3), and in standard algebraic notation (Nf3)
 	Effect   board.Effect // such as check or checkmate; it is known once the move is played
 
 	Replaces bool // The piece appears on To, and comes from nowhere.
@@ -55,7 +55,7 @@ func (g *Game) Pass() error {
 type Leg struct{ From, To piece.Square }
 
 // Legs returns the journeys of an action. Castling has two, unless the king or
-// the rook stays where it is, as it may in the variant Chess960.
+// the rook stays where it is, as it may in Chess960.
 func (a *Action) Legs() []Leg { return a.appendLegs(make([]Leg, 0, 2)) }
 
 // appendLegs is apart from Legs so that the compiler can keep the slice off the heap.

@@ -4,13 +4,14 @@
 // It uses these words:
 //
 //   - The mirror is the coordinator's own copy of all 64 pieces. It is a [board.Quad],
-//     which has four bits for each square. XOR of two boards gives their difference.
+//     which has four bits for each square. XOR, which is Go's ^, gives the difference of two boards.
 //   - A [board.Bitboard] is a set of squares.
 //   - A history is the list of the moves that one piece has made.
 //   - A ply is one move by one side.
 //   - An intent is a move that somebody wants, whether or not it is legal.
 //   - The origin is the square that a piece leaves, and the target is where it goes.
 //   - A verdict is the origin's answer to testmove or testcapture.
+//   - Chess960 is chess with the back rank shuffled, so a king or a rook may castle from any file.
 //   - A lab board is a board for experiments. It has no turns, no check and no end.
 //
 // The rules of chess themselves are in package board, where a game's type says what may be done with

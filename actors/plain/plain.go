@@ -12,6 +12,7 @@
 //
 //   - A PID is an actor's address.
 //   - Props say how to make an actor. Spawn starts one from them, as a child of whoever spawns it.
+//   - A context, ctx, is an actor's way to the library. It has the message in hand, and the methods below.
 //   - Send puts a message into a mailbox, and never waits.
 //   - Request is Send with the sender's PID attached, so that the receiver can Respond.
 //   - Forward passes a message on, with its first sender still attached.

@@ -59,6 +59,7 @@ func (s *supervisor) spawnChildren(ctx actor.Context) {
 }
 
 // Both of these strategies are protoactor's, and restart only the child that has crashed.
+// A decider chooses what to do about a crash, and the default one always chooses a restart.
 var (
 	withinLimit = actor.NewOneForOneStrategy(10, time.Second, actor.DefaultDecider) // stops it if it crashes more than 10 times in a second
 	always      = actor.NewRestartingStrategy()
@@ -83,6 +84,6 @@ func (s *supervisor) HandleFailure(system *actor.ActorSystem, parent actor.Super
 func (p *PIDs) Announce(ctx actor.SenderContext, news *coordinator.Restarted) {
 	ctx.Send(p[square.Coordinator], news)
 	if news.Address == square.Coordinator {
-		ctx.Send(p[coordinator.Client], news) // The old coordinator has taken the call with it.
+		ctx.Send(p[coordinator.Client], news) // The call was lost in the crash, so the client must send it again.
 	}
 }

@@ -859,18 +859,18 @@ func (x *Changed) GetHistory() *History {
 	return nil
 }
 
-// Asks the server to play the moves of an imported game. No square gets this
-// message, and a reader of the design can skip it.
+// No square gets this message, and a reader of the design can skip it. It asks the server
+// to play a score, which is the written record of a game, from a file in the chess format PGN.
 type PlayScore struct {
 	state           protoimpl.MessageState `protogen:"open.v1"`
 	GameId          string                 `protobuf:"bytes,1,opt,name=game_id,json=gameId,proto3" json:"game_id,omitempty"`
 	RequestId       string                 `protobuf:"bytes,2,opt,name=request_id,json=requestId,proto3" json:"request_id,omitempty"`
 	ExpectedVersion *uint64                `protobuf:"varint,3,opt,name=expected_version,json=expectedVersion,proto3,oneof" json:"expected_version,omitempty"`
-	// In UCI.
+	// Each is written as its two squares, such as e2e4.
 	Moves []string `protobuf:"bytes,4,rep,name=moves,proto3" json:"moves,omitempty"`
 	// As in PGN.
 	Result string `protobuf:"bytes,5,opt,name=result,proto3" json:"result,omitempty"`
-	// Lock the game with the same change.
+	// Close the game to players, with the same change.
 	Lock bool `protobuf:"varint,6,opt,name=lock,proto3" json:"lock,omitempty"`
 	// If set, the game has been played before, and is to be brought up to date with this PGN, whose moves and result are above.
 	RevisedScore  string `protobuf:"bytes,7,opt,name=revised_score,json=revisedScore,proto3" json:"revised_score,omitempty"`
