@@ -64,7 +64,6 @@ linters:
           allow:
             - errors$
             - fmt$
-            - iter$
             - strings$
             - github.com/boardd/boardd/board$
             - github.com/boardd/boardd/piece

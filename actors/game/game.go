@@ -20,7 +20,6 @@ package game
 
 import (
 	"fmt"
-	"iter"
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
@@ -89,15 +88,13 @@ func (g *Game) LastAction() *Action { return &g.past.Action }
 // NextAction returns the ply that [Game.Redo] would make. There must be one.
 func (g *Game) NextAction() *Action { return &g.future.Action }
 
-// Past lists the plies that were made and not undone, the latest first.
-func (g *Game) Past() iter.Seq[*Action] {
-	return func(yield func(*Action) bool) {
-		for p := g.past; p != nil; p = p.rest {
-			if !yield(&p.Action) {
-				return
-			}
-		}
+// Plies returns the plies that were made and not undone, in the order of play.
+func (g *Game) Plies() []*Action {
+	plies := make([]*Action, g.Ply())
+	for p := g.past; p != nil; p = p.rest {
+		plies[p.depth-1] = &p.Action
 	}
+	return plies
 }
 
 // SetRules chooses the rules for the moves to come. A lab board has none.

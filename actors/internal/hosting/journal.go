@@ -26,7 +26,6 @@ func (s *step) onOpened(m *Opened) {
 	if !s.coordinator.IsCurrent(m.Stamp) || s.replay != nil {
 		return // It is late, or a copy of the one that is being replayed.
 	}
-	s.opened = m.Exchange
 	if m.Err != nil {
 		s.load(nil, m.Err)
 		return
@@ -56,12 +55,13 @@ func (s *step) replayMore() {
 
 // load answers the coordinator's Open with the game that the journal replays to, or with why there is none.
 func (s *step) load(stored *state.Game, err error) {
+	opened := coordinator.Exchange{Stamp: s.coordinator.Awaits()} // A newer Open would have ended this replay.
 	if err != nil {
 		refusal := storage.ReadError(s.config.GameID, err)
 		if errors.Is(err, storage.ErrNotFound) || errors.Is(err, storage.ErrDamaged) {
 			s.send(coordinator.Observer, Close{refusal}) // No later attempt would do better.
 		}
-		s.tell(&coordinator.Opened{Exchange: s.opened, Err: refusal})
+		s.tell(&coordinator.Opened{Exchange: opened, Err: refusal})
 		return
 	}
 	s.game = stored
@@ -71,7 +71,7 @@ func (s *step) load(stored *state.Game, err error) {
 		// So it is told that the order is done. The precheck then finds out whether that is so.
 		last.Call = s.order.ID
 	}
-	s.tell(&coordinator.Opened{Exchange: s.opened, Epoch: s.epoch, Last: last})
+	s.tell(&coordinator.Opened{Exchange: opened, Epoch: s.epoch, Last: last})
 }
 
 // append turns the coordinator's entry into the server's.

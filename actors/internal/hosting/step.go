@@ -44,8 +44,7 @@ type State struct {
 	epoch    uint64
 	refusals refusals
 
-	opened coordinator.Exchange // that the coordinator awaits, while the journal is replayed for it
-	replay *state.Replay        // under way, for the coordinator or for an audit
+	replay *state.Replay // under way, for the coordinator or for an audit
 
 	call     *api.Call // the one being served, or nil
 	answered uint64    // the ID of the last call that was answered

@@ -1,7 +1,6 @@
 package imports
 
 import (
-	"slices"
 	"strings"
 
 	"google.golang.org/protobuf/proto"
@@ -24,8 +23,7 @@ const maxUpdateBytes = 16 << 20
 
 // PlanUpdate returns how many of the game's plies an update keeps, or why there can be none.
 func (s *Source) PlanUpdate(g *game.Game, update *actorv1.PlayScore, maxVersion uint64) (kept uint32, err error) {
-	plies := slices.Collect(g.Past())
-	slices.Reverse(plies)
+	plies := g.Plies()
 	same := 0
 	for same < min(len(plies), len(update.Moves)) && plies[same].UCI == update.Moves[same] {
 		same++

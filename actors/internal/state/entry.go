@@ -30,11 +30,11 @@ func (g *Game) Entry(change Change, now clocks.Instant) *journalv1.Entry {
 	parts.time.Seconds, parts.time.Nanos = now.Wall.Unix(), int32(now.Wall.Nanosecond())
 	event.Kind, event.Plies, event.Game, event.Time = change.Kind, change.Plies, g.nextView(g.View(), &parts.view), &parts.time
 	entry.Event = event
-	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED || change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
+	if change.Moved || change.Kind == boarddv1.EventKind_EVENT_KIND_MOVED {
 		event.Move, event.Effect = event.Game.LastMove, view.Effect(g.Core.LastAction().Effect)
 	}
 	if change.Kind == boarddv1.EventKind_EVENT_KIND_REPLACED {
-		event.Effect = boarddv1.Effect_EFFECT_UNSPECIFIED
+		event.Move = event.Game.LastMove
 	}
 	change.amend(event.Game)
 	g.storeTime(entry, now)

@@ -15,9 +15,8 @@ import (
 
 // CheckWrittenMove is [Game.CheckMove] for a move as a player writes it.
 func (g *Game) CheckWrittenMove(call *api.Call, text string) error {
-	_, claims := call.Request.(*boarddv1.ClaimDrawRequest)
-	if !claims && !g.stopped {
-		return g.CheckNotDeclared() // Most moves end here, and are read only by the coordinator.
+	if !g.needsTrial(call) {
+		return g.CheckNotDeclared()
 	}
 	intent, err := g.Core.Read(text)
 	if err != nil {
@@ -29,6 +28,9 @@ func (g *Game) CheckWrittenMove(call *api.Call, text string) error {
 // CheckMove refuses a move that the coordinator would allow but the server does
 // not, before any square has changed. It leaves an illegal move for the coordinator to refuse.
 func (g *Game) CheckMove(call *api.Call, intent board.Intent) error {
+	if !g.needsTrial(call) {
+		return g.CheckNotDeclared()
+	}
 	action, err := g.actionFor(intent)
 	if err != nil {
 		return g.CheckNotDeclared()
@@ -44,6 +46,12 @@ func (g *Game) CheckMove(call *api.Call, intent board.Intent) error {
 		return err
 	}
 	return trial.ClaimAfterMove(call, claim.Claim)
+}
+
+// needsTrial reports whether a move's refusal depends on its being legal. Most moves are judged only by the coordinator.
+func (g *Game) needsTrial(call *api.Call) bool {
+	_, claims := call.Request.(*boarddv1.ClaimDrawRequest)
+	return claims || g.stopped
 }
 
 // CheckRedo refuses a redo that the game does not allow.

@@ -42,7 +42,7 @@ func (g Game) readScore(plies []*game.Action) (record *pgn.Game, kept int, err e
 
 // record keeps an imported game's annotations as far as its moves are still the game's.
 func (g Game) record() (*pgn.Game, error) {
-	game, plies := g.Latest, g.plies()
+	game, plies := g.Latest, g.Core.Plies()
 	record, kept, err := g.readScore(plies)
 	if err != nil {
 		return nil, err

@@ -2,7 +2,6 @@ package view
 
 import (
 	"fmt"
-	"slices"
 	"time"
 
 	"google.golang.org/protobuf/types/known/durationpb"
@@ -89,8 +88,8 @@ func (g Game) PlayedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMov
 	if end < played {
 		response.NextPageToken = fmt.Sprintf(tokenForm, version, end)
 	}
-	start := g.Core.Mirror()
-	for p := range g.Core.Past() {
+	plies, start := g.Core.Plies(), g.Core.Mirror()
+	for _, p := range plies {
 		start = start.Xor(p.Delta())
 	}
 	response.StartFen = LabFEN(start)
@@ -99,7 +98,6 @@ func (g Game) PlayedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMov
 		position = g.Core.Chess().Start()
 		response.StartFen = position.FEN()
 	}
-	plies := g.plies()
 	var readings []time.Duration
 	if request.Clocks {
 		readings = g.clocksAfter(plies)
@@ -123,11 +121,4 @@ func (g Game) PlayedMoves(request *boarddv1.ListMovesRequest) (*boarddv1.ListMov
 		response.Moves = append(response.Moves, Move(p, &boarddv1.Move{}))
 	}
 	return response, nil
-}
-
-// plies returns the past in the order of play.
-func (g Game) plies() []*game.Action {
-	plies := slices.AppendSeq(make([]*game.Action, 0, g.Core.Ply()), g.Core.Past())
-	slices.Reverse(plies)
-	return plies
 }

@@ -97,7 +97,7 @@ func TestAFilesCommentsLastAsFarAsItsMoves(t *testing.T) {
 	if err != nil || !strings.Contains(text, "0:01:30") || strings.Contains(text, "0:01:20") || !strings.Contains(text, "The end.") {
 		t.Errorf("the export is %s, %v", text, err)
 	}
-	readings := fmt.Sprint(g.clocksAfter(g.plies()))
+	readings := fmt.Sprint(g.clocksAfter(g.Core.Plies()))
 	if readings != "[1m30s -1s]" {
 		t.Errorf("the clocks are %s", readings)
 	}

@@ -213,7 +213,7 @@ func (a *journalActor) makers() (calls []uint64) {
 // replay plays the plies of the last entry on the first, which tests each by the rules.
 func (a *journalActor) replay() (*game.Game, error) {
 	replayed := a.Entries[0].Game
-	for _, action := range slices.Backward(slices.Collect(a.Entries[len(a.Entries)-1].Game.Past())) {
+	for _, action := range a.Entries[len(a.Entries)-1].Game.Plies() {
 		err := replayed.Play(*action)
 		if err != nil {
 			return nil, err
