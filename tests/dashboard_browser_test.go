@@ -40,7 +40,7 @@ func ofThePageAlone(t *testing.T) {
 func openTab(t *testing.T, url string, flags ...chromedp.ExecAllocatorOption) *tab {
 	t.Helper()
 	flags = append(flags, chromedp.ExecPath(testkit.Program(t, "chromium")), chromedp.WindowSize(1440, 1000),
-		chromedp.DisableGPU, chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
+		chromedp.DisableGPU, chromedp.Flag("disable-smooth-scrolling", true), chromedp.Flag("disable-component-update", true), chromedp.Flag("no-sandbox", os.Geteuid() == 0),
 		// Chromium's own toolbar and menus are pages too, and would take more of the processor than ours.
 		chromedp.Flag("disable-features", "Translate,WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI,SpareRendererForSitePerProcess"),
 		chromedp.WSURLReadTimeout(2*pagePatience))
@@ -167,6 +167,7 @@ func (p *tab) drag(from, to string) {
 	fromX, fromY := p.spot(from)
 	toX, toY := p.spot(to)
 	p.do(chromedp.MouseEvent("mousePressed", fromX, fromY, chromedp.ButtonLeft, chromedp.ClickCount(1)),
+		chromedp.MouseEvent("mouseMoved", (fromX+toX)/2, (fromY+toY)/2, chromedp.ButtonLeft),
 		chromedp.MouseEvent("mouseMoved", toX, toY, chromedp.ButtonLeft),
 		chromedp.MouseEvent("mouseReleased", toX, toY, chromedp.ButtonLeft, chromedp.ClickCount(1)))
 }

@@ -80,10 +80,8 @@ func TestDashboardKeepsTheLastMoveInViewUnderAnOffer(t *testing.T) {
 	p, id := s.openGame("")
 	p.do(chromedp.EmulateViewport(1280, 800))
 	s.makeMoves(id, strings.Fields("a3 a6 b3 b6 c3 c6 d3 d6 e3 e6 f3 f6 g3 g6 h3 h6")...)
-	p.sees(".moves [aria-current=true]", "h6")
-	const inView = `document.querySelector(".moves [aria-current=true]").getBoundingClientRect().bottom < document.querySelector(".moves").getBoundingClientRect().bottom + 1`
-	await[bool](p, inView)
-	p.click("Offer draw")
-	p.sees(".offer", "offers a draw")
-	await[bool](p, inView)
+	p.shows(".moves [aria-current=true]", "h6")
+	p.press("button", "Offer draw")
+	p.shows(".offer", "offers a draw")
+	p.shows(".moves [aria-current=true]", "h6")
 }

@@ -1,22 +1,17 @@
 // A run on show: its stage, its controls and its tabs. A lesson and the run's own page lay these out differently.
 import type { ComponentChildren } from "preact";
-import { Tabs } from "../panels/Tabs";
 import { SPEEDS, speed } from "../state/preferences";
 import { sentence } from "../trace/narrate";
 import { Button, Select } from "../ui/fields";
 import { Icon, IconButton } from "../ui/Icon";
-import { Actor } from "./Actor";
 import { BranchTree } from "./BranchTree";
 import { Chessboard } from "./Chessboard";
 import { Commentary } from "./Commentary";
-import { Decisions } from "./Decisions";
-import { Fold } from "./Fold";
 import { Graph } from "./Graph";
 import { Moves, takesMoves } from "./Moves";
 import { Noughts } from "./Noughts";
 import type { Run } from "./run";
-import { Search } from "./Search";
-import { Story } from "./Story";
+import { Views } from "./Views";
 
 function Controls({ run }: { run: Run }) {
   const [at, atEnd, playing] = [run.at.value, run.atEnd.value, run.playing.value];
@@ -93,15 +88,7 @@ export function RunView({ run, script, children }: Props) {
           {run.branches.value.length > 1 && <BranchTree run={run} />}
         </div>
       </section>
-      <Tabs
-        tabs={{
-          Sequence: () => <Story run={run} />,
-          Actor: () => <Actor run={run} />,
-          Debugger: () => <Decisions run={run} />,
-          ...(drawing === "chess" && { Mirror: () => <Fold run={run} /> }),
-          Search: () => <Search run={run} />,
-        }}
-      />
+      <Views run={run} />
     </>
   );
 }

@@ -1,0 +1,35 @@
+// The caption under a game's board.
+import { pliesText } from "../chess/status";
+import { Status } from "../gen/boardd/v1/game_pb";
+import { Caption } from "../stage/Caption";
+import type { Session } from "../state/session";
+import { narrate } from "../trace/narrate";
+import { beatsOf } from "../trace/recording";
+import { viewedPly } from "./mode";
+
+function hint(session: Session): string {
+  const ply = viewedPly(session);
+  if (ply !== undefined) return `The position after ${pliesText(ply)}.`;
+  if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
+  const next = beatsOf(session.debug.value?.held.slice(0, 1) ?? [])[0];
+  if (next) return `Paused. Next: ${narrate(next)}`;
+  if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
+  if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
+  if (session.game.value.locked) return "The game is locked. Click a move to see its position.";
+  if (session.watching.value && !session.attached.value) return "Moves appear as they are played.";
+  if (session.watching.value) return "Each move appears with its messages.";
+  if (session.crowded.value)
+    return "The server has no room to trace this game. You see the messages of your own moves.";
+  if (!session.attached.value)
+    return "You see the messages of your own moves. Seeing all of them needs the admin token.";
+  return "Move a piece to see the squares talk, or try an illegal move.";
+}
+
+export function Hint({ session }: { session: Session }) {
+  const waiting = session.paused.value && session.player.mode.value === "live"; // which matters more than an old refusal
+  return (
+    <Caption player={session.player} refusal={waiting ? undefined : session.refusal.value}>
+      {hint(session)}
+    </Caption>
+  );
+}
