@@ -41,8 +41,10 @@ type Message struct {
 	Kind  Kind  `protobuf:"varint,7,opt,name=kind,proto3,enum=boardd.v1.Kind" json:"kind,omitempty"`
 	Color Color `protobuf:"varint,8,opt,name=color,proto3,enum=boardd.v1.Color" json:"color,omitempty"`
 	// Only from DebugService.Attach: a number of its own, and that of its Operation.
-	Id            uint64 `protobuf:"varint,9,opt,name=id,proto3" json:"id,omitempty"`
-	Operation     uint64 `protobuf:"varint,10,opt,name=operation,proto3" json:"operation,omitempty"`
+	Id        uint64 `protobuf:"varint,9,opt,name=id,proto3" json:"id,omitempty"`
+	Operation uint64 `protobuf:"varint,10,opt,name=operation,proto3" json:"operation,omitempty"`
+	// Why its receiver ignored it, for people. Empty if the receiver acted on it, or never got it.
+	Ignored       string `protobuf:"bytes,11,opt,name=ignored,proto3" json:"ignored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -147,6 +149,13 @@ func (x *Message) GetOperation() uint64 {
 	return 0
 }
 
+func (x *Message) GetIgnored() string {
+	if x != nil {
+		return x.Ignored
+	}
+	return ""
+}
+
 // The messages that a refused call caused. With `trace` set, it is among the
 // error's details, beside the google.rpc.ErrorInfo.
 type Trace struct {
@@ -197,7 +206,7 @@ var File_boardd_v1_trace_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x15boardd/v1/trace.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\x8e\x02\n" +
+	"\x15boardd/v1/trace.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\xa8\x02\n" +
 	"\aMessage\x12\x16\n" +
 	"\x06sender\x18\x01 \x01(\tR\x06sender\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x12\n" +
@@ -209,7 +218,8 @@ const file_boardd_v1_trace_proto_rawDesc = "" +
 	"\x05color\x18\b \x01(\x0e2\x10.boardd.v1.ColorR\x05color\x12\x0e\n" +
 	"\x02id\x18\t \x01(\x04R\x02id\x12\x1c\n" +
 	"\toperation\x18\n" +
-	" \x01(\x04R\toperation\"7\n" +
+	" \x01(\x04R\toperation\x12\x18\n" +
+	"\aignored\x18\v \x01(\tR\aignored\"7\n" +
 	"\x05Trace\x12.\n" +
 	"\bmessages\x18\x01 \x03(\v2\x12.boardd.v1.MessageR\bmessagesB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 

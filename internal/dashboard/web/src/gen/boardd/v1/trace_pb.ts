@@ -12,7 +12,7 @@ import type { Message as Message$1 } from "@bufbuild/protobuf";
  * Describes the file boardd/v1/trace.proto.
  */
 export const file_boardd_v1_trace: GenFile = /*@__PURE__*/
-  fileDesc("ChVib2FyZGQvdjEvdHJhY2UucHJvdG8SCWJvYXJkZC52MSLFAQoHTWVzc2FnZRIOCgZzZW5kZXIYASABKAkSEAoIcmVjZWl2ZXIYAiABKAkSDAoEbmFtZRgDIAEoCRIOCgZkZXRhaWwYBCABKAkSDQoFc3RhbXAYBSABKAkSDAoEZmF0ZRgGIAEoCRIdCgRraW5kGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSHwoFY29sb3IYCCABKA4yEC5ib2FyZGQudjEuQ29sb3ISCgoCaWQYCSABKAQSEQoJb3BlcmF0aW9uGAogASgEIi0KBVRyYWNlEiQKCG1lc3NhZ2VzGAEgAygLMhIuYm9hcmRkLnYxLk1lc3NhZ2VCOlo4Z2l0aHViLmNvbS9zZWVkLWIyZTdiNjg0L2JvYXJkZC9wcm90by9ib2FyZGQvdjE7Ym9hcmRkdjFiBnByb3RvMw", [file_boardd_v1_game]);
+  fileDesc("ChVib2FyZGQvdjEvdHJhY2UucHJvdG8SCWJvYXJkZC52MSLWAQoHTWVzc2FnZRIOCgZzZW5kZXIYASABKAkSEAoIcmVjZWl2ZXIYAiABKAkSDAoEbmFtZRgDIAEoCRIOCgZkZXRhaWwYBCABKAkSDQoFc3RhbXAYBSABKAkSDAoEZmF0ZRgGIAEoCRIdCgRraW5kGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSHwoFY29sb3IYCCABKA4yEC5ib2FyZGQudjEuQ29sb3ISCgoCaWQYCSABKAQSEQoJb3BlcmF0aW9uGAogASgEEg8KB2lnbm9yZWQYCyABKAkiLQoFVHJhY2USJAoIbWVzc2FnZXMYASADKAsyEi5ib2FyZGQudjEuTWVzc2FnZUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_game]);
 
 /**
  * A message that passed between the actors of a game.
@@ -85,6 +85,13 @@ export type Message = Message$1<"boardd.v1.Message"> & {
    * @generated from field: uint64 operation = 10;
    */
   operation: bigint;
+
+  /**
+   * Why its receiver ignored it, for people. Empty if the receiver acted on it, or never got it.
+   *
+   * @generated from field: string ignored = 11;
+   */
+  ignored: string;
 };
 
 /**
