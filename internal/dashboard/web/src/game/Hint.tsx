@@ -3,16 +3,14 @@ import { pliesText } from "../chess/status";
 import { Status } from "../gen/boardd/v1/game_pb";
 import { Caption } from "../stage/Caption";
 import type { Session } from "../state/session";
-import { narrate } from "../trace/narrate";
-import { beatsOf } from "../trace/recording";
 import { viewedPly } from "./mode";
 
 function hint(session: Session): string {
   const ply = viewedPly(session);
   if (ply !== undefined) return `The position after ${pliesText(ply)}.`;
   if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
-  const next = beatsOf(session.debug.value?.held.slice(0, 1) ?? [])[0];
-  if (next) return `Paused. Next: ${narrate(next)}`;
+  const next = session.debug.value?.held[0];
+  if (next) return `Paused. Next: ${next.name} from ${next.sender} to ${next.receiver}.`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
   if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
   if (session.game.value.locked) return "The game is locked. Click a move to see its position.";

@@ -1,14 +1,15 @@
 // Says what a touch on the board will do, and offers the way to the other modes.
 import { pieceName } from "../chess/placement";
-import { param } from "../state/route";
+import { openTab } from "../panels/chosen";
 import type { Session } from "../state/session";
 import { Button } from "../ui/fields";
-import { homeOf, inspect, type Mode, modeOf, play } from "./mode";
+import { CRASH, homeOf, type Mode, modeOf, play } from "./mode";
 
 function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
   if (mode === "inspecting") return ["Inspecting", "a touch looks inside a square"];
   if (mode === "watching") return ["Watching", "a touch changes nothing"];
   if (mode === "past") return ["The past", "a touch returns to the present"];
+  if (mode === "crashing") return ["Crashing", "touch the square that is to crash"];
   if (mode === "placing")
     return ["Placing", brush ? `a touch puts down a ${pieceName(brush)}` : "a touch blanks a square"];
   return ["Playing", "a touch moves a piece"];
@@ -24,7 +25,14 @@ export function ModeBar({ session }: { session: Session }) {
         <b>{name}:</b> {touch}
       </p>
       {mode === home ? (
-        <Button onClick={() => inspect(param("actor") || "coordinator")}>Inspect</Button>
+        <span class="row tight">
+          <Button onClick={() => openTab("actor")}>Inspect</Button>
+          {session.attached.value && (
+            <Button class="danger" onClick={() => play(session, CRASH)}>
+              Crash a square
+            </Button>
+          )}
+        </span>
       ) : (
         <Button onClick={() => play(session)}>{home === "playing" ? "Back to play" : "Back to the game"}</Button>
       )}

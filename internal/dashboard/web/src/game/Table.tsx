@@ -3,16 +3,18 @@ import { useSignal } from "@preact/signals";
 import { useLayoutEffect } from "preact/hooks";
 import { movesBetween, promotes, targetsOf } from "../chess/moves";
 import { colorOf, readPlacement } from "../chess/placement";
+import { Fault } from "../gen/boardd/v1/debug_service_pb";
 import type { Game } from "../gen/boardd/v1/game_pb";
-import { replaceWith } from "../panels/SendForm";
 import type { Mark } from "../stage/Board";
 import { Stage } from "../stage/Stage";
 import { Touch } from "../stage/Touch";
-import { param, setParams } from "../state/route";
+import { param } from "../state/route";
 import type { Session } from "../state/session";
+import { injectFault } from "./debug";
 import { checkMarks, moveMarks, targetMarks, troubleMarks } from "./marks";
-import { inspect, type Mode, modeOf, viewedPly } from "./mode";
+import { dragMoves, inspect, type Mode, modeOf, play, viewedPly } from "./mode";
 import { Promotion } from "./Promotion";
+import { replaceWith } from "./SendForm";
 
 /** The position to draw: an earlier ply, a moment of an operation, or the present. */
 function scene(session: Session, game: Game) {
@@ -70,6 +72,8 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
   const move = (from: string, to: string) => {
     drop();
     const meant = movesBetween(legal, from, to);
+    // A piece that has just been put on a lab board may not be drawn yet, so there the square itself decides.
+    if (!game.lab && !placement.has(from)) return;
     if (game.lab)
       void session.change((ids, options) => squares.moveTo({ ...ids, fromSquare: from, toSquare: to }, options));
     else if (promotes(placement.get(from), from, to) && (meant.length > 0 || legal.length === 0))
@@ -84,19 +88,29 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
       return move(from, square);
     begun.value = there && from !== square ? { version: game.version, from: square } : undefined;
   };
+  const crash = (actor: string) => {
+    play(session);
+    injectFault(session, actor, Fault.CRASH);
+  };
   const touch: Record<Mode, (square: string) => void> = {
     playing: select,
     watching() {},
     past: () => session.player.goLive(),
     inspecting: inspect,
+    crashing: crash,
     placing(square) {
       const order = replaceWith(square, session.brush.value ?? "");
       void session.change((ids, options) => squares.replace({ ...ids, ...order }, options));
     },
   };
+  const movable = dragMoves(session);
+  const dropOn = (from: string, to: string) => {
+    if (movable) move(from, to);
+    else if (mode === "past") session.player.goLive();
+  };
   // Messages that are still in the air would have the viewer pick from an earlier position.
   const catchUp = () => {
-    if (mode === "playing" && !session.player.atRest.value) session.player.goLive();
+    if (movable && !session.player.atRest.value) session.player.goLive();
   };
 
   const from = lifted.value ?? gesture?.from;
@@ -120,8 +134,9 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
         onLift={(square) => {
           lifted.value = square;
         }}
-        onDrop={mode === "playing" ? move : undefined}
-        onInspect={(actor) => (debugging && actor !== "supervisor" ? setParams({ actor }) : inspect(actor))}
+        movable={movable}
+        onDrop={dropOn}
+        onInspect={(actor) => (mode === "crashing" && actor === "coordinator" ? crash(actor) : inspect(actor))}
       />
       {gesture?.to && (
         <Promotion

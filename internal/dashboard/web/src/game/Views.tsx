@@ -1,52 +1,45 @@
 // The tabs beside a game.
 import type { ComponentChildren } from "preact";
+import { isSquare } from "../chess/placement";
 import type { DebugState } from "../gen/boardd/v1/debugger_pb";
-import { Debugger } from "../panels/Debugger";
-import { Inspector } from "../panels/Inspector";
+import { Actor } from "../panels/Actor";
 import { Log } from "../panels/Log";
 import { Mirror } from "../panels/Mirror";
-import { Sequence } from "../panels/Sequence";
+import { Operations } from "../panels/Operations";
 import { Tabs } from "../panels/Tabs";
 import { Traffic } from "../panels/Traffic";
-import { Tree } from "../panels/Tree";
 import type { Session } from "../state/session";
 import { NeedsAdmin } from "../ui/TokenForm";
-
-/** Draws a view from the debugger's state, or says why there is none. */
-function Debugged({
-  session,
-  what,
-  view,
-}: {
-  session: Session;
-  what: string;
-  view(state: DebugState): ComponentChildren;
-}) {
-  const state = session.debug.value;
-  if (state) return <>{view(state)}</>;
-  return session.link.value === "live" ? <NeedsAdmin what={what} crowded={session.crowded.value} /> : null;
-}
+import { Debugging } from "./Debugging";
+import { SendForm } from "./SendForm";
+import { useSubject } from "./subject";
+import { Tree } from "./Tree";
 
 export function Views({ session }: { session: Session }) {
-  const { player } = session;
+  const subject = useSubject(session);
+  const { player, chosen } = subject;
+  const state = session.debug.value;
+  /** Draws a view from the debugger's state, or says why there is none. */
+  const debugged = (what: string, view?: (state: DebugState) => ComponentChildren) => {
+    if (state) return view?.(state);
+    return session.link.value === "live" && <NeedsAdmin what={what} crowded={session.crowded.value} />;
+  };
   return (
     <Tabs
       tabs={{
-        Sequence: () => <Sequence player={player} name={session.gameId} />,
+        Sequence: () => <Operations player={player} name={session.gameId} />,
         Log: () => <Log player={player} />,
-        Actor: () => <Inspector session={session} />,
-        Debugger: () => (
-          <Debugged
-            session={session}
-            what="The debugger"
-            view={(state) => <Debugger session={session} state={state} />}
-          />
+        Actor: () => (
+          <Actor subject={subject}>
+            {debugged("Looking inside an actor")}
+            {isSquare(chosen) && <SendForm key={chosen} session={session} square={chosen} />}
+          </Actor>
         ),
-        Tree: () => <Debugged session={session} what="The supervision tree" view={(state) => <Tree state={state} />} />,
+        Debugger: () =>
+          debugged("The debugger", (state) => <Debugging session={session} state={state} subject={subject} />),
+        Tree: () => debugged("The supervision tree", (state) => <Tree state={state} />),
         Traffic: () => <Traffic player={player} />,
-        Mirror: () => (
-          <Debugged session={session} what="The mirror" view={(state) => <Mirror session={session} state={state} />} />
-        ),
+        Mirror: () => debugged("The mirror", () => <Mirror subject={subject} />),
       }}
     />
   );

@@ -2,12 +2,16 @@
 
 import { readPlacement, samePlacement } from "../chess/placement";
 import { Status } from "../gen/boardd/v1/game_pb";
+import { inspect as inspectActor, openTab } from "../panels/chosen";
 import { param, setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { END, NO_OPERATION } from "../trace/player";
 import { placementAfter, type Recorded } from "../trace/recording";
 
-export type Mode = "playing" | "watching" | "past" | "inspecting" | "placing";
+export type Mode = "playing" | "watching" | "past" | "inspecting" | "placing" | "crashing";
+
+/** In place of a piece: a touch crashes the square. */
+export const CRASH = "crash";
 
 /** The mode to which the others return. Nobody moves in a game that is over or locked. */
 export function homeOf({ game, watching }: Session): "playing" | "watching" {
@@ -17,18 +21,26 @@ export function homeOf({ game, watching }: Session): "playing" | "watching" {
 export function modeOf(session: Session): Mode {
   if (param("tab") === "actor") return "inspecting";
   if (session.player.mode.value !== "live") return "past";
+  if (session.brush.value === CRASH && session.attached.value) return "crashing";
   if (homeOf(session) === "watching") return "watching";
-  return session.brush.value === undefined ? "playing" : "placing";
+  return session.brush.value === undefined || session.brush.value === CRASH ? "playing" : "placing";
 }
 
-/** Returns to the present: to play, or with a piece to place it. */
+/** On a lab board a drag sends moveto whatever a touch does, as long as the board shows the present. */
+export function dragMoves(session: Session): boolean {
+  const { game, player } = session;
+  if (!game.value?.lab) return modeOf(session) === "playing";
+  return homeOf(session) === "playing" && player.mode.value === "live";
+}
+
+/** Returns to the present: to play, to place a piece, or to crash a square. */
 export function play(session: Session, brush?: string) {
   session.brush.value = brush;
   session.player.goLive();
   if (param("tab") === "actor") setParams({ tab: undefined });
 }
 
-export const inspect = (actor: string) => setParams(actor === "supervisor" ? { tab: "tree" } : { actor, tab: "actor" });
+export const inspect = (actor: string) => (actor === "supervisor" ? openTab("tree") : inspectActor(actor));
 
 /** The latest remembered operation that leads from the position before a ply to the one after it. */
 function operationOf(session: Session, ply: number): Recorded | undefined {

@@ -2,7 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { Log } from "../panels/Log";
-import { Sequence } from "../panels/Sequence";
+import { Operations } from "../panels/Operations";
 import { Tabs } from "../panels/Tabs";
 import { Traffic } from "../panels/Traffic";
 import { Caption } from "../stage/Caption";
@@ -74,7 +74,7 @@ export function TracePage() {
       </section>
       <Tabs
         tabs={{
-          Sequence: () => <Sequence player={player} name={name} />,
+          Sequence: () => <Operations player={player} name={name} />,
           Log: () => <Log player={player} />,
           Traffic: () => <Traffic player={player} />,
         }}

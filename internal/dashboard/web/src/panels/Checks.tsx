@@ -1,19 +1,14 @@
 // What must hold, and whether it does.
 import { capital } from "../trace/narrate";
+import type { Check } from "./subject";
 
 const SIGNS: Record<string, string> = { holds: "✓", pending: "…", broken: "✕" };
 
-interface Check {
-  name: string;
-  result: string;
-  detail?: string;
-}
-
-export function Checks({ title, checks }: { title: string; checks: readonly Check[] }) {
+export function Checks({ checks }: { checks: readonly Check[] }) {
   if (checks.length === 0) return null;
   return (
     <section>
-      <h3>{title}</h3>
+      <h3>Checks</h3>
       <ul class="checks">
         {checks.map(({ name, result, detail }) => (
           <li key={name} class={result}>

@@ -1,32 +1,23 @@
-// One operation as a sequence diagram. Each row is a button that shows its message on the board.
+// Draws messages as a sequence diagram.
 import type { Message } from "../gen/boardd/v1/trace_pb";
-import { arrowOf, familyOf, isReply } from "../trace/narrate";
-import type { Player } from "../trace/player";
-import { useFollowCurrent } from "../ui/hooks";
+import { familyOf, fateOf, isReply } from "../trace/narrate";
 
 const ORDER = ["outside", "client", "supervisor", "coordinator", "referee", "", "journal"]; // the squares go in the gap
 const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup." };
 const place = (actor: string) => ORDER.indexOf(ORDER.includes(actor) ? actor : "");
 
-export function Diagram({ player }: { player: Player }) {
-  const list = useFollowCurrent<HTMLDivElement>(player.cursor.value);
-  return (
-    <div class="diagram scroll" ref={list}>
-      <Arrows arrows={player.beats.value.map(arrowOf)} index={player.index.value} onPick={(i) => player.seekBeat(i)} />
-    </div>
-  );
-}
-
 interface Props {
   arrows: readonly Message[];
   stamps?: boolean;
+  /** For the margin of each row. */
+  numbers?: readonly string[];
   /** The row on show. */
   index?: number;
   /** Without it the rows are only a picture. */
   onPick?(index: number): void;
 }
 
-export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props) {
+export function Arrows({ arrows, stamps, numbers, index = arrows.length, onPick }: Props) {
   const Row = (onPick ? "button" : "div") as "div";
   const actors = [...new Set(arrows.flatMap((message) => [message.sender, message.receiver]))];
   actors.sort((a, b) => place(a) - place(b));
@@ -56,15 +47,16 @@ export function Arrows({ arrows, stamps, index = arrows.length, onPick }: Props)
             role={onPick ? undefined : "img"}
             class={`exchange ${familyOf(message)} ${i > index ? "future" : ""}`}
             aria-current={i === index}
-            aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${message.fate}`.trim()}
-            title={`${message.name} ${message.detail}`}
+            aria-label={`${message.sender} to ${message.receiver}: ${message.name} ${message.detail} ${fateOf(message)}`.trim()}
+            title={`${message.name} ${message.detail} ${message.ignored}`.trim()}
             onClick={onPick && (() => onPick(i))}
           >
+            {numbers?.[i] && <small class="number">{numbers[i]}</small>}
             <span class="text" style={anchor}>
               {stamps && message.stamp && <span class="stamp">{message.stamp} </span>}
               <b>
                 {message.name}
-                {message.fate && ` [${message.fate}]`}
+                {fateOf(message) && ` [${fateOf(message)}]`}
               </b>{" "}
               {message.detail}
             </span>

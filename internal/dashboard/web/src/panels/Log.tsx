@@ -2,11 +2,11 @@
 import { SQUARES } from "../chess/placement";
 import { MESSAGE_NAMES } from "../trace/narrate";
 import type { Player } from "../trace/player";
-import { operationLabel } from "../trace/recording";
+import { operationLabel, type Recorded } from "../trace/recording";
 import { Select } from "../ui/fields";
 import { bindParam } from "../ui/hooks";
 import { MessageLine } from "../ui/MessageLine";
-import { Missed, operationOption } from "./Sequence";
+import { Missed, operationOption } from "./Operations";
 
 const MAX_ROWS = 150;
 
@@ -16,19 +16,18 @@ export const ACTORS = ["coordinator", ...SQUARES.toSorted()];
 /** The latest messages that fit each filter that is set, under their operations. */
 export function Messages({
   player,
+  operations,
   actor = "",
   name = "",
-  operation = "",
   limit,
 }: {
   player: Player;
+  operations: readonly Recorded[];
   actor?: string;
   name?: string;
-  operation?: string;
   limit: number;
 }) {
-  const rows = player.recording.value.operations
-    .filter((recorded) => !operation || String(recorded.operation.id) === operation)
+  const rows = operations
     .flatMap((recorded) => recorded.messages.map((message, at) => ({ message, at, owner: recorded.operation })))
     .filter(
       ({ message }) =>
@@ -44,7 +43,7 @@ export function Messages({
           <button
             type="button"
             aria-current={owner.id === cursor.operation && at === cursor.at}
-            onClick={() => player.seek(owner.id, at)}
+            onClick={() => player.pick(owner.id, at)}
           >
             <MessageLine message={message} />
           </button>
@@ -58,20 +57,18 @@ export function Messages({
 
 export function Log({ player }: { player: Player }) {
   const [actor, name, operation] = [bindParam("from"), bindParam("message"), bindParam("in")];
+  const { operations } = player.recording.value;
+  const chosen = operations.filter((recorded) => !operation.value || String(recorded.operation.id) === operation.value);
   return (
     <>
       <div class="row">
         <Select label="Actor" value={actor} options={[ANY, "client", "journal", "supervisor", ...ACTORS]} />
         <Select label="Message" value={name} options={[ANY, ...MESSAGE_NAMES]} />
-        <Select
-          label="Operation"
-          value={operation}
-          options={[ANY, ...player.recording.value.operations.map(operationOption).reverse()]}
-        />
+        <Select label="Operation" value={operation} options={[ANY, ...operations.map(operationOption).reverse()]} />
       </div>
       <Missed player={player} />
       <div class="scroll">
-        <Messages player={player} actor={actor.value} name={name.value} operation={operation.value} limit={MAX_ROWS} />
+        <Messages player={player} operations={chosen} actor={actor.value} name={name.value} limit={MAX_ROWS} />
       </div>
     </>
   );

@@ -1,15 +1,12 @@
 // The coordinator's quad bitboard, beside the fold of what the 64 squares say.
-import { useSignal } from "@preact/signals";
-import { api } from "../api/client";
-import { type Placement, readPlacement, SQUARES } from "../chess/placement";
+import { type Placement, SQUARES } from "../chess/placement";
 import { bitOf, foldPlane, PLANES } from "../chess/planes";
-import type { DebugState } from "../gen/boardd/v1/debugger_pb";
 import { MiniBoard } from "../stage/Board";
 import { centerOf } from "../stage/geometry";
-import { report } from "../state/notice";
-import type { Session } from "../state/session";
-import { answeredIn } from "../trace/recording";
+import { sentence } from "../trace/narrate";
+import { auditIn } from "../trace/recording";
 import { Button } from "../ui/fields";
+import type { Subject } from "./subject";
 
 function Plane({ word }: { word: bigint }) {
   const cells = (set: boolean) =>
@@ -37,7 +34,7 @@ function Plane({ word }: { word: bigint }) {
   );
 }
 
-export function Quad({ title, note, placement }: { title: string; note: string; placement: Placement }) {
+function Quad({ title, note, placement }: { title: string; note: string; placement: Placement }) {
   return (
     <section>
       <h3>
@@ -52,7 +49,7 @@ export function Quad({ title, note, placement }: { title: string; note: string; 
   );
 }
 
-export function PlaneNames() {
+function PlaneNames() {
   return (
     <div class="planes names">
       {PLANES.map(({ name }) => (
@@ -62,7 +59,7 @@ export function PlaneNames() {
   );
 }
 
-export function Agreement({ mirror, fold }: { mirror: Placement; fold: Placement }) {
+function Agreement({ mirror, fold }: { mirror: Placement; fold: Placement }) {
   const differences = SQUARES.filter((square) => mirror.get(square) !== fold.get(square)).length;
   return (
     <span class={differences === 0 ? "verdict answer" : "verdict order"}>
@@ -71,48 +68,38 @@ export function Agreement({ mirror, fold }: { mirror: Placement; fold: Placement
   );
 }
 
-export function Mirror({ session, state }: { session: Session; state: DebugState }) {
-  const verdict = useSignal("");
-  const { player } = session;
-  const current = player.current.value;
-  const auditing = current?.operation.name === "Audit" && player.beat.value !== undefined;
-  const heard = auditing ? current.messages.slice(0, player.sent.value) : [];
-  const answers = heard.filter(({ name }) => name === "i_am").length;
-  // An audit that is being replayed is compared with the board of its own time.
-  const mirror = readPlacement(auditing ? current.operation.placement : (state.game?.fen ?? ""));
-  const fold = auditing ? answeredIn(heard) : readPlacement(state.placement);
-  const ask = async () => {
-    verdict.value = "";
-    const audit = await session.call(({ gameId }, options) => api.debug.audit({ gameId }, options)).catch(report);
-    if (audit)
-      verdict.value = audit.consistent
-        ? "The last audit found the squares, the mirror and the journal in agreement."
-        : audit.problems.join(" ");
-  };
+export function Mirror({ subject: { player, boards } }: { subject: Subject }) {
+  if (!boards) return null;
+  const { mirror, problems } = boards;
+  const audit = auditIn(player.sentSoFar());
+  const fold = audit?.fold ?? boards.fold;
+  const found = problems?.map(sentence).join(" ") || "The last audit found the squares and the mirror in agreement.";
   return (
     <div class="scroll stack">
       <div class="row">
-        <Button class="primary" onClick={ask}>
+        <Button class="primary" onClick={boards.audit}>
           Ask all 64
         </Button>
-        <Agreement mirror={mirror} fold={fold} />
+        {mirror && <Agreement mirror={mirror} fold={fold} />}
       </div>
+      {problems && !audit && <output class={problems.length > 0 ? "trouble" : "answer"}>{found}</output>}
       <PlaneNames />
-      <Quad title="The mirror" note="the coordinator's four words" placement={mirror} />
+      {mirror ? (
+        <Quad title="The mirror" note="the coordinator's four words" placement={mirror} />
+      ) : (
+        <p class="hint">The coordinator has no mirror until it has read the journal.</p>
+      )}
       <Quad
         title="The fold"
-        note={auditing ? `${answers} of 64 answers` : "of what the squares last reported"}
+        note={audit ? `${audit.answers} of 64 answers` : "of what the squares hold"}
         placement={fold}
       />
       <div class="fold">
         <MiniBoard placement={fold} label="The fold as a board" />
-        <div class="stack">
-          <p class="muted">
-            A piece is four bits, one in each plane. Each square's answer is XORed in as it arrives, so the order makes
-            no difference.
-          </p>
-          {verdict.value && !auditing && <output>{verdict.value}</output>}
-        </div>
+        <p class="muted">
+          A piece is four bits, one in each plane. Each square's answer is XORed in as it arrives, so the order makes no
+          difference.
+        </p>
       </div>
     </div>
   );

@@ -39,7 +39,7 @@ export function Traffic({ player }: { player: Player }) {
       </div>
       <div class="bars">
         {byName.map(([name, count]) => (
-          <div key={name} class={familyOf({ name, fate: "" })}>
+          <div key={name} class={familyOf({ name })}>
             <code>{name}</code>
             <span>
               <i style={{ width: `${(100 * count) / (byName[0]?.[1] ?? 1)}%` }} />

@@ -1,11 +1,16 @@
 // The run's branches as a tree. Each is a line from the step where it forks to its end.
 import { useFollowCurrent } from "../ui/hooks";
-import { type Branch, treeOf } from "./branches";
+import { type Branch, breakOf, treeOf } from "./branches";
+import { decisionText, faultsIn } from "./decisions";
 import type { Run } from "./run";
 
-/** Only what the viewer has seen is told. */
-const isBad = ({ steps, reached }: Branch) =>
-  steps.slice(0, reached + 1).some(({ checks = [] }) => checks.some(({ result }) => result === "broken"));
+const isBad = (branch: Branch) => breakOf(branch, branch.reached) !== undefined;
+
+/** A branch is named by its first fault, since what else sets it apart may be harmless. */
+function labelOf({ steps }: Branch, fork: number): string {
+  const at = faultsIn(steps).find((fault) => fault > fork) ?? fork + 1;
+  return `${at}: ${decisionText(steps, at) || "stopped"}`;
+}
 
 export function BranchTree({ run }: { run: Run }) {
   const [branches, current, at] = [run.branches.value, run.branch.value, run.at.value];
@@ -19,7 +24,7 @@ export function BranchTree({ run }: { run: Run }) {
   return (
     <div class="branches scroll" ref={list}>
       {rows.map(({ branch, fork, rise }, i) => {
-        const label = rise === 0 ? "First run" : `${fork + 1}: ${branch.decisions[fork] ?? "stopped"}`;
+        const label = rise === 0 ? "First run" : labelOf(branch, fork);
         return (
           <button
             key={branches.indexOf(branch)}
@@ -27,7 +32,7 @@ export function BranchTree({ run }: { run: Run }) {
             class={isBad(branch) ? "trouble" : "question"}
             title={label}
             aria-current={branch === current}
-            onClick={() => run.go(branch.left, branch)}
+            onClick={() => run.go(branch === current ? at : branch.left, branch)}
           >
             <span class="fork">
               {isBad(branch) && "✕ "}

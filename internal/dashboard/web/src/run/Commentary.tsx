@@ -1,55 +1,39 @@
-// Says what happened at the step on show, what comes next, and how the checks stand.
-import { capital, sentence } from "../trace/narrate";
-import { beatsOf } from "../trace/recording";
+// Says what happened at the step on show, what comes next, and what the run has come to.
+import { isAboutAnActor } from "../panels/chosen";
+import { capital, narrate, outcomeOf } from "../trace/narrate";
 import { MessageName } from "../ui/MessageLine";
+import { decisionText } from "./decisions";
 import { takesMoves } from "./Moves";
 import type { Run } from "./run";
-import { messagesOf } from "./steps";
-import { counted, tell } from "./wording";
+import { Verdict } from "./Verdict";
 
 function ahead(run: Run): string {
-  const { decisions, error, drawing } = run.branch.value;
-  if (!run.atEnd.value) return `Next: ${decisions[run.at.value]}`;
+  const { steps, error, drawing } = run.branch.value;
+  if (!run.atEnd.value) return `Next: ${decisionText(steps, run.at.value + 1)}.`;
   if (error) return "The run stops here.";
   if (!run.step.value.atRest) return "The run is as long as one may be.";
-  if (takesMoves(run)) return "At rest. Click two squares, or type a move.";
+  if (takesMoves(run))
+    return isAboutAnActor() ? "At rest. Drag a piece, or type a move." : "At rest. Click two squares, or type a move.";
   const over = /has won$|a draw$/.test(run.step.value.seen?.at(-1)?.detail ?? "");
   if (over) return "The game is over. Undo a move, or clear the board.";
-  return drawing === "tictactoe" ? "At rest. Click a square to play on." : "That is the end.";
-}
-
-function Verdict({ run }: { run: Run }) {
-  const { checks = [], atRest } = run.step.value;
-  const { error } = run.branch.value;
-  const broken = checks.find(({ result }) => result === "broken");
-  const holding = checks.filter(({ result }) => result === "holds").length;
-  if (error && run.atEnd.value) return <output class="verdict trouble">{sentence(error)}</output>;
-  if (broken) {
-    return (
-      <output class="verdict trouble">
-        Broken: {broken.name}. <small>{broken.detail}</small>
-      </output>
-    );
-  }
-  if (!run.atEnd.value || !atRest || checks.length === 0) return null;
-  return (
-    <output class={`verdict ${holding === checks.length ? "answer" : "order"}`}>
-      {holding} of {counted(checks.length, "check")} {holding === 1 ? "holds" : "hold"} in this run.
-    </output>
-  );
+  if (drawing !== "tictactoe") return "That is the end.";
+  return isAboutAnActor() ? "At rest. To play on, open Sequence." : "At rest. Click a square to play on.";
 }
 
 export function Commentary({ run }: { run: Run }) {
-  const { seen, decision } = run.step.value;
-  const beat = run.player.beat.value ?? beatsOf(messagesOf(seen))[0];
-  const happened = beat ? tell(beat, run.branch.value.drawing) : `${capital(decision) || "The run begins"}.`;
+  const { steps, drawing } = run.branch.value;
+  const { beat, beats } = run.player;
+  const told = beat.value ? [beat.value] : outcomeOf(beats.value);
   return (
     <>
       <div class="caption" role="status">
         {run.note.value && <b>{run.note.value}</b>}
-        <p>
-          {beat && <MessageName message={beat.message} />} {happened}
-        </p>
+        {told.map((beat) => (
+          <p key={beat.start}>
+            <MessageName message={beat.message} /> {narrate(beat, drawing === "chess")}
+          </p>
+        ))}
+        {told.length === 0 && <p>{capital(decisionText(steps, run.at.value)) || "The run begins"}.</p>}
         <small>{ahead(run)}</small>
       </div>
       <Verdict run={run} />

@@ -1,13 +1,14 @@
 // A program's actors as boxes, with lines from parents to their children, and dots between those who have spoken.
 import type { ComponentChildren } from "preact";
 import { useMemo } from "preact/hooks";
+import { chosenOf, inspect, isAboutAnActor } from "../panels/chosen";
 import { Flight } from "../stage/Flight";
 import { VIEW } from "../stage/geometry";
 import { familyOf } from "../trace/narrate";
-import { inspect, inspectedIn } from "./Actor";
 import { chartOf, graphLayout, type Layout, ownName, parentOf, type Spot } from "./layout";
 import type { Run } from "./run";
 import { arrowsAt, castOf } from "./steps";
+import { actorNames } from "./subject";
 import type { Status } from "./workbench";
 
 const percent = (part: number, whole: number) => `${(100 * part) / whole}%`;
@@ -31,7 +32,7 @@ function Summary({ actor: { name, activity, state } }: { actor: Status }) {
   );
 }
 
-/** An actor that is drawn, and answers a click, in a way of its own. */
+/** An actor that is drawn in a way of its own. It answers a click too, unless the open tab is about an actor. */
 export interface Face {
   label: string;
   content: ComponentChildren;
@@ -51,7 +52,7 @@ export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
   const layout = useMemo(() => arrange([...cast.keys()]), [cast]);
   const chart = chartOf(layout);
   const actors = run.actors.value;
-  const inspected = inspectedIn(run);
+  const inspected = isAboutAnActor() && chosenOf(actorNames(run));
   const message = run.player.beat.value?.message;
 
   const box = ([name, spot]: [string, Spot]) => {
@@ -76,9 +77,9 @@ export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
         style={style}
         data-activity={actor.activity}
         aria-label={face?.label ?? `Inspect ${name}`}
-        aria-current={inspected.marked && name === inspected.value}
+        aria-current={name === inspected}
         title={`${name} ${actor.state ?? ""}`}
-        onClick={face?.onClick ?? (() => inspect(name))}
+        onClick={face && !isAboutAnActor() ? face.onClick : () => inspect(name)}
       >
         {face?.content ?? <Summary actor={actor} />}
       </button>

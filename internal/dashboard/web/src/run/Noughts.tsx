@@ -4,7 +4,7 @@ import { Button, Select } from "../ui/fields";
 import { type Face, Graph } from "./Graph";
 import { NOUGHTS, noughtsLayout, ownName } from "./layout";
 import type { Run } from "./run";
-import { isCall } from "./steps";
+import { callsOf } from "./steps";
 import type { Status } from "./workbench";
 
 /** A scene's commands are its script. A viewer who plays takes over from the step on show. */
@@ -12,8 +12,8 @@ export function Noughts({ run, script = [] }: { run: Run; script?: readonly stri
   const victim = useSignal("b2");
   const rewrite = (change: (commands: string[]) => string[]) =>
     run.amend((start) => {
-      const given = run.branch.value.steps.slice(0, run.at.value + 1).filter(isCall).length;
-      const commands = change(start.has("scene") ? script.slice(0, given) : start.getAll("say"));
+      const given = callsOf(run.branch.value.steps, run.at.value).length;
+      const commands = change((start.has("scene") ? script : start.getAll("say")).slice(0, given));
       for (const name of ["scene", "say"]) start.delete(name);
       start.set("tictactoe", "1");
       for (const command of commands) start.append("say", command);

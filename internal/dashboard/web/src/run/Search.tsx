@@ -47,7 +47,7 @@ export function Search({ run }: { run: Run }) {
         <Select label="Faults" bare value={faults} options={FAULTS} />
       </div>
       <Outcome run={run} />
-      <Checks title="Checks at this step" checks={run.step.value.checks ?? []} />
+      <Checks checks={run.step.value.checks ?? []} />
     </div>
   );
 }

@@ -1,21 +1,28 @@
 // The tabs beside a run.
+import { Actor } from "../panels/Actor";
+import { Debugger } from "../panels/Debugger";
+import { Mirror } from "../panels/Mirror";
+import { Sequence } from "../panels/Sequence";
 import { Tabs } from "../panels/Tabs";
-import { Actor } from "./Actor";
-import { Decisions } from "./Decisions";
-import { Fold } from "./Fold";
 import type { Run } from "./run";
 import { Search } from "./Search";
-import { Story } from "./Story";
+import { subjectOf } from "./subject";
 
 export function Views({ run }: { run: Run }) {
-  const { drawing } = run.branch.value;
+  const subject = subjectOf(run);
+  const { operations } = run.player.recording.value;
   return (
     <Tabs
       tabs={{
-        Sequence: () => <Story run={run} />,
-        Actor: () => <Actor run={run} />,
-        Debugger: () => <Decisions run={run} />,
-        ...(drawing === "chess" && { Mirror: () => <Fold run={run} /> }),
+        Sequence: () =>
+          operations.some(({ messages }) => messages.length > 0) ? (
+            <Sequence player={run.player} operations={operations} numbered />
+          ) : (
+            <p class="empty">Nothing has been delivered yet. Press Forward, and each message is drawn here.</p>
+          ),
+        Actor: () => <Actor subject={subject} />,
+        Debugger: () => <Debugger subject={subject} quiet="No message is on its way." />,
+        ...(subject.boards && { Mirror: () => <Mirror subject={subject} /> }),
         Search: () => <Search run={run} />,
       }}
     />

@@ -1,4 +1,6 @@
 // The ways that a run has gone, and the tree that they make.
+import type { Recorded } from "../trace/recording";
+import { brokenIn, operationsOf } from "./steps";
 import type { Trace } from "./workbench";
 
 export interface Branch extends Trace {
@@ -6,13 +8,22 @@ export interface Branch extends Trace {
   asked: readonly string[];
   /** Those, and the ones that the server went on with. */
   decisions: readonly string[];
+  /** Its steps, in the form of a trace. */
+  operations: readonly Recorded[];
   /** The step at which the viewer left it, and the furthest that they have seen. */
   left: number;
   reached: number;
 }
 
 export function branchOf(trace: Trace, asked: readonly string[]): Branch {
-  return { ...trace, asked, decisions: trace.steps.slice(1).map(({ decision }) => decision), left: 0, reached: 0 };
+  const decisions = trace.steps.slice(1).map(({ decision }) => decision);
+  return { ...trace, asked, decisions, operations: operationsOf(trace.steps), left: 0, reached: 0 };
+}
+
+/** The first step that breaks a check. Only what the viewer has reached is told, or a prediction would be given away. */
+export function breakOf({ steps }: Branch, reached: number): number | undefined {
+  const at = steps.findIndex((step) => brokenIn(step).length > 0);
+  return at >= 0 && at <= reached ? at : undefined;
 }
 
 /** How many decisions two lists begin with in common. */

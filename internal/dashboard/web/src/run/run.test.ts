@@ -3,10 +3,11 @@ import { test } from "node:test";
 import { Unavailable } from "../api/plain";
 import { speed } from "../state/preferences";
 import { branchOf, treeOf } from "./branches";
+import { choiceText } from "./decisions";
 import { chartOf, graphLayout } from "./layout";
 import { MAX_BRANCHES, Run } from "./run";
 import { actorsAt } from "./steps";
-import { choiceText, findingText } from "./wording";
+import { findingText } from "./wording";
 import type { Finding, Status, Step, Trace } from "./workbench";
 
 speed.value = "Instant";

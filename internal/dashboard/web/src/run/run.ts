@@ -1,19 +1,15 @@
 // One open run: its branches, the step on show, and the ways to go elsewhere. The server keeps none of it.
-import { create } from "@bufbuild/protobuf";
 import { batch, computed, signal } from "@preact/signals";
 import { sleep } from "../api/patience";
 import { Unavailable } from "../api/plain";
-import { OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { beatMs } from "../state/preferences";
-import { Player } from "../trace/player";
-import { EMPTY } from "../trace/recording";
+import { END, Player } from "../trace/player";
 import { type Branch, branchOf, shared } from "./branches";
-import { actorsAt, isCall, messagesOf } from "./steps";
+import { actorsAt, callsOf, operationOfStep, stepOfOperation } from "./steps";
 import { type Finding, type Step, workbench } from "./workbench";
 
 export const MAX_BRANCHES = 12;
 const READING_BEATS = 3; // for a step with a note
-const MAX_FLIGHT_BEATS = 4;
 
 const NO_STEP: Step = { decision: "", faults: 0, atRest: true };
 const NO_BRANCH = branchOf({ title: "", drawing: "", steps: [NO_STEP] }, []);
@@ -36,15 +32,17 @@ export class Run {
   /** The oldest first, which is the way that the run goes by itself. */
   readonly branches = signal<readonly Branch[]>([]);
   readonly branch = signal(NO_BRANCH);
-  readonly at = signal(0);
+  /** Its recording is the branch as far as the viewer has been. What lies beyond would give a prediction away. */
+  readonly player = new Player(beatMs, () => this.hold());
   readonly playing = signal(false);
   /** How many requests for steps are unanswered. */
   readonly waiting = signal(0);
   readonly trouble = signal<Trouble | undefined>(undefined);
   readonly searching = signal(false);
   readonly finding = signal<(Finding & { mostFaults: number }) | undefined>(undefined);
-  readonly player = new Player(beatMs);
 
+  readonly at = computed(() => stepOfOperation(this.player.cursor.value.operation));
+  readonly reached = computed(() => this.player.recording.value.operations.length - 1);
   readonly step = computed(() => this.branch.value.steps[this.at.value] ?? NO_STEP);
   readonly actors = computed(() => actorsAt(this.branch.value.steps, this.at.value));
   readonly atEnd = computed(() => this.at.value === this.branch.value.decisions.length);
@@ -84,18 +82,38 @@ export class Run {
     });
   }
 
-  /** Changes the start's moves or commands, and goes to where the last of them is about to be delivered. */
+  /**
+   * Changes the start's moves or commands, and goes to where the last of them is about to be delivered.
+   * A branch is kept if its decisions can still be taken.
+   */
   amend(change: (start: URLSearchParams) => void, thenPlay = false) {
     return this.request(async () => {
-      const start = new URLSearchParams(this.start.value);
-      change(start);
-      const first = await this.fetch(String(start), []);
+      const params = new URLSearchParams(this.start.value);
+      change(params);
+      const start = String(params);
+      const first = await this.fetch(start, []);
+      const kept = new Map<Branch, Branch>();
+      for (const old of this.branches.value.slice(1)) {
+        const branch = await this.fetch(start, old.asked);
+        const same = shared(old.decisions, branch.decisions);
+        if (!branch.error)
+          kept.set(old, { ...branch, left: Math.min(old.left, same), reached: Math.min(old.reached, same) });
+      }
       batch(() => {
-        this.begin(String(start), first);
-        this.show(first, first.steps.findLastIndex(isCall) - 1);
+        this.begin(start, first);
+        for (const branch of kept.values()) this.keep(branch);
+        this.showLastCall(this.keep(kept.get(this.branch.value) ?? first));
       });
       if (thenPlay) void this.play();
     });
+  }
+
+  /** Has the coordinator ask all 64 squares, after the run's other calls. */
+  async audit() {
+    const asked = new URLSearchParams(this.start.value).getAll("move").at(-1) === "audit";
+    if (!asked) return this.amend((start) => start.append("move", "audit"), true);
+    this.showLastCall(this.branch.value);
+    await this.play();
   }
 
   go(at: number, branch = this.branch.value) {
@@ -157,7 +175,7 @@ export class Run {
     this.playing.value = true;
     while (!signal.aborted && !this.atEnd.value) {
       this.show(this.branch.value, beatMs() === 0 ? Number.POSITIVE_INFINITY : this.at.value + 1, true);
-      const flight = Math.min(this.step.value.seen?.length || 1, MAX_FLIGHT_BEATS);
+      const flight = this.player.length.value || 1;
       if (!this.atEnd.value) await sleep((flight + (this.note.value ? READING_BEATS : 0)) * beatMs(), signal);
     }
     if (!signal.aborted) this.hold();
@@ -204,18 +222,19 @@ export class Run {
     return same ?? branch;
   }
 
+  private showLastCall(branch: Branch) {
+    this.show(branch, (callsOf(branch.steps).at(-1)?.began ?? 0) - 1);
+  }
+
   private show(branch: Branch, wanted: number, fly = false) {
     const at = Math.max(0, Math.min(wanted, branch.decisions.length));
-    branch.left = at;
+    this.branch.value.left = this.at.value;
     branch.reached = Math.max(branch.reached, at);
     batch(() => {
       this.branch.value = branch;
-      this.at.value = at;
-      // To the player, a step is one operation.
-      this.player.load(EMPTY);
-      const operations = [create(OperationSchema, { id: 1n })];
-      const messages = messagesOf(branch.steps[at]?.seen).map((message) => ({ ...message, operation: 1n }));
-      if (fly) this.player.add({ operations, messages });
+      this.player.recording.value = { operations: branch.operations.slice(0, branch.reached + 1), missed: 0 };
+      if (fly && beatMs() > 0) this.player.replay(operationOfStep(at), 0);
+      else this.player.seek(operationOfStep(at), END);
     });
   }
 }

@@ -1,16 +1,29 @@
 // Reads a run's steps: their messages, their actors and their calls.
 import { create } from "@bufbuild/protobuf";
 import { colorOf, kindOf } from "../chess/placement";
+import { OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { type Message, MessageSchema } from "../gen/boardd/v1/trace_pb";
-import { WAITS_FOR } from "../trace/narrate";
+import { errorOf, WAITS_FOR } from "../trace/narrate";
+import type { Recorded } from "../trace/recording";
 import type { Said, Status, Step } from "./workbench";
 
-/** In the form that a live game's messages have, so that the same components draw them. */
+/** In the form that a live game's messages have. */
 export function messagesOf(said: readonly Said[] = []): Message[] {
-  return said.map(({ sender, receiver, name, detail, fate, stamp, icon }, i) => {
+  return said.map(({ sender, receiver, name, detail, fate, ignored, stamp, icon }, i) => {
     const piece = icon ? { kind: kindOf(icon), color: colorOf(icon) } : {};
-    return create(MessageSchema, { id: BigInt(i), sender, receiver, name, detail, fate, stamp, ...piece });
+    return create(MessageSchema, { id: BigInt(i), sender, receiver, name, detail, fate, ignored, stamp, ...piece });
   });
+}
+
+/** To the player a step is an operation. Their ids begin at 1, since 0 stands for none. */
+export const operationOfStep = (at: number) => BigInt(at + 1);
+export const stepOfOperation = (id: bigint) => Math.max(0, Number(id) - 1);
+
+export function operationsOf(steps: readonly Step[]): Recorded[] {
+  return steps.map(({ seen }, at) => ({
+    operation: create(OperationSchema, { id: operationOfStep(at), name: "Step", detail: String(at), done: true }),
+    messages: messagesOf(seen),
+  }));
 }
 
 export function actorsAt(steps: readonly Step[], at: number): Map<string, Status> {
@@ -37,5 +50,27 @@ export function castOf(steps: readonly Step[]): Map<string, boolean> {
   return cast;
 }
 
-/** Whether a step delivers one of the moves or commands that the start lists. */
-export const isCall = ({ seen = [] }: Step) => seen.some(({ sender }) => sender === "client");
+/** One of the moves or commands that the start lists. */
+export interface Call {
+  name: string;
+  /** The steps at which it first arrived, and at which it was answered. */
+  began: number;
+  ended?: number;
+  /** In chess, why it was refused. */
+  error?: string;
+}
+
+/** The calls that have arrived by a step. The client makes one at a time, and may hand that over more than once. */
+export function callsOf(steps: readonly Step[], at = steps.length): Call[] {
+  const calls: Call[] = [];
+  steps.slice(0, at + 1).forEach(({ seen = [] }, step) => {
+    for (const { sender, receiver, name, detail = "", ignored } of seen) {
+      const open = calls.at(-1)?.ended === undefined ? calls.at(-1) : undefined;
+      if (sender === "client" && !open && !ignored) calls.push({ name: detail, began: step });
+      if (receiver === "client" && open) Object.assign(open, { ended: step, error: errorOf({ name, detail }) });
+    }
+  });
+  return calls;
+}
+
+export const brokenIn = ({ checks = [] }: Step) => checks.filter(({ result }) => result === "broken");

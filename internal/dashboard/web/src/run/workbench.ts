@@ -1,5 +1,6 @@
 // The workbench's two routes. The shapes are those of actors/workbench/trace.go.
 import { fetchJson } from "../api/plain";
+import type { Field, Square } from "../panels/subject";
 
 export interface Said {
   sender: string;
@@ -7,6 +8,7 @@ export interface Said {
   name: string;
   detail?: string;
   fate?: string;
+  ignored?: string;
   stamp?: string;
   /** A piece's FEN letter. */
   icon?: string;
@@ -28,6 +30,9 @@ export interface Status {
   generation: number;
   lastFailure?: string;
   state?: string;
+  fields?: Field[];
+  /** In chess, the inside of a square, or the coordinator's mirror as the first field of a FEN. */
+  picture?: Square & { mirror?: string };
   choices?: Choice[];
 }
 
@@ -52,6 +57,7 @@ export interface Step {
 
 export interface Trace {
   title: string;
+  subtitle?: string;
   drawing: "" | "chess" | "tictactoe";
   /** The opening, and then one for each decision. */
   steps: Step[];

@@ -6,6 +6,8 @@ import { narrate, sentence } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import { MessageName } from "../ui/MessageLine";
 
+const CRASHES = ["CANNOT_MOVETO", "CAPTURING_SAME_TEAM", "UNKNOWN_MESSAGE"];
+
 interface Props {
   player: Player;
   refusal?: Refusal;
@@ -13,16 +15,21 @@ interface Props {
   children?: ComponentChildren;
 }
 
+/** A square that crashes has said nothing, and the refusal's own words tell of the crash. */
+function whoSaidNo({ reason, refusedBy }: Refusal): string {
+  if (!refusedBy || CRASHES.includes(reason)) return "";
+  return `${isSquare(refusedBy) ? refusedBy : `The ${refusedBy}`} said no.`;
+}
+
 export function Caption({ player, refusal, children }: Props) {
   const beat = player.beat.value;
   // A viewer who has just been refused wants the reason at once; one who steps through wants each message.
   if (refusal && (!beat || player.mode.value === "live")) {
-    const who = isSquare(refusal.refusedBy) ? refusal.refusedBy : `The ${refusal.refusedBy}`;
     return (
       <div class="caption why-not" role="status">
         <span class="name trouble">Why not?</span>
         <p>
-          {sentence(refusal.message)} {refusal.refusedBy && <b>{who} said no.</b>} <code>{refusal.reason}</code>
+          {sentence(refusal.message)} <b>{whoSaidNo(refusal)}</b> <code>{refusal.reason}</code>
         </p>
       </div>
     );

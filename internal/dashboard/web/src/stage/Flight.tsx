@@ -1,7 +1,7 @@
 // The messages in the air. This layer is an SVG of its own, so that a frame does not repaint the board.
 import { isSquare, pieceOf } from "../chess/placement";
 import type { Message } from "../gen/boardd/v1/trace_pb";
-import { familyOf, isReply } from "../trace/narrate";
+import { familyOf, fateOf, isReply } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import type { Beat } from "../trace/recording";
 import { type Chart, headingOf, labelOn, type Point, pathOf, pointOn, translate } from "./geometry";
@@ -40,7 +40,7 @@ interface Tag extends Point {
 function tagOf({ message, chart }: Props, t: number): Tag {
   const target = message.detail.slice(0, 2);
   const name = message.name.length > MAX_LETTERS ? `${message.name.slice(0, MAX_LETTERS - 1)}…` : message.name;
-  const text = [name, isSquare(target) && target, message.fate && "✕"].filter(Boolean).join(" ");
+  const text = [name, isSquare(target) && target, fateOf(message) && "✕"].filter(Boolean).join(" ");
   const half = (text.length * LETTER_WIDTH + (pieceOf(message) ? 70 : 32)) / 2;
   const { x, y } = labelOn(chart.curve(message), t, half);
   return { message, text, half, x: Math.min(804 - half, Math.max(half - 20, x)), y };
@@ -107,7 +107,7 @@ export function Flight({ player, held, chart }: { player: Player; held: readonly
   const past = beat ? player.beats.value.slice(Math.max(0, index - TRAIL), index).filter(({ burst }) => !burst) : [];
   // One arc for each route, or their colours would mix.
   const trail = [...new Map(past.map((old) => [old.message.sender + old.message.receiver, old])).values()];
-  const waiting = player.atRest.value ? held.slice(0, MAX_HELD) : [];
+  const waiting = beat ? [] : held.slice(0, MAX_HELD);
   return (
     <svg class="flight" viewBox={chart.viewBox} aria-hidden="true">
       {trail.map(({ start, message }) => (

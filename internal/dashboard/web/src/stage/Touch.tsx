@@ -16,12 +16,14 @@ interface Props {
   onPress(): void;
   onChoose(square: string): void;
   onLift(square: string | undefined): void;
-  /** Without it no piece can be dragged. */
-  onDrop?(from: string, to: string): void;
+  /** Whether a piece follows the pointer. */
+  movable: boolean;
+  /** The end of any drag from one square to another, even from one that shows no piece. */
+  onDrop(from: string, to: string): void;
   onInspect(actor: string): void;
 }
 
-export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift, onDrop, onInspect }: Props) {
+export function Touch({ placement, flipped, offstage, movable, onPress, onChoose, onLift, onDrop, onInspect }: Props) {
   const squares = flipped ? SQUARES.toReversed() : SQUARES;
   const grid = useRef<HTMLDivElement>(null);
   const press = useRef<{ square: string; x: number; y: number } | undefined>(undefined);
@@ -35,6 +37,11 @@ export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift,
     return { x: (8 * (event.clientX - box.left)) / box.width, y: (8 * (event.clientY - box.top)) / box.height };
   };
 
+  const squareUnder = (event: PointerEvent) => {
+    const { x, y } = locate(event);
+    return x >= 0 && x < 8 ? squares[8 * Math.floor(y) + Math.floor(x)] : undefined;
+  };
+
   const down = (event: PointerEvent, square: string) => {
     if (event.button !== 0) return;
     onPress();
@@ -45,8 +52,11 @@ export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift,
 
   const move = (event: PointerEvent) => {
     const from = press.current;
-    const piece = from && placement.get(from.square);
-    if (!piece || !onDrop) return;
+    if (!from) return;
+    // A pointer that has left its square is dragging, even if it comes back. The click that follows is no choice.
+    dragged.current ||= squareUnder(event) !== from.square;
+    const piece = placement.get(from.square);
+    if (!piece || !movable) return;
     if (!drag.value && Math.hypot(event.clientX - from.x, event.clientY - from.y) < DRAG_THRESHOLD_PX) return;
     if (!drag.value) onLift(from.square);
     drag.value = { piece, ...locate(event) };
@@ -55,13 +65,12 @@ export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift,
   const up = (event: PointerEvent) => {
     const from = press.current?.square;
     press.current = undefined;
-    if (!from || !drag.value) return;
+    if (!from) return;
     drag.value = undefined;
     onLift(undefined);
-    const { x, y } = locate(event);
-    const to = x >= 0 && x < 8 ? squares[8 * Math.floor(y) + Math.floor(x)] : undefined;
-    dragged.current = to !== from; // the click that follows is then not a choice
-    if (to && to !== from && event.type === "pointerup") onDrop?.(from, to);
+    const to = squareUnder(event);
+    dragged.current ||= to !== from;
+    if (to && to !== from && event.type === "pointerup") onDrop(from, to);
   };
 
   const key = (event: KeyboardEvent, square: string) => {
@@ -92,7 +101,7 @@ export function Touch({ placement, flipped, offstage, onPress, onChoose, onLift,
             key={square}
             type="button"
             data-square={square}
-            class={onDrop && placement.has(square) ? "occupied" : undefined}
+            class={movable && placement.has(square) ? "occupied" : undefined}
             aria-label={`${square}, ${pieceName(placement.get(square))}`}
             tabIndex={square === focused.value ? 0 : -1}
             onFocus={() => {

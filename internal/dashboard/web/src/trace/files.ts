@@ -1,7 +1,7 @@
 // A trace as a file: JSON to open again, or Mermaid to put in a document.
 import { create, fromJsonString, toJsonString } from "@bufbuild/protobuf";
 import { AttachResponseSchema } from "../gen/boardd/v1/debug_service_pb";
-import { arrowOf, isReply } from "./narrate";
+import { arrowOf, fateOf, isReply } from "./narrate";
 import { beatsOf, EMPTY, messagesOf, operationTitle, type Recorded, type Recording, record } from "./recording";
 
 export const MAX_TRACE_BYTES = 32 << 20;
@@ -32,8 +32,8 @@ export function toMermaid({ operation, messages }: Recorded): string {
   const lines = beatsOf(messages)
     .map(arrowOf)
     .map((m) => {
-      const line = `${isReply(m) ? "--" : "-"}${m.fate ? "x" : ">>"}`;
-      const label = [m.name, m.detail, m.fate && `[${m.fate}]`].filter(Boolean).join(" ");
+      const line = `${isReply(m) ? "--" : "-"}${fateOf(m) ? "x" : ">>"}`;
+      const label = [m.name, m.detail, fateOf(m) && `[${fateOf(m)}]`].filter(Boolean).join(" ");
       return `${plain(m.sender)}${line}${plain(m.receiver)}: ${plain(label)}`;
     });
   if (operation.refusal) lines.push(`Note over coordinator: ${plain(operation.refusal.message)}`);

@@ -1,6 +1,7 @@
 // Says what a message means, for a viewer who has never seen an actor.
 import { isSquare, pieceName, pieceOf } from "../chess/placement";
 import type { Message } from "../gen/boardd/v1/trace_pb";
+import { detourOf, mishapOf, takesEffect } from "./fates";
 import type { Beat } from "./recording";
 
 export type Family = "call" | "question" | "answer" | "order" | "storage" | "trouble";
@@ -21,8 +22,11 @@ export const WAITS_FOR = "waits for";
 
 const TONES: Family[] = ["question", "answer", "order", "storage"];
 
-export function familyOf({ name, fate }: Pick<Message, "name" | "fate">): Family {
-  if (fate || name === WAITS_FOR) return "trouble";
+/** What a run shows of an actor that fails. */
+const FAILURES = ["panic", "crash", "abandon", WAITS_FOR];
+
+export function familyOf({ name, detail = "", fate, ignored }: Partial<Message> & { name: string }): Family {
+  if (fate || ignored || FAILURES.includes(name) || errorOf({ name, detail })) return "trouble";
   if (name === "seat" || name === "claim") return "order"; // in tic-tac-toe
   const known = (Object.keys(FAMILIES) as Family[]).find((family) => FAMILIES[family].includes(name));
   // Another program's names mean nothing here, but each keeps one colour.
@@ -46,16 +50,25 @@ const withoutHeader = (text: string) => text.replace(/, sent as "authorization: 
 export const sentence = (text: string) =>
   (/^[a-h][1-8]\b/.test(text) ? text : capital(fieldInWords(withoutHeader(text)))).replace(/\.?$/, ".");
 
-function meaning(message: Message): string {
+/** Why a call was refused, if this is its answer. */
+export const errorOf = ({ name, detail }: Pick<Message, "name" | "detail">) =>
+  name === "answer" && detail !== "ok" && detail ? detail : undefined;
+
+const named = (actor: string, chess: boolean) => (chess && !isSquare(actor) ? `the ${actor}` : actor);
+
+/** What a message of chess does when it arrives, or undefined for a name that is not the game's. */
+function meaning(message: Message): string | undefined {
   const { sender, receiver, name, detail } = message;
   const from = isSquare(sender) ? sender : `The ${sender}`;
   const target = detail.slice(0, 2);
   const piece = pieceOf(message) ? `a ${pieceName(pieceOf(message))}` : "nothing";
+  // The journal's answers have a detail only when they report an error.
+  if (sender === "journal" && detail) return `The journal reports an error: ${detail}.`;
   switch (name) {
     case "call":
-      return "A call comes in. The coordinator serves one at a time.";
+      return "The coordinator is handed a call. It serves one at a time.";
     case "answer":
-      return detail && detail !== "ok" ? `The caller is told: ${detail}.` : "The caller gets its answer.";
+      return errorOf(message) ? `The caller is told: ${detail}.` : "The caller gets its answer.";
     case "testmove":
       return `${from} asks ${receiver} whether its piece can move to ${target}.`;
     case "testcapture":
@@ -81,36 +94,69 @@ function meaning(message: Message): string {
     case "done":
       return `${receiver} is told to stop. The supervisor will start a fresh one.`;
     case "append":
-      return "The reports add up, so the change goes to the journal. This is the commit point.";
+      return "The change goes to the journal. This is the commit point.";
     case "appended":
       return "It is stored. Only now does the mirror change, and do watchers hear.";
     case "open":
-    case "opened":
-      return "A new coordinator raises the game's epoch, which fences off any older one.";
+      return "The coordinator opens the journal. That raises the game's epoch, which fences off any older coordinator.";
     case "read":
+      return "The coordinator asks the journal for the game's changes.";
+    case "opened":
     case "entries":
       return "The coordinator reads the game back from the journal.";
     case "started":
       return `The supervisor has started ${detail}.`;
+    case "abandon":
+      return `The supervisor gives up on ${named(receiver, true)}, which has hung.`;
     case "deadline":
-      return "An answer is overdue. The coordinator rolls back and tries again.";
+      return "An answer is overdue. The coordinator gives up this attempt.";
     case "fault":
-      return `A fault strikes ${receiver}${detail && `: it ${detail}`}.`;
-    default:
+      return `A fault strikes ${named(receiver, true)}${detail && `: it ${detail.replace(" its receiver", "")}`}.`;
+    case "unknown":
       return `${receiver} is sent a message that it does not know.`;
+    default:
+      return undefined;
   }
+}
+
+/** A run tells what happens to an actor itself as a message from it to itself. */
+function event({ sender, receiver, name, detail }: Message, chess: boolean): string | undefined {
+  if (sender !== receiver) return undefined;
+  const actor = named(receiver, chess);
+  if (name === "panic") return `This crashes ${actor}: ${detail}.`;
+  if (name === "crash" && detail) return `A fault crashes ${actor}.`;
+  if (name === "timer") return `Time passes, and a timer of ${actor} fires.`;
+  return undefined;
+}
+
+/** All that can be said of a message whose name means nothing to the page. */
+function plainly({ sender, receiver, detail }: Message): string {
+  const way = sender === receiver ? `at ${receiver}` : `from ${sender} to ${receiver}`;
+  return `${way}${detail && `: ${detail}`}.`;
 }
 
 /** An operation begins with its call, so a later one is the same again. */
 const isHandedAgain = ({ message, start }: Beat) => message.name === "call" && start > 0;
 
-export function narrate(beat: Beat): string {
+/** The caption shows the message's name before this. Only in chess does the page know what a message means. */
+export function narrate(beat: Beat, chess = true): string {
   const { message, burst, start, end } = beat;
+  if (!takesEffect(message)) {
+    const mishap = mishapOf(message, named(message.receiver, chess));
+    return `This message from ${named(message.sender, chess)} ${mishap}.`;
+  }
+  if (!chess) return (event(message, chess) ?? plainly(message)) + detourOf(message);
   if (isHandedAgain(beat)) return "The server hands the coordinator the same call again. The client has not retried.";
-  if (!burst) return meaning(message) + (message.fate ? ` Fault: ${message.fate}.` : "");
-  return message.name === "what_am_i"
-    ? `The coordinator asks every square what it holds: ${end - start} messages.`
-    : `The coordinator gives the squares their pieces, and each confirms: ${end - start} messages.`;
+  if (!burst) return (event(message, chess) ?? meaning(message) ?? plainly(message)) + detourOf(message);
+  return ["what_am_i", "i_am"].includes(message.name)
+    ? `The coordinator asks the squares what they hold: ${end - start} messages.`
+    : `The coordinator syncs the squares with the committed board: ${end - start} messages.`;
+}
+
+/** The beats on which a caption comes to rest: the last, and what led to it if that only says that a call has worked. */
+export function outcomeOf(beats: readonly Beat[]): readonly Beat[] {
+  const last = beats.at(-1)?.message;
+  return beats.slice(last?.name === "answer" && !errorOf(last) ? -2 : -1);
 }
 
 /** A beat as one arrow. A burst goes to "squares". */
@@ -120,3 +166,6 @@ export function arrowOf(beat: Beat): Message {
   if (!burst) return message;
   return { ...message, sender: "coordinator", receiver: "squares", detail: `and answers, ${end - start} in all` };
 }
+
+/** What became of a message, in a word or two. */
+export const fateOf = ({ fate, ignored }: Message) => [fate, ignored && "ignored"].filter(Boolean).join(", ");

@@ -1,7 +1,17 @@
 // Plays a recording at a human pace. The server never waits for it.
 import { batch, computed, signal } from "@preact/signals";
+import type { Message } from "../gen/boardd/v1/trace_pb";
 import { calm } from "../state/preferences";
-import { type Batch, beatsOf, EMPTY, isSameOperation, placementAfter, type Recording, record } from "./recording";
+import {
+  type Batch,
+  type Beat,
+  beatsOf,
+  EMPTY,
+  isSameOperation,
+  placementAfter,
+  type Recording,
+  record,
+} from "./recording";
 
 const MAX_BACKLOG = 2; // operations; a player that is further behind skips ahead
 const BURST_BEATS = 4;
@@ -19,6 +29,8 @@ interface Cursor {
   at: number;
 }
 
+const lengthOf = (beat?: Beat) => (beat?.burst ? BURST_BEATS : 1);
+
 export class Player {
   readonly recording = signal(EMPTY);
   readonly mode = signal<Mode>("live");
@@ -31,6 +43,8 @@ export class Player {
     return operations.find(({ operation }) => operation.id === this.cursor.value.operation);
   });
   readonly beats = computed(() => beatsOf(this.current.value?.messages ?? []));
+  /** How many beats' time the operation takes to play. */
+  readonly length = computed(() => this.beats.value.reduce((sum, beat) => sum + lengthOf(beat), 0));
   readonly beat = computed(() => this.beats.value.find(({ end }) => this.cursor.value.at < end));
   /** The place of the present beat; after the last, their number. */
   readonly index = computed(() =>
@@ -49,7 +63,10 @@ export class Player {
   private backlog: Cursor[] = [];
   private cancel = () => {};
 
-  constructor(private readonly beatMs: () => number) {}
+  constructor(
+    private readonly beatMs: () => number,
+    private readonly onPick = () => {},
+  ) {}
 
   /** Starts again from a whole recording. A viewer who is looking back keeps their place, if it is still there. */
   load(recording: Recording) {
@@ -79,6 +96,15 @@ export class Player {
     if (!flying) this.advance(END);
   }
 
+  /** The remembered messages up to the one on show. */
+  sentSoFar(): Message[] {
+    const { operations } = this.recording.value;
+    const current = this.current.value;
+    if (!current) return [];
+    const earlier = operations.slice(0, operations.indexOf(current)).flatMap(({ messages }) => messages);
+    return [...earlier, ...current.messages.slice(0, this.sent.value)];
+  }
+
   goLive() {
     this.backlog = [];
     const last = this.recording.value.operations.findLast(({ messages }) => messages.length > 0);
@@ -87,6 +113,12 @@ export class Player {
 
   seek(operation: bigint, at: number) {
     this.show("still", { operation, at });
+  }
+
+  /** Shows a message that the viewer has clicked. */
+  pick(operation: bigint, at: number) {
+    this.onPick();
+    this.seek(operation, at);
   }
 
   seekBeat(index: number) {
@@ -120,7 +152,7 @@ export class Player {
       const moving = mode !== "still" && !calm.value;
       this.progress.value = moving ? 0 : beat?.burst ? 1 : 0.5;
       const haste = mode === "live" ? 1 + this.backlog.length : 1; // it catches up when others wait
-      const durationMs = Math.max(this.beatMs() / haste, MIN_BEAT_MS) * (beat?.burst ? BURST_BEATS : 1);
+      const durationMs = Math.max(this.beatMs() / haste, MIN_BEAT_MS) * lengthOf(beat);
       if (beat && mode !== "still") this.fly(durationMs, moving);
     });
   }

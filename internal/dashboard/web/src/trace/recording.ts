@@ -3,6 +3,7 @@ import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { isSquare, type Placement, pieceOf, readPlacement } from "../chess/placement";
 import type { Operation } from "../gen/boardd/v1/debugger_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
+import { takesEffect } from "./fates";
 
 export const MAX_OPERATIONS = 100;
 export const MAX_MESSAGES = 600; // of one operation
@@ -70,9 +71,12 @@ export interface Beat {
   burst: boolean;
 }
 
-const isRollCall = ({ sender, receiver, name }: Message) =>
-  (sender === "coordinator" && (name === "replace" || name === "what_am_i")) ||
-  (receiver === "coordinator" && (name === "changed" || name === "i_am"));
+/** A message that has met with trouble is not hidden among the others. */
+function isRollCall({ sender, receiver, name, fate, ignored }: Message): boolean {
+  if (fate || ignored) return false;
+  if (sender === "coordinator") return name === "replace" || name === "what_am_i";
+  return receiver === "coordinator" && (name === "changed" || name === "i_am");
+}
 
 /** Folds each long exchange between the coordinator and the squares into one beat. */
 export function beatsOf(messages: readonly Message[]): Beat[] {
@@ -89,7 +93,7 @@ export function beatsOf(messages: readonly Message[]): Beat[] {
 
 function apply(placement: Map<string, string>, messages: readonly Message[], name: string): Placement {
   for (const message of messages) {
-    if (message.name !== name || !isSquare(message.sender)) continue;
+    if (message.name !== name || !isSquare(message.sender) || message.ignored) continue;
     if (pieceOf(message)) placement.set(message.sender, pieceOf(message));
     else placement.delete(message.sender);
   }
@@ -101,8 +105,21 @@ export function placementAfter({ operation, messages }: Recorded, count: number)
   return apply(readPlacement(operation.placement), messages.slice(0, count), "changed");
 }
 
-/** The pieces that these messages' i_am answers name. */
-export const answeredIn = (messages: readonly Message[]) => apply(new Map(), messages, "i_am");
+/** The call in which the coordinator asks all 64 squares. */
+export const AUDIT = "Audit";
+
+/** What the squares have answered so far, if these messages end in the middle of an audit. */
+export function auditIn(messages: readonly Message[]): { answers: number; fold: Placement } | undefined {
+  const since = messages.slice(
+    Math.max(
+      0,
+      messages.findLastIndex(({ name }) => name === "call"),
+    ),
+  );
+  if (since[0]?.detail !== AUDIT || since.some(({ name }) => name === "answer")) return undefined;
+  const answers = since.filter((message) => message.name === "i_am" && takesEffect(message));
+  return { answers: new Set(answers.map(({ sender }) => sender)).size, fold: apply(new Map(), answers, "i_am") };
+}
 
 export const operationTitle = ({ name, detail }: Operation) => `${name} ${detail}`.trim();
 

@@ -1,7 +1,7 @@
 import type { Message } from "../gen/boardd/v1/trace_pb";
-import { familyOf } from "../trace/narrate";
+import { familyOf, fateOf } from "../trace/narrate";
 
-export function MessageName({ message }: { message: Pick<Message, "name" | "fate"> }) {
+export function MessageName({ message }: { message: Message }) {
   return <span class={`name ${familyOf(message)}`}>{message.name}</span>;
 }
 
@@ -13,7 +13,7 @@ export function MessageLine({ message }: { message: Message }) {
       </span>
       <MessageName message={message} />
       <span class="muted">
-        {message.detail} {message.fate && <b class="fate">[{message.fate}]</b>}
+        {message.detail} {fateOf(message) && <b class="fate">[{fateOf(message)}]</b>} {message.ignored}
       </span>
     </span>
   );

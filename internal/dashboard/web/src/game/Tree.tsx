@@ -4,7 +4,7 @@ import { type Actor, ActorState, type DebugState } from "../gen/boardd/v1/debugg
 import { hostOf, useCluster } from "../state/cluster";
 import { linkWith } from "../state/route";
 import { NodeName } from "../ui/NodeName";
-import { STATES } from "./Inspector";
+import { STATES } from "./subject";
 
 function Child({ name, actor }: { name: string; actor?: Actor }) {
   const generation = actor?.generation ?? 1;

@@ -1,0 +1,74 @@
+// What a run has come to. A bad run is told from its cause: the faults, and then the check that they broke.
+
+import { sentence } from "../trace/narrate";
+import { AUDIT } from "../trace/recording";
+import { breakOf } from "./branches";
+import { decisionText, faultsIn } from "./decisions";
+import type { Run } from "./run";
+import { brokenIn, callsOf } from "./steps";
+import { counted } from "./wording";
+
+function StepLink({ run, at }: { run: Run; at: number }) {
+  return (
+    <button type="button" class="step-link" onClick={() => run.go(at)}>
+      Step {at}
+    </button>
+  );
+}
+
+function Account({ run, broke }: { run: Run; broke: number }) {
+  const steps = run.branch.value.steps.slice(0, broke + 1);
+  const faults = faultsIn(steps);
+  return (
+    <output class="verdict trouble account">
+      {faults.length === 0 && <p>No fault is needed. The order of the messages is enough.</p>}
+      {faults.map((at) => (
+        <p key={at}>
+          <StepLink run={run} at={at} /> Fault: {decisionText(steps, at)}.
+        </p>
+      ))}
+      {steps
+        .slice(-1)
+        .flatMap(brokenIn)
+        .map(({ name, detail }) => (
+          <p key={name}>
+            <StepLink run={run} at={broke} /> <b>The check “{name}” fails.</b>{" "}
+            <small>{detail && sentence(detail)}</small>
+          </p>
+        ))}
+    </output>
+  );
+}
+
+/** That the checks hold is good news only if the calls have done what they were for. */
+function Ending({ run }: { run: Run }) {
+  const { checks = [] } = run.step.value;
+  const refused = callsOf(run.branch.value.steps).filter(({ name, error }) => error && name !== AUDIT);
+  const holding = checks.filter(({ result }) => result === "holds").length;
+  if (checks.length === 0) return null;
+  return (
+    <output class={`verdict account ${holding === checks.length && refused.length === 0 ? "answer" : "order"}`}>
+      {refused.map(({ name, ended = 0, error = "" }) => (
+        <p key={ended}>
+          <StepLink run={run} at={ended} /> <b>{name} was refused.</b>
+          {ended !== run.at.value && <small>{sentence(error)}</small>}
+        </p>
+      ))}
+      <p>
+        {holding} of {counted(checks.length, "check")} {holding === 1 ? "holds" : "hold"} in this run.
+      </p>
+    </output>
+  );
+}
+
+export function Verdict({ run }: { run: Run }) {
+  const { error } = run.branch.value;
+  const broke = breakOf(run.branch.value, run.reached.value);
+  return (
+    <>
+      {broke !== undefined && <Account run={run} broke={broke} />}
+      {run.atEnd.value && error && <output class="verdict trouble">{sentence(error)}</output>}
+      {run.atEnd.value && !error && broke === undefined && run.step.value.atRest && <Ending run={run} />}
+    </>
+  );
+}
