@@ -153,7 +153,7 @@ func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
 	}
 
 	p.fill("Victim", "h1")
-	p.click("Crash")
+	p.press(".panel button", "Crash")
 	p.sees("[data-held]", "white rook, seat")
 	for deliver(".moves button") {
 		p.lacks(".checks .broken")

@@ -3,7 +3,15 @@ import { pliesText } from "../chess/status";
 import { Status } from "../gen/boardd/v1/game_pb";
 import { Caption } from "../stage/Caption";
 import type { Session } from "../state/session";
+import { narrate } from "../trace/narrate";
+import { type Beat, beatsOf, type Recorded } from "../trace/recording";
 import { viewedPly } from "./mode";
+
+/** The restart that an operation has repaired, once the last square has reported. */
+function restartIn(recorded: Recorded | undefined): Beat | undefined {
+  if (recorded?.operation.name !== "Repair" || recorded.messages.at(-1)?.name !== "changed") return undefined;
+  return beatsOf(recorded.messages).findLast(({ message }) => message.name === "started");
+}
 
 function hint(session: Session): string {
   const ply = viewedPly(session);
@@ -12,6 +20,8 @@ function hint(session: Session): string {
   const next = session.debug.value?.held[0];
   if (next) return `Paused. Next: ${next.name} from ${next.sender} to ${next.receiver}.`;
   if (session.paused.value) return "The game is paused. Each message waits in the debugger until you let it go.";
+  const restart = restartIn(session.player.current.value);
+  if (restart) return `${narrate(restart)} The board is whole again.`;
   if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
   if (session.game.value.locked) return "The game is locked. Click a move to see its position.";
   if (session.watching.value && !session.attached.value) return "Moves appear as they are played.";
