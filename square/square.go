@@ -56,7 +56,8 @@ func New(at piece.Square) State { return State{at: at, closures: piece.Blank.Clo
 // Step handles one message. It returns the next state, and out with the
 // letters to send appended. The error is [ErrDone] or a [*BadOrder].
 func (s State) Step(message any, out []Letter) (State, []Letter, error) {
-	if !s.admit(message) {
+	objection := s.admit(message)
+	if objection != "" {
 		return s, out, nil
 	}
 	var err error

@@ -9,6 +9,7 @@
 //
 //   - messages.go: what comes in, and what goes out;
 //   - step.go: the state, and what is done with each message;
+//   - ignore.go: which messages are late or repeated;
 //   - move.go: testing, moving, verifying and appending;
 //   - recover.go: the rollback, and starting from the journal.
 //

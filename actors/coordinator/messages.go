@@ -52,6 +52,9 @@ func (e Exchange) GetStamp() *actorv1.Stamp { return e.Stamp }
 // stamped is any message that belongs to an exchange.
 type stamped interface{ GetStamp() *actorv1.Stamp }
 
+// fromSquare is any answer of a square.
+type fromSquare interface{ GetSquare() uint32 }
+
 // Restarted is the supervisor's news that an actor is new.
 type Restarted struct {
 	Address  square.Address

@@ -103,38 +103,28 @@ func (s *State) StepInPlace(message any, out []square.Letter) ([]square.Letter, 
 
 // receive ignores late and repeated messages, so that no function after it need think of them.
 func (s *step) receive(message any) error {
+	if s.Ignores(message) != "" {
+		return nil
+	}
 	switch m := message.(type) {
 	case *Call:
-		if s.call == nil && m.ID > s.answered {
-			s.call = m
-			s.failures = max(s.failures, m.Failures)
-		}
+		s.call = m
+		s.failures = max(s.failures, m.Failures)
 		return nil
 	case *Restarted:
 		return s.onRestarted(m)
-	case stamped:
-		if !s.IsCurrent(m.GetStamp()) {
-			return nil
-		}
-		if report, fromSquare := m.(interface{ GetSquare() uint32 }); fromSquare {
-			from := piece.Square(report.GetSquare())
-			if !s.owed.Test(from) {
-				return nil
-			}
-			s.owed.Clear(from)
-		}
-		if s.owed == 0 {
-			// This is the last square's answer, or the journal's only one, so the
-			// exchange is over. The phase still says which it was.
-			s.stamp = nil
-		}
-		return s.onAnswer(m)
-	default:
-		return nil
+	case fromSquare:
+		s.owed.Clear(piece.Square(m.GetSquare()))
 	}
+	if s.owed == 0 {
+		// This is the last square's answer, or the journal's only one, so the
+		// exchange is over. The phase still says which it was.
+		s.stamp = nil
+	}
+	return s.onAnswer(message)
 }
 
-func (s *step) onAnswer(answer stamped) error {
+func (s *step) onAnswer(answer any) error {
 	if _, timedOut := answer.(*Deadline); timedOut {
 		return s.onDeadline()
 	}

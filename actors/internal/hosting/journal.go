@@ -23,8 +23,8 @@ func (s *step) forget() {
 }
 
 func (s *step) onOpened(m *Opened) {
-	if !s.coordinator.IsCurrent(m.Stamp) || s.replay != nil {
-		return // It is late, or a copy of the one that is being replayed.
+	if s.ignoresOpened(m) != "" {
+		return
 	}
 	if m.Err != nil {
 		s.load(nil, m.Err)
@@ -38,9 +38,6 @@ func (s *step) onOpened(m *Opened) {
 // replayMore replays a slice of the journal, for a load or for an audit. Between
 // slices it returns, so that the watchdog does not take a long game for a hang.
 func (s *step) replayMore() {
-	if s.replay == nil {
-		return
-	}
 	stored, rest, err := s.replay.Advance()
 	s.replay = rest
 	switch {
@@ -87,7 +84,7 @@ func (s *step) append(m *coordinator.Append) {
 func (s *step) onAppended(m *coordinator.Appended) {
 	id := s.config.GameID
 	switch {
-	case !s.coordinator.IsCurrent(m.Stamp):
+	case s.coordinator.Ignores(m) != "":
 	case errors.Is(m.Err, storage.ErrFull):
 		s.tell(&coordinator.Appended{Exchange: m.Exchange, Err: storage.WriteError(id, m.Err), Refused: true})
 	case errors.Is(m.Err, storage.ErrFenced) && s.config.Shared:

@@ -97,7 +97,7 @@ func (s *State) Step(clock Clock, message any, out []square.Letter) ([]square.Le
 func (s *step) receive(message any) {
 	switch m := message.(type) {
 	case *api.Call:
-		if s.call == nil && m.ID > s.answered {
+		if s.ignoresCall(m) == "" {
 			s.call = m
 		}
 	case *Opened:
@@ -105,7 +105,9 @@ func (s *step) receive(message any) {
 	case *coordinator.Appended:
 		s.onAppended(m)
 	case Continue:
-		s.replayMore()
+		if s.ignoresContinue() == "" {
+			s.replayMore()
+		}
 	default:
 		s.tell(message)
 	}
