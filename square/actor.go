@@ -15,6 +15,12 @@ type Sender interface {
 	Send(to Address, message any)
 }
 
+// Witness is a [Sender] that is also shown each message just before the square
+// handles it, with the state that it meets. It must not keep or change the state.
+type Witness interface {
+	Receiving(message any, state *State)
+}
+
 type squareActor struct {
 	state  State
 	sender Sender
@@ -29,6 +35,9 @@ func (a *squareActor) Receive(ctx actor.Context) {
 	switch ctx.Message().(type) {
 	case *actor.Started, actor.AutoReceiveMessage:
 		return // news of the actor's own life, in which a square has nothing to do
+	}
+	if witness, ok := a.sender.(Witness); ok {
+		witness.Receiving(ctx.Message(), &a.state)
 	}
 	var room [3]Letter
 	next, letters, err := a.state.Step(ctx.Message(), room[:0])

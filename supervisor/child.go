@@ -16,6 +16,7 @@ type Child struct {
 
 	turns     atomic.Uint32 // rises on entering and on leaving Receive, so it is odd inside
 	retired   atomic.Bool
+	blocked   atomic.Bool // inside a fault that blocks
 	abandoned atomic.Bool // counted in Counters.Abandoned
 
 	seenTurns, suspicion uint32 // the watchdog's notes
@@ -48,9 +49,12 @@ func (c *Child) LastExit() *Exit { return c.lastExit }
 // Busy reports whether the child is inside Receive.
 func (c *Child) Busy() bool { return c.turns.Load()%2 == 1 }
 
-// Retired reports whether the child is gone. A hung child that wakes finds
-// this true, and should then keep to itself.
-func (c *Child) Retired() bool { return c.retired.Load() }
+// Blocked reports whether the child is held up by a [Fault] that blocks.
+func (c *Child) Blocked() bool { return c.blocked.Load() }
+
+// Retired reports whether the child is gone, as a nil child is. A hung child
+// that wakes finds this true, and should then keep to itself.
+func (c *Child) Retired() bool { return c == nil || c.retired.Load() }
 
 // MailboxDepth returns the number of messages that wait for the child.
 func (c *Child) MailboxDepth() int { return c.mailbox.UserMessageCount() }
@@ -83,6 +87,8 @@ type Fault struct {
 	Then any
 	// Name says what Strike does, for a trace.
 	Name string
+	// Blocks says that Strike blocks, so that [Tree.Settled] does not wait for it.
+	Blocks bool
 }
 
 // harness is a Child as protoactor sees it: the real actor, with a record of
@@ -99,12 +105,30 @@ func (h *harness) Receive(ctx actor.Context) {
 		return
 	}
 	if fault, ok := ctx.Message().(*Fault); ok {
-		if fault.Strike(ctx); fault.Then == nil {
+		c.strike(ctx, fault)
+		if fault.Then == nil {
 			return
 		}
 		ctx = substitute{ctx, fault.Then}
 	}
 	c.actor.Receive(ctx)
+}
+
+func (c *Child) strike(ctx actor.Context, fault *Fault) {
+	if fault.Blocks {
+		c.setBlocked(true)
+		defer c.setBlocked(false)
+	}
+	fault.Strike(ctx)
+}
+
+func (c *Child) setBlocked(blocked bool) {
+	c.blocked.Store(blocked)
+	if blocked {
+		c.mailbox.tree.blocked.Add(1)
+	} else {
+		c.mailbox.tree.blocked.Add(-1)
+	}
 }
 
 func (c *Child) leave() {

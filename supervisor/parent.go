@@ -17,6 +17,15 @@ type (
 	}
 )
 
+// workCounter is the middleware of the supervisor's mailbox. It counts each
+// message as the tree's work until the message has been handled.
+type workCounter Tree
+
+func (w *workCounter) MessagePosted(any)   { w.awake.Add(1) }
+func (w *workCounter) MessageReceived(any) { w.awake.Add(-1) }
+func (*workCounter) MailboxStarted()       {}
+func (*workCounter) MailboxEmpty()         {}
+
 // parent is the supervisor's actor: the restart policy.
 type parent struct {
 	tree     *Tree
@@ -104,7 +113,11 @@ func (p *parent) replace(ctx actor.Context, child *Child, exit Exit) {
 	case next.failures < 2 || !exit.IsFailure():
 		p.spawn(ctx, next)
 	default:
-		t.spec.Clock.AfterFunc(t.spec.Policy.Backoff<<min(next.failures-2, maxDoublings), func() { t.tell(restart{next}) })
+		t.awake.Add(1) // The restart is unfinished work while it waits.
+		t.spec.Clock.AfterFunc(t.spec.Policy.Backoff<<min(next.failures-2, maxDoublings), func() {
+			t.tell(restart{next})
+			t.awake.Add(-1)
+		})
 	}
 }
 

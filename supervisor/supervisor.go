@@ -50,8 +50,9 @@ type Owner interface {
 	GaveUp(name string, exit Exit)
 	// Waiting reports whether messages are owed, so that silence is a fault.
 	Waiting() bool
-	// Paused reports whether time stands still for the tree. Call [Tree.Watch]
-	// when it goes on again.
+	// Paused reports whether time stands still for the tree. No child is then
+	// abandoned, but a hung one still holds up no other. Call [Tree.Watch] when
+	// time goes on again.
 	Paused() bool
 	// Silent says that the reply timeout has passed in silence.
 	Silent()
@@ -87,7 +88,8 @@ type Tree struct {
 	pid       *actor.PID
 	children  []atomic.Pointer[Child]
 	completed atomic.Uint32
-	awake     atomic.Int32    // children whose mailbox is scheduled
+	awake     atomic.Int32    // children whose mailbox is scheduled, and the supervisor's unfinished work
+	blocked   atomic.Int32    // those of these children that a fault holds up
 	life      context.Context //nolint:containedctx // the tree's own lifetime, not a call's
 	end       context.CancelFunc
 	watchdog  watchdog
@@ -98,7 +100,7 @@ func New(system *actor.ActorSystem, spec Spec) *Tree {
 	t := &Tree{spec: spec, system: system, children: make([]atomic.Pointer[Child], len(spec.Names))}
 	t.life, t.end = context.WithCancel(context.Background())
 	t.watchdog.tree = t
-	t.pid = system.Root.Spawn(t.props(newParent(t).self, actor.UnboundedLockfree()))
+	t.pid = system.Root.Spawn(t.props(newParent(t).self, actor.UnboundedLockfree((*workCounter)(t))))
 	return t
 }
 
@@ -121,6 +123,14 @@ func (t *Tree) Watch() { t.watchdog.arm() }
 // Expire acts as if both timeouts had just passed: it abandons any child that
 // is stuck inside Receive, or if there is none it reports silence.
 func (t *Tree) Expire() { t.watchdog.expire() }
+
+// Settled reports whether the tree has done all that it can: no restart is
+// under way, and each child has handled its messages or is [Child.Blocked].
+func (t *Tree) Settled() bool {
+	// In the other order, a child that blocks between the two readings could be taken for one that still works.
+	blocked := t.blocked.Load()
+	return t.awake.Load() <= blocked
+}
 
 // Completed says that an operation went through, which refills every child's budget.
 func (t *Tree) Completed() { t.completed.Add(1) }

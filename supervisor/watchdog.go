@@ -68,7 +68,12 @@ func (w *watchdog) look() {
 	}
 	w.state.Store(armed)
 	if t.spec.Owner.Paused() {
-		w.rest(false)
+		// Nobody is blamed, but the work that is left may be waiting behind a hung child.
+		working := !t.Settled()
+		if working {
+			t.handOff()
+		}
+		w.rest(working)
 		return
 	}
 

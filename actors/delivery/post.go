@@ -21,7 +21,7 @@ type Parcel struct {
 
 	recipient Recipient
 	post      *Post
-	offered   bool
+	shown     bool
 }
 
 // Recipient is a mailbox. A parcel is bound to it when sent, so a late parcel
@@ -36,7 +36,14 @@ type Fate struct {
 	Delay   time.Duration // before the parcel arrives; with Repeat, before its copy does
 	Repeat  bool
 	Instead any    // arrives in place of the message
-	Note    string // says what happened, for observers
+	Note    string // says what happened, for observers; with Repeat, it describes the copy
+}
+
+// Receipt is a recipient's word that it has taken a message from its mailbox.
+type Receipt struct {
+	Recipient Recipient
+	Message   any
+	Ignored   string // why the recipient ignores the message, or "" if it acts on it
 }
 
 // Post carries the parcels of one group of actors. Interceptors and observers
@@ -54,29 +61,51 @@ type hook struct {
 	intercept func(Parcel) Fate
 	observe   func(Parcel)
 	hold      func(Parcel) bool
+	receipt   func(Receipt)
 }
 
-// Offered is true of a parcel that a holder should let pass, unless it was waiting for just that one.
-func (p Parcel) Offered() bool { return p.offered }
+// Recipient returns the mailbox that the parcel is bound to.
+func (p Parcel) Recipient() Recipient { return p.recipient }
 
 // CanHold is false for a parcel that is only being shown.
-func (p Parcel) CanHold() bool { return p.recipient != nil }
+func (p Parcel) CanHold() bool { return !p.shown }
 
 // Deliver carries the fate out. Only the holder that has kept the parcel back may call it.
-func (p Parcel) Deliver() {
-	message, to := p.Message, p.recipient
-	if p.Fate.Instead != nil {
-		message = p.Fate.Instead
-	}
+func (p Parcel) Deliver() { p.Arrivals(Parcel.arrive) }
+
+// Arrivals carries out the repeat and the delay of a fate, for a holder that wants to
+// see each arrival. Each time that the parcel is due, arrive gets a parcel that has neither.
+func (p Parcel) Arrivals(arrive func(Parcel)) {
 	if p.Fate.Repeat {
-		to.Deliver(message)
+		arrive(p.Original())
 	}
+	due := p
+	due.Fate.Repeat, due.Fate.Delay = false, 0
+	if p.Fate.Delay > 0 {
+		p.post.later(p.Fate.Delay, due, arrive)
+	} else {
+		arrive(due)
+	}
+}
+
+// later is a function of its own so that only a parcel that is delayed moves to the heap.
+func (p *Post) later(delay time.Duration, parcel Parcel, arrive func(Parcel)) {
+	p.After(delay, func() { arrive(parcel) })
+}
+
+// Original returns the first arrival of a parcel that is repeated, to which nothing has happened.
+func (p Parcel) Original() Parcel {
+	p.Fate = Fate{Instead: p.Fate.Instead}
+	return p
+}
+
+func (p Parcel) arrive() {
 	switch {
 	case p.Fate.Drop:
-	case p.Fate.Delay > 0:
-		p.post.After(p.Fate.Delay, func() { to.Deliver(message) })
+	case p.Fate.Instead != nil:
+		p.recipient.Deliver(p.Fate.Instead)
 	default:
-		to.Deliver(message)
+		p.recipient.Deliver(p.Message)
 	}
 }
 
@@ -94,37 +123,48 @@ func (p *Post) Send(from, to int, message any, recipient Recipient) {
 			parcel.Fate = h.intercept(parcel)
 		}
 	}
-	held := show(*hooks, parcel)
-	if !held {
-		parcel.Deliver()
-	}
+	pass(*hooks, parcel)
 }
 
-// Show lets observers and holders see a message that its sender delivers by
-// itself, because nothing may tamper with it.
-func (p *Post) Show(from, to int, message any) {
-	hooks := p.hooks.Load()
-	if hooks != nil {
-		show(*hooks, Parcel{From: from, To: to, Message: message})
-	}
+// Show delivers a message that observers and holders see, but that nothing may tamper with or keep back.
+func (p *Post) Show(from, to int, message any, recipient Recipient) {
+	pass(p.attached(), Parcel{From: from, To: to, Message: message, recipient: recipient, post: p, shown: true})
 }
 
 // Offer delivers a message that no interceptor may tamper with, but a holder may keep back.
 func (p *Post) Offer(from, to int, message any, recipient Recipient) {
-	hooks := p.hooks.Load()
-	parcel := Parcel{From: from, To: to, Message: message, recipient: recipient, post: p, offered: true}
-	if hooks == nil || !show(*hooks, parcel) {
-		recipient.Deliver(message)
-	}
+	pass(p.attached(), Parcel{From: from, To: to, Message: message, recipient: recipient, post: p})
 }
 
-func show(hooks []*hook, parcel Parcel) (held bool) {
+// pass shows a parcel to the observers, and delivers it unless a holder keeps it.
+func pass(hooks []*hook, parcel Parcel) {
 	for _, h := range hooks {
 		if h.observe != nil {
 			h.observe(parcel)
 		}
 	}
-	return slices.ContainsFunc(hooks, func(h *hook) bool { return h.hold != nil && h.hold(parcel) })
+	held := slices.ContainsFunc(hooks, func(h *hook) bool { return h.hold != nil && h.hold(parcel) })
+	if !held {
+		parcel.Deliver()
+	}
+}
+
+// Receiving is called by a recipient just before it handles a message. Only if somebody
+// wants the receipt is ignores asked why the message will be ignored, if it will.
+func (p *Post) Receiving(recipient Recipient, message any, ignores func(message any) string) {
+	for _, h := range p.attached() {
+		if h.receipt != nil {
+			h.receipt(Receipt{recipient, message, ignores(message)})
+		}
+	}
+}
+
+func (p *Post) attached() []*hook {
+	hooks := p.hooks.Load()
+	if hooks == nil {
+		return nil
+	}
+	return *hooks
 }
 
 // TakeCount returns the number of parcels sent since it was last called.
@@ -138,6 +178,11 @@ func (p *Post) Hold(hold func(Parcel) bool) (remove func()) { return p.attach(&h
 // asked in the order they came, until one gives a Fate that is not zero.
 func (p *Post) Intercept(decide func(Parcel) Fate) (remove func()) {
 	return p.attach(&hook{intercept: decide})
+}
+
+// OnReceipt shows each receipt, on the goroutine of the recipient that gives it.
+func (p *Post) OnReceipt(observe func(Receipt)) (remove func()) {
+	return p.attach(&hook{receipt: observe})
 }
 
 // Observe shows each parcel, with its fate, before it is delivered.
@@ -157,11 +202,8 @@ func (p *Post) attach(h *hook) (remove func()) {
 func (p *Post) edit(change func([]*hook) []*hook) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	var hooks []*hook
-	if old := p.hooks.Load(); old != nil {
-		hooks = slices.Clone(*old)
-	}
-	if hooks = change(hooks); len(hooks) == 0 {
+	hooks := change(slices.Clone(p.attached()))
+	if len(hooks) == 0 {
 		p.hooks.Store(nil)
 	} else {
 		p.hooks.Store(&hooks)

@@ -32,6 +32,8 @@ type coordinatorActor struct {
 	// For the watchdog. A slow disk is not a lost message, so it times an
 	// exchange with the journal only once the journal has answered.
 	awaited, atJournal atomic.Pointer[actorv1.Stamp]
+
+	asked atomic.Uint64 // the sequence number of the latest request that the journal has taken
 }
 
 func (a *coordinatorActor) Receive(ctx actor.Context) {
@@ -39,6 +41,7 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.Started, actor.AutoReceiveMessage:
 		return // news of the actor's own life; the supervisor's word is what starts it
 	}
+	a.game.Post.Receiving(a.self, ctx.Message(), a.state.Ignores)
 	effects, err := a.state.Step(a.clock, ctx.Message(), a.room[:0])
 	stamp := a.state.Coordinator().Awaits()
 	a.awaited.Store(stamp)
@@ -69,12 +72,7 @@ func (a *coordinatorActor) carryOut(effect square.Letter) {
 	case coordinator.Self:
 		a.self.Deliver(effect.Message)
 	case coordinator.Journal:
-		if _, commits := effect.Message.(*hosting.Append); commits {
-			a.game.Post.Offer(coordinator.Self, coordinator.Journal, effect.Message, (*journalCaller)(a)) // for a breakpoint at the commit point
-		} else {
-			a.game.Post.Show(coordinator.Self, coordinator.Journal, effect.Message)
-			a.callJournal(effect.Message)
-		}
+		a.game.Post.Offer(coordinator.Self, coordinator.Journal, effect.Message, (*journalCaller)(a))
 	case coordinator.Client:
 		a.game.reply(a.self, effect.Message.(*hosting.Reply))
 	case coordinator.Observer:
@@ -84,15 +82,46 @@ func (a *coordinatorActor) carryOut(effect square.Letter) {
 	}
 }
 
+// journalCaller is the journal, as the recipient of one coordinator's requests.
 type journalCaller coordinatorActor
 
-func (j *journalCaller) Deliver(request any) { (*coordinatorActor)(j).callJournal(request) }
+// Deliver passes a request on to the journal, unless it must be ignored.
+func (j *journalCaller) Deliver(request any) {
+	stamp := request.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
+	objection := j.admit(request, stamp)
+	j.game.Post.Receiving(j, request, func(any) string { return objection })
+	if objection == "" {
+		(*coordinatorActor)(j).callJournal(request, stamp)
+	}
+}
+
+// admit returns the reason to ignore a request, or "" if there is none. A debugger can make
+// a request late, or repeat it, and the epoch does not make every such request harmless.
+func (j *journalCaller) admit(request any, stamp *actorv1.Stamp) (objection string) {
+	_, opens := request.(*coordinator.Open)
+	switch {
+	case j.tree.Context().Err() != nil:
+		// By now the id may be another game's, or the game another process's.
+		return "the game has stopped all the actors that it had then"
+	case opens && j.self.Retired():
+		// It would fence off the successor.
+		return "the coordinator that sent it is gone"
+	case raise(&j.asked, stamp.Sequence):
+		return ""
+	default:
+		// A copy of an append could store a change that the journal has refused.
+		return "the journal has already taken this request, or a later one"
+	}
+}
 
 // callJournal passes a request to the journal. The answer comes on some other
 // goroutine, which does no more with it than post it to the coordinator.
-func (a *coordinatorActor) callJournal(request any) {
-	g, stamp := a.game, request.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
-	a.atJournal.Store(stamp)
+func (a *coordinatorActor) callJournal(request any, stamp *actorv1.Stamp) {
+	g := a.game
+	if stamp == a.awaited.Load() { // or it is late, and must not pass for the request that is awaited
+		a.atJournal.Store(stamp)
+	}
+	a.tree.unanswered.Add(1)
 	switch r := request.(type) {
 	case *coordinator.Open:
 		g.open(a.self, func(epoch uint64, entries []*journalv1.Entry, err error) {
@@ -116,6 +145,7 @@ func (a *coordinatorActor) callJournal(request any) {
 func (a *coordinatorActor) answer(stamp *actorv1.Stamp, message any) {
 	a.game.Post.Send(coordinator.Journal, coordinator.Self, message, a.self)
 	a.atJournal.CompareAndSwap(stamp, nil)
+	a.tree.unanswered.Add(-1)
 	a.tree.Watch()
 }
 
@@ -138,9 +168,18 @@ func (g *Game) onAppended(entry *journalv1.Entry, err error) {
 }
 
 // noteStored never lowers the version, since a replaced coordinator's answer may come late.
-func (g *Game) noteStored(version uint64) {
-	for old := g.stored.Load(); old < version && !g.stored.CompareAndSwap(old, version); {
-		old = g.stored.Load()
+func (g *Game) noteStored(version uint64) { raise(&g.stored, version) }
+
+// raise sets a number to a value, if that is higher, and reports whether it was.
+func raise(number *atomic.Uint64, value uint64) bool {
+	for {
+		old := number.Load()
+		if old >= value {
+			return false
+		}
+		if number.CompareAndSwap(old, value) {
+			return true
+		}
 	}
 }
 

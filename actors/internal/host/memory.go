@@ -1,6 +1,7 @@
 package host
 
 import (
+	"errors"
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -21,6 +22,8 @@ const (
 	waitForRoom     = 30 * time.Second
 )
 
+var errAskerGone = errors.New("the coordinator that asked is gone")
+
 // open is the journal's Open, once there is room for what it gives. Until then
 // it holds no entries. It gives up if the coordinator that asked is replaced.
 func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entry, error)) {
@@ -39,6 +42,7 @@ func (g *Game) open(asker *supervisor.Child, done func(uint64, []*journalv1.Entr
 	wait = func() {
 		switch waited += lookForRoom; {
 		case !g.ifCurrent(asker, func() {}):
+			done(0, nil, errAskerGone)
 		case g.resize(size, false):
 			read()
 		case waited >= waitForRoom:

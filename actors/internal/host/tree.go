@@ -28,6 +28,7 @@ type Tree struct {
 	*supervisor.Tree
 	game        *Game
 	coordinator atomic.Pointer[coordinatorActor]
+	unanswered  atomic.Int32 // requests that the journal is working on, of any of the tree's coordinators
 }
 
 func newTree(g *Game) *Tree {
@@ -50,10 +51,15 @@ func (s *sender) Send(to square.Address, message any) {
 	}
 }
 
+// Receiving gives a square's receipt, as a [square.Witness].
+func (s *sender) Receiving(message any, state *square.State) {
+	self := (*supervisor.Child)(s)
+	self.Owner().(*Tree).game.Post.Receiving(self, message, func(message any) string { return state.Ignores(message) })
+}
+
 // Signal sends a message of the supervisor's, which no fault can touch.
 func (t *Tree) Signal(to square.Address, message any) {
-	t.game.Post.Show(coordinator.Supervisor, to, message)
-	t.Child(to).Deliver(message)
+	t.game.Post.Show(coordinator.Supervisor, to, message, t.Child(to))
 }
 
 // NewActor makes a square or a coordinator.
@@ -115,6 +121,9 @@ func (t *Tree) Awaited() (exchange coordinator.Exchange, atJournal bool) {
 	}
 	return exchange, atJournal
 }
+
+// Settled reports whether the actors and the journal have done all that they can with what has been delivered.
+func (t *Tree) Settled() bool { return t.Tree.Settled() && t.unanswered.Load() == 0 }
 
 // Waiting reports whether the coordinator is owed a message: an answer, or a call.
 func (t *Tree) Waiting() bool {

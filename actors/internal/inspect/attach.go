@@ -15,7 +15,6 @@ import (
 	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/state"
-	"github.com/boardd/boardd/actors/internal/stepper"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -92,7 +91,7 @@ func (r *recorder) fetch(cursor *uint64) *boarddv1.AttachResponse {
 	var operations []operation
 	var last *operation
 	r.mu.Lock()
-	records, missed := r.Read(cursor, stepper.LogSize)
+	records, missed := r.ReadComplete(cursor)
 	for _, entry := range append(slices.Clip(records), r.Held()...) {
 		if op := entry.Operation; op != last && !slices.ContainsFunc(operations, func(known operation) bool { return known.id == op.id }) {
 			operations = append(operations, *op)
@@ -113,7 +112,7 @@ func (r *recorder) state() *boarddv1.DebugState {
 	// While this lock is held no square can report, so what follows is one moment's.
 	r.mu.Lock()
 	status, held := r.game.Status(), r.Held()
-	atRest := status.Tree != nil && status.Queued == 0 && len(held) == 0 && r.stale == 0
+	atRest := status.Tree != nil && status.Queued == 0 && len(held) == 0 && r.stale == 0 && !r.loading
 	if atRest {
 		exchange, _ := status.Tree.Awaited()
 		atRest = exchange.Stamp == nil
@@ -142,7 +141,7 @@ func turnStart(game *state.Game, now clocks.Instant) clocks.Instant {
 
 func viewRecords(records []record) (messages []*boarddv1.Message) {
 	for _, r := range records {
-		message := Describe(r.Parcel())
+		message := describeRecord(r)
 		message.Id, message.Operation = r.ID, r.Operation.id
 		messages = append(messages, message)
 	}

@@ -3,20 +3,19 @@ package inspect
 import (
 	"context"
 	"slices"
-	"sync/atomic"
 	"time"
-
-	"github.com/asynkron/protoactor-go/actor"
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
-	"github.com/boardd/boardd/supervisor"
 )
 
 const maxBreakpoints = 64
+
+// holdable is the names of the messages that a pause holds.
+var holdable = slices.Concat(squareMessages, coordinatorMessages, []string{"open", "append", "read"})
 
 // Control carries out a command of an attached debugger, and returns the state that results.
 func (in *Inspector) Control(ctx context.Context, gameID, debuggerID string, command any) (*boarddv1.DebugState, error) {
@@ -62,14 +61,8 @@ func (r *recorder) control(ctx context.Context, t *host.Tree, id string, command
 		return r.step(ctx, t, step)
 	}
 	return func() { // FireDeadline
-		var hung []int
-		for address := range host.ChildNames {
-			if child := t.Child(address); child != nil && child.Busy() {
-				hung = append(hung, address)
-			}
-		}
 		t.Expire()
-		quiesce(ctx, r.game, t, hung...)
+		quiesce(ctx, r.game, t)
 	}, nil
 }
 
@@ -90,7 +83,7 @@ func (r *recorder) setBreakpoints(debugger string, asked []*boarddv1.Breakpoint)
 	}
 	var breakpoints []*boarddv1.Breakpoint
 	for _, b := range asked {
-		if b.Name != "" && b.Name != "append" && !slices.Contains(squareMessages, b.Name) && !slices.Contains(coordinatorMessages, b.Name) {
+		if b.Name != "" && !slices.Contains(holdable, b.Name) {
 			return api.BadField("breakpoints", "no message that can be held is called %.20q", b.Name)
 		}
 		if b.Actor != "" && !isActor(b.Actor) {
@@ -130,36 +123,27 @@ func (r *recorder) step(ctx context.Context, t *host.Tree, request *boarddv1.Ste
 	default:
 		return func() {
 			parcel.Deliver()
-			if parcel.To == coordinator.Journal {
-				quiesce(ctx, r.game, t)
-			} else {
-				quiesce(ctx, r.game, t, parcel.To)
-			}
+			quiesce(ctx, r.game, t)
 		}, nil
 	}
 }
 
-// quiesce waits until some actors of a paused game, and then the coordinator and
-// the journal, have done all that they can. It gives up on one that hangs.
-func quiesce(ctx context.Context, g *host.Game, t *host.Tree, addresses ...int) {
+// quiesce waits until the actors of a paused game and the journal have done all
+// that they can. It does not wait for an actor that a fault has hung, and it gives up after the hang timeout.
+func quiesce(ctx context.Context, g *host.Game, t *host.Tree) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer g.Clock.AfterFunc(g.Policy.HangTimeout, cancel).Stop()
-	await := func(done func() bool) {
-		for !done() && ctx.Err() == nil {
+	t.Watch() // The watchdog frees the actors that wait for a hung one's goroutine.
+	for ctx.Err() == nil {
+		if !t.Settled() {
 			g.Clock.Sleep(ctx, 100*time.Microsecond)
+			continue
 		}
-	}
-	for _, address := range append(addresses, coordinator.Self) {
-		// A mailbox keeps its order, so once this marker has been seen, so has all before it.
-		for seen := new(atomic.Bool); !seen.Load() && ctx.Err() == nil; {
-			child := t.Child(address)
-			child.Deliver(&supervisor.Fault{Strike: func(actor.Context) { seen.Store(true) }})
-			await(func() bool { return seen.Load() || t.Child(address) != child })
+		present := g.Status().Tree
+		if present == t || present == nil {
+			return
 		}
+		t = present // The game has been rebuilt.
 	}
-	await(func() bool {
-		_, atJournal := t.Awaited()
-		return !atJournal
-	})
 }

@@ -12,10 +12,12 @@ import (
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/hosting"
+	"github.com/boardd/boardd/actors/internal/stepper"
 	"github.com/boardd/boardd/actors/internal/view"
 	"github.com/boardd/boardd/piece"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
+	"github.com/boardd/boardd/square"
 	"github.com/boardd/boardd/supervisor"
 )
 
@@ -26,7 +28,7 @@ func Describe(parcel delivery.Parcel) *boarddv1.Message {
 		Name: messageName(parcel.Message), Detail: detail(parcel.Message), Fate: parcel.Fate.Note,
 	}
 	if m, ok := parcel.Message.(stamped); ok && m.GetStamp() != nil {
-		message.Stamp = fmt.Sprintf("%d.%d", m.GetStamp().GetIncarnation(), m.GetStamp().GetSequence())
+		message.Stamp = square.FormatStamp(m.GetStamp())
 	}
 	switch m := parcel.Message.(type) {
 	case *actorv1.Changed:
@@ -34,6 +36,12 @@ func Describe(parcel delivery.Parcel) *boarddv1.Message {
 	case interface{ GetPiece() uint32 }:
 		message.Kind, message.Color = view.Piece(piece.Piece(m.GetPiece()))
 	}
+	return message
+}
+
+func describeRecord[O any](r stepper.Record[O]) *boarddv1.Message {
+	message := Describe(r.Parcel())
+	message.Ignored = r.Ignored
 	return message
 }
 
@@ -52,7 +60,7 @@ func lighten(message any) any {
 	case *api.Call:
 		return &remark{name: messageName(m), detail: detail(m)}
 	case *hosting.Opened, *hosting.Append, *hosting.Entries:
-		return &remark{Exchange: coordinator.Exchange{Stamp: m.(stamped).GetStamp()}, name: messageName(m)}
+		return &remark{Exchange: coordinator.Exchange{Stamp: m.(stamped).GetStamp()}, name: messageName(m), detail: detail(m)}
 	default:
 		return message
 	}
@@ -137,6 +145,14 @@ func detail(message any) string {
 		return strings.TrimSpace(m.name + " " + m.detail)
 	case *remark:
 		return m.detail
+	case *coordinator.Appended:
+		return failure(m.Err)
+	case *coordinator.Opened:
+		return failure(m.Err)
+	case *hosting.Opened:
+		return failure(m.Err)
+	case *hosting.Entries:
+		return failure(m.Err)
 	case *supervisor.Fault:
 		return m.Name
 	case *coordinator.Restarted:
@@ -147,6 +163,14 @@ func detail(message any) string {
 	default:
 		return ""
 	}
+}
+
+// failure is the detail of an answer of the journal's.
+func failure(err error) string {
+	if err == nil {
+		return ""
+	}
+	return "failed: " + err.Error()
 }
 
 func methodName(request proto.Message) string {

@@ -105,7 +105,7 @@ func strike(ctx context.Context, g *host.Game, t *host.Tree, address int, reques
 	t.Watch()
 	t.Signal(address, fault)
 	if t.Paused() {
-		quiesce(ctx, g, t, address) // with time standing still, a hang ahead of this fault would never end
+		quiesce(ctx, g, t) // with time standing still, a hang ahead of this fault would never end
 		return ctx.Err()
 	}
 	select {

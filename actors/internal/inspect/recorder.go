@@ -38,6 +38,7 @@ type recorder struct {
 	quad      board.Quad
 	histories [64]*actorv1.History
 	stale     board.Bitboard
+	loading   bool // The coordinator has asked the journal for the game, and has no mirror until it gets it.
 
 	evidence evidence
 }
@@ -58,9 +59,11 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 	r.LastID = uint64(g.Clock.Now().UnixMicro()) // so that ids keep rising across sleep and restarts
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	remove := g.Post.Hold(r.take)
+	stopReceipts := g.Post.OnReceipt(r.noteReceipt)
+	stopHolding := g.Post.Hold(r.take)
 	r.stop = func() {
-		remove()
+		stopHolding()
+		stopReceipts()
 		g.SetObserver(nil)
 	}
 	g.SetObserver(r)
@@ -76,29 +79,67 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 // Closed gives the recorder's place to another game.
 func (r *recorder) Closed() { r.onClosed(r) }
 
-// take sees every parcel of the game, and reports whether it holds this one back.
+// take sees every parcel of the game as it is sent, and reports whether it has taken over its delivery.
 func (r *recorder) take(parcel delivery.Parcel) bool {
 	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch m := parcel.Message.(type) {
+	kept, op := r.follow(parcel.Message)
+	arrivesOnce := !parcel.Fate.Repeat && parcel.Fate.Delay == 0
+	if op == nil || arrivesOnce {
+		defer r.mu.Unlock()
+		return op != nil && r.Take(parcel, kept, op)
+	}
+	r.mu.Unlock()
+
+	// A late message or a copy is logged when it is due, since only then can its receiver ignore it, or a pause hold it.
+	parcel.Arrivals(func(due delivery.Parcel) {
+		r.mu.Lock()
+		holds := r.Take(due, kept, op)
+		r.mu.Unlock()
+		if !holds {
+			due.Deliver()
+		}
+	})
+	return true
+}
+
+// follow notes what a message tells of its sender. It returns what the log is to
+// keep of the message, and its operation, which is nil if it is not to be logged.
+func (r *recorder) follow(message any) (kept any, op *operation) {
+	switch m := message.(type) {
 	case *api.Call:
 		if isQuery(m) || m.ID <= r.answered {
-			return false
+			return nil, nil
 		}
-		op := r.operationOf(m)
-		return r.Take(parcel, op, op)
+		op = r.operationOf(m)
+		return op, op
 	case *actorv1.Changed:
 		r.track(piece.Square(m.Square), piece.Piece(m.After), m.History)
 		r.evidence.reported(m)
+	case *coordinator.Open:
+		r.loading = true
 	case *coordinator.Restarted:
-		if s := piece.Square(m.Address); m.Address == coordinator.Self {
-			r.stale = game.AllSquares
-		} else {
-			r.track(s, piece.Blank, nil)
-			r.stale.Set(s)
-		}
+		r.followRestart(m)
 	}
-	return r.Take(parcel, lighten(parcel.Message), r.working())
+	return lighten(message), r.working()
+}
+
+func (r *recorder) followRestart(news *coordinator.Restarted) {
+	if news.Address != coordinator.Self {
+		s := piece.Square(news.Address)
+		r.track(s, piece.Blank, nil)
+		r.stale.Set(s)
+		return
+	}
+	r.stale = game.AllSquares
+	if news.Exit == "" { // The first coordinator of a tree starts with 64 new squares.
+		r.quad, r.histories = board.Quad{}, [64]*actorv1.History{}
+	}
+}
+
+func (r *recorder) noteReceipt(receipt delivery.Receipt) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.NoteReceipt(receipt)
 }
 
 func isQuery(call *api.Call) bool { return api.KindOf(call.Request).Class == api.Query }
@@ -140,6 +181,8 @@ func (r *recorder) Observe(effect any) {
 	defer r.mu.Unlock()
 	r.evidence.observe(effect, r.game)
 	switch e := effect.(type) {
+	case *hosting.Publish:
+		r.loading = false
 	case coordinator.Rested:
 		r.current = nil
 	case hosting.Serving:

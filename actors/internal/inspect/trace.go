@@ -26,7 +26,7 @@ func Trace(job host.Job) host.Job {
 	}
 	var tap *stepper.Tap
 	var once sync.Once // spent by the answer too, so that no tap is left behind
-	job.OnServe = func(post *delivery.Post) { once.Do(func() { tap = stepper.NewTap(post, keepInTrace) }) }
+	job.OnServe = func(post *delivery.Post) { once.Do(func() { tap = stepper.NewTapWithReceipts(post, keepInTrace) }) }
 	done := job.Done
 	job.Done = func(response proto.Message, err error) {
 		var messages []*boarddv1.Message
@@ -34,7 +34,7 @@ func Trace(job host.Job) host.Job {
 			tap.Close()
 			records, _ := tap.Read(maxTrace)
 			for _, r := range records {
-				messages = append(messages, Describe(r.Parcel()))
+				messages = append(messages, describeRecord(r))
 			}
 		}
 		done(withTrace(messages, response, err))
@@ -78,7 +78,7 @@ func (in *Inspector) WatchMessages(ctx context.Context, request *boarddv1.WatchM
 	closed := false
 	for err = stream.Ready(); err == nil; {
 		if next, missed := tap.Read(1); len(next) > 0 && ctx.Err() == nil {
-			err = stream.Send(&boarddv1.WatchMessagesResponse{Message: Describe(next[0].Parcel()), Missed: missed})
+			err = stream.Send(&boarddv1.WatchMessagesResponse{Message: describeRecord(next[0]), Missed: missed})
 			continue
 		}
 		if closed {

@@ -21,7 +21,8 @@ var ErrInjected = errors.New("an injected fault")
 // FaultFate is actors.FaultFate: the fate by which a fault strikes a message.
 func FaultFate(life context.Context, clock supervisor.Clock, fault boarddv1.Fault, d time.Duration, message any) delivery.Fate {
 	strike := func(note string, then any, do func(actor.Context)) delivery.Fate {
-		return delivery.Fate{Note: note, Instead: &supervisor.Fault{Strike: do, Then: then, Name: note}}
+		blocks := fault == boarddv1.Fault_FAULT_HANG
+		return delivery.Fate{Note: note, Instead: &supervisor.Fault{Strike: do, Then: then, Name: note, Blocks: blocks}}
 	}
 	switch fault {
 	case boarddv1.Fault_FAULT_CRASH:

@@ -2,11 +2,7 @@
 // group of actors that share a [delivery.Post]. It knows no chess.
 package stepper
 
-import (
-	"sync"
-
-	"github.com/boardd/boardd/actors/delivery"
-)
+import "github.com/boardd/boardd/actors/delivery"
 
 // LogSize is how many of the latest records a [Log] keeps.
 const LogSize = 1024
@@ -22,6 +18,7 @@ type Record[O any] struct {
 	From, To int
 	Message  any
 	Fate     string
+	Ignored  string // why its receiver ignored it, once that is known
 }
 
 // Parcel returns the record as a parcel, which can be described but not delivered.
@@ -35,6 +32,7 @@ func (r Record[O]) Parcel() delivery.Parcel {
 type Log[O any] struct {
 	ring    [LogSize / chunkSize]*[chunkSize]Record[O] // made as needed, since most logs are short
 	written uint64
+	awaited []awaited // the oldest first
 }
 
 // Write adds a record, in place of the oldest if the log is full.
@@ -61,42 +59,4 @@ func (l *Log[O]) at(n uint64) *Record[O] {
 		*chunk = new([chunkSize]Record[O])
 	}
 	return &(*chunk)[n%chunkSize]
-}
-
-// Tap is a log of a post for one reader. It is safe for concurrent use.
-type Tap struct {
-	// Close takes the tap off its post. It can still be read.
-	Close func()
-	// Ready receives when something may have been written since the last Read.
-	Ready chan struct{}
-
-	mu     sync.Mutex
-	log    Log[struct{}]
-	cursor uint64
-}
-
-// NewTap logs a post's parcels. Given each one and the number logged so far,
-// keep returns what is to be logged of it, or nil for nothing.
-func NewTap(post *delivery.Post, keep func(parcel delivery.Parcel, logged uint64) any) *Tap {
-	t := &Tap{Ready: make(chan struct{}, 1)}
-	t.Close = post.Observe(func(parcel delivery.Parcel) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		kept := keep(parcel, t.log.written)
-		if kept != nil {
-			t.log.Write(Record[struct{}]{From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note})
-			select {
-			case t.Ready <- struct{}{}:
-			default:
-			}
-		}
-	})
-	return t
-}
-
-// Read is [Log.Read] from where the last one ended.
-func (t *Tap) Read(limit int) (records []Record[struct{}], missed uint64) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return t.log.Read(&t.cursor, limit)
 }

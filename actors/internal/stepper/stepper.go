@@ -1,6 +1,7 @@
 package stepper
 
 import (
+	"cmp"
 	"slices"
 	"sync/atomic"
 
@@ -8,7 +9,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// maxHeld bounds the messages that a pause holds. Any more are lost, which actors must survive anyway.
+// maxHeld bounds the messages that a pause holds. Any more are dropped, which actors must survive anyway.
 const maxHeld = 4096
 
 // Stepper is a [Log] that can hold messages back, and let them go one by one.
@@ -38,22 +39,38 @@ func (s *Stepper[O]) NewID() uint64 {
 	return s.LastID
 }
 
-// Take logs a parcel as a message of an operation, or reports that it holds
-// the parcel back. Kept is what the log keeps of the message.
+// Take logs a parcel that is due now as a message of an operation, or reports
+// that it holds the parcel back. Kept is what the log keeps of the message.
 func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
-	record := Record[O]{operation, s.NewID(), parcel.From, parcel.To, kept, parcel.Fate.Note}
-	breaks := parcel.CanHold() && s.breaks != nil && s.breaks(parcel)
-	if breaks && !s.Paused() {
+	h := held[O]{Record[O]{Operation: operation, ID: s.NewID(), From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note}, parcel}
+	if parcel.CanHold() && !s.Paused() && s.breaks != nil && s.breaks(parcel) {
 		s.Pause(s.brokenBy)
 	}
-	if !parcel.CanHold() || !s.Paused() || (parcel.Offered() && !breaks) {
-		s.Write(record)
+	if !parcel.CanHold() || !s.Paused() || parcel.Fate.Drop {
+		s.letGo(h)
 		return false
 	}
-	if len(s.held) < maxHeld {
-		s.held = append(s.held, held[O]{record, parcel})
-	}
+	s.hold(h)
 	return true
+}
+
+func (s *Stepper[O]) hold(h held[O]) {
+	if len(s.held) < maxHeld {
+		s.held = append(s.held, h)
+	} else {
+		s.drop(h)
+	}
+}
+
+// letGo logs a message that is about to be delivered.
+func (s *Stepper[O]) letGo(h held[O]) {
+	s.Write(h.Record)
+	s.awaitReceipt(h.original)
+}
+
+func (s *Stepper[O]) drop(h held[O]) {
+	h.Fate = "dropped"
+	s.Write(h.Record)
 }
 
 // FirstWhole returns the cursor of the oldest operation that is in the log from its start.
@@ -104,7 +121,7 @@ func (s *Stepper[O]) Resume() (deliver func()) {
 	s.held, s.pausedBy = nil, ""
 	s.paused.Store(false)
 	for _, h := range all {
-		s.Write(h.Record)
+		s.letGo(h)
 	}
 	return func() {
 		for _, h := range all {
@@ -124,19 +141,19 @@ func (s *Stepper[O]) Step(id uint64, action boarddv1.StepAction) (deliver *deliv
 	s.held = slices.Delete(s.held, i, i+1)
 	switch action {
 	case boarddv1.StepAction_STEP_ACTION_DROP:
-		h.Fate = "dropped"
-		s.Write(h.Record)
+		s.drop(h)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_DELAY:
-		h.Fate = "delayed"
-		s.held = append(s.held, h)
+		h.Fate = cmp.Or(h.Fate, "delayed") // A copy is still a copy, and a fault still strikes.
+		s.hold(h)
 		return nil, true
 	case boarddv1.StepAction_STEP_ACTION_REPEAT:
 		twin := h
 		twin.ID, twin.Fate = s.NewID(), "repeated"
-		s.held = append(s.held, twin)
+		twin.original.Fate = delivery.Fate{} // A fault strikes only the first of the two.
+		s.hold(twin)
 	default:
 	}
-	s.Write(h.Record)
+	s.letGo(h)
 	return &h.original, true
 }
