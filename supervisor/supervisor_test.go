@@ -24,7 +24,7 @@ type owner struct {
 	began               time.Time
 	release             chan struct{}
 	waiting, overloaded atomic.Bool
-	broken              atomic.Bool
+	broken, paused      atomic.Bool
 	mu                  sync.Mutex
 	events              []string
 }
@@ -63,7 +63,7 @@ func (o *owner) Exited(c *supervisor.Child, exit supervisor.Exit) {
 }
 
 func (o *owner) GaveUp(name string, _ supervisor.Exit) { o.note("gave up on %s", name) }
-func (o *owner) Paused() bool                          { return false }
+func (o *owner) Paused() bool                          { return o.paused.Load() }
 func (o *owner) Silent()                               { o.waiting.Store(false); o.note("silence") }
 
 func (o *owner) Waiting() bool {
@@ -197,6 +197,32 @@ var scenes = map[string]struct {
 			time.Sleep(time.Second)
 		},
 		"0s a1 got hello; 1.45s a1 hung; 1.45s a2 started",
+	},
+	"in a paused tree a hung child is kept, and holds up no other": {
+		func(o *owner) {
+			o.paused.Store(true)
+			o.send(0, o.hang())
+			done := make(chan struct{})
+			o.send(1, &supervisor.Fault{Strike: func(actor.Context) { close(done) }})
+			time.Sleep(time.Second)
+			<-done
+			o.Expire()
+			synctest.Wait()
+		},
+		"1s a1 hung; 1s a2 started",
+	},
+	"a tree is settled once its restarts are over, with a blocked child too": {
+		func(o *owner) {
+			o.send(0, crash)
+			o.send(0, crash)
+			o.note("settled: %v", o.Settled())
+			time.Sleep(time.Second)
+			hang := o.hang()
+			hang.Blocks = true
+			o.send(1, hang, "waits")
+			o.note("settled: %v", o.Settled())
+		},
+		"0s a1 crashed; 0s a2 started; 0s a2 crashed; 0s settled: false; 10ms a3 started; 1s settled: true",
 	},
 	"a tree stops without its hung child": {
 		func(o *owner) {

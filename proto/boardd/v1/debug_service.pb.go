@@ -868,7 +868,8 @@ type AttachResponse struct {
 	DebuggerId string `protobuf:"bytes,1,opt,name=debugger_id,json=debuggerId,proto3" json:"debugger_id,omitempty"`
 	// Each operation that the messages belong to, as it stands now.
 	Operations []*Operation `protobuf:"bytes,2,rep,name=operations,proto3" json:"operations,omitempty"`
-	// In the order of delivery. A held message comes when it is let go.
+	// In the order of delivery. A held message comes when it is let go, and a delayed one when it arrives.
+	// Each comes once, with the reason for which it was ignored, unless it waits for a hung actor.
 	Messages []*Message `protobuf:"bytes,3,rep,name=messages,proto3" json:"messages,omitempty"`
 	// The messages left out just before these, because the stream was slow.
 	Missed        uint64      `protobuf:"varint,4,opt,name=missed,proto3" json:"missed,omitempty"`

@@ -35,6 +35,7 @@ type Message struct {
 	// The coordinator's incarnation and sequence number, such as "1.7".
 	Stamp string `protobuf:"bytes,5,opt,name=stamp,proto3" json:"stamp,omitempty"`
 	// What a fault did to it, such as "dropped". Empty if it was simply delivered.
+	// Of a message that comes twice, only the copy is "repeated".
 	Fate string `protobuf:"bytes,6,opt,name=fate,proto3" json:"fate,omitempty"`
 	// The piece that an i_am, a yes or a no is about, that a replace brings, or
 	// that a changed leaves on its sender. Unspecified in other messages.
@@ -43,7 +44,8 @@ type Message struct {
 	// Only from DebugService.Attach: a number of its own, and that of its Operation.
 	Id        uint64 `protobuf:"varint,9,opt,name=id,proto3" json:"id,omitempty"`
 	Operation uint64 `protobuf:"varint,10,opt,name=operation,proto3" json:"operation,omitempty"`
-	// Why its receiver ignored it, for people. Empty if the receiver acted on it, or never got it.
+	// Why its receiver ignored it, for people; or that the actor it was sent to is gone.
+	// Empty if the receiver acted on it, or has not come to it. WatchMessages never sets it.
 	Ignored       string `protobuf:"bytes,11,opt,name=ignored,proto3" json:"ignored,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache

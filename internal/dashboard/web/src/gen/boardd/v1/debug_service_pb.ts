@@ -412,7 +412,8 @@ export type AttachResponse = Message<"boardd.v1.AttachResponse"> & {
   operations: Operation[];
 
   /**
-   * In the order of delivery. A held message comes when it is let go.
+   * In the order of delivery. A held message comes when it is let go, and a delayed one when it arrives.
+   * Each comes once, with the reason for which it was ignored, unless it waits for a hung actor.
    *
    * @generated from field: repeated boardd.v1.Message messages = 3;
    */

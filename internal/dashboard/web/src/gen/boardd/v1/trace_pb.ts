@@ -56,6 +56,7 @@ export type Message = Message$1<"boardd.v1.Message"> & {
 
   /**
    * What a fault did to it, such as "dropped". Empty if it was simply delivered.
+   * Of a message that comes twice, only the copy is "repeated".
    *
    * @generated from field: string fate = 6;
    */
@@ -87,7 +88,8 @@ export type Message = Message$1<"boardd.v1.Message"> & {
   operation: bigint;
 
   /**
-   * Why its receiver ignored it, for people. Empty if the receiver acted on it, or never got it.
+   * Why its receiver ignored it, for people; or that the actor it was sent to is gone.
+   * Empty if the receiver acted on it, or has not come to it. WatchMessages never sets it.
    *
    * @generated from field: string ignored = 11;
    */
