@@ -101,7 +101,7 @@ func (j *journalCaller) admit(request any, stamp *actorv1.Stamp) (objection stri
 	_, opens := request.(*coordinator.Open)
 	switch {
 	case j.tree.Context().Err() != nil:
-		// By now the id may be another game's, or the game another process's.
+		// The game may have new actors by now, here or in another process, and an open would fence them off.
 		return "the game has stopped all the actors that it had then"
 	case opens && j.self.Retired():
 		// It would fence off the successor.
