@@ -14,7 +14,7 @@ import { faultsOf, idsOf, step } from "./debug";
 // What the post carries. The supervisor's signals, and the answer to a call, cannot be held or struck.
 const TO_SQUARES = ["testmove", "testcapture", "moveto", "what_am_i", "i_am", "replace", "done", "unknown"];
 const TO_COORDINATOR = ["call", "yes", "no", "i_am", "changed", "opened", "entries", "appended"];
-const BREAKABLE = [...new Set([...TO_SQUARES, ...TO_COORDINATOR, "append"])];
+const BREAKABLE = [...new Set([...TO_SQUARES, ...TO_COORDINATOR, "open", "read", "append"])];
 
 interface Props {
   session: Session;

@@ -25,7 +25,7 @@ test("no message that was lost, ignored or struck is told as if it had taken eff
 
 test("a journal's error is not told as a commit", () => {
   assert.equal(
-    told({ sender: "journal", name: "appended", detail: "the disk is full" }),
+    told({ sender: "journal", name: "appended", detail: "failed: the disk is full" }),
     "The journal reports an error: the disk is full.",
   );
 });

@@ -54,6 +54,9 @@ export const sentence = (text: string) =>
 export const errorOf = ({ name, detail }: Pick<Message, "name" | "detail">) =>
   name === "answer" && detail !== "ok" && detail ? detail : undefined;
 
+/** An answer of the journal that reports an error has a detail that begins so. */
+const FAILED = "failed: ";
+
 const named = (actor: string, chess: boolean) => (chess && !isSquare(actor) ? `the ${actor}` : actor);
 
 /** What a message of chess does when it arrives, or undefined for a name that is not the game's. */
@@ -62,8 +65,7 @@ function meaning(message: Message): string | undefined {
   const from = isSquare(sender) ? sender : `The ${sender}`;
   const target = detail.slice(0, 2);
   const piece = pieceOf(message) ? `a ${pieceName(pieceOf(message))}` : "nothing";
-  // The journal's answers have a detail only when they report an error.
-  if (sender === "journal" && detail) return `The journal reports an error: ${detail}.`;
+  if (detail.startsWith(FAILED)) return `The journal reports an error: ${detail.slice(FAILED.length)}.`;
   switch (name) {
     case "call":
       return "The coordinator is handed a call. It serves one at a time.";

@@ -93,7 +93,7 @@ export function beatsOf(messages: readonly Message[]): Beat[] {
 
 function apply(placement: Map<string, string>, messages: readonly Message[], name: string): Placement {
   for (const message of messages) {
-    if (message.name !== name || !isSquare(message.sender) || message.ignored) continue;
+    if (message.name !== name || !isSquare(message.sender)) continue;
     if (pieceOf(message)) placement.set(message.sender, pieceOf(message));
     else placement.delete(message.sender);
   }
@@ -102,7 +102,9 @@ function apply(placement: Map<string, string>, messages: readonly Message[], nam
 
 /** What the squares hold once an operation's first messages have been sent. */
 export function placementAfter({ operation, messages }: Recorded, count: number): Placement {
-  return apply(readPlacement(operation.placement), messages.slice(0, count), "changed");
+  // A report that was lost still tells what its square holds. One that came too late does not.
+  const reports = messages.slice(0, count).filter(({ fate, ignored }) => !(fate && ignored));
+  return apply(readPlacement(operation.placement), reports, "changed");
 }
 
 /** The call in which the coordinator asks all 64 squares. */
