@@ -9,12 +9,10 @@ import (
 	"net/url"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/cdproto/page"
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
-	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -198,22 +196,6 @@ func (p *tab) showsWhole(selector string) {
 	p.t.Helper()
 	await[bool](p, `[...document.querySelectorAll(%s)].map((e) => e.getBoundingClientRect())
 		.every(({top, bottom, left, right}) => top > -1 && left > -1 && bottom < innerHeight + 1 && right < innerWidth + 1)`, selector)
-}
-
-func TestDashboardClockStandsWhileTheServerIsAway(t *testing.T) {
-	ofThePageAlone(t)
-	t.Parallel()
-	s := serve(t)
-	id := s.create(&boarddv1.CreateGameRequest{TimeControl: &boarddv1.TimeControl{Base: durationpb.New(10 * time.Minute)}})
-	s.makeMoves(id, "e4", "e5")
-	p := openTab(t, s.url+"/#/game/"+id)
-	p.live()
-	s.kill()
-	p.sees(".banner", "Reconnecting")
-	await[bool](p, `((now) => (Date.now = () => now() + 300_000, true))(Date.now)`)
-	p.click("Flip the board") // which draws the clocks afresh
-	p.sees(".side:first-child", "White")
-	p.sees(".clock.running", "9:")
 }
 
 func TestDashboardRefusesAWrongToken(t *testing.T) {

@@ -3,7 +3,6 @@ package web
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"io"
 	"math"
 	"net/http"
@@ -51,10 +50,14 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 		}
 		timeout.Reset(patience)
 		// The gate reads the body, once it has checked the token. Only then can the socket be watched for its end.
-		body := &socketBody{ReadCloser: request.Body, atEnd: sync.OnceFunc(func() {
+		body := &watchedBody{ReadCloser: request.Body, atEnd: sync.OnceFunc(func() {
 			_, _ = io.Copy(io.Discard, message) // a failure closes the socket
 			timeout.Stop()
-			context.AfterFunc(conn.CloseRead(ctx), cancel)
+			open := conn.CloseRead(ctx)
+			go func() {
+				pingUntilSilent(open, conn, patience)
+				cancel()
+			}()
 		})}
 		if request.Body == http.NoBody {
 			body.atEnd()
@@ -81,18 +84,22 @@ func readHead(ctx context.Context, conn *websocket.Conn) (_ *http.Request, messa
 	return request, buffered, err
 }
 
-// socketBody tells when it has been read.
-type socketBody struct {
-	io.ReadCloser
-	atEnd func()
-}
-
-func (b *socketBody) Read(into []byte) (int, error) {
-	n, err := b.ReadCloser.Read(into)
-	if err == io.EOF {
-		b.atEnd()
+// pingUntilSilent returns when ctx ends, or a ping gets no answer. So a client
+// that has vanished does not keep its place as a watcher, or a game paused.
+func pingUntilSilent(ctx context.Context, conn *websocket.Conn, patience time.Duration) {
+	for pings := time.Tick(patience); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-pings:
+		}
+		waiting, cancel := context.WithTimeout(ctx, patience)
+		err := conn.Ping(waiting)
+		cancel()
+		if err != nil {
+			return
+		}
 	}
-	return n, err
 }
 
 type socketWriter struct {
@@ -108,8 +115,8 @@ func (s *socketWriter) Flush() { s.WriteHeader(http.StatusOK) }
 
 func (s *socketWriter) WriteHeader(status int) {
 	if !s.begun {
-		head, _ := json.Marshal(map[string]any{"status": status, "headers": s.header}) // strings cannot fail
-		s.begun, _ = true, s.send(websocket.MessageText, head)                         // a failure ends the request's context
+		s.begun = true
+		_ = s.send(websocket.MessageText, encodeHead(status, s.header)) // a failure ends the request's context
 	}
 }
 

@@ -72,9 +72,9 @@ func New(c Config) *Server {
 	s.plain.addRoutes(routes)
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	s.http = &http.Server{
-		Handler: carry(limitHeads(c.guard(routes)), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: maxHeadBytes, ConnContext: c.connContext,
+		Handler: carry(limitHeads(c.guard(withHeartbeats(routes))), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: maxHeadBytes, ConnContext: c.connContext,
 		ReadHeaderTimeout: handshake.Timeout, ReadTimeout: c.Patience, IdleTimeout: 2 * time.Minute,
-		HTTP2:    &http.HTTP2Config{WriteByteTimeout: c.Patience, MaxReadFrameSize: maxFrameBytes},
+		HTTP2:    &http.HTTP2Config{WriteByteTimeout: c.Patience, SendPingTimeout: c.Patience, PingTimeout: c.Patience, MaxReadFrameSize: maxFrameBytes},
 		ErrorLog: slog.NewLogLogger(c.Log.Handler(), slog.LevelDebug),
 	}
 	return s

@@ -7,25 +7,16 @@ import { DebugService } from "../gen/boardd/v1/debug_service_pb";
 import { GameService } from "../gen/boardd/v1/game_service_pb";
 import { SquareService } from "../gen/boardd/v1/square_service_pb";
 import { token } from "../state/tokens";
-import { fetchBySocket } from "./socket";
-
-/** A watch, or a call that may wait in a paused game, would hold a connection for long. */
-async function send(address: string, init: RequestInit): Promise<Response> {
-  const lasts = /\/(Attach|Watch\w+)$/.test(address) || new Headers(init.headers).has("connect-timeout-ms");
-  return (lasts && location.protocol === "http:" && (await fetchBySocket(address, init))) || fetch(address, init);
-}
+import { fetchWatched, type Reprieve } from "./watchdog";
 
 /** A server that cannot be reached is UNAVAILABLE, as it is in gRPC. */
-const reach: typeof fetch = (input, init = {}) =>
-  send(String(input), init).catch((error) => {
-    throw init.signal?.aborted ? error : new ConnectError("the server cannot be reached", Code.Unavailable);
-  });
+const unreachable = () => new ConnectError("the server cannot be reached", Code.Unavailable);
 
-export function connect(bearer: () => string) {
+export function connect(bearer: () => string, reprieve?: Reprieve) {
   const transport = createConnectTransport({
     baseUrl: new URL(".", location.href).href,
     useBinaryFormat: true,
-    fetch: reach,
+    fetch: (address, init = {}) => fetchWatched(String(address), init, unreachable, reprieve),
     interceptors: [
       (next) => (request) => {
         if (bearer()) request.header.set("authorization", `Bearer ${bearer()}`);

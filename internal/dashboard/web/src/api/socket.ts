@@ -1,7 +1,7 @@
 // A fetch over a WebSocket, which is none of the six connections that a browser allows to a host without TLS.
 
-function encode(path: string, { method, headers, body }: RequestInit): Blob {
-  const content = new Blob([body as BlobPart]);
+function encode(path: string, { method = "GET", headers, body }: RequestInit): Blob {
+  const content = new Blob(body ? [body as BlobPart] : []);
   const fields = [...new Headers(headers), ["content-length", content.size]].map(([name, text]) => `${name}: ${text}`);
   return new Blob([[`${method} ${path} HTTP/1.1`, ...fields, "", ""].join("\r\n"), content]);
 }
@@ -10,11 +10,9 @@ function encode(path: string, { method, headers, body }: RequestInit): Blob {
 export function fetchBySocket(address: string, init: RequestInit): Promise<Response | undefined> {
   init.signal?.throwIfAborted();
   // A proxy cannot take its prefix off a path that travels inside a socket.
-  const path = address.replace(new URL(".", location.href).href, "/");
+  const path = new URL(address, location.href).href.replace(new URL(".", location.href).href, "/");
   const socket = new WebSocket(new URL("socket", location.href).href.replace(/^http/, "ws"));
   socket.binaryType = "arraybuffer";
-  const close = () => socket.close();
-  init.signal?.addEventListener("abort", close);
   return new Promise((resolve, reject) => {
     let opened = false;
     let pieces: ReadableStreamDefaultController<Uint8Array> | undefined;
@@ -24,9 +22,20 @@ export function fetchBySocket(address: string, init: RequestInit): Promise<Respo
       },
       cancel() {
         pieces = undefined;
-        close();
+        socket.close();
       },
     });
+    const fail = (reason: unknown) => {
+      pieces?.error(reason);
+      pieces = undefined;
+      reject(reason);
+    };
+    // On a dead connection a socket takes long to close, so the caller is told at once.
+    const abort = () => {
+      fail(init.signal?.reason);
+      socket.close();
+    };
+    init.signal?.addEventListener("abort", abort);
     socket.onopen = () => {
       opened = true;
       socket.send(encode(path, init));
@@ -36,12 +45,13 @@ export function fetchBySocket(address: string, init: RequestInit): Promise<Respo
       else pieces?.enqueue(new Uint8Array(data));
     };
     socket.onclose = ({ wasClean }) => {
-      init.signal?.removeEventListener("abort", close);
-      const failure = init.signal?.reason ?? new TypeError("the connection was lost");
-      if (wasClean && !init.signal?.aborted) pieces?.close();
-      else pieces?.error(failure);
-      if (opened) reject(failure);
-      else resolve(undefined);
+      init.signal?.removeEventListener("abort", abort);
+      if (!opened) resolve(undefined);
+      if (wasClean) {
+        pieces?.close();
+        pieces = undefined;
+      }
+      fail(new TypeError("the connection was lost"));
     };
   });
 }

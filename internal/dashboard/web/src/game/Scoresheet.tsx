@@ -1,19 +1,16 @@
 // The game as chess players see it, beside the board.
-import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { useSignal } from "@preact/signals";
-import { opponent } from "../chess/placement";
-import { statusText } from "../chess/status";
-import { Color, type Game } from "../gen/boardd/v1/game_pb";
+import type { Game } from "../gen/boardd/v1/game_pb";
 import { DEMO_ID, demoRuns } from "../state/demo";
 import { setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { Button, Checkbox, Form, Input } from "../ui/fields";
-import { Actions, Offers } from "./Actions";
+import { Actions } from "./Actions";
 import { More } from "./More";
 import { MoveList } from "./MoveList";
 import { homeOf } from "./mode";
 import { Palette } from "./Palette";
-import { Side } from "./Side";
+import { Scoreboard } from "./Scoreboard";
 
 function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
   const typed = useSignal("");
@@ -40,32 +37,12 @@ function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
 }
 
 export function Scoresheet({ session, game, flipped }: { session: Session; game: Game; flipped: boolean }) {
-  const near = flipped ? Color.BLACK : Color.WHITE;
   const watching = session.watching.value;
   return (
     <section class="card scoresheet">
-      <header>
-        <h1>{statusText(game)}</h1>
-        <small>
-          {[game.id, game.chess960 && "Chess960", watching && "you are watching"].filter(Boolean).join(" · ")}
-        </small>
-      </header>
-      {game.firstMoveDeadline && (
-        <p class="hint small">
-          Without a move by {timestampDate(game.firstMoveDeadline).toLocaleString()}, the game is{" "}
-          {game.forfeitNoShow ? "forfeited" : "aborted"}.
-        </p>
-      )}
+      <Scoreboard session={session} game={game} flipped={flipped} />
       {game.id === DEMO_ID && !watching && <Checkbox label="Play by itself" value={demoRuns} />}
-      {game.lab ? (
-        <Palette session={session} />
-      ) : (
-        <div class="sides">
-          <Side session={session} game={game} color={opponent(near)} />
-          <Side session={session} game={game} color={near} />
-        </div>
-      )}
-      <Offers session={session} game={game} />
+      {game.lab && <Palette session={session} />}
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
       {homeOf(session) === "playing" && <TypedMove session={session} lab={game.lab} />}
       {!watching && !game.locked && <Actions session={session} game={game} />}

@@ -35,16 +35,17 @@ export function Clock({ clocks, color, time }: { clocks: Clocks; color: Color; t
 
 export function Side({ session, game, color }: { session: Session; game: Game; color: Color }) {
   const white = color === Color.WHITE;
-  const notes = [
-    session.seat.value === color && "you",
-    game.status === Status.ONGOING && game.turn === color && "to move",
-  ];
+  const own = session.seat.value === color;
+  const toMove = game.status === Status.ONGOING && game.turn === color;
   return (
     <div class="side">
       <PieceIcon piece={white ? "K" : "k"} />
       <span class="who">
         <b>{(white ? game.white : game.black) || sideName(color)}</b>
-        <small>{notes.filter(Boolean).join(" · ")}</small>
+        <small>
+          {own && "you"}
+          {toMove && <span class="turn">{own && " · "}to move</span>}
+        </small>
       </span>
       {game.clocks && <Clock clocks={game.clocks} color={color} time={session.time} />}
     </div>

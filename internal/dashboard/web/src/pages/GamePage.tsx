@@ -41,11 +41,6 @@ export function GamePage({ gameId }: { gameId: string }) {
   return (
     <main class="game" data-link={session.link.value}>
       <section class={session.paused.value ? "theatre paused" : "theatre"}>
-        {lost && (
-          <p class="banner" role="status">
-            The server is away. Reconnecting…
-          </p>
-        )}
         <Table session={session} game={game} flipped={flipped} />
         <ModeBar session={session} />
         <Hint session={session} />

@@ -1,29 +1,50 @@
 // Holds a session's one stream open: the debugger's where the token allows, or else the game's.
 import { Code } from "@connectrpc/connect";
 import { batch } from "@preact/signals";
-import { api } from "../api/client";
+import { api, connect } from "../api/client";
 import { failureOf, isDenied } from "../api/errors";
 import { sleep } from "../api/patience";
+import { HEARTBEAT_MS, serverAnswers } from "../api/watchdog";
 import { EventKind } from "../gen/boardd/v1/game_pb";
 import { resume } from "../trace/recording";
 import { notify, report } from "./notice";
 import { learnRole, role } from "./role";
 import type { Session } from "./session";
-import { keepSeat, seatToken } from "./tokens";
+import { keepSeat, seatToken, token } from "./tokens";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 
-/** A pause and breakpoints end with the stream that had them. */
+/** A pause and breakpoints end with the stream that had them, as soon as the server learns that it is gone. */
 function restoreDebugging({ gameId, debuggerId, debug }: Session, pausedNow = false) {
   const { paused, breakpoints = [] } = debug.value ?? {};
   if (paused && !pausedNow) notify("The connection was lost, and with it the pause: the game has resumed.");
+  if (paused && pausedNow) api.debug.pause({ gameId, debuggerId }).catch(report);
   if (breakpoints.length > 0) api.debug.setBreakpoints({ gameId, debuggerId, breakpoints }).catch(report);
 }
 
+/**
+ * To give up a silent stream would end its pause, and the server may only have stalled.
+ * So the stream is kept until the server answers on another connection, and still not on this one.
+ */
+async function holdPause(session: Session, heard: AbortSignal) {
+  if (!session.paused.value) return;
+  session.link.value = "lost";
+  let answered = false;
+  while (!answered && !heard.aborted) {
+    answered = await serverAnswers(heard);
+    await sleep(2 * HEARTBEAT_MS, heard);
+  }
+  if (heard.aborted) session.link.value = "live";
+}
+
 async function attach(session: Session, signal: AbortSignal) {
+  const { debug } = connect(
+    () => token.peek(),
+    (heard) => holdPause(session, heard),
+  );
   let first = true;
-  for await (const news of api.debug.attach({ gameId: session.gameId }, { signal })) {
+  for await (const news of debug.attach({ gameId: session.gameId }, { signal })) {
     batch(() => {
       session.debuggerId = news.debuggerId || session.debuggerId;
       if (first) restoreDebugging(session, news.state?.paused);
@@ -49,11 +70,17 @@ async function watch(session: Session, signal: AbortSignal) {
   }
 }
 
+/** The server's time is taken as the answer arrives. Any later, the clocks would show more time than is left. */
+async function readGame(session: Session, signal: AbortSignal) {
+  const answer = await session.api.games.getGame({ gameId: session.gameId }, { signal });
+  session.time.restart();
+  session.time.hear(answer.game?.clocks);
+  return answer;
+}
+
 async function stream(session: Session, signal: AbortSignal) {
   // The role is asked for each time: a server may come back with other tokens.
-  const asked = session.api.games.getGame({ gameId: session.gameId }, { signal });
-  const [{ game, seat }] = await Promise.all([asked, learnRole()]);
-  session.time.restart();
+  const [{ game, seat }] = await Promise.all([readGame(session, signal), learnRole()]);
   batch(() => {
     session.barred.value = undefined;
     session.seat.value = seat;
@@ -78,7 +105,6 @@ async function keepStreaming(session: Session, signal: AbortSignal) {
     if (signal.aborted) return;
     retryMs = session.link.value === "live" ? FIRST_RETRY_MS : Math.min(2 * retryMs, LAST_RETRY_MS);
     session.link.value = "lost";
-    session.time.stop();
     if (failure && isDenied(failure) && seatToken(session.gameId)) {
       notify("That link is no seat at this game. It may have been cut short, or replaced.");
       return keepSeat(session.gameId, ""); // and the page opens the game afresh

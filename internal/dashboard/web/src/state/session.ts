@@ -108,7 +108,7 @@ export class Session {
     try {
       for (let n = 0; n < MAX_PAGES && (n === 0 || pageToken); n++) {
         const request = { gameId: this.gameId, fens: true, clocks: true, pageToken };
-        const page = await this.api.games.listMoves(request, { signal: this.closed });
+        const page = await insist(() => this.api.games.listMoves(request, { signal: this.closed }));
         score.moves.push(...page.moves);
         score.fens.push(...(n === 0 ? [page.startFen] : []), ...page.fens);
         score.clocksMs.push(...page.clocks.map(moveClockMs));
