@@ -63,7 +63,7 @@ func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 	p := openTab(t, s.url+"/#/game/"+s.create(&boarddv1.CreateGameRequest{Lab: true}))
 	p.phone()
 	p.live()
-	p.scrollTo("summary", "Arbiter")
+	p.scrollTo("summary", "End or delete")
 	p.press(`.palette [aria-label="white bishop"]`, "")
 	p.press("[data-square=c1]", "")
 	p.holds("c1", "white bishop")
