@@ -70,11 +70,11 @@ func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 
 	game := s.seatedGame("Ada", "Bo")
 	must(s.OfferDraw(bearing(t.Context(), game.WhiteToken), &boarddv1.OfferDrawRequest{GameId: game.Game.Id}))(t)
-	p.visit("#/game/" + game.Game.Id + "?tab=actor&actor=e4")
+	p.visit("#/game/" + game.Game.Id )
 	p.shows(".offer", "offers a draw")
-	p.sees(".actor-title", "e4")
-	await[bool](p, `(document.querySelector(".panel").scrollIntoView({block: "start"}), true)`)
+	p.press("button", "Inspect")
+	p.press("[data-square=e4]", "")
 	p.shows(".tabs", "Actor")
 	p.shows(".actor-title", "e4")
-	p.shows(".facts", "Mailbox")
+	p.shows(".facts", "Activity")
 }

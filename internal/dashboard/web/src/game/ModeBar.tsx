@@ -3,21 +3,21 @@ import { pieceName } from "../chess/placement";
 import { openTab } from "../panels/chosen";
 import type { Session } from "../state/session";
 import { Button } from "../ui/fields";
-import { CRASH, homeOf, type Mode, modeOf, play } from "./mode";
+import { homeOf, type Mode, modeOf, play } from "./mode";
 
-function wordsFor(mode: Mode, brush?: string): [name: string, touch: string] {
+function wordsFor(mode: Mode, piece?: string): [name: string, touch: string] {
   if (mode === "inspecting") return ["Inspecting", "a touch looks inside a square"];
   if (mode === "watching") return ["Watching", "a touch changes nothing"];
   if (mode === "past") return ["The past", "a touch returns to the present"];
   if (mode === "crashing") return ["Crashing", "touch the square that is to crash"];
   if (mode === "placing")
-    return ["Placing", brush ? `a touch puts down a ${pieceName(brush)}` : "a touch blanks a square"];
+    return ["Placing", piece ? `a touch puts down a ${pieceName(piece)}` : "a touch blanks a square"];
   return ["Playing", "a touch moves a piece"];
 }
 
 export function ModeBar({ session }: { session: Session }) {
   const mode = modeOf(session);
-  const [name, touch] = wordsFor(mode, session.brush.value);
+  const [name, touch] = wordsFor(mode, session.tool.value?.piece);
   const home = homeOf(session);
   return (
     <div class={`mode row small ${mode === home ? "answer" : "order"}`} data-mode={mode}>
@@ -28,7 +28,7 @@ export function ModeBar({ session }: { session: Session }) {
         <span class="row tight">
           <Button onClick={() => openTab("actor")}>Inspect</Button>
           {session.attached.value && (
-            <Button class="danger" onClick={() => play(session, CRASH)}>
+            <Button class="danger" onClick={() => play(session, { mode: "crashing" })}>
               Crash a square
             </Button>
           )}

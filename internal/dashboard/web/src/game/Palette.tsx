@@ -5,14 +5,14 @@ import type { Session } from "../state/session";
 import { modeOf, play } from "./mode";
 
 export function Palette({ session }: { session: Session }) {
-  const brush = modeOf(session) === "placing" ? session.brush.value : undefined;
+  const picked = modeOf(session) === "placing" ? session.tool.value?.piece : undefined;
   const choice = (piece: string) => (
     <button
       key={piece}
       type="button"
       aria-label={pieceName(piece)}
-      aria-pressed={brush === piece}
-      onClick={() => play(session, brush === piece ? undefined : piece)}
+      aria-pressed={picked === piece}
+      onClick={() => play(session, picked === piece ? undefined : { mode: "placing", piece })}
     >
       {piece ? <PieceIcon piece={piece} /> : "Blank a square"}
     </button>

@@ -99,7 +99,7 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
     inspecting: inspect,
     crashing: crash,
     placing(square) {
-      const order = replaceWith(square, session.brush.value ?? "");
+      const order = replaceWith(square, session.tool.value?.piece ?? "");
       void session.change((ids, options) => squares.replace({ ...ids, ...order }, options));
     },
   };

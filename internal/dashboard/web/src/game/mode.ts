@@ -4,14 +4,11 @@ import { readPlacement, samePlacement } from "../chess/placement";
 import { Status } from "../gen/boardd/v1/game_pb";
 import { inspect as inspectActor, openTab } from "../panels/chosen";
 import { param, setParams } from "../state/route";
-import type { Session } from "../state/session";
+import type { Session, Tool } from "../state/session";
 import { END, NO_OPERATION } from "../trace/player";
 import { placementAfter, type Recorded } from "../trace/recording";
 
 export type Mode = "playing" | "watching" | "past" | "inspecting" | "placing" | "crashing";
-
-/** In place of a piece: a touch crashes the square. */
-export const CRASH = "crash";
 
 /** The mode to which the others return. Nobody moves in a game that is over or locked. */
 export function homeOf({ game, watching }: Session): "playing" | "watching" {
@@ -21,9 +18,9 @@ export function homeOf({ game, watching }: Session): "playing" | "watching" {
 export function modeOf(session: Session): Mode {
   if (param("tab") === "actor") return "inspecting";
   if (session.player.mode.value !== "live") return "past";
-  if (session.brush.value === CRASH && session.attached.value) return "crashing";
+  if (session.tool.value?.mode === "crashing") return "crashing";
   if (homeOf(session) === "watching") return "watching";
-  return session.brush.value === undefined || session.brush.value === CRASH ? "playing" : "placing";
+  return session.tool.value?.mode ?? "playing";
 }
 
 /** On a lab board a drag sends moveto whatever a touch does, as long as the board shows the present. */
@@ -34,8 +31,8 @@ export function dragMoves(session: Session): boolean {
 }
 
 /** Returns to the present: to play, to place a piece, or to crash a square. */
-export function play(session: Session, brush?: string) {
-  session.brush.value = brush;
+export function play(session: Session, tool?: Tool) {
+  session.tool.value = tool;
   session.player.goLive();
   if (param("tab") === "actor") setParams({ tab: undefined });
 }

@@ -30,6 +30,9 @@ export interface Score {
   clocksMs: (number | undefined)[];
 }
 
+/** What the viewer has picked up to touch a square with: a crash, or on a lab board a piece. The piece "" blanks the square. */
+export type Tool = { mode: "crashing"; piece?: never } | { mode: "placing"; piece: string };
+
 export class Session {
   readonly game = signal<Game | undefined>(undefined);
   readonly seat = signal(Color.UNSPECIFIED);
@@ -47,8 +50,7 @@ export class Session {
   /** Whether the viewer may make no move here. */
   readonly watching = computed(() => !this.seat.value && (this.game.value?.seated || role.value === "spectator"));
   readonly player = new Player(beatMs);
-  /** On a lab board, the piece that a touch puts down. "" blanks the square. */
-  readonly brush = signal<string | undefined>(undefined);
+  readonly tool = signal<Tool | undefined>(undefined);
   /** That of the operation on show. A player is not told of the other side's attempts, unless they look them up. */
   readonly refusal = computed(() => {
     const { operations } = this.player.recording.value;
