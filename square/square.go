@@ -53,6 +53,12 @@ type State struct {
 // New returns a square that is not yet synced.
 func New(at piece.Square) State { return State{at: at, closures: piece.Blank.Closures()} }
 
+// Stamp returns the highest stamp that the square has seen, or nil.
+func (s State) Stamp() *actorv1.Stamp { return s.stamp }
+
+// Order returns the move that waits to hear what stands on its target, or nil.
+func (s State) Order() *actorv1.MoveTo { return s.order }
+
 // Step handles one message. It returns the next state, and out with the
 // letters to send appended. The error is [ErrDone] or a [*BadOrder].
 func (s State) Step(message any, out []Letter) (State, []Letter, error) {

@@ -232,6 +232,12 @@ func (s *State) Phase() Phase { return s.phase }
 // Awaits returns the stamp of the open exchange, which a [Deadline] must carry. It is nil when idle.
 func (s *State) Awaits() *actorv1.Stamp { return s.stamp }
 
+// Owed returns the squares that have yet to answer in the open exchange.
+func (s *State) Owed() board.Bitboard { return s.owed }
+
+// Last returns the entry that has the committed game. It is nil until the journal has been opened.
+func (s *State) Last() *Entry { return s.last }
+
 // IsCurrent reports whether a stamp is that of the open exchange.
 func (s *State) IsCurrent(stamp *actorv1.Stamp) bool {
 	return s.stamp != nil && stamp.GetIncarnation() == s.stamp.Incarnation && stamp.GetSequence() == s.stamp.Sequence

@@ -27,7 +27,7 @@ type Bench struct {
 	couldSlow bool     // It has delivered a lifecycle message at once.
 	firstTurn *outcome // or nil
 	seen      []Message
-	inHand    int // the place in seen of the message in hand
+	inHand    int // the place in seen, from 1, of the message in hand, or 0 if it is not there
 
 	err error
 }
@@ -139,7 +139,7 @@ func (b *Bench) Settle() {
 			b.fail(fmt.Errorf("the actors do not settle in %d messages", maxAtOnce))
 		}
 	}
-	b.seen = nil
+	b.seen, b.inHand = nil, 0
 }
 
 // OneProcess says that no network lies between the actors. A message then never

@@ -52,12 +52,15 @@ func (b *Bench) post(l *letter) {
 	}
 }
 
-// take removes a letter from the post, and shows it.
+// take removes a letter from the post, and shows it. A fate is a fault's, which no trace leaves out.
 func (b *Bench) take(i int, fate string) *letter {
 	l := b.letters[i]
 	b.letters = slices.Delete(b.letters, i, i+1)
-	b.inHand = len(b.seen)
-	b.see(l, fate)
+	b.inHand = 0
+	if b.recording && (fate != "" || l.words.Name != "") {
+		b.see(&letter{words: namedWords(l)}, fate)
+		b.inHand = len(b.seen)
+	}
 	return l
 }
 
@@ -77,7 +80,7 @@ func (b *Bench) hold(i int) {
 	held := *b.letters[i]
 	held.prompt = false
 	if b.recording {
-		held.words = heldWords(&held)
+		held.words = namedWords(&held)
 	}
 	b.letters[i] = &held
 }

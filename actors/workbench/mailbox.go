@@ -137,7 +137,7 @@ func (m *mailbox) catch(l *letter) {
 		bug = fmt.Sprintf("%s panics at %s: %v", m.name, bubble.Culprit(), reason)
 	}
 	m.affect(value.Text(text), func(b *Bench) {
-		b.show(who, "panic", text)
+		b.showPanic(who, text)
 		b.notePanic(b.names.text[who] + ": " + text)
 		if b.bug == "" {
 			b.bug = bug

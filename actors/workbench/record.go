@@ -99,12 +99,16 @@ func (p *player) status(b *Bench, c *cell) shownStatus {
 	for _, t := range c.times {
 		hash = value.Mix(hash, uint64(t))
 	}
-	if shown := p.statuses[c.id]; shown.hash == hash {
+	shown := p.statuses[c.id]
+	if shown.hash == hash {
 		return shown
 	}
-	s := Status{Name: b.names.text[c.id], Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure, State: p.statuses[c.id].State}
-	if m := b.host.mailboxes[c.id]; !m.mayBeAsleep() {
+	s := Status{Name: b.names.text[c.id], Activity: "idle", Generation: c.generation, LastFailure: c.lastFailure}
+	if m := b.host.mailboxes[c.id]; m.mayBeAsleep() {
+		s.State, s.Fields, s.Picture = shown.State, shown.Fields, shown.Picture
+	} else {
 		s.State = value.Print(m.state())
+		s.Fields, s.Picture = m.present()
 	}
 	switch {
 	case c.stopped:

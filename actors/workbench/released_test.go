@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -55,8 +56,9 @@ func TestReleasedRunsReplay(t *testing.T) {
 	}
 	for _, run := range runs {
 		trace, err := workbench.Replay(busyOffice, run.Decisions...)
-		if err != nil || story(trace) != run.Story || !trace.Last().AtRest {
-			t.Errorf("%q: %v\ngot  %s\nwant %s", run.Decisions, err, story(trace), run.Story)
+		got := strings.ReplaceAll(story(trace), " [makes its receiver panic]", "") // That release did not mark such a message.
+		if err != nil || got != run.Story || !trace.Last().AtRest {
+			t.Errorf("%q: %v\ngot  %s\nwant %s", run.Decisions, err, got, run.Story)
 		}
 	}
 }

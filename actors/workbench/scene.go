@@ -13,16 +13,19 @@ const (
 	maxServedFaults = 32 // Each may leave messages in flight, and every step lists them all.
 	maxServedStates = 200_000
 
-	// A run's work is its real turns, and the messages that its steps list. It is
+	// A run's work is its real turns, and the messages and states that its steps list. It is
 	// replayed after each timer that the world does not keep, so that can grow quickly.
 	maxServedWork  = 300_000
 	maxUnaskedWork = 40_000 // Past this it does not go on by itself.
+	bytesPerWork   = 256    // of an actor's state, which is about what a listed message takes
 )
 
 // Scene is a program as the dashboard shows it.
 type Scene struct {
-	Title   string
-	Program Program
+	Title string
+	// Subtitle says how the program differs from its usual self, if it does.
+	Subtitle string
+	Program  Program
 	// Script is the run that it opens with, or nil for [InOrder]. Notes are its captions, by step.
 	Script []Decision
 	Notes  map[int]string
@@ -50,7 +53,8 @@ func Handler(find func(start string) (Scene, error)) http.Handler {
 type servedScene Scene
 
 type runResponse struct {
-	Title string `json:"title"`
+	Title    string `json:"title"`
+	Subtitle string `json:"subtitle,omitempty"`
 	*Trace
 	Notes map[int]string `json:"notes"`
 	Error string         `json:"error,omitempty"`
@@ -69,7 +73,7 @@ func (s servedScene) Run(ctx context.Context, asked []string, progress web.Progr
 	if scripted == len(decisions) {
 		decisions, scripted = s.Script, len(s.Script)
 	}
-	response := runResponse{Title: s.Title, Notes: map[int]string{}}
+	response := runResponse{Title: s.Title, Subtitle: s.Subtitle, Notes: map[int]string{}}
 	for step, note := range s.Notes {
 		if step <= scripted {
 			response.Notes[step] = note
@@ -78,6 +82,9 @@ func (s servedScene) Run(ctx context.Context, asked []string, progress web.Progr
 	p, choose, listed := newPlayer(s.Program, nil), following(decisions, InOrder), 0
 	p.choose = func(t *Trace) Decision {
 		listed += len(t.Last().InFlight)
+		for _, status := range t.Last().Actors {
+			listed += sizeOf(status.Fields) / bytesPerWork
+		}
 		decision, work := choose(t), p.turns+listed
 		progress(work)
 		switch {

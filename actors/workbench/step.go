@@ -15,7 +15,7 @@ func (b *Bench) step(m move) {
 		b.faults++
 	}
 	if b.opened {
-		b.seen = nil
+		b.seen, b.inHand = nil, 0
 	}
 	switch {
 	case m.verb == open:
@@ -109,6 +109,7 @@ func (b *Bench) hand(l *letter, injected Fault) {
 		b.note("too late")
 		b.turn(stimulus{kind: bounce, to: deadLetter, letter: l})
 	default:
+		b.noteIgnored(l)
 		b.turn(stimulus{kind: receive, to: l.to, letter: l, injected: injected})
 	}
 }

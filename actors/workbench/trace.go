@@ -36,6 +36,8 @@ type Message struct {
 	Detail   string `json:"detail,omitempty"`
 	// Fate is what became of it, if it was not simply received.
 	Fate string `json:"fate,omitempty"`
+	// Ignored is why its receiver ignored it, if that is an [Ignorer].
+	Ignored string `json:"ignored,omitempty"`
 	// Stamp and Icon are set only by a program's [Bench.Describe].
 	Stamp string `json:"stamp,omitempty"`
 	Icon  string `json:"icon,omitempty"`
@@ -57,12 +59,16 @@ type Choice struct {
 type Status struct {
 	Name string `json:"name"`
 	// Activity is idle, waiting (inside Receive), hung, suspended (until its supervisor decides) or stopped.
-	Activity    string   `json:"activity"`
-	WaitsFor    string   `json:"waitsFor,omitempty"`
-	Generation  int      `json:"generation"`
-	LastFailure string   `json:"lastFailure,omitempty"`
-	State       string   `json:"state,omitempty"`
-	Choices     []Choice `json:"choices,omitempty"`
+	Activity    string `json:"activity"`
+	WaitsFor    string `json:"waitsFor,omitempty"`
+	Generation  int    `json:"generation"`
+	LastFailure string `json:"lastFailure,omitempty"`
+	// State is a summary on one line, and Fields is the whole state as a tree.
+	State  string  `json:"state,omitempty"`
+	Fields []Field `json:"fields,omitempty"`
+	// Picture is what a [Presenter] gives the program's drawing. It is served as JSON.
+	Picture any      `json:"picture,omitempty"`
+	Choices []Choice `json:"choices,omitempty"`
 }
 
 // Verdict is how a check stands.
@@ -84,6 +90,9 @@ func (m Message) String() string {
 	text := strings.TrimSpace(fmt.Sprintf("%s -> %s  %s %s", m.Sender, m.Receiver, m.Name, m.Detail))
 	if m.Fate != "" {
 		text += " [" + m.Fate + "]"
+	}
+	if m.Ignored != "" {
+		text += " [ignored: " + m.Ignored + "]"
 	}
 	return text
 }

@@ -37,8 +37,8 @@ func (b *Bench) words(l Letter) *Message {
 	return m
 }
 
-// heldWords shows a lifecycle message that stays in flight, even if it is one that traces leave out.
-func heldWords(l *letter) *Message {
+// namedWords shows a message even if it is one that traces leave out.
+func namedWords(l *letter) *Message {
 	m := *l.words
 	if m.Name == "" {
 		m.Name, _ = value.Words(l.message)
@@ -76,11 +76,27 @@ func (b *Bench) show(actor id, name, detail string) {
 	}
 }
 
+// shownInHand returns the message in hand as the trace has it. It is nil if there is none, or if the trace leaves it out.
+func (b *Bench) shownInHand() *Message {
+	if b.inHand == 0 {
+		return nil
+	}
+	return &b.seen[b.inHand-1]
+}
+
 // note says what became of the message in hand.
 func (b *Bench) note(remark string) {
-	if b.inHand < len(b.seen) {
-		b.seen[b.inHand].Fate = remark
+	if shown := b.shownInHand(); shown != nil {
+		shown.Fate = remark
 	}
+}
+
+// showPanic adds a panic to the trace, and marks the message that has led to it, unless that has a fate already.
+func (b *Bench) showPanic(actor id, reason string) {
+	if shown := b.shownInHand(); shown != nil && shown.Receiver == b.names.text[actor] {
+		shown.Fate = cmp.Or(shown.Fate, "makes its receiver panic")
+	}
+	b.show(actor, "panic", reason)
 }
 
 func joined(first, second string) string {

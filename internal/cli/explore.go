@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -58,7 +59,7 @@ func exploreCommand() *cobra.Command {
 	flags.IntVar(&e.Faults, "faults", 1, "the most faults in one run")
 	flags.IntVar(&e.States, "states", 10*workbench.DefaultStates, "stop after this many states")
 	flags.StringVar(&e.fen, "fen", "", "the position before the moves (default the usual start)")
-	flags.StringArrayVar(&e.moves, "move", nil, "a move, or undo; repeat it for several")
+	flags.StringArrayVar(&e.moves, "move", nil, "a move, undo or audit; repeat it for several")
 	flags.BoolVar(&e.chess960, "chess960", false, "castle as in Chess960")
 	flags.BoolVar(&e.retry, "retry", false, "send each move again, late, under its request id")
 	flags.BoolVar(&e.asJSON, "json", false, "print the result as JSON")
@@ -89,15 +90,20 @@ func (e *exploration) start(scene []string) (string, error) {
 
 // checkMoves makes the moves once, so that a slip of the pen does not pass for a proof.
 func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) error {
-	if e.moves == nil {
+	moves := slices.DeleteFunc(slices.Clone(e.moves), lessons.IsAudit)
+	if len(moves) == 0 {
 		return nil
 	}
 	trace, err := workbench.Play(program, workbench.InOrder)
 	var refusals []string
-	left := e.moves
+	var call string // the latest
+	left := moves
 	for _, step := range trace.Steps {
 		for _, m := range step.Seen {
-			if m.Name == "answer" && len(left) > 0 {
+			if m.Name == "call" {
+				call = m.Detail
+			}
+			if m.Name == "answer" && !lessons.IsAudit(call) && len(left) > 0 {
 				if m.Detail != "ok" {
 					refusals = append(refusals, fmt.Sprintf("%.20q is refused: %s", left[0], m.Detail))
 				}
@@ -105,7 +111,7 @@ func (e *exploration) checkMoves(cmd *cobra.Command, program workbench.Program) 
 			}
 		}
 	}
-	if len(refusals) == len(e.moves) || (len(refusals) > 0 && !e.retry) { // a refusal that is sent again is worth a search
+	if len(refusals) == len(moves) || (len(refusals) > 0 && !e.retry) { // a refusal that is sent again is worth a search
 		return errors.New(refusals[0])
 	}
 	for _, refusal := range refusals {

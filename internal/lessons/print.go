@@ -47,6 +47,9 @@ func Label(m *boarddv1.Message) string {
 	if m.Fate != "" {
 		text += " [" + m.Fate + "]"
 	}
+	if m.Ignored != "" {
+		text += " [ignored: " + m.Ignored + "]"
+	}
 	return text
 }
 
@@ -59,7 +62,7 @@ func Line(m *boarddv1.Message) string {
 func (r *Run) Transcript() string {
 	var text strings.Builder
 	if r.broken {
-		fmt.Fprintf(&text, "# Safeguard off: %s.\n", r.Safeguard)
+		fmt.Fprintf(&text, "# %s\n", r.safeguardOff())
 	}
 	for _, e := range r.Story() {
 		if e.Message == nil {

@@ -62,7 +62,9 @@ func (r *Run) tell(p *performance) {
 
 // wireAt gives a message as it stands at a step. The workbench does not know that the script has delayed one.
 func (p *performance) wireAt(step int, m workbench.Message) *boarddv1.Message {
-	if m == p.late && step >= p.delayedAt {
+	asSent := m
+	asSent.Ignored = ""
+	if asSent == p.late && step >= p.delayedAt {
 		m.Fate = "delayed"
 	}
 	return wire(m)
@@ -91,7 +93,7 @@ func (r *Run) judge(trace *workbench.Trace) {
 }
 
 func wire(m workbench.Message) *boarddv1.Message {
-	message := &boarddv1.Message{Sender: m.Sender, Receiver: m.Receiver, Name: m.Name, Detail: m.Detail, Stamp: m.Stamp, Fate: m.Fate}
+	message := &boarddv1.Message{Sender: m.Sender, Receiver: m.Receiver, Name: m.Name, Detail: m.Detail, Stamp: m.Stamp, Fate: m.Fate, Ignored: m.Ignored}
 	if m.Icon != "" {
 		p, _ := piece.FromRune(rune(m.Icon[0]))
 		message.Kind, message.Color = boarddv1.Kind_KIND_NONE+boarddv1.Kind(p.Kind()), boarddv1.Color_COLOR_WHITE+boarddv1.Color(p.Color())

@@ -42,6 +42,8 @@ func sceneCalled(name string, broken bool) (Scene, error) {
 	return Scenes[i], nil
 }
 
+func (s Scene) safeguardOff() string { return "Safeguard off: " + s.Safeguard + "." }
+
 func (s Scene) program(broken bool) (workbench.Program, error) {
 	switch {
 	case s.actors != nil:

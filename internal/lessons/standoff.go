@@ -64,6 +64,8 @@ type hothead struct {
 
 func (*hothead) Snapshot() any { return "has given its orders" }
 
+func (*hothead) Ignores(any) string { return "this coordinator only gives orders" }
+
 func (h *hothead) Receive(ctx actor.Context) {
 	if _, ok := ctx.Message().(*actor.Started); !ok {
 		return
@@ -90,6 +92,10 @@ type duellistState struct {
 func (s duellistState) String() string { return s.holds.String() }
 
 func (d *duellist) Snapshot() any { return duellistState{d.state, d.holds} }
+
+func (d *duellist) Present() ([]workbench.Field, any) { return chess.PresentSquare(d.state) }
+
+func (d *duellist) Ignores(message any) string { return d.state.Ignores(message) }
 
 func (d *duellist) Receive(ctx actor.Context) { d.send(ctx, d.step(ctx.Message())) }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/boardd/boardd/actors/coordinator"
@@ -16,6 +17,7 @@ import (
 
 const (
 	maxMoves         = 8
+	maxAudits        = 8
 	maxCommands      = 100
 	maxCommandLength = 20
 	maxStartBytes    = 4 << 10
@@ -26,6 +28,8 @@ const (
 //	scene=late&break=1
 //	fen=FEN&move=e4&move=undo, with chess960=1, lab=1 or retry=1
 //	tictactoe=1&say=b2&say=undo
+//
+// A move may also be audit. That is the only move that may follow a scene of chess.
 func Find(start string) (workbench.Scene, error) {
 	if len(start) > maxStartBytes {
 		return workbench.Scene{}, fmt.Errorf("a run's start has at most %d bytes", maxStartBytes)
@@ -34,8 +38,10 @@ func Find(start string) (workbench.Scene, error) {
 	switch {
 	case err != nil:
 		return workbench.Scene{}, fmt.Errorf("the run's start is damaged: %w", err)
+	case countAudits(query["move"]) > maxAudits:
+		return workbench.Scene{}, fmt.Errorf("a run has at most %d audits", maxAudits)
 	case query.Has("scene"):
-		return findScene(query.Get("scene"), query.Get("break") == "1")
+		return findScene(query.Get("scene"), query.Get("break") == "1", countAudits(query["move"]))
 	case query.Has("fen"):
 		return findMoves(query)
 	case query.Has("tictactoe"):
@@ -45,7 +51,19 @@ func Find(start string) (workbench.Scene, error) {
 	}
 }
 
-func findScene(name string, broken bool) (workbench.Scene, error) {
+// IsAudit reports whether a start's move asks for an audit.
+func IsAudit(move string) bool { return strings.EqualFold(move, "audit") }
+
+func countAudits(moves []string) (audits int) {
+	for _, text := range moves {
+		if IsAudit(text) {
+			audits++
+		}
+	}
+	return audits
+}
+
+func findScene(name string, broken bool, audits int) (workbench.Scene, error) {
 	scene, err := sceneCalled(name, broken)
 	if err != nil {
 		return workbench.Scene{}, err
@@ -54,11 +72,24 @@ func findScene(name string, broken bool) (workbench.Scene, error) {
 	if err != nil {
 		return workbench.Scene{}, err
 	}
-	return workbench.Scene{Title: scene.Title, Program: p.program, Script: p.trace.Decisions(), Notes: p.notes}, nil
+	found := workbench.Scene{Title: scene.Title, Program: p.program, Script: p.trace.Decisions(), Notes: p.notes}
+	if broken {
+		found.Subtitle = scene.safeguardOff()
+	}
+	if audits == 0 {
+		return found, nil
+	}
+	if scene.game == nil {
+		return workbench.Scene{}, fmt.Errorf("the scene %q has no mirror to audit", name)
+	}
+	// The script still fits, since an audit begins only where the run without it ends.
+	scene.calls = slices.Concat(scene.calls, slices.Repeat(calls(chess.Audit{}), audits))
+	found.Program, err = scene.program(broken)
+	return found, err
 }
 
 func findMoves(query url.Values) (workbench.Scene, error) {
-	if len(query["move"]) > maxMoves {
+	if len(query["move"])-countAudits(query["move"]) > maxMoves {
 		return workbench.Scene{}, fmt.Errorf("a run has at most %d moves", maxMoves)
 	}
 	game := chess.Game{
@@ -68,9 +99,12 @@ func findMoves(query url.Values) (workbench.Scene, error) {
 	for _, text := range query["move"] {
 		var call any = move(text)
 		intent, err := board.ParseCoordinates(text)
-		if strings.EqualFold(text, "undo") {
+		switch {
+		case strings.EqualFold(text, "undo"):
 			call = coordinator.Undo{Plies: 1}
-		} else if game.Creation.Lab && len(text) == len("c1f4") && err == nil {
+		case IsAudit(text):
+			call = chess.Audit{}
+		case game.Creation.Lab && len(text) == len("c1f4") && err == nil:
 			call = coordinator.MoveTo{Intent: intent}
 		}
 		game.Calls = append(game.Calls, call)

@@ -53,6 +53,22 @@ func (p *payee) Receive(ctx actor.Context) {
 	}
 }
 
+// The two methods below only add words to a trace.
+
+func (p *payer) Ignores(message any) string {
+	if message == (receipt{}) && p.Owed == 0 {
+		return "the payment already has its receipt"
+	}
+	return ""
+}
+
+func (p *payee) Ignores(message any) string {
+	if _, ok := message.(deposit); ok && p.Paid {
+		return "the coins have already come, so only the receipt is sent again"
+	}
+	return ""
+}
+
 func transfer(broken bool) workbench.Program {
 	return func(b *workbench.Bench) {
 		savings := b.Spawn("savings", func() actor.Actor { return &payee{forgetful: broken} })

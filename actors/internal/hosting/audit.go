@@ -17,27 +17,41 @@ import (
 // An audit compares three accounts of the game: the squares', the coordinator's
 // and the journal's. It reports differences and mends none.
 
-// audit is the squares' account.
-type audit struct {
+// Survey is the squares' account, which is folded from their answers to [AskAll].
+type Survey struct {
 	held      board.Quad
 	otherPast board.Bitboard // squares whose history differs from the coordinator's
-	surveyed  bool           // All 64 have answered.
 }
+
+type audit struct {
+	Survey
+	surveyed bool // All 64 have answered.
+}
+
+// AskAll is the request that has a coordinator ask each square what it holds.
+var AskAll = coordinator.Relay{Squares: game.AllSquares, Message: whatAmI{}}
+
+// AuditXtra marks the questions of [AskAll], and so their answers too.
+const AuditXtra = "audit"
 
 type whatAmI struct{}
 
 func (whatAmI) WithStamp(stamp *actorv1.Stamp) any {
-	return &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(coordinator.Self)}
+	return &actorv1.WhatAmI{Stamp: stamp, ReplyTo: uint32(coordinator.Self), Xtra: AuditXtra}
 }
 
-func (s *step) survey() { s.give(coordinator.Relay{Squares: game.AllSquares, Message: whatAmI{}}, nil) }
-
-func (a *audit) add(iAm *actorv1.IAm, own *state.Game) {
+// Add folds in one answer. It is given the coordinator's committed game.
+func (a *Survey) Add(iAm *actorv1.IAm, own *game.Game) {
 	at := piece.Square(iAm.Square)
 	a.held = a.held.With(at, piece.Piece(iAm.Piece))
-	if !game.SameHistory(iAm.History, own.Core.History(at)) {
+	if !game.SameHistory(iAm.History, own.History(at)) {
 		a.otherPast.Set(at)
 	}
+}
+
+// Problems says where the squares differ from the coordinator, once all have answered.
+func (a *Survey) Problems(mirror board.Quad) []string {
+	return differences(mirror, a.held, a.otherPast, "its actor")
 }
 
 func (s *step) readForAudit() {
@@ -47,7 +61,7 @@ func (s *step) readForAudit() {
 // answerAudit is given the game that the journal replays to, or why it does not.
 func (s *step) answerAudit(stored *state.Game, damage error) {
 	own := s.game
-	problems := differences(own.Core.Mirror(), s.audit.held, s.audit.otherPast, "its actor")
+	problems := s.audit.Problems(own.Core.Mirror())
 	if damage != nil {
 		problems = append(problems, damage.Error())
 	} else {

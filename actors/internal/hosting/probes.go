@@ -42,7 +42,7 @@ func (s *step) probe() error {
 		}
 		return err
 	case *boarddv1.AuditRequest:
-		s.survey()
+		s.give(AskAll, nil)
 		return nil
 	default:
 		return api.UnknownRequest(request)

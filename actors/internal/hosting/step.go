@@ -171,7 +171,7 @@ func (s *step) translate(letter square.Letter) {
 		s.order = nil
 		s.refuseIf(s.onReply(m))
 	case *actorv1.IAm:
-		s.audit.add(m, s.game)
+		s.audit.Add(m, s.game.Core)
 	case *Entries:
 		s.entries = m
 	case *coordinator.Failed:

@@ -11,6 +11,7 @@ import (
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/plain"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/piece"
@@ -48,23 +49,34 @@ func (a *squareActor) Restore(snapshot any) {
 }
 
 func (a *squareActor) Receive(ctx actor.Context) {
-	message, stamped := ctx.Message().(interface{ GetStamp() *actorv1.Stamp })
-	if stamped && a.tamper != nil {
-		a.noteStamp(message.GetStamp())
-		holds := held(a.State)
-		forged, how := a.tamper(Square{holds != nil, piece.Piece(holds.GetPiece()), a.newest}, message)
-		if forged != nil {
-			workbench.Note(ctx, how)
-			ctx = instead{ctx, forged}
-		}
+	forged, how, newest := a.forge(ctx.Message())
+	a.newest = newest
+	if forged != nil {
+		workbench.Note(ctx, how)
+		ctx = instead{ctx, forged}
 	}
 	a.Square.Receive(ctx)
 }
 
-func (a *squareActor) noteStamp(stamp *actorv1.Stamp) {
-	if cmp.Or(cmp.Compare(stamp.Incarnation, a.newest.GetIncarnation()), cmp.Compare(stamp.Sequence, a.newest.GetSequence())) > 0 {
-		a.newest = stamp
+func (a *squareActor) Ignores(message any) string {
+	forged, _, _ := a.forge(message)
+	return a.State.Ignores(cmp.Or(forged, message))
+}
+
+// forge returns what tamper puts in a message's place, if anything, and the newest stamp with that message counted.
+func (a *squareActor) forge(message any) (forged any, how string, newest *actorv1.Stamp) {
+	newest = a.newest
+	stamped, ok := message.(interface{ GetStamp() *actorv1.Stamp })
+	if !ok || a.tamper == nil {
+		return nil, "", newest
 	}
+	stamp := stamped.GetStamp()
+	if cmp.Or(cmp.Compare(stamp.Incarnation, newest.GetIncarnation()), cmp.Compare(stamp.Sequence, newest.GetSequence())) > 0 {
+		newest = stamp
+	}
+	holds := held(a.State)
+	forged, how = a.tamper(Square{holds != nil, piece.Piece(holds.GetPiece()), newest}, message)
+	return forged, how, newest
 }
 
 var lastQuestion = &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Incarnation: math.MaxUint32}}
@@ -93,19 +105,27 @@ func (s squareState) String() string {
 
 type coordinatorActor struct {
 	plain.Coordinator
-	table *table
+	table  *table
+	survey hosting.Survey // of the audit under way
 }
 
-type coordinatorState struct{ step coordinator.State }
+type coordinatorState struct {
+	step   coordinator.State
+	survey hosting.Survey
+}
 
-func (a *coordinatorActor) Snapshot() any        { return coordinatorState{a.State} }
-func (a *coordinatorActor) Restore(snapshot any) { a.State = snapshot.(coordinatorState).step }
-func (a *coordinatorActor) loaded() bool         { return a.State.Loaded() }
-func (s coordinatorState) String() string        { return status(&s.step) }
+func (a *coordinatorActor) Restore(snapshot any) {
+	s := snapshot.(coordinatorState)
+	a.State, a.survey = s.step, s.survey
+}
+
+func (a *coordinatorActor) Snapshot() any { return coordinatorState{a.State, a.survey} }
+func (a *coordinatorActor) loaded() bool  { return a.State.Loaded() }
+func (s coordinatorState) String() string { return status(&s.step) }
 
 func status(s *coordinator.State) string {
 	if stamp := s.Awaits(); stamp != nil {
-		return fmt.Sprintf("%s, under the stamp %d.%d", s.Phase(), stamp.Incarnation, stamp.Sequence)
+		return fmt.Sprintf("%s, under the stamp %s", s.Phase(), square.FormatStamp(stamp))
 	}
 	return string(s.Phase())
 }
@@ -117,7 +137,14 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.ReceiveTimeout:
 		ctx = instead{ctx, deadline(&a.State)}
 	}
-	a.Coordinator.Receive(ctx)
+	a.Coordinator.Receive(auditing{ctx, a})
+}
+
+func (a *coordinatorActor) Ignores(message any) string {
+	if _, timeout := message.(*actor.ReceiveTimeout); timeout {
+		message = deadline(&a.State)
+	}
+	return a.State.Ignores(message)
 }
 
 func deadline(s *coordinator.State) *coordinator.Deadline {

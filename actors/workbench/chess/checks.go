@@ -67,7 +67,10 @@ func (t *table) exactlyOnce() error {
 		return fmt.Errorf("call %d was answered twice", h.twice)
 	}
 	most := 1 // the creation
-	for i := range min(len(h.answers)+1, len(t.Calls)) {
+	for i, call := range t.calls[:min(len(h.answers)+1, len(t.calls))] {
+		if call.isCopy || isAudit(call.request) {
+			continue
+		}
 		if i == len(h.answers) || h.answers[i].unknown || h.answers[i].version != 0 {
 			most++
 		}
@@ -78,9 +81,10 @@ func (t *table) exactlyOnce() error {
 	if len(makers) > most {
 		return fmt.Errorf("the journal is at version %d, but the calls that were not refused lead only to %d", len(makers), most)
 	}
-	for i, again := range h.answers[min(len(t.Calls), len(h.answers)):] {
-		if first := h.answers[i]; !first.unknown && !again.unknown && first.version != 0 && first != again {
-			return fmt.Errorf("call %d made version %d, but its copy was not told so", i+1, first.version)
+	for i, again := range h.answers {
+		call := t.calls[i]
+		if first := h.answers[call.first]; call.isCopy && !first.unknown && !again.unknown && first.version != 0 && first != again {
+			return fmt.Errorf("call %d made version %d, but its copy was not told so", call.first+1, first.version)
 		}
 	}
 	return nil
@@ -140,7 +144,7 @@ func (t *table) wholeOrNotAtAll() error {
 }
 
 func (t *table) answered() error {
-	if n := len(t.heard().answers); n < t.allCalls() {
+	if n := len(t.heard().answers); n < len(t.calls) {
 		return fmt.Errorf("call %d never is", n+1)
 	}
 	return nil

@@ -11,7 +11,6 @@ import (
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
-	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/state"
 	"github.com/boardd/boardd/actors/plain"
@@ -34,7 +33,7 @@ const (
 // Game is a position, and the calls that are made in it, one after another.
 type Game struct {
 	Creation *boarddv1.CreateGameRequest
-	Calls    []any // the coordinator's requests
+	Calls    []any // the coordinator's requests, or an [Audit]
 	// Retry gives the calls request ids, and sends each once more after the
 	// last, as late copies would come from another node of a cluster.
 	Retry bool
@@ -55,11 +54,11 @@ type Square struct {
 // plan is what all runs of a game share.
 type plan struct {
 	Game
-	first  *journalv1.Entry
-	start  *game.Game
-	hosted []*api.Call // only with Retry
+	first *journalv1.Entry
+	start *game.Game
+	calls []plannedCall
 	// The squares whose messages are searched. The others do nothing but
-	// answer a sync, so one of them is here to stand for all.
+	// answer a sync or an audit, so one of them is here to stand for all.
 	searched board.Bitboard
 }
 
@@ -71,8 +70,8 @@ func (g Game) Program() (workbench.Program, error) {
 	}
 	p := &plan{Game: g, first: first}
 	p.start, err = replay([]*journalv1.Entry{first})
-	if err == nil && g.Retry {
-		p.hosted, err = hostedCalls(g.Calls)
+	if err == nil {
+		p.calls, err = g.planCalls()
 	}
 	if err != nil {
 		return nil, err
@@ -86,7 +85,7 @@ func (p *plan) rehearse() error {
 	trace, err := workbench.Play(func(b *workbench.Bench) {
 		p.open(b, func(l workbench.Letter) bool {
 			replace, _ := l.Message.(*actorv1.Replace)
-			if at, err := piece.ParseSquare(l.To); err == nil && !replace.GetSeat() {
+			if at, err := piece.ParseSquare(l.To); err == nil && !replace.GetSeat() && !belongsToAudit(l.Message) {
 				concerned.Set(at)
 			}
 			return true
@@ -159,7 +158,7 @@ func (t *table) newActor(address square.Address) actor.Actor {
 	case address == coordinator.Self && t.Retry:
 		return &hostedActor{table: t}
 	case address == coordinator.Self:
-		return &coordinatorActor{plain.Coordinator{PIDs: &t.pids, Timer: receiveTimer{}}, t}
+		return &coordinatorActor{Coordinator: plain.Coordinator{PIDs: &t.pids, Timer: receiveTimer{}}, table: t}
 	case t.Retry:
 		return &hostedJournal{t, stored{entries: []*journalv1.Entry{t.first}}}
 	default:
@@ -173,9 +172,9 @@ func (t *table) coordinatorConfig() coordinator.Config {
 	return coordinator.Config{Incarnation: uint32(generation), MaxAttempts: plain.MaxAttempts}
 }
 
-// isPrompt is true of what a server does by a plain call, and of the squares that are not searched.
+// isPrompt is true of what a server does by a plain call, of an audit, and of the squares that are not searched.
 func (p *plan) isPrompt(l workbench.Letter) bool {
-	if _, timeout := l.Message.(*actor.ReceiveTimeout); timeout || addresses[l.To] == coordinator.Client {
+	if _, timeout := l.Message.(*actor.ReceiveTimeout); timeout || addresses[l.To] == coordinator.Client || belongsToAudit(l.Message) {
 		return true
 	}
 	return slices.ContainsFunc([]string{l.From, l.To}, func(name string) bool {

@@ -62,6 +62,9 @@ func (a *clientActor) Receive(ctx actor.Context) {
 	switch m := ctx.Message().(type) {
 	case begin:
 		a.call(ctx)
+	case *actor.ReceiveTimeout:
+		ctx.CancelReceiveTimeout()
+		a.enqueue(ctx)
 	case coordinator.Committed:
 		h.mark.Version, h.mirror = m.Entry.Version, m.Entry.Game.Mirror()
 	case published:
@@ -83,21 +86,24 @@ func (a *clientActor) Receive(ctx actor.Context) {
 	}
 }
 
-// call gives the queue the next request, if any is left.
+// call makes the next call, if any is left. For an audit it only sets a timer, which fires when all else is done.
 func (a *clientActor) call(ctx actor.Context) {
 	next := len(a.heard.answers)
 	switch {
-	case next == a.table.allCalls():
-	case a.table.Retry:
-		a.queue.Receive(instead{ctx, a.hostedCall(next)})
+	case next == len(a.table.calls):
+	case isAudit(a.table.calls[next].request):
+		ctx.SetReceiveTimeout(auditDelay)
 	default:
-		a.queue.Receive(instead{ctx, a.table.Calls[next]})
+		a.enqueue(ctx)
 	}
 }
 
-func (p *plan) allCalls() int {
-	if p.Retry {
-		return 2 * len(p.Calls)
+// enqueue gives the queue the next request.
+func (a *clientActor) enqueue(ctx actor.Context) {
+	next := len(a.heard.answers)
+	request := a.table.calls[next].request
+	if a.table.Retry {
+		request = a.hostedCall(next)
 	}
-	return len(p.Calls)
+	a.queue.Receive(instead{ctx, request})
 }

@@ -1,7 +1,6 @@
 package chess
 
 import (
-	"bytes"
 	"fmt"
 	"math"
 	"slices"
@@ -9,7 +8,6 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/grpc/codes"
 	grpcstatus "google.golang.org/grpc/status"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/game"
@@ -29,39 +27,38 @@ import (
 // Request ids and watermarks are the server's, and package plain has neither. So a game with
 // Retry has the server's hosting step around its coordinator, and a journal of the server's entries.
 
-// hostedCalls gives each of a game's requests as the server would get it, with a request id.
-func hostedCalls(requests []any) (calls []*api.Call, err error) {
-	for i, request := range requests {
-		var sent proto.Message
-		switch r := request.(type) {
-		case coordinator.MakeMove:
-			sent = &boarddv1.MakeMoveRequest{Move: r.Move}
-		case coordinator.MoveTo:
-			promotion, _ := view.Piece(piece.Of(piece.White, r.Promotion))
-			sent = &boarddv1.MoveToRequest{FromSquare: r.From.String(), ToSquare: r.To.String(), Castle: r.Castle, Promotion: promotion}
-		case coordinator.Undo:
-			sent = &boarddv1.UndoRequest{Plies: r.Plies}
-		default:
-			return nil, fmt.Errorf("only a move or an undo can be sent again, and not a %T", r)
-		}
-		calls = append(calls, &api.Call{
-			ID: uint64(i + 1), Request: sent, Caller: api.Caller{Admin: true}, Key: fmt.Sprint("request-", i+1), Fingerprint: api.Fingerprint(sent),
-		})
+// hostedRequest gives the request at some place in a game as the server would get it. A change has a request id.
+func hostedRequest(request any, index int) (*api.Call, error) {
+	call := &api.Call{Caller: api.Caller{Admin: true}}
+	switch r := request.(type) {
+	case Audit:
+		call.Request = &boarddv1.AuditRequest{}
+		return call, nil
+	case coordinator.MakeMove:
+		call.Request = &boarddv1.MakeMoveRequest{Move: r.Move}
+	case coordinator.MoveTo:
+		promotion, _ := view.Piece(piece.Of(piece.White, r.Promotion))
+		call.Request = &boarddv1.MoveToRequest{FromSquare: r.From.String(), ToSquare: r.To.String(), Castle: r.Castle, Promotion: promotion}
+	case coordinator.Undo:
+		call.Request = &boarddv1.UndoRequest{Plies: r.Plies}
+	default:
+		return nil, fmt.Errorf("only a move or an undo can be sent again, and not a %T", r)
 	}
-	return calls, nil
+	call.Key, call.Fingerprint = fmt.Sprint("request-", index+1), api.Fingerprint(call.Request)
+	return call, nil
 }
 
-// hostedCall returns a call, or past the last the late copy of one, which has the watermark of its first sending.
+// hostedCall returns the call at some place in the run. A late copy has the watermark of its first sending.
 func (a *clientActor) hostedCall(index int) *api.Call {
-	h, calls := &a.heard, a.table.hosted
-	if index < len(calls) {
+	h, planned := &a.heard, a.table.calls[index]
+	call := *planned.request.(*api.Call)
+	call.ID = uint64(index + 1)
+	if planned.isCopy {
+		call.Watermark = &h.marks[planned.first]
+	} else {
 		h.marks = append(slices.Clip(h.marks), h.mark)
-		return calls[index]
 	}
-	late := *calls[index-len(calls)]
-	late.ID = uint64(index + 1)
-	late.Watermark = &h.marks[index-len(calls)]
-	return &late
+	return &call
 }
 
 // mayYetHappen reports whether a refusal of the server's leaves a call's outcome open.
@@ -88,20 +85,30 @@ func (a *hostedActor) Restore(snapshot any) { a.state = snapshot.(hostedState).s
 func (a *hostedActor) loaded() bool         { return a.state.Coordinator().Loaded() }
 func (s hostedState) String() string        { return status(s.step.Coordinator()) }
 
-func (a *hostedActor) Receive(ctx actor.Context) {
-	message, pids := ctx.Message(), &a.table.pids
+func (a *hostedActor) Ignores(message any) string { return a.state.Ignores(a.translate(message)) }
+
+// translate puts a message in the terms of the hosting step.
+func (a *hostedActor) translate(message any) any {
 	switch m := message.(type) {
+	case *actor.ReceiveTimeout:
+		return deadline(a.state.Coordinator())
+	case *coordinator.Call:
+		return m.Request
+	default:
+		return message
+	}
+}
+
+func (a *hostedActor) Receive(ctx actor.Context) {
+	pids := &a.table.pids
+	switch ctx.Message().(type) {
 	case *actor.Started:
 		a.state = hosting.New(hosting.Config{Config: a.table.coordinatorConfig(), GameID: gameID, MaxVersion: math.MaxUint32, Shared: true})
 		return
 	case actor.AutoReceiveMessage:
 		return
-	case *actor.ReceiveTimeout:
-		message = deadline(a.state.Coordinator())
-	case *coordinator.Call:
-		message = m.Request
 	}
-	letters, err := a.state.Step(stoppedClock, message, nil)
+	letters, err := a.state.Step(stoppedClock, a.translate(ctx.Message()), nil)
 	for _, letter := range letters {
 		switch m := letter.Message.(type) {
 		case *hosting.Publish:
@@ -110,6 +117,9 @@ func (a *hostedActor) Receive(ctx actor.Context) {
 			reply := &coordinator.Reply{Call: &coordinator.Call{ID: m.Call.ID}, Err: m.Err}
 			if changed, ok := m.Response.(interface{ GetGame() *boarddv1.Game }); ok {
 				reply.Result = &coordinator.Entry{Version: changed.GetGame().GetVersion()}
+			}
+			if audit, ok := m.Response.(*boarddv1.AuditResponse); ok {
+				reply.Err = problemsError(audit.Problems)
 			}
 			ctx.Send(pids[coordinator.Client], reply)
 		default:
@@ -168,7 +178,7 @@ func (a *hostedJournal) Receive(ctx actor.Context) {
 
 func (a *hostedJournal) makers() (calls []uint64) {
 	for _, entry := range a.entries {
-		index := slices.IndexFunc(a.table.hosted, func(call *api.Call) bool { return bytes.Equal(call.Fingerprint, entry.Fingerprint) })
+		index := slices.IndexFunc(a.table.calls, func(call plannedCall) bool { return call.request.(*api.Call).Key == entry.RequestId })
 		calls = append(calls, uint64(index+1))
 	}
 	return calls

@@ -10,6 +10,7 @@ import (
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/piece"
@@ -19,8 +20,8 @@ import (
 
 // Describe words boardd's messages as its traces do, for [workbench.Bench.Describe].
 func Describe(l workbench.Letter, m *workbench.Message) {
-	if _, answers := l.Message.(*coordinator.Reply); !answers && addresses[l.To] == coordinator.Client {
-		m.Name = ""
+	if addresses[l.To] == coordinator.Client {
+		describeToClient(l, m)
 		return
 	}
 	switch message := l.Message.(type) {
@@ -30,11 +31,6 @@ func Describe(l workbench.Letter, m *workbench.Message) {
 		m.Name, m.Detail = "call", describeRequest(message.Request)
 	case *actor.ReceiveTimeout:
 		*m = workbench.Message{Sender: coordinator.Name(coordinator.Supervisor), Receiver: l.To, Name: "deadline"}
-	case *coordinator.Reply:
-		m.Name, m.Detail = "answer", "ok"
-		if message.Err != nil {
-			m.Detail = message.Err.Error()
-		}
 	default:
 		words := inspect.Describe(delivery.Parcel{Message: message})
 		m.Name, m.Detail, m.Stamp = words.Name, words.Detail, words.Stamp
@@ -43,6 +39,40 @@ func Describe(l workbench.Letter, m *workbench.Message) {
 		} else if changed, ok := message.(*actorv1.Changed); ok {
 			m.Icon = icon(changed.After)
 		}
+		if err := journalError(message); err != nil {
+			m.Detail = "failed: " + err.Error()
+		}
+	}
+}
+
+// describeToClient leaves out what the client hears only as the game's observer.
+func describeToClient(l workbench.Letter, m *workbench.Message) {
+	switch message := l.Message.(type) {
+	case *coordinator.Reply:
+		m.Name, m.Detail = "answer", "ok"
+		if message.Err != nil {
+			m.Detail = message.Err.Error()
+		}
+	case *actor.ReceiveTimeout:
+		*m = workbench.Message{Sender: l.To, Receiver: l.To, Name: "timer", Detail: "for an audit, once all else is done"}
+	default:
+		m.Name = ""
+	}
+}
+
+// journalError returns the error in an answer of the journal's, if there is one.
+func journalError(message any) error {
+	switch m := message.(type) {
+	case *coordinator.Opened:
+		return m.Err
+	case *coordinator.Appended:
+		return m.Err
+	case *hosting.Opened:
+		return m.Err
+	case *hosting.Entries:
+		return m.Err
+	default:
+		return nil
 	}
 }
 
@@ -55,6 +85,9 @@ func icon(p uint32) string {
 
 // describeRequest words a request as traces word the RPC that asks for the same.
 func describeRequest(request any) string {
+	if isAudit(request) {
+		return "Audit"
+	}
 	switch r := request.(type) {
 	case coordinator.MakeMove:
 		return inspect.Describe(delivery.Parcel{Message: &api.Call{Request: &boarddv1.MakeMoveRequest{Move: r.Move}}}).Detail

@@ -54,7 +54,7 @@ func (r *referee) Receive(ctx actor.Context) {
 		}
 		r.begin(m)
 	case answer:
-		if m.stamp != r.stamp || r.open == nil {
+		if !r.awaits(m) {
 			return // late or repeated
 		}
 		r.hear(m)
@@ -69,6 +69,8 @@ func (r *referee) Receive(ctx actor.Context) {
 	}
 	r.advance(ctx)
 }
+
+func (r *referee) awaits(a answer) bool { return r.open != nil && a.stamp == r.stamp }
 
 // enqueue keeps a command until its turn comes, or refuses it at once if too many wait.
 func (r *referee) enqueue(ctx actor.Context, c command) {

@@ -30,9 +30,11 @@ type square struct {
 	synced bool // a new square is stale until it is told what it holds
 }
 
+func (s *square) isLate(m request) bool { return m.stamp <= s.stamp }
+
 func (s *square) Receive(ctx actor.Context) {
 	m, ok := ctx.Message().(request)
-	if !ok || m.stamp <= s.stamp {
+	if !ok || s.isLate(m) {
 		return // news of its own life, or a request that is late or repeated
 	}
 	s.stamp = m.stamp
