@@ -33,6 +33,7 @@ func TestExploreSucceedsOnlyIfAllHolds(t *testing.T) {
 		"transfer --json":             `{"holds":true,"complete":true,`,
 		"transfer --break --faults 0": "Every check holds",
 		"--move e5 --move e4 --retry": `"e5" is refused`,
+		"--move audit":                "Every check holds",
 	} {
 		output, ok := run(t, strings.Fields("explore "+args)...)
 		if contains(t, output, want); !ok {
@@ -40,15 +41,16 @@ func TestExploreSucceedsOnlyIfAllHolds(t *testing.T) {
 		}
 	}
 	for args, want := range map[string]string{
-		"":                    "name a scene, or a move",
-		"nothing":             `no scene is called "nothing"`,
-		"ask --break":         "no safeguard",
-		"ask --move e4":       "its own position",
-		"ask --faults -1":     "faults",
-		"--move e4 --break":   "only a scene",
-		"--move e4 --move e4": `"e4" is refused`,
-		"--move e5":           `"e5" is refused`,
-		"--move e4 --fen 8/8": "FEN",
+		"":                       "name a scene, or a move",
+		"nothing":                `no scene is called "nothing"`,
+		"ask --break":            "no safeguard",
+		"ask --move e4":          "its own position",
+		"ask --faults -1":        "faults",
+		"--move e4 --break":      "only a scene",
+		"--move e4 --move e4":    `"e4" is refused`,
+		"--move e5":              `"e5" is refused`,
+		"--move audit --move e5": `"e5" is refused`,
+		"--move e4 --fen 8/8":    "FEN",
 	} {
 		output, ok := run(t, strings.Fields("explore "+args)...)
 		if contains(t, output, want); ok {

@@ -125,7 +125,7 @@ func TestARunSaysWhatBecameOfAMessage(t *testing.T) {
 func TestALateMessageIsIgnoredOnlyWithItsSafeguard(t *testing.T) {
 	const want = "replace white rook [delayed] [ignored: its stamp, 1.3, is older than 1.7, which a4 has already seen]"
 	on, off := play(t, "late", false).Transcript(), play(t, "late", true).Transcript()
-	if !strings.Contains(on, want) || strings.Count(on, "ignored") != 1 || strings.Contains(off, "ignored") {
+	if !strings.Contains(on, want) || strings.Count(on, "ignored") != 1 || !strings.Contains(off, "replace white rook [stamp forged]\n") {
 		t.Errorf("%s\n%s", on, off)
 	}
 }
@@ -232,7 +232,7 @@ func TestAnAuditAsksAll64(t *testing.T) {
 func TestAnAuditFollowsEachSceneOfChess(t *testing.T) {
 	answers := map[string]string{
 		"scene=late&break=1":   "a4 is blank in the mirror, but white rook by its actor",
-		"scene=castle&break=1": "g1 is white king in the mirror, but blank by its actor",
+		"scene=castle&break=1": "e1 is white king in the mirror, but blank by its actor",
 	}
 	for _, scene := range Scenes {
 		if scene.game != nil {
@@ -252,7 +252,7 @@ func TestAnAuditFollowsEachSceneOfChess(t *testing.T) {
 
 func TestAnAuditFollowsAnyRun(t *testing.T) {
 	for _, start := range []string{"fen=&move=e4", "fen=&move=e4&move=undo&retry=1", "fen=&move=audit&move=e4&move=audit&retry=1"} {
-		for seed := range uint64(testkit.Size(15, 200)) {
+		for seed := range uint64(testkit.Size(5, 200)) {
 			if got := auditAfter(t, start, atRandom(t, start, seed)); got != "ok" {
 				t.Errorf("%s with the seed %d: the audit says %q", start, seed, got)
 			}

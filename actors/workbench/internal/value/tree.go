@@ -29,12 +29,11 @@ func Tree(state any) []*Node {
 		return nil
 	}
 	t, root := tree{nodes: maxNodes, text: maxTreeText}, &Node{Name: "state"}
-	v, above, _ := follow(reflect.ValueOf(state), nil)
-	t.read(branch{root, v, above, 0})
+	t.read(branch{node: root, value: reflect.ValueOf(state)})
 	for i := 0; i < len(t.queue); i++ {
 		t.expand(t.queue[i])
 	}
-	if v.Kind() == reflect.Struct && len(t.queue) > 0 {
+	if len(t.queue) > 0 && t.queue[0].value.Kind() == reflect.Struct {
 		return root.Children
 	}
 	return []*Node{root}
