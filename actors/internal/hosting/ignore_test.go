@@ -73,8 +73,8 @@ func TestIgnoresGivesAReasonJustIfAStepDoesNothing(t *testing.T) {
 	}
 }
 
-func (s *storm) post(to square.Address, message any) {
-	s.flying = append(s.flying, square.Letter{To: to, Message: message})
+func (s *storm) tell(message any) {
+	s.flying = append(s.flying, square.Letter{To: coordinator.Self, Message: message})
 }
 
 func (s *storm) core() *coordinator.State {
@@ -88,12 +88,12 @@ func (s *storm) replaceCoordinator() {
 	s.lives++
 	config := coordinator.Config{Incarnation: s.lives, MaxAttempts: 1000}
 	s.bare, s.coordinator = coordinator.New(config), hosting.New(hosting.Config{Config: config, GameID: "g", MaxVersion: 1 << 20})
-	s.post(coordinator.Self, &coordinator.Restarted{Address: coordinator.Self})
+	s.tell(&coordinator.Restarted{Address: coordinator.Self})
 }
 
 func (s *storm) replaceSquare(at square.Address) {
 	s.squares[at] = square.New(piece.Square(at))
-	s.post(coordinator.Self, &coordinator.Restarted{Address: at, Exit: "crashed"})
+	s.tell(&coordinator.Restarted{Address: at, Exit: "crashed"})
 }
 
 func (s *storm) nextCall() {
@@ -101,9 +101,9 @@ func (s *storm) nextCall() {
 	text := stormMoves[made%len(stormMoves)]
 	call := s.newCall(move(text))
 	if s.hosted {
-		s.post(coordinator.Self, call)
+		s.tell(call)
 	} else {
-		s.post(coordinator.Self, &coordinator.Call{ID: call.ID, Request: coordinator.MakeMove{Move: text}})
+		s.tell(&coordinator.Call{ID: call.ID, Request: coordinator.MakeMove{Move: text}})
 	}
 }
 
@@ -114,9 +114,9 @@ func (s *storm) act() {
 	case n < 6:
 		s.replaceSquare(s.random.IntN(64))
 	case n < 8:
-		s.post(coordinator.Self, hosting.Continue{})
+		s.tell(hosting.Continue{})
 	case n < 10, len(s.flying) == 0 && s.core().Awaits() != nil:
-		s.post(coordinator.Self, &coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: s.core().Awaits()}})
+		s.tell(&coordinator.Deadline{Exchange: coordinator.Exchange{Stamp: s.core().Awaits()}})
 	case len(s.flying) == 0:
 		s.nextCall()
 	case n < 200 && len(s.past) > 0:
@@ -143,7 +143,7 @@ func (s *storm) deliver(letter square.Letter) {
 	case letter.To == coordinator.Self:
 		reason, out, acted = s.toBare(letter.Message)
 	case letter.To == coordinator.Journal:
-		s.post(coordinator.Self, s.toJournal(letter.Message))
+		s.tell(s.toJournal(letter.Message))
 		return
 	default:
 		return

@@ -10,7 +10,6 @@ import (
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/piece"
@@ -39,9 +38,6 @@ func Describe(l workbench.Letter, m *workbench.Message) {
 		} else if changed, ok := message.(*actorv1.Changed); ok {
 			m.Icon = icon(changed.After)
 		}
-		if err := journalError(message); err != nil {
-			m.Detail = "failed: " + err.Error()
-		}
 	}
 }
 
@@ -57,22 +53,6 @@ func describeToClient(l workbench.Letter, m *workbench.Message) {
 		*m = workbench.Message{Sender: l.To, Receiver: l.To, Name: "timer", Detail: "for an audit, once all else is done"}
 	default:
 		m.Name = ""
-	}
-}
-
-// journalError returns the error in an answer of the journal's, if there is one.
-func journalError(message any) error {
-	switch m := message.(type) {
-	case *coordinator.Opened:
-		return m.Err
-	case *coordinator.Appended:
-		return m.Err
-	case *hosting.Opened:
-		return m.Err
-	case *hosting.Entries:
-		return m.Err
-	default:
-		return nil
 	}
 }
 

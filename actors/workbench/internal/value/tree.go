@@ -30,10 +30,13 @@ func Tree(state any) []*Node {
 	}
 	t, root := tree{nodes: maxNodes, text: maxTreeText}, &Node{Name: "state"}
 	t.read(branch{node: root, value: reflect.ValueOf(state)})
-	for i := 0; i < len(t.queue); i++ {
-		t.expand(t.queue[i])
+	isStruct := len(t.queue) > 0 && t.queue[0].value.Kind() == reflect.Struct
+	for len(t.queue) > 0 {
+		next := t.queue[0]
+		t.queue = t.queue[1:]
+		t.expand(next)
 	}
-	if len(t.queue) > 0 && t.queue[0].value.Kind() == reflect.Struct {
+	if isStruct {
 		return root.Children
 	}
 	return []*Node{root}
