@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/boardd/boardd/actors/coordinator"
-	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/view"
@@ -77,13 +76,6 @@ func (in *Inspector) InspectActor(ctx context.Context, request *boarddv1.Inspect
 	r.mu.Unlock()
 	response.Kind, response.Color = view.Piece(held)
 	response.History, response.Seated = view.History(history), synced
-	for to := range game.AllSquares.Squares() {
-		if _, yes := held.Closures().Move(at, to, piece.Ordinary); yes {
-			response.MoveReach = append(response.MoveReach, to.String())
-		}
-		if _, yes := held.Closures().Capture(at, to, piece.Ordinary); yes {
-			response.CaptureReach = append(response.CaptureReach, to.String())
-		}
-	}
+	response.MoveReach, response.CaptureReach = view.Reach(held, at)
 	return response, nil
 }
