@@ -38,6 +38,7 @@ func (c *Clocks) show(view *boarddv1.Game, turn Turn, now Instant) {
 	view.Clocks = &boarddv1.Clocks{
 		Control: c.control, AsOf: timestamppb.New(now.Wall),
 		White: durationpb.New(left[piece.White]), Black: durationpb.New(left[piece.Black]),
+		WhiteAdded: unlessZero(c.added[piece.White]), BlackAdded: unlessZero(c.added[piece.Black]),
 	}
 	if !turn.OnClock {
 		return
@@ -49,6 +50,13 @@ func (c *Clocks) show(view *boarddv1.Game, turn Turn, now Instant) {
 	if !turn.Held {
 		view.Clocks.Running = api.ColorOf(turn.Side)
 	}
+}
+
+func unlessZero(span time.Duration) *durationpb.Duration {
+	if span == 0 {
+		return nil
+	}
+	return durationpb.New(span)
 }
 
 // ViewAt returns a view with any running time read at some moment, graces included. It changes neither the view nor the clocks.

@@ -28,6 +28,10 @@ type Query struct {
 	dated     bool
 	from, to  date
 	tagHashes []uint16 // A summary must have all of these.
+
+	// Only the feed has these filters.
+	event string // This is in the form that foldEvent gives.
+	ended bool
 }
 
 // NewQuery checks the filters of a request.
@@ -108,6 +112,10 @@ func (q *Query) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bo
 	switch {
 	case game.Lab && !q.admin:
 		return false
+	case q.ended && game.EndTime == nil:
+		return false
+	case q.event != "" && q.event != foldEvent(eventOf(game, readTags)):
+		return false
 	case before != nil && (game.CreateTime == nil || !game.CreateTime.AsTime().Before(before.AsTime())):
 		return false
 	case len(wanted)+len(q.request.Status)+len(q.results)+len(player) == 0 && !q.dated:
@@ -128,7 +136,15 @@ func (q *Query) Matches(game *boarddv1.Game, readTags func() []*boarddv1.Tag) bo
 	})
 }
 
-// Passes reports whether a game has the query's tags after a change.
+// eventOf returns a game's event. A game from format 1 has it only among its tags.
+func eventOf(game *boarddv1.Game, readTags func() []*boarddv1.Tag) string {
+	if tags.LacksResult(game) {
+		return tags.Short(readTags(), "Event")
+	}
+	return game.Event
+}
+
+// Passes reports whether a game has the query's tags and event after a change.
 func (q *Query) Passes(change *journalv1.Change) bool {
 	game := change.Event.Game
 	if change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED {
@@ -146,6 +162,9 @@ func (q *Query) CanJudge(change *journalv1.Change) bool {
 // MayHaveLost reports whether a change can have altered a tag that the query asks for.
 func (q *Query) MayHaveLost(change *journalv1.Change) bool {
 	event, game, wanted := change.Event, change.Event.Game, q.request.Tags
+	if q.event != "" {
+		wanted = append([]*boarddv1.Tag{{Name: "Event"}}, wanted...)
+	}
 	byEnding := tags.Find(wanted, "Result") != nil || tags.Find(wanted, "Termination") != nil
 	isEdited := func(tag *boarddv1.Tag) bool { return tags.Find(game.EditedTags, tag.Name) != nil }
 	switch {

@@ -41,6 +41,10 @@ func Summarize(game *boarddv1.Game, created []*boarddv1.Tag) []byte {
 			text = binary.BigEndian.AppendUint16(text, hash)
 		}
 	}
+	if game.EndTime != nil {
+		text = binary.BigEndian.AppendUint16(text, hashEnded(""))
+		text = binary.BigEndian.AppendUint16(text, hashEnded(foldEvent(game.Event)))
+	}
 	return text
 }
 

@@ -37,6 +37,7 @@ func (g *Game) Entry(change Change, now clocks.Instant) *journalv1.Entry {
 		event.Move = event.Game.LastMove
 	}
 	change.amend(event.Game)
+	event.Game.EndTime = endTime(g.View(), event.Game, event.Time)
 	g.storeTime(entry, now)
 	if !search.SameSummary(g.View(), event.Game) {
 		entry.Summary = search.Summarize(event.Game, g.first.Tags)

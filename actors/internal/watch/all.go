@@ -17,6 +17,7 @@ import (
 
 const (
 	maxGameIDs = 1000
+	maxResults = 1000
 	// A filter may pass nothing for long, so after so many changes its client is given a newer cursor.
 	maxUntold = 1000
 )
@@ -31,6 +32,7 @@ type reader struct {
 	query   *search.Query
 	stream  api.Stream[*boarddv1.WatchGamesResponse]
 	told    uint64 // the position in the client's cursor
+	owed    int    // how many more results the opening list may have
 }
 
 // Watch runs one watch until ctx ends or the host closes.
@@ -44,7 +46,11 @@ func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 			return err
 		}
 	}
-	if r.query, err = search.NewQuery(r.caller, &boarddv1.ListGamesRequest{Tags: request.Tags}); err != nil {
+	if len(request.GameIds) == 0 {
+		r.owed = int(min(request.Results, maxResults))
+	}
+	r.query, err = search.NewFeedQuery(r.caller, request)
+	if err != nil {
 		return err
 	}
 	if r.place, err = parsePlace(request.Cursor); err != nil {

@@ -22,6 +22,7 @@ type place struct {
 
 const (
 	inPlay   = "playing"
+	results  = "results" // those that have an end time, which follow those in play
 	allGames = "all"
 	refunded = "refunded" // those in play whose client would charge them for time in which the server was away
 )
@@ -57,7 +58,7 @@ func parsePlace(cursor string) (p place, err error) {
 	p.Nonce = uint32(nonce)
 	p.Position, _ = strconv.ParseUint(position, 10, 63)
 	p.page, _ = strconv.ParseUint(parts[2], 10, 64)
-	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, allGames, refunded}, p.listing) {
+	if p.listing = parts[1]; p.String() != cursor || !slices.Contains([]string{"", inPlay, results, allGames, refunded}, p.listing) {
 		return p, api.BadField("cursor", "is not one that WatchGames gave")
 	}
 	return p, nil

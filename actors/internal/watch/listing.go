@@ -11,7 +11,6 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/clocks"
-	"github.com/boardd/boardd/actors/internal/search"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -60,10 +59,22 @@ func (r *reader) listPage(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.page = page.next; r.page == 0 {
-		r.listing = ""
-	}
+	r.turnPage(page)
 	return nil
+}
+
+// turnPage moves the listing past a page that has been sent.
+func (r *reader) turnPage(sent gamePage) {
+	r.page = sent.next
+	if r.listing == results {
+		r.owed -= len(sent.games)
+	}
+	switch {
+	case r.page == 0 && r.listing == inPlay && r.owed > 0:
+		r.listing = results
+	case r.page == 0, r.listing == results && r.owed == 0:
+		r.listing, r.page = "", 0
+	}
 }
 
 type gamePage struct {
@@ -81,13 +92,18 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 		}
 		return page, err
 	}
-	query := r.query
-	if r.listing != allGames {
-		ongoing := &boarddv1.ListGamesRequest{Tags: r.request.Tags, Status: []boarddv1.Status{boarddv1.Status_STATUS_ONGOING}}
-		query, _ = search.NewQuery(r.caller, ongoing) // the tags have passed once
+	query, room := r.query, pageSize
+	switch r.listing {
+	case inPlay, refunded:
+		query = query.InPlay()
+	case results:
+		query, room = query.Ended(), r.owed
+	}
+	if room == 0 {
+		return gamePage{}, nil // the cursor is from a request that asked for results, and this one does not
 	}
 	page, err = inTurn(ctx, r.hub, func(size int, done func(gamePage, error)) {
-		r.host.Journal.List(r.page, size, query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
+		r.host.Journal.List(r.page, min(size, room), query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
 	})
 	if status.Code(err) == codes.DataLoss {
 		return gamePage{}, nil // a damaged list ends so, after all the games that it has

@@ -556,7 +556,11 @@ type Game struct {
 	BlackReissues uint32 `protobuf:"varint,33,opt,name=black_reissues,json=blackReissues,proto3" json:"black_reissues,omitempty"`
 	// Why a flag or a resignation is a draw: this side would have won, but could
 	// not have mated by any series of legal moves. An imported result does not say.
-	CannotMate    Color `protobuf:"varint,34,opt,name=cannot_mate,json=cannotMate,proto3,enum=boardd.v1.Color" json:"cannot_mate,omitempty"`
+	CannotMate Color `protobuf:"varint,34,opt,name=cannot_mate,json=cannotMate,proto3,enum=boardd.v1.Color" json:"cannot_mate,omitempty"`
+	// When the game ended. Unset while it goes on, and where the server does not know:
+	// in a game that was imported already finished, unless its Date was that day's,
+	// and in one that ended under a release without this field.
+	EndTime       *timestamppb.Timestamp `protobuf:"bytes,35,opt,name=end_time,json=endTime,proto3" json:"end_time,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -829,6 +833,13 @@ func (x *Game) GetCannotMate() Color {
 	return Color_COLOR_UNSPECIFIED
 }
 
+func (x *Game) GetEndTime() *timestamppb.Timestamp {
+	if x != nil {
+		return x.EndTime
+	}
+	return nil
+}
+
 // Give base, or per_move, or notation.
 type TimeControl struct {
 	state protoimpl.MessageState `protogen:"open.v1"`
@@ -1023,7 +1034,10 @@ type Clocks struct {
 	AsOf    *timestamppb.Timestamp `protobuf:"bytes,5,opt,name=as_of,json=asOf,proto3" json:"as_of,omitempty"`
 	// How long after as_of the running clock still waits: under either kind of delay,
 	// and where the clocks are read afresh also for a player who has yet to come back after an outage.
-	Delay         *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
+	Delay *durationpb.Duration `protobuf:"bytes,6,opt,name=delay,proto3" json:"delay,omitempty"`
+	// All the time that the arbiter has added to each side's clock so far, less what was taken away. Unset: none.
+	WhiteAdded    *durationpb.Duration `protobuf:"bytes,7,opt,name=white_added,json=whiteAdded,proto3" json:"white_added,omitempty"`
+	BlackAdded    *durationpb.Duration `protobuf:"bytes,8,opt,name=black_added,json=blackAdded,proto3" json:"black_added,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1096,6 +1110,20 @@ func (x *Clocks) GetAsOf() *timestamppb.Timestamp {
 func (x *Clocks) GetDelay() *durationpb.Duration {
 	if x != nil {
 		return x.Delay
+	}
+	return nil
+}
+
+func (x *Clocks) GetWhiteAdded() *durationpb.Duration {
+	if x != nil {
+		return x.WhiteAdded
+	}
+	return nil
+}
+
+func (x *Clocks) GetBlackAdded() *durationpb.Duration {
+	if x != nil {
+		return x.BlackAdded
 	}
 	return nil
 }
@@ -1370,7 +1398,8 @@ var File_boardd_v1_game_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_game_proto_rawDesc = "" +
 	"\n" +
-	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xce\t\n" +
+	"\x14boardd/v1/game.proto\x12\tboardd.v1\x1a\x1egoogle/protobuf/duration.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\x85\n" +
+	"\n" +
 	"\x04Game\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\tR\x02id\x12\x10\n" +
 	"\x03fen\x18\x02 \x01(\tR\x03fen\x12\x18\n" +
@@ -1410,7 +1439,8 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\x0ewhite_reissues\x18  \x01(\rR\rwhiteReissues\x12%\n" +
 	"\x0eblack_reissues\x18! \x01(\rR\rblackReissues\x121\n" +
 	"\vcannot_mate\x18\" \x01(\x0e2\x10.boardd.v1.ColorR\n" +
-	"cannotMate\"\x93\x03\n" +
+	"cannotMate\x125\n" +
+	"\bend_time\x18# \x01(\v2\x1a.google.protobuf.TimestampR\aendTime\"\x93\x03\n" +
 	"\vTimeControl\x12-\n" +
 	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
 	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12\x14\n" +
@@ -1424,14 +1454,18 @@ const file_boardd_v1_game_proto_rawDesc = "" +
 	"\tTimeStage\x12-\n" +
 	"\x04base\x18\x01 \x01(\v2\x19.google.protobuf.DurationR\x04base\x127\n" +
 	"\tincrement\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\tincrement\x12\x14\n" +
-	"\x05moves\x18\x03 \x01(\rR\x05moves\"\xaa\x02\n" +
+	"\x05moves\x18\x03 \x01(\rR\x05moves\"\xa2\x03\n" +
 	"\x06Clocks\x120\n" +
 	"\acontrol\x18\x01 \x01(\v2\x16.boardd.v1.TimeControlR\acontrol\x12/\n" +
 	"\x05white\x18\x02 \x01(\v2\x19.google.protobuf.DurationR\x05white\x12/\n" +
 	"\x05black\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\x05black\x12*\n" +
 	"\arunning\x18\x04 \x01(\x0e2\x10.boardd.v1.ColorR\arunning\x12/\n" +
 	"\x05as_of\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04asOf\x12/\n" +
-	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\"/\n" +
+	"\x05delay\x18\x06 \x01(\v2\x19.google.protobuf.DurationR\x05delay\x12:\n" +
+	"\vwhite_added\x18\a \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"whiteAdded\x12:\n" +
+	"\vblack_added\x18\b \x01(\v2\x19.google.protobuf.DurationR\n" +
+	"blackAdded\"/\n" +
 	"\x03Tag\x12\x12\n" +
 	"\x04name\x18\x01 \x01(\tR\x04name\x12\x14\n" +
 	"\x05value\x18\x02 \x01(\tR\x05value\"\xc8\x02\n" +
@@ -1579,34 +1613,37 @@ var file_boardd_v1_game_proto_depIdxs = []int32{
 	13, // 10: boardd.v1.Game.first_move_deadline:type_name -> google.protobuf.Timestamp
 	10, // 11: boardd.v1.Game.edited_tags:type_name -> boardd.v1.Tag
 	1,  // 12: boardd.v1.Game.cannot_mate:type_name -> boardd.v1.Color
-	14, // 13: boardd.v1.TimeControl.base:type_name -> google.protobuf.Duration
-	14, // 14: boardd.v1.TimeControl.increment:type_name -> google.protobuf.Duration
-	8,  // 15: boardd.v1.TimeControl.later_stages:type_name -> boardd.v1.TimeStage
-	14, // 16: boardd.v1.TimeControl.delay:type_name -> google.protobuf.Duration
-	14, // 17: boardd.v1.TimeControl.per_move:type_name -> google.protobuf.Duration
-	7,  // 18: boardd.v1.TimeControl.black:type_name -> boardd.v1.TimeControl
-	14, // 19: boardd.v1.TimeStage.base:type_name -> google.protobuf.Duration
-	14, // 20: boardd.v1.TimeStage.increment:type_name -> google.protobuf.Duration
-	7,  // 21: boardd.v1.Clocks.control:type_name -> boardd.v1.TimeControl
-	14, // 22: boardd.v1.Clocks.white:type_name -> google.protobuf.Duration
-	14, // 23: boardd.v1.Clocks.black:type_name -> google.protobuf.Duration
-	1,  // 24: boardd.v1.Clocks.running:type_name -> boardd.v1.Color
-	13, // 25: boardd.v1.Clocks.as_of:type_name -> google.protobuf.Timestamp
-	14, // 26: boardd.v1.Clocks.delay:type_name -> google.protobuf.Duration
-	2,  // 27: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
-	1,  // 28: boardd.v1.Move.color:type_name -> boardd.v1.Color
-	2,  // 29: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
-	2,  // 30: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
-	0,  // 31: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
-	6,  // 32: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
-	11, // 33: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
-	5,  // 34: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
-	13, // 35: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
-	36, // [36:36] is the sub-list for method output_type
-	36, // [36:36] is the sub-list for method input_type
-	36, // [36:36] is the sub-list for extension type_name
-	36, // [36:36] is the sub-list for extension extendee
-	0,  // [0:36] is the sub-list for field type_name
+	13, // 13: boardd.v1.Game.end_time:type_name -> google.protobuf.Timestamp
+	14, // 14: boardd.v1.TimeControl.base:type_name -> google.protobuf.Duration
+	14, // 15: boardd.v1.TimeControl.increment:type_name -> google.protobuf.Duration
+	8,  // 16: boardd.v1.TimeControl.later_stages:type_name -> boardd.v1.TimeStage
+	14, // 17: boardd.v1.TimeControl.delay:type_name -> google.protobuf.Duration
+	14, // 18: boardd.v1.TimeControl.per_move:type_name -> google.protobuf.Duration
+	7,  // 19: boardd.v1.TimeControl.black:type_name -> boardd.v1.TimeControl
+	14, // 20: boardd.v1.TimeStage.base:type_name -> google.protobuf.Duration
+	14, // 21: boardd.v1.TimeStage.increment:type_name -> google.protobuf.Duration
+	7,  // 22: boardd.v1.Clocks.control:type_name -> boardd.v1.TimeControl
+	14, // 23: boardd.v1.Clocks.white:type_name -> google.protobuf.Duration
+	14, // 24: boardd.v1.Clocks.black:type_name -> google.protobuf.Duration
+	1,  // 25: boardd.v1.Clocks.running:type_name -> boardd.v1.Color
+	13, // 26: boardd.v1.Clocks.as_of:type_name -> google.protobuf.Timestamp
+	14, // 27: boardd.v1.Clocks.delay:type_name -> google.protobuf.Duration
+	14, // 28: boardd.v1.Clocks.white_added:type_name -> google.protobuf.Duration
+	14, // 29: boardd.v1.Clocks.black_added:type_name -> google.protobuf.Duration
+	2,  // 30: boardd.v1.Move.kind:type_name -> boardd.v1.Kind
+	1,  // 31: boardd.v1.Move.color:type_name -> boardd.v1.Color
+	2,  // 32: boardd.v1.Move.captured:type_name -> boardd.v1.Kind
+	2,  // 33: boardd.v1.Move.promotion:type_name -> boardd.v1.Kind
+	0,  // 34: boardd.v1.GameEvent.kind:type_name -> boardd.v1.EventKind
+	6,  // 35: boardd.v1.GameEvent.game:type_name -> boardd.v1.Game
+	11, // 36: boardd.v1.GameEvent.move:type_name -> boardd.v1.Move
+	5,  // 37: boardd.v1.GameEvent.effect:type_name -> boardd.v1.Effect
+	13, // 38: boardd.v1.GameEvent.time:type_name -> google.protobuf.Timestamp
+	39, // [39:39] is the sub-list for method output_type
+	39, // [39:39] is the sub-list for method input_type
+	39, // [39:39] is the sub-list for extension type_name
+	39, // [39:39] is the sub-list for extension extendee
+	0,  // [0:39] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_game_proto_init() }

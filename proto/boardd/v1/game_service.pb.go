@@ -1689,7 +1689,13 @@ type WatchGamesRequest struct {
 	// Only games that have all these tags, as in ListGames.
 	Tags []*Tag `protobuf:"bytes,2,rep,name=tags,proto3" json:"tags,omitempty"`
 	// That of the last response received, with the same filters. Unset: begin with the games in play.
-	Cursor        string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	Cursor string `protobuf:"bytes,3,opt,name=cursor,proto3" json:"cursor,omitempty"`
+	// Only games of the event with this whole name. Case, accents and punctuation
+	// do not count. Up to 255 bytes. Every deletion passes, since it keeps no name.
+	Event string `protobuf:"bytes,4,opt,name=event,proto3" json:"event,omitempty"`
+	// After the games in play, list up to this many that have an end_time, the last
+	// created first. More than 1000 counts as 1000. With game_ids it has no effect.
+	Results       uint32 `protobuf:"varint,5,opt,name=results,proto3" json:"results,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -1743,6 +1749,20 @@ func (x *WatchGamesRequest) GetCursor() string {
 		return x.Cursor
 	}
 	return ""
+}
+
+func (x *WatchGamesRequest) GetEvent() string {
+	if x != nil {
+		return x.Event
+	}
+	return ""
+}
+
+func (x *WatchGamesRequest) GetResults() uint32 {
+	if x != nil {
+		return x.Results
+	}
+	return 0
 }
 
 // A GameEvent, field for field, and its place in the feed.
@@ -3325,11 +3345,13 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x06effect\x18\x04 \x01(\x0e2\x11.boardd.v1.EffectR\x06effect\x12\x14\n" +
 	"\x05plies\x18\x05 \x01(\rR\x05plies\x12.\n" +
 	"\x04time\x18\x06 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x16\n" +
-	"\x06cursor\x18\a \x01(\tR\x06cursor\"j\n" +
+	"\x06cursor\x18\a \x01(\tR\x06cursor\"\x9a\x01\n" +
 	"\x11WatchGamesRequest\x12\x19\n" +
 	"\bgame_ids\x18\x01 \x03(\tR\agameIds\x12\"\n" +
 	"\x04tags\x18\x02 \x03(\v2\x0e.boardd.v1.TagR\x04tags\x12\x16\n" +
-	"\x06cursor\x18\x03 \x01(\tR\x06cursor\"\x91\x02\n" +
+	"\x06cursor\x18\x03 \x01(\tR\x06cursor\x12\x14\n" +
+	"\x05event\x18\x04 \x01(\tR\x05event\x12\x18\n" +
+	"\aresults\x18\x05 \x01(\rR\aresults\"\x91\x02\n" +
 	"\x12WatchGamesResponse\x12(\n" +
 	"\x04kind\x18\x01 \x01(\x0e2\x14.boardd.v1.EventKindR\x04kind\x12#\n" +
 	"\x04game\x18\x02 \x01(\v2\x0f.boardd.v1.GameR\x04game\x12#\n" +

@@ -35,6 +35,8 @@ function standing(game: Game): string {
   return `${game.winner ? `${sideName(game.winner)} wins` : "Drawn"} ${ENDINGS[game.status] ?? ""}${why}`;
 }
 
+export const isImported = (game: Game) => game.id.startsWith("pgn-");
+
 export const pliesText = (plies: number) => `${plies} half-move${plies === 1 ? "" : "s"}`;
 
 export const titleOf = (game: Game) =>
@@ -46,6 +48,28 @@ export function timeLeftMs(clocks: Clocks, side: Color, nowMs: number): number {
   const delay = clocks.delay ? durationMs(clocks.delay) : 0;
   const spent = clocks.running === side && clocks.asOf ? Math.max(0, nowMs - timestampMs(clocks.asOf) - delay) : 0;
   return Math.max(0, (stored ? durationMs(stored) : 0) - spent);
+}
+
+function addedMs(side: Color, clocks?: Clocks): number {
+  const added = side === Color.WHITE ? clocks?.whiteAdded : clocks?.blackAdded;
+  return added ? durationMs(added) : 0;
+}
+
+function spanText(ms: number): string {
+  const seconds = Math.max(1, Math.round(ms / 1000));
+  const parts = { hour: Math.floor(seconds / 3600), minute: Math.floor(seconds / 60) % 60, second: seconds % 60 };
+  return Object.entries(parts)
+    .filter(([, count]) => count > 0)
+    .map(([unit, count]) => `${count} ${unit}${count === 1 ? "" : "s"}`)
+    .join(" ");
+}
+
+/** Says what the arbiter has done to a side's clock since an earlier reading, or without one since the start. */
+export function adjustmentText(side: Color, clocks?: Clocks, earlier?: Clocks): string {
+  const ms = addedMs(side, clocks) - addedMs(side, earlier);
+  if (ms === 0) return "";
+  const deed = ms > 0 ? `added ${spanText(ms)} to` : `took ${spanText(-ms)} from`;
+  return `The arbiter ${deed} ${sideName(side)}'s clock.`;
 }
 
 export function clockText(ms: number): string {

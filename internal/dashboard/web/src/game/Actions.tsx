@@ -5,6 +5,7 @@ import { type Color, type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { Button } from "../ui/fields";
 import { Icon } from "../ui/Icon";
+import { allowedIn } from "./allowed";
 
 interface Props {
   session: Session;
@@ -23,6 +24,9 @@ export function Confirm({ label, onClick }: { label: string; onClick(): void }) 
       type="button"
       class={asking.value ? "danger" : undefined}
       onClick={click}
+      onKeyDown={(event) => {
+        if (event.repeat) event.preventDefault(); // a key that is held down would answer the question too
+      }}
       onBlur={() => {
         asking.value = false;
       }}
@@ -32,7 +36,7 @@ export function Confirm({ label, onClick }: { label: string; onClick(): void }) 
   );
 }
 
-function Offer({ session, from, what }: { session: Session; from: Color; what: "draw" | "takeback" }) {
+function Offer({ session, game, from, what }: Props & { from: Color; what: "draw" | "takeback" }) {
   const method = what === "draw" ? session.api.games.answerDraw : session.api.games.answerTakeback;
   const answer = (accept: boolean) => session.change((ids, options) => method({ ...ids, accept }, options));
   return (
@@ -40,7 +44,7 @@ function Offer({ session, from, what }: { session: Session; from: Color; what: "
       <b>
         {sideName(from)} {what === "draw" ? "offers a draw" : "asks for a takeback"}.
       </b>
-      {!session.watching.value && session.seat.value !== from && (
+      {allowedIn(session, game).answer(from) && (
         <>
           <Button class="primary" onClick={() => answer(true)}>
             Accept
@@ -55,15 +59,16 @@ function Offer({ session, from, what }: { session: Session; from: Color; what: "
 export function Offers({ session, game }: Props) {
   return (
     <>
-      {game.drawOffer > 0 && <Offer session={session} from={game.drawOffer} what="draw" />}
-      {game.takebackOffer > 0 && <Offer session={session} from={game.takebackOffer} what="takeback" />}
+      {game.drawOffer > 0 && <Offer session={session} game={game} from={game.drawOffer} what="draw" />}
+      {game.takebackOffer > 0 && <Offer session={session} game={game} from={game.takebackOffer} what="takeback" />}
     </>
   );
 }
 
 export function Actions({ session, game }: Props) {
   const { games } = session.api;
-  const playing = !game.lab && game.status === Status.ONGOING;
+  const may = allowedIn(session, game);
+  if (!may.change) return null;
   const act = (name: "undo" | "redo" | "offerDraw" | "offerTakeback" | "claimDraw" | "resign") => () =>
     session.change((ids, options) => games[name](ids, options));
   const abort = () => session.change((ids, options) => session.api.admin.abortGame(ids, options));
@@ -71,33 +76,35 @@ export function Actions({ session, game }: Props) {
     <>
       {!game.seated && (
         <div class="row tight even">
-          {game.status === Status.ONGOING || game.ply === 0 ? (
-            <Button class="steps" disabled={game.ply === 0} onClick={act("undo")}>
+          {game.status === Status.ONGOING || !may.undo ? (
+            <Button class="steps" disabled={!may.undo} onClick={act("undo")}>
               <Icon icon="undo" /> Undo
             </Button>
           ) : (
             <Confirm label="Undo" onClick={act("undo")} />
           )}
-          <Button class="steps" disabled={game.redoable === 0} onClick={act("redo")}>
+          <Button class="steps" disabled={!may.redo} onClick={act("redo")}>
             <Icon icon="redo" /> Redo
           </Button>
         </div>
       )}
-      {playing && (
+      {may.resign && (
         <div class="row tight even">
           {game.claimable.length > 0 ? (
             <Button class="primary" onClick={act("claimDraw")}>
               Claim draw
             </Button>
           ) : (
-            <Button onClick={act("offerDraw")}>Offer draw</Button>
+            <Button disabled={!may.offerDraw} onClick={act("offerDraw")}>
+              Offer draw
+            </Button>
           )}
-          {game.seated && game.ply < 2 && <Confirm label="Call off" onClick={abort} />}
+          {may.callOff && <Confirm label="Call off" onClick={abort} />}
           <Confirm label="Resign" onClick={act("resign")} />
         </div>
       )}
-      {playing && game.seated && (
-        <Button disabled={game.ply === 0} onClick={act("offerTakeback")}>
+      {may.resign && game.seated && (
+        <Button disabled={!may.offerTakeback} onClick={act("offerTakeback")}>
           Ask for a takeback
         </Button>
       )}

@@ -1,7 +1,7 @@
 // A game's ways in and out, and the admin's powers over it.
 import type { Game } from "../gen/boardd/v1/game_pb";
 import { report } from "../state/notice";
-import { role } from "../state/role";
+import { isPlayer, role } from "../state/role";
 import type { Session } from "../state/session";
 import { Button, Copyable } from "../ui/fields";
 import { download } from "../ui/files";
@@ -25,9 +25,11 @@ export function More({ session, game }: { session: Session; game: Game }) {
         >
           What if?
         </a>
-        <a class="button" href={`#/new?${start}`}>
-          New from FEN
-        </a>
+        {isPlayer(role.value) && (
+          <a class="button" href={`#/new?${start}`}>
+            New from FEN
+          </a>
+        )}
         {!game.lab && <Button onClick={exportPgn}>Export PGN</Button>}
       </div>
       {role.value === "admin" && <Arbiter session={session} game={game} />}

@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { coalesce } from "../api/patience";
 import { type Note, notesOf } from "../chess/notes";
-import { clockText } from "../chess/status";
+import { clockText, isImported } from "../chess/status";
 import { Color } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { useFollowCurrent } from "../ui/hooks";
@@ -22,9 +22,10 @@ function useNotes(session: Session, lab: boolean): (ply: number) => string {
       }, 500),
     [],
   );
-  const importVersion = session.gameId.startsWith("pgn-") ? session.game.value?.version : undefined;
+  const game = session.game.value;
+  const importVersion = game && isImported(game) ? game.version : undefined;
   useEffect(() => {
-    if (!lab && session.game.value?.ply) readNotes();
+    if (!lab && game?.ply) readNotes();
   }, [importVersion]);
   const { moves } = session.score.value;
   const left = moves.findIndex(({ san }, i) => san !== notes.value[i + 1]?.san); // where play has left the file's line
@@ -39,6 +40,8 @@ export function MoveList({ session, lab, onFlip }: { session: Session; lab: bool
   const noteAt = useNotes(session, lab);
   const first = Number(fens[0]?.split(" ")[5] ?? 1);
   const offset = moves[0]?.color === Color.BLACK ? 1 : 0;
+  // A file may give only some moves a clock. The others get an empty one, so that all are laid out alike.
+  const timed = clocksMs.some((ms) => ms !== undefined);
   return (
     <>
       <div class="moves scroll" ref={list}>
@@ -56,7 +59,7 @@ export function MoveList({ session, lab, onFlip }: { session: Session; lab: bool
               {!lab && (white || i === 0) && <small>{first + Math.floor((i + offset) / 2)}</small>}
               {move.san}
               {noteAt(i + 1) && <small title="It has a note">…</small>}
-              {clocksMs[i] !== undefined && <time>{clockText(clocksMs[i])}</time>}
+              {timed && <time>{clocksMs[i] !== undefined && clockText(clocksMs[i])}</time>}
             </button>
           );
         })}

@@ -5,11 +5,13 @@ import { api } from "../api/client";
 import { failureOf } from "../api/errors";
 import { pliesText, statusText, titleOf } from "../chess/status";
 import type { ImportGamesResponse } from "../gen/boardd/v1/game_service_pb";
+import { role } from "../state/role";
 import { gameLink } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Checkbox, Form, Select } from "../ui/fields";
 import { DropZone } from "../ui/files";
 import { useLeaving, useRemembered } from "../ui/hooks";
+import { PlayersOnly } from "./PlayersOnly";
 
 const MAX_ROWS = 100; // of games, and as many of errors and of warnings
 const MAX_BYTES = 4_000_000; // the server takes no larger request
@@ -46,48 +48,59 @@ function count(before: typeof NOTHING, result: ImportGamesResponse): typeof NOTH
     : { ...tally, games, imported: tally.imported + 1 };
 }
 
-export function ImportPage() {
+function noGameIn(file: Blob): string {
+  const source = file instanceof File ? `“${file.name}”` : "This text";
+  return `${source} holds no game. A game in PGN looks like this: 1. e4 e5 2. Nf3 *`;
+}
+
+function Importer() {
   const pasted = useSignal("");
   const fileEncoding = useSignal("");
   const tally = useRemembered<typeof NOTHING>();
   const [busy, lock] = [useSignal(false), useSignal(false)];
-  const problem = useSignal("");
+  const problems = useSignal<string[]>([]);
   const leaving = useLeaving();
 
+  const importFile = async (file: Blob, encoding: string) => {
+    if (file.size > MAX_BYTES)
+      throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
+    // As bytes, since the server knows the encodings and compressions of PGN files.
+    const pgn = new Uint8Array(await file.arrayBuffer());
+    const before = tally.value;
+    for await (const result of api.games.importGames({ pgn, lock: lock.value, encoding }, { signal: leaving }))
+      tally.value = count(tally.value ?? NOTHING, result);
+    if (tally.value === before) complain(noGameIn(file));
+  };
+  const complain = (text: string) => {
+    problems.value = [...problems.value, text].slice(-MAX_ROWS);
+  };
   const run = async (files: Blob[], encoding: string) => {
     if (busy.value) return;
     busy.value = true;
-    problem.value = "";
-    tally.value = NOTHING;
+    problems.value = [];
+    tally.value = undefined;
     try {
-      for (const file of files) {
-        if (file.size > MAX_BYTES)
-          throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
-        // As bytes, since the server knows the encodings and compressions of PGN files.
-        const pgn = new Uint8Array(await file.arrayBuffer());
-        for await (const result of api.games.importGames({ pgn, lock: lock.value, encoding }, { signal: leaving }))
-          tally.value = count(tally.value, result);
-      }
+      for (const file of files) await importFile(file, encoding);
     } catch (error) {
-      problem.value = sentence(failureOf(error).message);
+      complain(sentence(failureOf(error).message));
     }
     busy.value = false;
   };
 
-  const done = tally.value;
-  const report = useRef<HTMLHeadingElement>(null);
+  const done = tally.value ?? (busy.value ? NOTHING : undefined);
+  const page = useRef<HTMLElement>(null);
   useEffect(() => {
-    report.current?.scrollIntoView({ block: "center" });
+    page.current?.querySelector("[role=alert], h2")?.scrollIntoView({ block: "center" });
   }, [busy.value]);
   return (
-    <main class="narrow card stack roomy">
+    <main class="narrow card stack roomy" ref={page}>
       <h1>Import games</h1>
       <p class="muted">
         Each game is played through the squares, move by move. Importing a file again doubles nothing, and brings its
         unfinished games up to date.
       </p>
       <Select label="Encoding of the file" value={fileEncoding} options={ENCODINGS} />
-      <Checkbox label="Lock the games, which needs the admin token" value={lock} />
+      {role.value === "admin" && <Checkbox label="Lock the games, so that players cannot change them" value={lock} />}
       <DropZone onFiles={(files) => run(files, fileEncoding.value)}>
         <b>Drop a PGN file here</b> or choose one. It may be gzip or zstd.
       </DropZone>
@@ -112,14 +125,14 @@ export function ImportPage() {
           </button>
         </div>
       </Form>
-      {problem.value && (
-        <p class="warning" role="alert">
-          {problem.value}
+      {problems.value.map((problem) => (
+        <p key={problem} class="warning" role="alert">
+          {problem}
         </p>
-      )}
+      ))}
       {done && (
         <section class="stack">
-          <h2 aria-live="polite" ref={report}>
+          <h2 aria-live="polite">
             {busy.value && "Importing… "}
             {done.imported} imported, {done.existed} already here, {done.failed} failed
             {done.updated > 0 && `, ${done.updated} updated`}
@@ -152,5 +165,13 @@ export function ImportPage() {
         </section>
       )}
     </main>
+  );
+}
+
+export function ImportPage() {
+  return (
+    <PlayersOnly what="Importing">
+      <Importer />
+    </PlayersOnly>
   );
 }

@@ -1,8 +1,9 @@
-// The boards in play, with results as they come.
+// The boards in play, with the latest results.
+import { type Timestamp, timestampDate } from "@bufbuild/protobuf/wkt";
 import { useEffect, useMemo } from "preact/hooks";
 import { isDenied } from "../api/errors";
 import { readPlacement, sideName } from "../chess/placement";
-import { statusText, titleOf } from "../chess/status";
+import { adjustmentText, statusText, titleOf } from "../chess/status";
 import { moveMarks } from "../game/marks";
 import { Clock } from "../game/Side";
 import { Color, type Game } from "../gen/boardd/v1/game_pb";
@@ -30,21 +31,37 @@ function LiveBoard({ game, time }: { game: Game; time: ServerTime }) {
       </MiniBoard>
       {player(Color.WHITE, game.white)}
       <small>{[game.lastMove?.san, statusText(game)].filter(Boolean).join(" · ")}</small>
+      {[Color.WHITE, Color.BLACK].map((color) => {
+        const adjustment = adjustmentText(color, game.clocks);
+        return adjustment && <small key={color}>{adjustment}</small>;
+      })}
     </a>
   );
 }
 
-function Results({ games }: { games: Game[] }) {
+/** A result of an earlier day has its date, so that it does not pass for one of today. */
+function EndTime({ time }: { time: Timestamp }) {
+  const end = timestampDate(time);
+  const today = end.toDateString() === new Date().toDateString();
+  return (
+    <time dateTime={end.toISOString()}>
+      {end.toLocaleString(undefined, today ? { timeStyle: "short" } : { dateStyle: "medium" })}
+    </time>
+  );
+}
+
+function Results({ games, live }: { games: Game[]; live: boolean }) {
   return (
     <section class="card live-results">
       <h2>Results</h2>
-      {games.length === 0 && <p class="muted">They appear here as games end.</p>}
-      <ol aria-live="polite">
+      {games.length === 0 && live && <p class="muted">They appear here as games end.</p>}
+      <ol aria-live={live ? "polite" : "off"}>
         {games.map((game) => (
           <li key={game.id}>
             <a href={gameLink(game.id)}>{titleOf(game)}</a>
             <b>{game.result.replaceAll("1/2", "½").replace("-", "–").replace("*", "")}</b>
             <small>{statusText(game)}</small>
+            {game.endTime && <EndTime time={game.endTime} />}
           </li>
         ))}
       </ol>
@@ -74,7 +91,8 @@ function useFeed(event: string) {
 
 export function LivePage() {
   const event = bindParam("event");
-  const feed = useFeed(event.value);
+  const eventName = event.value.trim();
+  const feed = useFeed(eventName);
   const [boards, failure] = [feed.boards.value, feed.failure.value];
   if (failure && isDenied(failure)) {
     return (
@@ -97,7 +115,11 @@ export function LivePage() {
             {sentence(failure.message)} {!isFinal(failure) && "Trying again…"}
           </p>
         )}
-        {boards.length === 0 && feed.live.value && <p class="muted">No game is in play. New ones appear here.</p>}
+        {boards.length === 0 && feed.live.value && (
+          <p class="muted">
+            No game is in play{eventName && ` in an event whose whole name is “${eventName}”`}. New ones appear here.
+          </p>
+        )}
         <div class="live-boards">
           {boards.map((game) => (
             <LiveBoard key={game.id} game={game} time={feed.time} />
@@ -105,7 +127,7 @@ export function LivePage() {
         </div>
         {boards.length === MAX_BOARDS && <p class="muted">Only {MAX_BOARDS} boards are shown. Name an event.</p>}
       </section>
-      <Results games={feed.results.value} />
+      <Results games={feed.results.value} live={feed.live.value} />
     </main>
   );
 }

@@ -4,11 +4,13 @@ import { api } from "../api/client";
 import { failureOf } from "../api/errors";
 import { insist } from "../api/patience";
 import type { CreateGameResponse } from "../gen/boardd/v1/game_service_pb";
-import { gameLink, param, seatLink } from "../state/route";
+import { role } from "../state/role";
+import { gameLink, linkWith, param } from "../state/route";
 import { durationOf } from "../state/time";
 import { sentence } from "../trace/narrate";
-import { Checkbox, Copyable, Form, Input, Select } from "../ui/fields";
-import { useRemembered } from "../ui/hooks";
+import { Checkbox, Form, Input, Select } from "../ui/fields";
+import { PlayersOnly } from "./PlayersOnly";
+import { Seats } from "./Seats";
 
 const KINDS: [string, string][] = [
   ["standard", "Standard chess"],
@@ -16,46 +18,36 @@ const KINDS: [string, string][] = [
   ["lab", "Lab board, with no referee"],
 ];
 
-function Seats({ created: { game, whiteToken, blackToken } }: { created: CreateGameResponse }) {
-  const id = game?.id ?? "";
-  return (
-    <main class="narrow card stack roomy">
-      <h1>The seats are ready</h1>
-      <p class="muted">
-        Whoever has a link plays that side. Send one to your opponent now: only this tab can show them.
-      </p>
-      <Copyable label="White's link" text={seatLink(id, whiteToken)} />
-      <Copyable label="Black's link" text={seatLink(id, blackToken)} />
-      <div class="row">
-        <a class="button primary" target="_blank" rel="noopener" href={seatLink(id, whiteToken)}>
-          Play White
-        </a>
-        <a class="button primary" target="_blank" rel="noopener" href={seatLink(id, blackToken)}>
-          Play Black
-        </a>
-        <a class="button" href={gameLink(id)}>
-          Just watch
-        </a>
-      </div>
-    </main>
-  );
+/** The fields that the next game of an evening is likely to share. The address gives their first values. */
+function useSettings() {
+  return {
+    kind: useSignal(param("kind") || "standard"),
+    fen: useSignal(param("fen")),
+    event: useSignal(param("event")),
+    minutes: useSignal(param("minutes")),
+    increment: useSignal(param("increment")),
+    control: useSignal(param("control")),
+    blackControl: useSignal(param("blackControl")),
+    showUp: useSignal(param("showUp")),
+    forfeit: useSignal(param("forfeit") !== ""),
+    seated: useSignal(param("seated") !== ""),
+  };
 }
 
-export function NewGamePage() {
-  const kind = useSignal(param("kind") || "standard");
-  const fen = useSignal(param("fen"));
-  const [white, black, minutes, increment, position] = [
-    useSignal(""),
-    useSignal(""),
-    useSignal(""),
-    useSignal(""),
-    useSignal(""),
-  ];
-  const [control, blackControl, showUp] = [useSignal(""), useSignal(""), useSignal("")];
-  const [seated, forfeit] = [useSignal(false), useSignal(false)];
+/** The seats get an address of their own, so that New leads back to the form. Their tokens stay out of it. */
+function showSeats(created: CreateGameResponse, settings: ReturnType<typeof useSettings>) {
+  const params = Object.entries(settings).map(([name, { value }]) => [name, String(value || "")]);
+  location.hash = linkWith({ ...Object.fromEntries(params), game: created.game?.id });
+  history.replaceState(created, "");
+}
+
+function GameForm() {
+  const settings = useSettings();
+  const { kind, fen, event, minutes, increment, control, blackControl, showUp, forfeit, seated } = settings;
+  const [white, black, position] = [useSignal(""), useSignal(""), useSignal("")];
+  const kinds = KINDS.filter(([name]) => name !== "lab" || role.value === "admin");
   const problem = useSignal("");
-  const created = useRemembered<CreateGameResponse>();
-  const lab = kind.value === "lab";
+  const lab = kind.value === "lab" && role.value === "admin";
   const chess960 = kind.value === "chess960";
 
   const submit = async () => {
@@ -75,6 +67,7 @@ export function NewGamePage() {
       chess960Position: chess960 && !fen.value ? drawn : undefined,
       white: white.value,
       black: black.value,
+      tags: event.value.trim() ? [{ name: "Event", value: event.value.trim() }] : [],
       seated: seated.value,
       timeControl: minutes.value || control.value || blackControl.value ? timeControl : undefined,
       firstMoveTimeout: showUp.value ? durationOf(60 * Number(showUp.value)) : undefined,
@@ -84,20 +77,19 @@ export function NewGamePage() {
       const answer = await insist((requestId) =>
         api.games.createGame({ requestId, fen: fen.value, ...(lab ? { lab } : refereed) }),
       );
-      if (answer.whiteToken) created.value = answer;
+      if (answer.whiteToken) showSeats(answer, settings);
       else location.hash = gameLink(answer.game?.id ?? "");
     } catch (error) {
       problem.value = sentence(failureOf(error).message);
     }
   };
 
-  if (created.value) return <Seats created={created.value} />;
   return (
     <main class="narrow card">
       <Form look="stack roomy" onSubmit={submit}>
         <h1>New game</h1>
         <div class="row">
-          <Select label="Kind" value={kind} options={KINDS} />
+          <Select label="Kind" value={kind} options={kinds} />
           {chess960 && !fen.value && (
             <Input label="Position, 0 to 959" value={position} placeholder="random" pattern="\d{1,3}" />
           )}
@@ -109,6 +101,7 @@ export function NewGamePage() {
               <Input label="White" value={white} placeholder="name" />
               <Input label="Black" value={black} placeholder="name" />
             </div>
+            <Input label="Event" value={event} placeholder="none" />
             <div class="row">
               <Input label="Minutes each" value={minutes} placeholder="no clocks" pattern="\d{1,5}(\.\d+)?" />
               <Input label="Seconds added a move" value={increment} placeholder="0" pattern="\d{1,5}(\.\d+)?" />
@@ -134,5 +127,15 @@ export function NewGamePage() {
         </div>
       </Form>
     </main>
+  );
+}
+
+export function NewGamePage() {
+  const created: CreateGameResponse | null = history.state;
+  if (created?.whiteToken) return <Seats created={created} />;
+  return (
+    <PlayersOnly what="Creating a game">
+      <GameForm />
+    </PlayersOnly>
   );
 }

@@ -5,6 +5,7 @@ import { signal } from "@preact/signals";
 import { api } from "../api/client";
 import { type Failure, failureOf, isDenied } from "../api/errors";
 import { coalesce, sleep } from "../api/patience";
+import { isImported } from "../chess/status";
 import { EventKind, type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { WatchGamesResponse } from "../gen/boardd/v1/game_service_pb";
 import { Shelf } from "./shelf";
@@ -12,6 +13,8 @@ import { ServerTime } from "./time";
 
 export const MAX_BOARDS = 120;
 const MAX_RESULTS = 120;
+/** The server lists results by when their games were created, and a game that began early may have ended last. */
+const LISTED_RESULTS = 1000;
 const RETRY_MS = 1000;
 const REDRAW_MS = 100;
 
@@ -19,6 +22,10 @@ const REDRAW_MS = 100;
 export const isFinal = (failure: Failure) => isDenied(failure) || failure.code === Code.InvalidArgument;
 
 const age = (game: Game) => (game.createTime ? timestampMs(game.createTime) : 0);
+const endMs = (game: Game) => (game.endTime ? timestampMs(game.endTime) : 0);
+
+/** An import is created before its moves are played, and most turn out to be finished. */
+const isInPlay = (game: Game) => game.status === Status.ONGOING && !(isImported(game) && game.version === 1n);
 
 export class Feed {
   readonly boards = signal<Game[]>([]);
@@ -28,13 +35,14 @@ export class Feed {
   readonly time = new ServerTime();
 
   private readonly playing = new Shelf(MAX_BOARDS);
-  private readonly finished = new Shelf(MAX_RESULTS);
+  /** The last to end comes first. The games of an archive have no end time, and so are not here. */
+  private finished: Game[] = [];
   private cursor = "";
   private connected = false;
 
   private readonly redraw = coalesce(async () => {
     this.boards.value = [...this.playing.games].sort((a, b) => age(a) - age(b));
-    this.results.value = [...this.finished.games].reverse();
+    this.results.value = this.finished;
   }, REDRAW_MS);
 
   private take({ kind, game, time, cursor }: WatchGamesResponse) {
@@ -44,24 +52,29 @@ export class Feed {
     this.connected = true;
     this.time.hearOf(time);
     if (kind === EventKind.CAUGHT_UP) this.live.value = true;
-    if (kind === EventKind.RESET) for (const shelf of [this.playing, this.finished]) shelf.games = [];
-    if (game && !game.lab) {
-      const [shelf, other] =
-        game.status === Status.ONGOING ? [this.playing, this.finished] : [this.finished, this.playing];
-      other.drop(game.id);
-      if (kind === EventKind.DELETED || kind === EventKind.LEFT) shelf.drop(game.id);
-      else if (kind === EventKind.PRESENT) shelf.list(game);
-      else shelf.renew(game);
-    }
+    if (kind === EventKind.RESET) [this.playing.games, this.finished] = [[], []];
+    if (game && !game.lab) this.file(game, kind);
     this.redraw();
+  }
+
+  /** Puts a game among the boards, among the results, or in neither. */
+  private file(game: Game, kind: EventKind) {
+    const gone = kind === EventKind.DELETED || kind === EventKind.LEFT;
+    if (gone || !isInPlay(game)) this.playing.drop(game.id);
+    else if (kind === EventKind.PRESENT) this.playing.list(game);
+    else this.playing.renew(game);
+
+    this.finished = this.finished.filter(({ id }) => id !== game.id);
+    if (gone || !game.endTime) return;
+    this.finished = [game, ...this.finished].sort((a, b) => endMs(b) - endMs(a)).slice(0, MAX_RESULTS);
   }
 
   /** Follows the games of an event, or with none all, until the signal ends or the server says no. */
   async follow(event: string, signal: AbortSignal) {
-    const tags = event ? [{ name: "Event", value: event }] : [];
+    const request = { event, results: LISTED_RESULTS };
     while (!signal.aborted) {
       try {
-        for await (const response of api.games.watchGames({ tags, cursor: this.cursor }, { signal })) {
+        for await (const response of api.games.watchGames({ ...request, cursor: this.cursor }, { signal })) {
           this.take(response);
         }
       } catch (error) {

@@ -5,6 +5,9 @@ import { token } from "./tokens";
 
 export type Role = "stranger" | "spectator" | "player" | "admin";
 
+/** Whether a role may create games, and play those without seats. */
+export const isPlayer = (role: Role | undefined) => role === "player" || role === "admin";
+
 /** Unset until the server has said. */
 export const role = signal<Role | undefined>(undefined);
 token.subscribe(() => {

@@ -51,7 +51,7 @@ export function Input({
   value,
   bare,
   ...rest
-}: FieldProps & { placeholder?: string; pattern?: string; required?: boolean }) {
+}: FieldProps & { placeholder?: string; pattern?: string; title?: string; required?: boolean }) {
   return (
     <label class="field">
       {!bare && <span>{label}</span>}
