@@ -19,6 +19,25 @@ func (p *tab) types(label, keys string) {
 	p.do(chromedp.KeyEvent(keys))
 }
 
+// keepNotices has a live page record each notice that comes into sight, since a notice may go before a busy test looks.
+// A notice lets clicks through, so it is made solid for the moment in which the page is asked what covers it.
+func (p *tab) keepNotices() {
+	p.t.Helper()
+	p.sees("[data-link=live]", "")
+	await[bool](p, `(window.told = [], new MutationObserver(() => {
+		const notice = document.querySelector(".notice");
+		if (!notice) return;
+		notice.style.pointerEvents = "auto";
+		if (`+inSight+`(notice)) told.push(notice.textContent);
+		notice.style.pointerEvents = "";
+	}).observe(document.body, {subtree: true, childList: true, characterData: true}), true)`)
+}
+
+func (p *tab) wasTold(notice string) {
+	p.t.Helper()
+	await[bool](p, `told.includes(%s)`, notice)
+}
+
 func TestTheArbitersFormsDoWhatTheySayOnce(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
@@ -29,30 +48,31 @@ func TestTheArbitersFormsDoWhatTheySayOnce(t *testing.T) {
 	arbiter.laptop()
 	player := arbiter.another(s.url + "/#/game/g?seat=" + created.BlackToken)
 	player.phone()
-	player.sees("[data-link=live]", "")
+	player.keepNotices()
+	arbiter.keepNotices()
 	arbiter.press("summary", "Arbiter")
 	arbiter.press("button", "Set the name or tag")
 
 	arbiter.types("Time", "2:00"+kb.Enter)
 	const added = "The arbiter added 2 minutes to White's clock."
-	player.shows(".notice", added)
-	arbiter.shows(".notice", added)
+	player.wasTold(added)
+	arbiter.wasTold(added)
 	arbiter.do(chromedp.KeyEvent(kb.Enter))
 	arbiter.fill("Whose clock", "Black")
 	arbiter.fill("Adjustment", "Subtract")
 	arbiter.types("Time", "1:30"+kb.Enter+kb.Enter)
 	const taken = "The arbiter took 1 minute 30 seconds from Black's clock."
-	player.shows(".notice", taken)
+	player.wasTold(taken)
 	player.visit("#/live")
 	player.shows(".live-board small", added)
 	player.shows(".live-board small", taken)
 	player.shows(".live-board b", "Ada")
 
 	arbiter.types("Value", "Eve"+kb.Enter)
-	arbiter.shows(".notice", "You have set White's name to “Eve”.")
+	arbiter.wasTold("You have set White's name to “Eve”.")
 	arbiter.press("button", "Remove the name")
 	arbiter.press("button", "Remove the name?")
-	arbiter.shows(".notice", "You have removed White's name.")
+	arbiter.wasTold("You have removed White's name.")
 	if version := s.versionOf("g"); version != 5 {
 		t.Errorf("two adjustments and two edits led to version %d", version)
 	}
@@ -216,7 +236,7 @@ func TestWatchKeepsTheEveningsResults(t *testing.T) {
 	const relayed = `[Event "Open"][Site "Wijk"][Date "2025.01.18"][Round "1"][White "Ada"][Black "Bo"] 1. e4 `
 	s := serve(t)
 	s.says([2]string{"new long", "game long"}, [2]string{"new short", "game short"}, [2]string{"resign short", "Black wins"})
-	s.importsText(relayed+"*", "1 imported")
+	s.importsText(relayed+"*", "1 imported, 0 already there, 0 bad")
 	p := openTab(t, s.url+"/#/live")
 	p.laptop()
 	lists := func(want string) {
@@ -231,7 +251,7 @@ func TestWatchKeepsTheEveningsResults(t *testing.T) {
 	for round := range 125 {
 		fmt.Fprintf(&archive, "[Date \"1950.03.01\"][Round \"%d\"][White \"Old\"] 1. d4 1-0\n\n", round)
 	}
-	s.importsText(archive.String(), "125 imported")
+	s.importsText(archive.String(), "125 imported, 0 already there, 0 bad")
 	s.says([2]string{"resign long", "Black wins"})
 	const evening = "long, Ada – Bo, short"
 	lists(evening)
@@ -240,6 +260,7 @@ func TestWatchKeepsTheEveningsResults(t *testing.T) {
 	p.shows("h1", "Black wins")
 	p.back()
 	lists(evening)
+	s.kill()
 	s.restartInPlace()
 	p.do(chromedp.Reload())
 	lists(evening)

@@ -48,9 +48,12 @@ function count(before: typeof NOTHING, result: ImportGamesResponse): typeof NOTH
     : { ...tally, games, imported: tally.imported + 1 };
 }
 
-function noGameIn(file: Blob): string {
+/** Names the file or the text that was refused. The server knows it only as its field "pgn". */
+function problemWith(file: Blob, error: unknown): string {
   const source = file instanceof File ? `“${file.name}”` : "This text";
-  return `${source} holds no game. A game in PGN looks like this: 1. e4 e5 2. Nf3 *`;
+  const reason = failureOf(error).message.replace(/^pgn: /, "");
+  if (reason === "holds no game") return `${source} holds no game. A game in PGN looks like this: 1. e4 e5 2. Nf3 *`;
+  return `${source} could not be imported. ${sentence(reason)}`;
 }
 
 function Importer() {
@@ -66,23 +69,19 @@ function Importer() {
       throw new Error("this is over 4 MB; compress it, or use “boardd import”, which takes any size");
     // As bytes, since the server knows the encodings and compressions of PGN files.
     const pgn = new Uint8Array(await file.arrayBuffer());
-    const before = tally.value;
     for await (const result of api.games.importGames({ pgn, lock: lock.value, encoding }, { signal: leaving }))
       tally.value = count(tally.value ?? NOTHING, result);
-    if (tally.value === before) complain(noGameIn(file));
-  };
-  const complain = (text: string) => {
-    problems.value = [...problems.value, text].slice(-MAX_ROWS);
   };
   const run = async (files: Blob[], encoding: string) => {
     if (busy.value) return;
     busy.value = true;
     problems.value = [];
     tally.value = undefined;
-    try {
-      for (const file of files) await importFile(file, encoding);
-    } catch (error) {
-      complain(sentence(failureOf(error).message));
+    for (const file of files) {
+      if (leaving.aborted) break;
+      await importFile(file, encoding).catch((error) => {
+        problems.value = [...problems.value, problemWith(file, error)].slice(0, MAX_ROWS);
+      });
     }
     busy.value = false;
   };
