@@ -100,8 +100,8 @@ function GameForm() {
             <div class="row">
               <Input label="White" value={white} placeholder="name" />
               <Input label="Black" value={black} placeholder="name" />
+              <Input label="Event" value={event} placeholder="none" />
             </div>
-            <Input label="Event" value={event} placeholder="none" />
             <div class="row">
               <Input label="Minutes each" value={minutes} placeholder="no clocks" pattern="\d{1,5}(\.\d+)?" />
               <Input label="Seconds added a move" value={increment} placeholder="0" pattern="\d{1,5}(\.\d+)?" />
