@@ -6,7 +6,9 @@ import { Color, Kind } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { sentence } from "../trace/narrate";
 import { Checkbox, Form, Input, Select } from "../ui/fields";
+import { allowedIn } from "./allowed";
 
+const QUESTIONS = ["what_am_i", "testmove", "testcapture"];
 const AIMED = ["testmove", "testcapture", "moveto"];
 const LAB_ONLY = ["replace", "done", "unknown"];
 const pieceOptions = (letters: string) => [...letters].map((piece): [string, string] => [piece, pieceName(piece)]);
@@ -62,6 +64,10 @@ export function SendForm({ session, square }: { session: Session; square: string
   const promotion = useSignal("");
   const castle = useSignal(false);
   const answer = useSignal("");
+  const game = session.game.value;
+  const moves = game && allowedIn(session, game).move;
+  const names = [...QUESTIONS, ...(moves ? ["moveto"] : []), ...(moves && game.lab ? LAB_ONLY : [])];
+  if (!names.includes(name.value)) name.value = "what_am_i";
   const aimed = AIMED.includes(name.value);
   const submit = async () => {
     answer.value = "Waiting for the answer…";
@@ -78,11 +84,7 @@ export function SendForm({ session, square }: { session: Session; square: string
     <>
       <h3>Send {square} a message</h3>
       <Form onSubmit={submit}>
-        <Select
-          label="Message"
-          value={name}
-          options={["what_am_i", ...AIMED, ...(session.game.value?.lab ? LAB_ONLY : [])]}
-        />
+        <Select label="Message" value={name} options={names} />
         {aimed && <Input label="To" value={target} placeholder="e4" pattern="[a-hA-H][1-8]" required />}
         {name.value === "moveto" && (
           <Select

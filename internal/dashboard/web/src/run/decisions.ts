@@ -62,6 +62,7 @@ export function decisionText(steps: readonly Step[], at: number): string {
   const pending = [...(before.inFlight ?? []), ...(before.timers ?? [])].find(({ choices }) => choices?.some(isTaken));
   const message = pending ?? step.seen?.[0];
   if (verb === "crash" && !target?.includes(">")) return `${target} crashes`;
+  if (verb === "fire" && message?.sender === message?.receiver) return `a timer of ${target?.split("#")[0]} fires`;
   return message ? aboutMessage(verb, message) : "a message arrives";
 }
 

@@ -108,7 +108,7 @@ export class Run {
     });
   }
 
-  /** Has the coordinator ask all 64 squares, after the run's other calls. */
+  /** Has the coordinator ask all 64 squares, once the run's other calls are done. */
   async audit() {
     const asked = new URLSearchParams(this.start.value).getAll("move").at(-1) === "audit";
     if (!asked) return this.amend((start) => start.append("move", "audit"), true);

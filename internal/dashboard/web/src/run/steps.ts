@@ -65,6 +65,7 @@ export function callsOf(steps: readonly Step[], at = steps.length): Call[] {
   const calls: Call[] = [];
   steps.slice(0, at + 1).forEach(({ seen = [] }, step) => {
     for (const { sender, receiver, name, detail = "", ignored } of seen) {
+      if (sender === receiver) continue;
       const open = calls.at(-1)?.ended === undefined ? calls.at(-1) : undefined;
       if (sender === "client" && !open && !ignored) calls.push({ name: detail, began: step });
       if (receiver === "client" && open) Object.assign(open, { ended: step, error: errorOf({ name, detail }) });

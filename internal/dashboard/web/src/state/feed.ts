@@ -80,7 +80,6 @@ export class Feed {
       } catch (error) {
         if (signal.aborted) break;
         this.failure.value = failureOf(error);
-        this.time.stop();
         if (isFinal(this.failure.value)) break;
       } finally {
         this.live.value = this.connected = false;

@@ -17,7 +17,6 @@ export function moveClockMs(clock: Duration): number | undefined {
 
 export class ServerTime {
   private skewMs?: number;
-  private stoppedAt?: number;
 
   /** News takes time to come, so the server's time is at least what the freshest has said. */
   hear(clocks?: Clocks) {
@@ -30,16 +29,11 @@ export class ServerTime {
     this.skewMs = Math.max(skewMs, this.skewMs ?? skewMs);
   }
 
-  /** A game's clocks stand still while its server is away. */
-  stop() {
-    this.stoppedAt = this.now();
-  }
-
   restart() {
-    this.skewMs = this.stoppedAt = undefined;
+    this.skewMs = undefined;
   }
 
   now(): number {
-    return this.stoppedAt ?? Date.now() + (this.skewMs ?? 0);
+    return Date.now() + (this.skewMs ?? 0);
   }
 }

@@ -14,6 +14,7 @@ const MISHAPS: Record<string, (receiver: string) => string> = {
   "crashes its receiver": (receiver) => `is not handled: ${receiver} crashes`,
   "stops its receiver": (receiver) => `is not handled: ${receiver} stops`,
   "hangs its receiver": (receiver) => `is not handled: ${receiver} hangs`,
+  "makes its receiver panic": (receiver) => `makes ${receiver} panic`,
   fails: () => "fails, and nothing is done",
   "is done, yet fails": () => "is carried out, and yet reported as failed",
   "stamp forged": (receiver) => `is given a new stamp, as the safeguard is off. So ${receiver} obeys it`,
@@ -25,8 +26,8 @@ export const takesEffect = ({ fate, ignored }: Message) => !ignored && (!fate ||
 
 export const detourOf = ({ fate }: Message) => (Object.hasOwn(DETOURS, fate) ? ` ${DETOURS[fate]}` : "");
 
-/** The end of a sentence about a message that has not taken effect. */
-export function mishapOf({ fate, ignored }: Message, receiver: string): string {
+/** The end of a sentence about a message that has not taken effect, unless its fate is not known here. */
+export function mishapOf({ fate, ignored }: Message, receiver: string): string | undefined {
   if (ignored) return `is ignored by ${receiver}: ${ignored}`;
-  return (Object.hasOwn(MISHAPS, fate) && MISHAPS[fate]?.(receiver)) || `goes astray: ${fate}`;
+  return Object.hasOwn(MISHAPS, fate) ? MISHAPS[fate]?.(receiver) : undefined;
 }

@@ -127,7 +127,7 @@ function event({ sender, receiver, name, detail }: Message, chess: boolean): str
   const actor = named(receiver, chess);
   if (name === "panic") return `This crashes ${actor}: ${detail}.`;
   if (name === "crash" && detail) return `A fault crashes ${actor}.`;
-  if (name === "timer") return `Time passes, and a timer of ${actor} fires.`;
+  if (name === "timer") return `Time passes, and a timer of ${actor} fires${detail === "fires" ? "" : ` ${detail}`}.`;
   return undefined;
 }
 
@@ -145,7 +145,9 @@ export function narrate(beat: Beat, chess = true): string {
   const { message, burst, start, end } = beat;
   if (!takesEffect(message)) {
     const mishap = mishapOf(message, named(message.receiver, chess));
-    return `This message from ${named(message.sender, chess)} ${mishap}.`;
+    return mishap
+      ? `This message from ${named(message.sender, chess)} ${mishap}.`
+      : `${plainly(message)} Its fate: ${message.fate}.`;
   }
   if (!chess) return (event(message, chess) ?? plainly(message)) + detourOf(message);
   if (isHandedAgain(beat)) return "The server hands the coordinator the same call again. The client has not retried.";
