@@ -169,7 +169,7 @@ func TestDashboardTellsOfACrashAndOfAnIgnoredMessage(t *testing.T) {
 	p.drag("c1", "f4")
 	p.deliverUntil("replace")
 	p.press("[data-held]:first-child button", "Repeat")
-	p.sees("[data-held]:last-child", "c1 → f4")
+	p.sees("[data-held]", "[repeated]")
 	p.press("button", "Resume")
 	p.holds("f4", "white bishop")
 	p.press(".tabs a", "Sequence")

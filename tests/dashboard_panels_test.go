@@ -14,8 +14,8 @@ func TestRunPageAndAGameShowASquaresClosures(t *testing.T) {
 	reaches := func(piece, yes, no string) {
 		t.Helper()
 		p.shows(".actor-title", piece)
-		p.shows(".closures figure:first-child .target[data-mark="+yes+"]", "")
-		p.shows(".closures figure:nth-child(2) .capture[data-mark="+yes+"]", "")
+		p.shows("figure:has(.target[data-mark="+yes+"])", "Move closure")
+		p.shows("figure:has(.capture[data-mark="+yes+"])", "Capture closure")
 		p.lacks(".closures [data-mark=" + no + "]")
 	}
 	p.fill("Speed", "Instant")

@@ -76,5 +76,5 @@ func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 	p.press("[data-square=e4]", "")
 	p.shows(".tabs", "Actor")
 	p.shows(".actor-title", "e4")
-	p.shows(".facts", "Activity")
+	p.scrollTo(".closures", "Move closure")
 }

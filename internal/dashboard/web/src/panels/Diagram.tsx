@@ -3,7 +3,7 @@ import type { Message } from "../gen/boardd/v1/trace_pb";
 import { familyOf, fateOf, isReply } from "../trace/narrate";
 
 const ORDER = ["outside", "client", "supervisor", "coordinator", "referee", "", "journal"]; // the squares go in the gap
-const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup." };
+const SHORT: Record<string, string> = { coordinator: "coord.", supervisor: "sup.", squares: "all" };
 const place = (actor: string) => ORDER.indexOf(ORDER.includes(actor) ? actor : "");
 
 interface Props {
@@ -22,14 +22,17 @@ export function Arrows({ arrows, stamps, numbers, index = arrows.length, onPick 
   const actors = [...new Set(arrows.flatMap((message) => [message.sender, message.receiver]))];
   actors.sort((a, b) => place(a) - place(b));
   const percent = (actor: string) => (100 * (actors.indexOf(actor) + 0.5)) / actors.length;
-  const letters = Math.max(0, ...actors.filter((actor) => !ORDER.includes(actor)).map(({ length }) => length));
+  const letters = Math.max(
+    0,
+    ...actors.filter((actor) => !ORDER.includes(actor) && !SHORT[actor]).map(({ length }) => length),
+  );
   const column = Math.max(40, Math.min(120, 7 * letters + 10));
   return (
     <div class="sheet" style={{ minWidth: `${actors.length * column}px`, "--actors": String(actors.length) }}>
       <div class="heads">
         {actors.map((actor) => (
           <span key={actor} title={actor}>
-            {(actors.length > 5 && SHORT[actor]) || actor}
+            {(actors.length > 4 && SHORT[actor]) || actor}
           </span>
         ))}
       </div>

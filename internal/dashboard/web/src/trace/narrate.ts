@@ -137,9 +137,6 @@ function plainly({ sender, receiver, detail }: Message): string {
   return `${way}${detail && `: ${detail}`}.`;
 }
 
-/** An operation begins with its call, so a later one is the same again. */
-const isHandedAgain = ({ message, start }: Beat) => message.name === "call" && start > 0;
-
 /** The caption shows the message's name before this. Only in chess does the page know what a message means. */
 export function narrate(beat: Beat, chess = true): string {
   const { message, burst, start, end } = beat;
@@ -150,7 +147,7 @@ export function narrate(beat: Beat, chess = true): string {
       : `${plainly(message)} Its fate: ${message.fate}.`;
   }
   if (!chess) return (event(message, chess) ?? plainly(message)) + detourOf(message);
-  if (isHandedAgain(beat)) return "The server hands the coordinator the same call again. The client has not retried.";
+  if (beat.again) return "The server hands the coordinator the same call again. The client has not retried.";
   if (!burst) return (event(message, chess) ?? meaning(message) ?? plainly(message)) + detourOf(message);
   return ["what_am_i", "i_am"].includes(message.name)
     ? `The coordinator asks the squares what they hold: ${end - start} messages.`
@@ -166,7 +163,7 @@ export function outcomeOf(beats: readonly Beat[]): readonly Beat[] {
 /** A beat as one arrow. A burst goes to "squares". */
 export function arrowOf(beat: Beat): Message {
   const { message, burst, start, end } = beat;
-  if (isHandedAgain(beat)) return { ...message, sender: "supervisor", detail: "the same, handed over again" };
+  if (beat.again) return { ...message, sender: "supervisor", detail: "the same, handed over again" };
   if (!burst) return message;
   return { ...message, sender: "coordinator", receiver: "squares", detail: `and answers, ${end - start} in all` };
 }

@@ -69,6 +69,8 @@ export interface Beat {
   end: number;
   message: Message;
   burst: boolean;
+  /** Whether it is a call that its operation has had before. */
+  again?: boolean;
 }
 
 /** A message that has met with trouble is not hidden among the others. */
@@ -78,6 +80,8 @@ function isRollCall({ sender, receiver, name, fate, ignored }: Message): boolean
   return receiver === "coordinator" && (name === "changed" || name === "i_am");
 }
 
+const isCall = ({ sender, name }: Message) => sender === "client" && name === "call";
+
 /** Folds each long exchange between the coordinator and the squares into one beat. */
 export function beatsOf(messages: readonly Message[]): Beat[] {
   const beats: Beat[] = [];
@@ -86,7 +90,8 @@ export function beatsOf(messages: readonly Message[]): Beat[] {
     const stop = messages.findIndex((other, i) => i >= start && !isRollCall(other));
     const end = stop < 0 ? messages.length : stop;
     const burst = end - start >= MIN_BURST;
-    beats.push({ start, end: burst ? end : start + 1, message, burst });
+    const again = isCall(message) && messages.findIndex(isCall) < start;
+    beats.push({ start, end: burst ? end : start + 1, message, burst, again });
   });
   return beats;
 }
@@ -112,12 +117,7 @@ export const AUDIT = "Audit";
 
 /** What the squares have answered so far, if these messages end in the middle of an audit. */
 export function auditIn(messages: readonly Message[]): { answers: number; fold: Placement } | undefined {
-  const since = messages.slice(
-    Math.max(
-      0,
-      messages.findLastIndex(({ name }) => name === "call"),
-    ),
-  );
+  const since = messages.slice(Math.max(0, messages.findLastIndex(isCall)));
   if (since[0]?.detail !== AUDIT || since.some(({ name }) => name === "answer")) return undefined;
   const answers = since.filter((message) => message.name === "i_am" && takesEffect(message));
   return { answers: new Set(answers.map(({ sender }) => sender)).size, fold: apply(new Map(), answers, "i_am") };
