@@ -107,31 +107,21 @@ func TestLessonsOnAPhoneWithAPoorConnection(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
 	p := openTab(t, serve(t).url+"/#/import")
-	p.do(chromedp.EmulateViewport(390, 664))
+	p.phone()
 	p.failNext("lessons/course")
 	p.visit("#/lesson/5")
 	p.sees("h1", "cannot be reached")
 	p.failNext("workbench/run")
-	p.click("Try again")
-	p.sees("aside .warning", "cannot be reached")
+	p.click("Try again", "Show the scene")
+	p.shows("aside .warning", "cannot be reached")
 	p.click("Try again")
 	p.sees(".caption", "Next:")
-
-	for _, link := range await[[]string](p, `[...document.querySelectorAll("article a[href*='scene=']")].map((a) => a.hash)`) {
-		await[bool](p, `((link) => (link.scrollIntoView(), link.click(), true))(document.querySelector(%s))`, fmt.Sprintf("a[href=%q]", link))
-		_, start, _ := strings.Cut(link, "?")
-		p.stands(start, 0)
-		p.showsWhole(".stage, .controls .row")
-	}
-	p.click("Forward", "Debugger")
-	p.spot("Drop")
-	p.showsWhole(".stage")
 
 	p.visit("#/run?start=scene%3Dcastle%26break%3D1&tab=search")
 	p.sees(".run header", "safeguard is turned off")
 	p.click("Find a bad run")
 	p.sees(".blamed[data-mark=e1]", "")
-	p.showsWhole(".stage")
+	p.shows(".stage", "")
 }
 
 // The page's long timers fire only when the test says, so each loop that plays then takes one step.

@@ -1,16 +1,19 @@
 // A page of the course, beside its scenes.
 import { signal, useSignal } from "@preact/signals";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect } from "preact/hooks";
 import { failureOf } from "../api/errors";
 import { type Course, fetchCourse, type Scene } from "../lessons/course";
-import { Prediction } from "../lessons/Prediction";
+import { Answer, Prediction, useGuess } from "../lessons/Prediction";
 import { Prose } from "../lessons/Prose";
+import { useReadingPlace } from "../lessons/place";
+import { SceneMenu } from "../lessons/SceneMenu";
 import { Theatre } from "../lessons/Theatre";
 import { pageName, splitPage } from "../lessons/text";
 import { NO_PLACE } from "../run/address";
-import { param, setParams, visits } from "../state/route";
+import { param, pushParams, setParams, visits } from "../state/route";
 import { sentence } from "../trace/narrate";
 import { Button } from "../ui/fields";
+import { IconButton } from "../ui/Icon";
 
 const course = signal<Course | undefined>(undefined);
 
@@ -30,88 +33,97 @@ function Contents({ pages, open }: { pages: Course["pages"]; open: string }) {
   );
 }
 
-function Lesson({
-  name,
-  text,
-  scenes,
-  pages,
-}: {
+interface Props {
   name: string;
   text: string;
   scenes: Scene[];
   pages: Course["pages"];
-}) {
+}
+
+function Lesson({ name, text, scenes, pages }: Props) {
   const { before, prediction, after } = splitPage(text);
   const take = useSignal({ number: 0, autoplay: false, visit: 0 });
-  const seen = useSignal(false);
-  const pane = useRef<HTMLElement>(null);
+  const guess = useGuess(name);
+  const announcing = useSignal(false);
+  useReadingPlace();
   const scene =
     scenes.find(({ name }) => name === param("scene")) ??
     scenes.find(({ name }) => name === prediction?.scene) ??
     scenes[0];
   const broken = param("break") !== "" && scene?.safeguard !== undefined;
+  // A narrow screen has room for only one of the two, the text or the scene.
+  const watching = scene && param("scene") !== "" && param("view") !== "text";
 
-  const begin = (scene: string, broken: boolean, autoplay = false) => {
-    setParams({ ...NO_PLACE, scene, break: broken ? "1" : undefined, tab: undefined });
+  // The text opens a scene with pushParams, so that the browser's Back returns to the text.
+  const begin = (navigate: typeof setParams, scene: string, broken: boolean, autoplay = false) => {
+    navigate({ ...NO_PLACE, scene, break: broken ? "1" : undefined, tab: undefined, view: undefined });
     take.value = { number: take.value.number + 1, autoplay, visit: visits.value };
-    const beside = pane.current && getComputedStyle(pane.current).position === "sticky";
-    if (!beside) pane.current?.scrollIntoView({ block: "start" });
+    announcing.value = false;
   };
   // A link to one of this lesson's scenes opens a fresh copy, even of the one on show.
   const follow = (event: MouseEvent) => {
-    const [page, query] = (event.target as Element).closest("article a")?.getAttribute("href")?.split("?") ?? [];
+    const [page, query] = (event.target as Element).closest("a")?.getAttribute("href")?.split("?") ?? [];
     if (page !== `#/lesson/${name}` || !query || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
     const params = new URLSearchParams(query);
-    begin(params.get("scene") ?? "", params.has("break"));
+    begin(pushParams, params.get("scene") ?? "", params.has("break"));
   };
   return (
-    <main class={scene ? "lesson staged" : "lesson"} onClickCapture={follow}>
-      <article class="prose">
+    <main class={["lesson", scene && "staged", watching && "watching"].filter(Boolean).join(" ")}>
+      <article class="prose" onClickCapture={follow}>
         <Contents pages={pages} open={name} />
         <Prose text={before} />
         {prediction && (
-          <Prediction text={prediction} seen={seen.value} onRun={() => begin(prediction.scene, false, true)} />
+          <Prediction
+            text={prediction}
+            guess={guess}
+            onRun={() => begin(pushParams, prediction.scene, false, true)}
+            onAnswerOutOfSight={() => {
+              announcing.value = true;
+            }}
+          />
         )}
+        <Prose text={after} />
       </article>
       {scene && (
-        <aside ref={pane} class={broken ? "broken-scene" : undefined} aria-label="The scene">
-          <div class="row small scenes">
-            {scenes.map((other) => (
-              <button
-                key={other.name}
-                type="button"
-                aria-pressed={other === scene}
-                onClick={() => begin(other.name, false)}
-              >
-                {other.title}
-              </button>
-            ))}
-            {scene.safeguard && (
-              <Button
-                class="danger"
-                title={`The safeguard: ${scene.safeguard}`}
-                onClick={() => begin(scene.name, !broken)}
-              >
-                {broken ? "Mend it" : "Break it"}
-              </Button>
-            )}
-          </div>
-          {broken && <p class="warning">Safeguard off: {scene.safeguard}.</p>}
+        <Button class="primary open-scene" onClick={() => pushParams({ scene: scene.name, view: undefined })}>
+          Show the scene
+        </Button>
+      )}
+      {scene && (
+        <aside class={broken ? "broken-scene" : undefined} aria-label="The scene">
+          <Button class="close-scene" onClick={() => setParams({ view: "text" })}>
+            Return to the text
+          </Button>
+          <SceneMenu
+            scenes={scenes}
+            open={scene}
+            broken={broken}
+            onPick={(name, broken) => begin(setParams, name, broken)}
+          />
           <Theatre
             key={`${scene.name} ${broken} ${take.value.number} ${visits.value}`}
             scene={scene}
             broken={broken}
             autoplay={take.value.autoplay && take.value.visit === visits.value}
             onOver={() => {
-              seen.value ||= scene.name === prediction?.scene && !broken;
+              if (scene.name === prediction?.scene && !broken) guess.seen.value = "yes";
             }}
           />
+          {prediction && announcing.value && (
+            <div class="card announcement">
+              <Answer text={prediction} chosen={guess.chosen.value} />
+              <IconButton
+                icon="close"
+                label="Close the answer"
+                onClick={() => {
+                  announcing.value = false;
+                }}
+              />
+            </div>
+          )}
         </aside>
       )}
-      <article class="prose">
-        <Prose text={after} />
-      </article>
     </main>
   );
 }

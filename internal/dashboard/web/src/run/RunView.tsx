@@ -1,5 +1,6 @@
 // A run on show: its stage, its controls and its tabs. A lesson and the run's own page lay these out differently.
 import type { ComponentChildren } from "preact";
+import { useLayoutEffect, useRef } from "preact/hooks";
 import { SPEEDS, speed } from "../state/preferences";
 import { sentence } from "../trace/narrate";
 import { Button, Select } from "../ui/fields";
@@ -17,8 +18,8 @@ function Controls({ run }: { run: Run }) {
   const [at, atEnd, playing] = [run.at.value, run.atEnd.value, run.playing.value];
   const last = run.branch.value.decisions.length;
   return (
-    <div class="controls">
-      <div class="row tight even">
+    <>
+      <div class="controls">
         <Button disabled={at === 0} onClick={() => run.go(run.at.value - 1)}>
           <Icon icon="back" /> Back
         </Button>
@@ -43,7 +44,7 @@ function Controls({ run }: { run: Run }) {
         </small>
         <Select label="Speed" bare value={speed} options={Object.keys(SPEEDS)} />
       </div>
-    </div>
+    </>
   );
 }
 
@@ -58,6 +59,21 @@ function Trouble({ run }: { run: Run }) {
   );
 }
 
+/** The caption is pinned, and its height depends on its words. The style sheet needs that height to keep the rest clear of it. */
+function useCaptionHeight(shown: boolean) {
+  const desk = useRef<HTMLDivElement>(null);
+  useLayoutEffect(() => {
+    const caption = desk.current?.querySelector<HTMLElement>(".caption");
+    if (!caption) return;
+    const resizing = new ResizeObserver(() => {
+      document.documentElement.style.setProperty("--caption-height", `${caption.offsetHeight}px`);
+    });
+    resizing.observe(caption);
+    return () => resizing.disconnect();
+  }, [shown]);
+  return desk;
+}
+
 interface Props {
   run: Run;
   /** The commands of a scene of tic-tac-toe. */
@@ -67,7 +83,9 @@ interface Props {
 }
 
 export function RunView({ run, script, children }: Props) {
-  if (run.branches.value.length === 0) {
+  const opened = run.branches.value.length > 0;
+  const desk = useCaptionHeight(opened);
+  if (!opened) {
     return <div class="card empty waiting">{run.trouble.value ? <Trouble run={run} /> : "Starting the actors…"}</div>;
   }
   const { drawing } = run.branch.value;
@@ -78,8 +96,8 @@ export function RunView({ run, script, children }: Props) {
   return (
     <>
       <section class="show" data-start={run.start.value} data-step={run.at.value} aria-busy={run.waiting.value > 0}>
-        {(drawing && stages[drawing]) || <Graph run={run} />}
-        <div class="desk">
+        <div class="scenery">{(drawing && stages[drawing]) || <Graph run={run} />}</div>
+        <div class="desk" ref={desk}>
           {children}
           <Controls run={run} />
           {takesMoves(run) && <Moves run={run} />}

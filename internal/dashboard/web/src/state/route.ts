@@ -57,11 +57,18 @@ export function linkWith(changes: Changes): string {
   return write({ ...route.peek(), params });
 }
 
-/** Changes the present view without adding to the browser's history. */
-export function setParams(changes: Changes) {
+/** Whether the browser has gone to another address, with its hashchange still to come. */
+export const hasLeft = () => write(read()) !== write(route.peek());
+
+function changeParams(changes: Changes, method: "replaceState" | "pushState") {
   const link = linkWith(changes);
-  // The page may have just left, with its hashchange still to come.
-  if (link === location.hash || write(read()) !== write(route.peek())) return;
-  history.replaceState(null, "", link);
+  if (link === location.hash || hasLeft()) return;
+  history[method](history.state, "", link);
   route.value = read();
 }
+
+/** Changes the present view without adding to the browser's history. */
+export const setParams = (changes: Changes) => changeParams(changes, "replaceState");
+
+/** Changes the present view so that the browser's Back undoes it. This does not count as a visit. */
+export const pushParams = (changes: Changes) => changeParams(changes, "pushState");

@@ -1,0 +1,36 @@
+// Keeps the reader's place in the text for each entry of the browser's history.
+// The browser would do that itself, but it tries before the text has been drawn.
+import { useLayoutEffect } from "preact/hooks";
+import { hasLeft, visits } from "../state/route";
+import { stored } from "../state/stored";
+
+/** Browsers keep no more entries than this for a tab. */
+const MAX_PLACES = 100;
+
+type Place = [entry: number, scrollY: number];
+
+// A place changes with every scroll, which is more often than a page may write to its history. So the history holds only a key.
+const saved = stored("sessionStorage", "places", "[]");
+const places = (): Place[] => JSON.parse(saved.peek());
+
+function presentEntry(): number {
+  if (!history.state?.entry) history.replaceState({ entry: Math.random() }, "");
+  return history.state.entry;
+}
+
+function save() {
+  if (hasLeft()) return;
+  const entry = presentEntry();
+  const others = places().filter(([other]) => other !== entry);
+  saved.value = JSON.stringify([[entry, scrollY], ...others].slice(0, MAX_PLACES));
+}
+
+export function useReadingPlace() {
+  useLayoutEffect(() => {
+    const top = new Map(places()).get(presentEntry());
+    if (top !== undefined) scrollTo(0, top);
+    save();
+    addEventListener("scroll", save);
+    return () => removeEventListener("scroll", save);
+  }, [visits.value]);
+}
