@@ -68,7 +68,7 @@ var lessonInstructions = []instruction{
 	}},
 	{"teaching", "Play a move in a game, and replay its messages.", func(r reader) {
 		r.visit("#/")
-		r.press("button", "New game")
+		r.press("button", "Start a game")
 		r.live()
 		r.press("[data-square=e2]", "")
 		r.press("[data-square=e4]", "")
@@ -205,7 +205,7 @@ var (
 	namesNoControl = regexp.MustCompile("(?s)```.*?```|<!-- answers -->.*?<!-- end -->|(?m:^)(?:- |\\d+\\. )?\\*\\*[^*]+[.:?]\\*\\*")
 	// A control's name is in bold and has a capital, unlike a term that is being defined. Some verbs need a control too.
 	namesAControl = regexp.MustCompile(`\*\*[A-Z][^*]*\*\*|(?i:\b(?:press|click|tap|drag)\b) \S+`)
-	boldWords     = []string{"**PID**", "**Remember**"}
+	boldWords     = []string{"**PID**", "**Remember**", "**A disk hides nearly all of it**"}
 )
 
 func TestLessonsHaveNoInstructionThatIsNotFollowed(t *testing.T) {
