@@ -64,7 +64,8 @@ var lessonInstructions = []instruction{
 		r.stands("scene=ask", 0)
 		r.turnToScene()
 		r.pick("Speed", "Slow")
-		r.shows("[aria-label=Speed]:has(:checked[value=Slow])", "")
+		r.shows("[aria-label=Speed]", "")
+		await[bool](r.tab, `document.querySelector("[aria-label=Speed]").value === "Slow"`)
 	}},
 	{"teaching", "Play a move in a game, and replay its messages.", func(r reader) {
 		r.visit("#/")
@@ -140,7 +141,7 @@ func (r reader) breakScene(scene string) {
 	r.stands("scene="+scene+"&break=1", 0)
 	r.shows(".warning", "Safeguard off")
 	r.playToTheEnd()
-	r.scrollTo(".desk .verdict.trouble", "")
+	r.scrollTo(".desk .verdict.trouble b", "fails")
 }
 
 // showsClosuresOfC1 requires both closures in sight at once, each with a mark, and a square that they say yes to.

@@ -72,7 +72,7 @@ func TestRunKeepsItsStageControlsAndCaptionInSight(t *testing.T) {
 		p.scrollTo("[aria-label=Speed]", "")
 		p.playToTheEnd()
 		p.showsTheRun()
-		p.scrollTo(".desk .verdict", "")
+		p.scrollTo(".desk .verdict p:last-child", "")
 		p.showsTheRun()
 	})
 }
