@@ -30,7 +30,9 @@ export function useReadingPlace() {
     const top = new Map(places()).get(presentEntry());
     if (top !== undefined) scrollTo(0, top);
     save();
-    addEventListener("scroll", save);
-    return () => removeEventListener("scroll", save);
+    // A scroll is reported with the next frame, which a reload does not wait for.
+    const listening = new AbortController();
+    for (const event of ["scroll", "pagehide"]) addEventListener(event, save, { signal: listening.signal });
+    return () => listening.abort();
   }, [visits.value]);
 }
