@@ -1,21 +1,21 @@
 // The game as chess players see it, beside the board.
-import { timestampDate } from "@bufbuild/protobuf/wkt";
 import { useSignal } from "@preact/signals";
-import { opponent } from "../chess/placement";
-import { statusText } from "../chess/status";
-import { Color, type Game } from "../gen/boardd/v1/game_pb";
+import type { Game } from "../gen/boardd/v1/game_pb";
 import { DEMO_ID, demoRuns } from "../state/demo";
 import { setParams } from "../state/route";
 import type { Session } from "../state/session";
 import { Button, Checkbox, Form, Input } from "../ui/fields";
-import { Actions, Offers } from "./Actions";
+import { Actions } from "./Actions";
+import { allowedIn } from "./allowed";
 import { More } from "./More";
 import { MoveList } from "./MoveList";
 import { homeOf } from "./mode";
 import { Palette } from "./Palette";
-import { Side } from "./Side";
+import { Scoreboard } from "./Scoreboard";
 
-function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
+function TypedMove({ session, game }: { session: Session; game: Game }) {
+  const { lab } = game;
+  const allowed = allowedIn(session, game).move;
   const typed = useSignal("");
   const submit = () => {
     void session.move(typed.value.trim());
@@ -29,8 +29,10 @@ function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
   return (
     <Form look="row tight" onSubmit={submit}>
       <Input label="Move" bare required value={typed} placeholder={`Type a move: ${lab ? "c1f4" : "Nf3"}`} />
-      <button type="submit">Play</button>
-      {!lab && typed.value.trim() && (
+      <button type="submit" disabled={!allowed}>
+        Play
+      </button>
+      {allowed && !lab && typed.value.trim() && (
         <Button title="Play this move and claim the draw that it brings about" onClick={claim}>
           Claim
         </Button>
@@ -40,35 +42,14 @@ function TypedMove({ session, lab }: { session: Session; lab: boolean }) {
 }
 
 export function Scoresheet({ session, game, flipped }: { session: Session; game: Game; flipped: boolean }) {
-  const near = flipped ? Color.BLACK : Color.WHITE;
-  const watching = session.watching.value;
   return (
     <section class="card scoresheet">
-      <header>
-        <h1>{statusText(game)}</h1>
-        <small>
-          {[game.id, game.chess960 && "Chess960", watching && "you are watching"].filter(Boolean).join(" · ")}
-        </small>
-      </header>
-      {game.firstMoveDeadline && (
-        <p class="hint small">
-          Without a move by {timestampDate(game.firstMoveDeadline).toLocaleString()}, the game is{" "}
-          {game.forfeitNoShow ? "forfeited" : "aborted"}.
-        </p>
-      )}
-      {game.id === DEMO_ID && !watching && <Checkbox label="Play by itself" value={demoRuns} />}
-      {game.lab ? (
-        <Palette session={session} />
-      ) : (
-        <div class="sides">
-          <Side session={session} game={game} color={opponent(near)} />
-          <Side session={session} game={game} color={near} />
-        </div>
-      )}
-      <Offers session={session} game={game} />
+      <Scoreboard session={session} game={game} flipped={flipped} />
+      {game.id === DEMO_ID && allowedIn(session, game).change && <Checkbox label="Play by itself" value={demoRuns} />}
+      {game.lab && <Palette session={session} />}
       <MoveList session={session} lab={game.lab} onFlip={() => setParams({ side: flipped ? "white" : "black" })} />
-      {homeOf(session) === "playing" && <TypedMove session={session} lab={game.lab} />}
-      {!watching && !game.locked && <Actions session={session} game={game} />}
+      {homeOf(session) === "playing" && <TypedMove session={session} game={game} />}
+      <Actions session={session} game={game} />
       <More session={session} game={game} />
     </section>
   );

@@ -54,6 +54,9 @@ export const sentence = (text: string) =>
 export const errorOf = ({ name, detail }: Pick<Message, "name" | "detail">) =>
   name === "answer" && detail !== "ok" && detail ? detail : undefined;
 
+/** An answer of the journal that reports an error has a detail that begins so. */
+const FAILED = "failed: ";
+
 const named = (actor: string, chess: boolean) => (chess && !isSquare(actor) ? `the ${actor}` : actor);
 
 /** What a message of chess does when it arrives, or undefined for a name that is not the game's. */
@@ -62,8 +65,7 @@ function meaning(message: Message): string | undefined {
   const from = isSquare(sender) ? sender : `The ${sender}`;
   const target = detail.slice(0, 2);
   const piece = pieceOf(message) ? `a ${pieceName(pieceOf(message))}` : "nothing";
-  // The journal's answers have a detail only when they report an error.
-  if (sender === "journal" && detail) return `The journal reports an error: ${detail}.`;
+  if (detail.startsWith(FAILED)) return `The journal reports an error: ${detail.slice(FAILED.length)}.`;
   switch (name) {
     case "call":
       return "The coordinator is handed a call. It serves one at a time.";
@@ -125,7 +127,7 @@ function event({ sender, receiver, name, detail }: Message, chess: boolean): str
   const actor = named(receiver, chess);
   if (name === "panic") return `This crashes ${actor}: ${detail}.`;
   if (name === "crash" && detail) return `A fault crashes ${actor}.`;
-  if (name === "timer") return `Time passes, and a timer of ${actor} fires.`;
+  if (name === "timer") return `Time passes, and a timer of ${actor} fires${detail === "fires" ? "" : ` ${detail}`}.`;
   return undefined;
 }
 
@@ -143,7 +145,9 @@ export function narrate(beat: Beat, chess = true): string {
   const { message, burst, start, end } = beat;
   if (!takesEffect(message)) {
     const mishap = mishapOf(message, named(message.receiver, chess));
-    return `This message from ${named(message.sender, chess)} ${mishap}.`;
+    return mishap
+      ? `This message from ${named(message.sender, chess)} ${mishap}.`
+      : `${plainly(message)} Its fate: ${message.fate}.`;
   }
   if (!chess) return (event(message, chess) ?? plainly(message)) + detourOf(message);
   if (isHandedAgain(beat)) return "The server hands the coordinator the same call again. The client has not retried.";
