@@ -43,7 +43,7 @@ func TestLessonsScenesInTheBrowser(t *testing.T) {
 			}
 			p.ended(start, run)
 			if broken := found[3] != ""; broken {
-				p.sees(".verdict.trouble", "Broken: ")
+				p.sees(".verdict.trouble", "fails")
 			}
 		}
 		p.sees("h1", strconv.Itoa(n+1)+". ")
@@ -87,7 +87,7 @@ func TestLessonsInTenTabsStepWithoutAToken(t *testing.T) {
 		must(chromedp.Call(p.ctx, page.BringToFront, chromedp.Void{}))(t)
 		p.click("Forward", "Debugger", "Drop") // the fork needs the server
 		p.stands(start, 2)
-		p.sees(".branches [aria-current=true]", "2: drop ")
+		p.sees(".branches [aria-current=true]", "is lost")
 	}
 	p := tabs[len(tabs)-1]
 	p.click("Mirror")
@@ -118,7 +118,7 @@ func TestLessonsOnAPhoneWithAPoorConnection(t *testing.T) {
 	p.sees(".caption", "Next:")
 
 	p.visit("#/run?start=scene%3Dcastle%26break%3D1&tab=search")
-	p.sees(".run header", "safeguard is turned off")
+	p.sees(".run header", "Safeguard off: rollback")
 	p.click("Find a bad run")
 	p.sees(".blamed[data-mark=e1]", "")
 	p.shows(".stage", "")

@@ -49,12 +49,13 @@ func (r reader) turnToText() {
 func (r reader) readTo(selector, text string) (isThere func()) {
 	r.t.Helper()
 	r.scrollTo(selector, text)
-	const height = `String(Math.round([...document.querySelectorAll(%s)].find((e) => e.textContent.includes(%s))?.getBoundingClientRect().top))`
+	const height = `String([...document.querySelectorAll(%s)].find((e) => e.textContent.includes(%s))?.getBoundingClientRect().top)`
 	before := await[string](r.tab, height, selector, text)
 	return func() {
 		r.t.Helper()
 		r.shows(selector, text)
-		await[bool](r.tab, height+` === %s`, selector, text, before)
+		// A line may begin at a fraction of a pixel, but a page scrolls by whole ones.
+		await[bool](r.tab, `Math.abs(`+height+` - %s) <= 1`, selector, text, before)
 	}
 }
 
