@@ -70,7 +70,7 @@ func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 
 	game := s.seatedGame("Ada", "Bo")
 	must(s.OfferDraw(bearing(t.Context(), game.WhiteToken), &boarddv1.OfferDrawRequest{GameId: game.Game.Id}))(t)
-	p.visit("#/game/" + game.Game.Id )
+	p.visit("#/game/" + game.Game.Id)
 	p.shows(".offer", "offers a draw")
 	p.press("button", "Inspect")
 	p.press("[data-square=e4]", "")

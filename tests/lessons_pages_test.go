@@ -153,7 +153,8 @@ func diagram(run *lessons.Run) string {
 		if m.Fate != "" && m.Fate != "delayed" && m.Fate != "out of order" {
 			head = "x"
 		}
-		label := strings.Replace(lessons.Label(m), "[ignored: "+m.Ignored+"]", "[ignored]", 1) // The reason is too long for an arrow.
+		// The reason for ignoring a message is too long for an arrow.
+		label := strings.Replace(lessons.Label(m), "[ignored: "+m.Ignored+"]", "[ignored]", 1)
 		if run.Lesson > 3 { // which introduces stamps
 			label = strings.TrimSpace(m.Stamp + " " + label)
 		}

@@ -150,7 +150,7 @@ export function narrate(beat: Beat, chess = true): string {
   if (beat.again) return "The server hands the coordinator the same call again. The client has not retried.";
   if (!burst) return (event(message, chess) ?? meaning(message) ?? plainly(message)) + detourOf(message);
   return ["what_am_i", "i_am"].includes(message.name)
-    ? `The coordinator asks the squares what they hold: ${end - start} messages.`
+    ? `The coordinator asks the squares what they hold, and they answer: ${end - start} messages.`
     : `The coordinator syncs the squares with the committed board: ${end - start} messages.`;
 }
 
