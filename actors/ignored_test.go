@@ -165,7 +165,7 @@ func TestTheStreamWaitsForASlowReceiverButNotForAHungOne(t *testing.T) {
 
 		r.breakNow("coordinator", boarddv1.Fault_FAULT_HANG)
 		d.step(deliverIt)
-		if got := d.streamed(); len(got) != 2 || got[1].Name != "changed" || got[1].Ignored != "" {
+		if got := d.streamed(); len(got) != 2 || got[1].Name != "changed" || got[1].Fate != "waits for its hung receiver" {
 			r.Errorf("got %v", got)
 		}
 		d.fireDeadline()

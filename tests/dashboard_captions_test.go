@@ -216,4 +216,14 @@ func TestDashboardPausedGameCommitsInSight(t *testing.T) {
 	p.press("button", "Deliver next")
 	p.sees(".moves", "e5")
 	p.shows(".down[data-mark=a1]", "hung")
+
+	p.drag("d2", "d4")
+	p.deliverUntil("appended")
+	p.fill("Victim", "coordinator")
+	p.press("button", "Hang")
+	p.shows(".node", "hung")
+	p.press("button", "Deliver next")
+	p.press(".tabs a", "Log")
+	p.press(".log button", "waits for its hung receiver")
+	p.shows(".caption", "is not handled: the coordinator is hung")
 }

@@ -7,6 +7,7 @@ import (
 	"math"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/coder/websocket"
@@ -49,13 +50,14 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 			return
 		}
 		timeout.Reset(patience)
+		answer := &socketWriter{conn: conn, header: http.Header{}, patience: patience}
 		// The gate reads the body, once it has checked the token. Only then can the socket be watched for its end.
 		body := &watchedBody{ReadCloser: request.Body, atEnd: sync.OnceFunc(func() {
 			_, _ = io.Copy(io.Discard, message) // a failure closes the socket
 			timeout.Stop()
 			open := conn.CloseRead(ctx)
 			go func() {
-				pingUntilSilent(open, conn, patience)
+				answer.pingUntilSilent(open)
 				cancel()
 			}()
 		})}
@@ -64,7 +66,6 @@ func serveSocket(routes http.Handler, patience time.Duration) http.HandlerFunc {
 		}
 		request = request.WithContext(ctx)
 		request.Body, request.Host, request.RemoteAddr, request.TLS = body, r.Host, r.RemoteAddr, r.TLS
-		answer := &socketWriter{conn: conn, header: http.Header{}, patience: patience}
 		routes.ServeHTTP(answer, request)
 		answer.Flush()
 	}
@@ -86,15 +87,19 @@ func readHead(ctx context.Context, conn *websocket.Conn) (_ *http.Request, messa
 
 // pingUntilSilent returns when ctx ends, or a ping gets no answer. So a client
 // that has vanished does not keep its place as a watcher, or a game paused.
-func pingUntilSilent(ctx context.Context, conn *websocket.Conn, patience time.Duration) {
-	for pings := time.Tick(patience); ; {
+func (s *socketWriter) pingUntilSilent(ctx context.Context) {
+	for pings := time.Tick(s.patience); ; {
 		select {
 		case <-ctx.Done():
 			return
 		case <-pings:
 		}
-		waiting, cancel := context.WithTimeout(ctx, patience)
-		err := conn.Ping(waiting)
+		// A write has its own timeout. The library would give a ping behind it only five seconds.
+		if s.sending.Load() {
+			continue
+		}
+		waiting, cancel := context.WithTimeout(ctx, s.patience)
+		err := s.conn.Ping(waiting)
 		cancel()
 		if err != nil {
 			return
@@ -107,6 +112,7 @@ type socketWriter struct {
 	header   http.Header
 	patience time.Duration
 	begun    bool
+	sending  atomic.Bool
 }
 
 func (s *socketWriter) Header() http.Header { return s.header }
@@ -128,5 +134,7 @@ func (s *socketWriter) Write(data []byte) (int, error) {
 func (s *socketWriter) send(kind websocket.MessageType, data []byte) error {
 	ctx, cancel := context.WithTimeout(context.Background(), s.patience)
 	defer cancel()
+	s.sending.Store(true)
+	defer s.sending.Store(false)
 	return s.conn.Write(ctx, kind, data)
 }

@@ -13,6 +13,9 @@ import (
 // receiverGone is the reason of a message that no actor will ever handle.
 const receiverGone = "it was sent to an actor that is gone, and a new one does not get its messages"
 
+// receiverHung is the fate of a message that is read from the log while its receiver is hung.
+const receiverHung = "waits for its hung receiver"
+
 // awaited is a logged message whose receipt has yet to come.
 type awaited struct {
 	position  uint64 // of its record
@@ -67,11 +70,22 @@ func (l *Log[O]) keeps(position uint64) bool { return l.written-position <= LogS
 func (l *Log[O]) ReadComplete(cursor *uint64) (records []Record[O], missed uint64) {
 	l.noteLosses()
 	first := max(*cursor, l.written-min(l.written, LogSize))
+	limit := LogSize
+	var stuck []uint64 // places among the records that are read
 	for _, a := range l.awaited {
-		child, _ := a.recipient.(*supervisor.Child)
-		if a.position >= first && (child == nil || !child.Blocked()) {
-			return l.Read(cursor, int(a.position-first))
+		if a.position < first {
+			continue
 		}
+		child, _ := a.recipient.(*supervisor.Child)
+		if child == nil || !child.Blocked() {
+			limit = int(a.position - first)
+			break
+		}
+		stuck = append(stuck, a.position-first)
 	}
-	return l.Read(cursor, LogSize)
+	records, missed = l.Read(cursor, limit)
+	for _, place := range stuck {
+		records[place].Fate = receiverHung
+	}
+	return records, missed
 }

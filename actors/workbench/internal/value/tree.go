@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strconv"
+	"sync"
 )
 
 // The limits of one tree.
@@ -110,8 +111,9 @@ func partsOf(v reflect.Value) (count int, part func(i int) (name string, v refle
 			return v.Type().Field(fields[i].index).Name, fieldOf(v, fields[i].index)
 		}
 	case reflect.Map:
-		entries := sortedEntries(v)
-		return len(entries), func(i int) (string, reflect.Value) { return entries[i].name, entries[i].value }
+		// To sort a large map is slow, and there may be no room to show any of it.
+		entries := sync.OnceValue(func() []entry { return sortedEntries(v) })
+		return v.Len(), func(i int) (string, reflect.Value) { return entries()[i].name, entries()[i].value }
 	default:
 		return v.Len(), func(i int) (string, reflect.Value) { return strconv.Itoa(i), v.Index(i) }
 	}

@@ -57,6 +57,13 @@ test("an answer that is cut short is no answer", async (t) => {
   assert.equal(await server.outcome, "unreachable");
 });
 
+test("an answer that ends before its stated length is no answer", async (t) => {
+  const server = call(t);
+  await server.send([...frame('{"headers":{"Content-Length":["8"]}}'), ...frame("no game")]);
+  await server.close();
+  assert.equal(await server.outcome, "unreachable");
+});
+
 test("a call fails after five seconds of silence", async (t) => {
   const server = call(t);
   await server.send(HEARTBEAT);

@@ -82,7 +82,10 @@ export async function fetchWatched(
   // A single answer is read here, since Response would replace the error of a body that fails.
   const streams = headers.get("content-type")?.startsWith("application/connect+");
   if (streams) return new Response(streamOf(read, hangUp), head);
-  return new Response(await readAll(read).finally(hangUp), head);
+  const body = await readAll(read).finally(hangUp);
+  // The browser checks only the length of the response around the frames.
+  if (body.size < Number(new Headers(head.headers).get("content-length"))) fail();
+  return new Response(body, head);
 }
 
 export function serverAnswers(signal: AbortSignal): Promise<boolean> {

@@ -70,6 +70,7 @@ export function Debugging({ session, state, subject }: Props & { subject: Subjec
   const { pause, resume, fireDeadline } = api.debug;
   const control = (method: typeof pause | typeof resume | typeof fireDeadline) => () => {
     session.player.goLive();
+    session.pausedHere ||= method === pause;
     method(idsOf(session)).catch(report);
   };
   return (

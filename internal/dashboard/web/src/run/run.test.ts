@@ -98,6 +98,23 @@ test("a refused move leaves the run as it was, and only a busy server is offered
   assert.equal(run.start.value, "scene=test&move=e4");
 });
 
+test("a new move is shown before it is made, though late copies of the moves follow", async () => {
+  const call = (detail: string): Step[] => [
+    { ...stepOf("in"), seen: [{ sender: "client", receiver: "coordinator", name: "call", detail }] },
+    { ...stepOf("out"), seen: [{ sender: "coordinator", receiver: "client", name: "answer", detail: "ok" }] },
+  ];
+  const run = new Run({
+    async run(start: string) {
+      const moves = new URLSearchParams(start).getAll("move");
+      return { ...traceOf([]), steps: [stepOf(""), ...[...moves, ...moves].flatMap(call)] };
+    },
+    search: async () => BAD,
+  });
+  await run.open({ start: "retry=1&move=e4", decisions: [], at: 0 });
+  await run.amend((start) => start.append("move", "e5"));
+  assert.equal(run.at.value, 2);
+});
+
 test("a bad run opens at the step that breaks the check", async () => {
   const { run } = await opened();
   await run.search(1);

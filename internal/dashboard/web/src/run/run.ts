@@ -223,7 +223,11 @@ export class Run {
   }
 
   private showLastCall(branch: Branch) {
-    this.show(branch, (callsOf(branch.steps).at(-1)?.began ?? 0) - 1);
+    const start = new URLSearchParams(this.start.value);
+    const moves = start.getAll("move");
+    // With retry, late copies of the moves follow the last of them, and only an audit comes after those.
+    const last = start.has("retry") && moves.at(-1) !== "audit" ? moves.length - 1 : -1;
+    this.show(branch, (callsOf(branch.steps).at(last)?.began ?? 0) - 1);
   }
 
   private show(branch: Branch, wanted: number, fly = false) {

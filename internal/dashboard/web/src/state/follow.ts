@@ -16,10 +16,11 @@ const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
 
 /** A pause and breakpoints end with the stream that had them, as soon as the server learns that it is gone. */
-function restoreDebugging({ gameId, debuggerId, debug }: Session, pausedNow = false) {
+function restoreDebugging({ gameId, debuggerId, debug, pausedHere }: Session, pausedNow = false) {
   const { paused, breakpoints = [] } = debug.value ?? {};
   if (paused && !pausedNow) notify("The connection was lost, and with it the pause: the game has resumed.");
-  if (paused && pausedNow) api.debug.pause({ gameId, debuggerId }).catch(report);
+  if (paused && pausedNow && (pausedHere || breakpoints.length > 0))
+    api.debug.pause({ gameId, debuggerId }).catch(report);
   if (breakpoints.length > 0) api.debug.setBreakpoints({ gameId, debuggerId, breakpoints }).catch(report);
 }
 
@@ -50,6 +51,7 @@ async function attach(session: Session, signal: AbortSignal) {
       if (first) restoreDebugging(session, news.state?.paused);
       if (first) session.player.load(resume(session.player.recording.value, news));
       else session.player.add(news, news.state?.paused && session.paused.value);
+      if (session.paused.value && news.state?.paused === false) session.pausedHere = false;
       if (news.state) session.debug.value = news.state;
       session.see(news.state?.game);
       session.link.value = "live";

@@ -66,6 +66,8 @@ export class Session {
   readonly api: Clients;
 
   debuggerId = "";
+  /** Whether this tab's button has paused the game. Another debugger may have. */
+  pausedHere = false;
 
   private readonly closing = new AbortController();
   readonly closed = this.closing.signal;

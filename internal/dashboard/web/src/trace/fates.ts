@@ -14,6 +14,7 @@ const MISHAPS: Record<string, (receiver: string) => string> = {
   "crashes its receiver": (receiver) => `is not handled: ${receiver} crashes`,
   "stops its receiver": (receiver) => `is not handled: ${receiver} stops`,
   "hangs its receiver": (receiver) => `is not handled: ${receiver} hangs`,
+  "waits for its hung receiver": (receiver) => `is not handled: ${receiver} is hung`,
   "makes its receiver panic": (receiver) => `makes ${receiver} panic`,
   fails: () => "fails, and nothing is done",
   "is done, yet fails": () => "is carried out, and yet reported as failed",
