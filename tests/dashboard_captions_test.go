@@ -83,15 +83,13 @@ func TestRunPageRestsOnTheOutcomeOfAStep(t *testing.T) {
 	p.visit(s.runLink(start))
 	p.stands(start, 0)
 	p.drag("c1", "f4")
-	p.shows(".tried", "c1f4")
-	p.press("button", "Play")
 	refused("c1f4", "d2")
 
 	// This run goes on after the answer, to sync the squares.
 	p.visit(s.runLink("scene=crash") + "&at=4")
 	p.shows(".caption", "This crashes c1: cannot_moveto")
 	p.press("button", "Play")
-	p.shows(".verdict.order", "c1 crashed with cannot_moveto")
+	p.shows(".verdict.order", "ended with an error.c1 crashed with cannot_moveto")
 
 	p.visit(s.runLink("scene=cost") + "&at=99")
 	p.shows(".caption", "It is stored")
@@ -144,12 +142,24 @@ func TestRunPageLeadsWithTheCauseOfABadRun(t *testing.T) {
 	p.press(".account button", "Step 6")
 	p.shows(".caption", "is lost, so h1 never hears of it")
 	p.shows(".account p", "Step 27")
+	p.fill("Speed", "Instant")
+	p.press(".tabs a", "Mirror")
+	p.press("button", "Ask all 64")
+	p.shows(".panel output.trouble", "e1")
+	p.shows(".account p", "Step 27 The check")
 
 	p.visit(s.runLink("scene=transfer&break=1") + "&at=99")
 	p.shows(".account p", "Step 3 Fault: receipt from savings to checking is lost")
 	p.shows(".account p", "The check “The coins have moved, once” fails")
 	p.visit(s.runLink("scene=standoff&break=1") + "&at=99")
 	p.shows(".account p", "No fault is needed")
+
+	// A lesson does not give a scene's title to another run either.
+	p.visit("#/lesson/9?scene=transfer&break=1&tab=search")
+	p.press("button", "Find a bad run")
+	p.shows(".off-script", "A bad run")
+	p.shows(".account p", "deposit from checking to savings is repeated")
+	p.scrollTo(".branches [aria-current=true]", "is repeated")
 }
 
 func TestDashboardTellsOfACrashAndOfAnIgnoredMessage(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"testing"
 
+	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -47,6 +48,36 @@ func TestDashboardDragOnALabBoardAlwaysSendsMoveTo(t *testing.T) {
 	if version := s.versionOf(id); version != 4 {
 		t.Errorf("the board is at version %d, and not 4", version)
 	}
+}
+
+// swipe drags with a finger.
+func (p *tab) swipe(from, to string) {
+	p.t.Helper()
+	const stages = 8
+	fromX, fromY := p.spot(from)
+	toX, toY := p.spot(to)
+	touch := func(kind input.DispatchTouchEventType, points ...*input.TouchPoint) {
+		must(chromedp.Call(p.ctx, input.DispatchTouchEvent, input.DispatchTouchEventParams{Type: kind, TouchPoints: append([]*input.TouchPoint{}, points...)}))(p.t)
+	}
+	touch("touchStart", &input.TouchPoint{X: fromX, Y: fromY})
+	for i := 1.0; i <= stages; i++ {
+		touch("touchMove", &input.TouchPoint{X: fromX + (toX-fromX)*i/stages, Y: fromY + (toY-fromY)*i/stages})
+	}
+	touch("touchEnd")
+}
+
+func TestDashboardTakesAFingersDragOfAPieceThatIsNotDrawnYet(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	p := openTab(t, s.url+"/#/game/"+s.create(&boarddv1.CreateGameRequest{Lab: true, Fen: "8/8/8/8/8/8/8/8"}))
+	p.do(chromedp.EmulateViewport(390, 664, chromedp.EmulateTouch))
+	p.sees("[data-link=live]", "")
+	p.fill("Speed", "Slow")
+	p.click("white bishop", "c1")
+	p.sees(".moves button", "")
+	p.swipe("c1", "f4")
+	p.sees("[aria-label=Operation]", "MoveTo c1 f4")
 }
 
 func TestDashboardOffersToCrashASquare(t *testing.T) {
@@ -104,7 +135,6 @@ func TestRunPageKeepsItsBranchesThroughATouch(t *testing.T) {
 	p.drag("e8", "d7")
 	p.shows(".tried", "h1h5, e8d7")
 	p.shows(".branches [aria-current=true]", branch)
-	p.press("button", "Play")
 	p.holds("d7", "black king")
 
 	// After rewinding, it is made on the board on show.
@@ -113,8 +143,18 @@ func TestRunPageKeepsItsBranchesThroughATouch(t *testing.T) {
 	p.holds("h1", "white rook")
 	p.click("e1", "d1")
 	await[bool](p, `document.querySelector(".tried b").textContent === "e1d1"`)
-	p.press("button", "Play")
 	p.holds("d1", "white king")
+	p.shows(".hint", "That has dropped 2 moves and 1 branch")
+	p.press("button", "Take it back")
+	p.shows(".tried", "h1h5, e8d7")
+	p.shows(".branches [aria-current=true]", branch)
+
+	// One move may follow another while that is still being played.
+	p.fill("Speed", "Slow")
+	p.drag("e1", "d1")
+	p.shows("button", "Hold")
+	p.drag("e8", "d8")
+	p.shows(".tried", "e1d1, e8d8")
 }
 
 func TestRunPagePlaysTicTacToeOnTheBoardOnShow(t *testing.T) {
@@ -135,6 +175,8 @@ func TestRunPagePlaysTicTacToeOnTheBoardOnShow(t *testing.T) {
 	marked("c3", "O")
 	marked("a1", "X")
 	marked("b2", "free")
+	p.click("a1, X")
+	p.shows(".verdict.order", "a1 was refused")
 
 	p.press(".tabs a", "Actor")
 	p.click("b2, free")

@@ -145,20 +145,15 @@ func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
 	p.click("What if?")
 	p.sees(".caption", "Click two squares")
 	p.click("h1", "h5")
-	p.sees(".caption", "Next: call from client to coordinator arrives")
-	p.holds("h1", "white rook")
-	p.click("Play")
 	p.holds("h5", "white rook")
 
 	p.fill("Move to try", "Kd7")
 	p.click("Try")
 	p.sees(".tried", "h1h5, Kd7")
-	p.holds("h5", "white rook")
-	p.holds("e8", "black king")
-	p.click("Play")
 	p.holds("d7", "black king")
 	p.click("Remove last")
-	p.holds("h1", "white rook")
+	p.holds("e8", "black king")
+	p.holds("h5", "white rook")
 	if after := s.versionOf(id); after != before {
 		t.Errorf("the game went from version %d to %d", before, after)
 	}

@@ -2,6 +2,7 @@
 import { useEffect } from "preact/hooks";
 import { useRun } from "../run/address";
 import { RunView } from "../run/RunView";
+import { isOffScript, titleOf } from "../run/title";
 import type { Scene } from "./course";
 
 interface Props {
@@ -24,5 +25,13 @@ export function Theatre({ scene, broken, autoplay, onOver }: Props) {
   useEffect(() => {
     if (over) onOver();
   }, [over]);
-  return <RunView run={run} script={scene.commands} />;
+  return (
+    <RunView run={run} script={scene.commands}>
+      {isOffScript(run) && (
+        <header class="off-script">
+          <b>{titleOf(run)}</b> <small>and not the scene's own</small>
+        </header>
+      )}
+    </RunView>
+  );
 }

@@ -3,7 +3,7 @@ import { type Compared, compare } from "./changes";
 import type { Field } from "./subject";
 
 /** A part with more fields than this begins closed, unless it has changed. */
-const MAX_OPEN_FIELDS = 6;
+const MAX_OPEN_FIELDS = 8;
 
 function Line({ field: { name, value, change, was } }: { field: Compared }) {
   const Now = change === "removed" ? "del" : change ? "ins" : "span";
@@ -15,10 +15,13 @@ function Line({ field: { name, value, change, was } }: { field: Compared }) {
   );
 }
 
+/** Among many fields the changed ones come first, and the others are folded away. */
 function Fields({ fields }: { fields: readonly Compared[] }) {
+  const touched = fields.filter((field) => field.touched);
+  const others = touched.length > 0 && fields.length > MAX_OPEN_FIELDS ? fields.filter((field) => !field.touched) : [];
   return (
     <ul>
-      {fields.map((field) => (
+      {(others.length > 0 ? touched : fields).map((field) => (
         <li key={field.name}>
           {field.fields.length === 0 ? (
             <Line field={field} />
@@ -32,6 +35,14 @@ function Fields({ fields }: { fields: readonly Compared[] }) {
           )}
         </li>
       ))}
+      {others.length > 0 && (
+        <li>
+          <details>
+            <summary>and {others.length} unchanged</summary>
+            <Fields fields={others} />
+          </details>
+        </li>
+      )}
     </ul>
   );
 }

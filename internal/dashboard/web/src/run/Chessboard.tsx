@@ -7,7 +7,8 @@ import type { Mark } from "../stage/Board";
 import { OFFSTAGE } from "../stage/geometry";
 import { Stage } from "../stage/Stage";
 import { Touch } from "../stage/Touch";
-import { awaitsMove, moveHere } from "./Moves";
+import { notify } from "../state/notice";
+import { awaitsMove, moveHere, takesMoves } from "./Moves";
 import type { Run } from "./run";
 import { arrowsAt, brokenIn } from "./steps";
 import { actorNames } from "./subject";
@@ -26,6 +27,7 @@ export function Chessboard({ run }: { run: Run }) {
   }, [step, clicksMove]);
 
   const play = (from: string, to: string) => {
+    if (takesMoves(run) && !movable) notify("A call is under way. Step on to its end, and then move.");
     if (!movable || !placement.has(from)) return;
     selected.value = undefined;
     const promotes = /^(P.8|p.1)$/.test(placement.get(from) + to) && !new URLSearchParams(run.start.value).has("lab");
@@ -43,6 +45,9 @@ export function Chessboard({ run }: { run: Run }) {
     if (!from && !there) inspect(square);
   };
 
+  // As in a game, a viewer who reaches for a piece has seen enough of the last move.
+  const catchUp = () => (takesMoves(run) && run.playing.value ? run.go(Number.POSITIVE_INFINITY) : run.hold());
+
   const marks = [...actors.values()].flatMap(({ name, activity }): Mark[] =>
     activity === "idle" ? [] : [{ square: name, kind: "down", badge: BADGES[activity] }],
   );
@@ -57,12 +62,12 @@ export function Chessboard({ run }: { run: Run }) {
         placement={placement}
         flipped={false}
         offstage={OFFSTAGE}
-        onPress={() => run.hold()}
+        onPress={catchUp}
         onChoose={choose}
         onLift={(square) => {
           lifted.value = square;
         }}
-        movable={movable}
+        movable={movable || (takesMoves(run) && run.playing.value)}
         onDrop={play}
         onInspect={inspect}
       />

@@ -11,6 +11,9 @@ import { arrowsAt, castOf } from "./steps";
 import { actorNames } from "./subject";
 import type { Status } from "./workbench";
 
+const FULL_SIZE_LETTERS = 10;
+const MAX_NAME_LETTERS = 16;
+
 const percent = (part: number, whole: number) => `${(100 * part) / whole}%`;
 
 function styleOf({ x, y, width, height }: Spot, layout: Layout) {
@@ -23,11 +26,18 @@ function styleOf({ x, y, width, height }: Spot, layout: Layout) {
   };
 }
 
-function Summary({ actor: { name, activity, state } }: { actor: Status }) {
+/** A long name is set smaller, and then loses its middle, since names often differ only at their ends. */
+function Name({ name }: { name: string }) {
+  const half = MAX_NAME_LETTERS / 2;
+  const text = name.length > MAX_NAME_LETTERS ? `${name.slice(0, half - 1)}…${name.slice(-half)}` : name;
+  return <b style={{ fontSize: `${Math.min(1, FULL_SIZE_LETTERS / text.length)}em` }}>{text}</b>;
+}
+
+function Summary({ actor: { name, activity, state }, brief }: { actor: Status; brief: boolean }) {
   return (
     <>
-      <b>{ownName(name)}</b>
-      <small>{activity === "idle" ? state || activity : activity}</small>
+      <Name name={ownName(name)} />
+      <small>{activity === "idle" && !brief ? state || activity : activity}</small>
     </>
   );
 }
@@ -81,7 +91,7 @@ export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
         title={`${name} ${actor.state ?? ""}`}
         onClick={face && !isAboutAnActor() ? face.onClick : () => inspect(name)}
       >
-        {face?.content ?? <Summary actor={actor} />}
+        {face?.content ?? <Summary actor={actor} brief={faceOf !== undefined} />}
       </button>
     );
   };

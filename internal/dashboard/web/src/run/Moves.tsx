@@ -30,6 +30,10 @@ export function Moves({ run }: { run: Run }) {
     void rewrite(run, Number.POSITIVE_INFINITY, typed.value.trim());
     typed.value = "";
   };
+  const removeLast = async () => {
+    await rewrite(run, -1);
+    run.go(Number.POSITIVE_INFINITY);
+  };
   return (
     <>
       <Form look="row tight" onSubmit={submit}>
@@ -39,7 +43,7 @@ export function Moves({ run }: { run: Run }) {
       {moves.length > 0 && (
         <div class="row small tried">
           <b>{moves.join(", ")}</b>
-          <Button onClick={() => rewrite(run, -1)}>Remove last</Button>
+          <Button onClick={removeLast}>Remove last</Button>
         </div>
       )}
     </>

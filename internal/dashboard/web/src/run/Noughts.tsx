@@ -17,7 +17,7 @@ export function Noughts({ run, script = [] }: { run: Run; script?: readonly stri
       for (const name of ["scene", "say"]) start.delete(name);
       start.set("tictactoe", "1");
       for (const command of commands) start.append("say", command);
-    }, true);
+    });
   const say = (command: string) => () => rewrite((commands) => [...commands, command]);
 
   const faceOf = ({ name }: Status): Face | undefined => {

@@ -13,6 +13,7 @@ import { Moves, takesMoves } from "./Moves";
 import { Noughts } from "./Noughts";
 import type { Run } from "./run";
 import { Views } from "./Views";
+import { counted } from "./wording";
 
 function Controls({ run }: { run: Run }) {
   const [at, atEnd, playing] = [run.at.value, run.atEnd.value, run.playing.value];
@@ -55,6 +56,19 @@ function Trouble({ run }: { run: Run }) {
     <div class="warning row small" role="alert">
       <span>{sentence(trouble.reason)}</span>
       {trouble.retry && <Button onClick={trouble.retry}>Try again</Button>}
+    </div>
+  );
+}
+
+function Loss({ run }: { run: Run }) {
+  const loss = run.loss.value;
+  if (!loss) return null;
+  const { moves, branches } = loss;
+  const dropped = [moves > 0 && counted(moves, "move"), branches > 0 && counted(branches, "branch", "branches")];
+  return (
+    <div class="hint row small" role="status">
+      <span>That has dropped {dropped.filter(Boolean).join(" and ")}.</span>
+      <Button onClick={loss.restore}>Take it back</Button>
     </div>
   );
 }
@@ -102,6 +116,7 @@ export function RunView({ run, script, children }: Props) {
           <Controls run={run} />
           {takesMoves(run) && <Moves run={run} />}
           <Trouble run={run} />
+          <Loss run={run} />
           <Commentary run={run} />
           {run.branches.value.length > 1 && <BranchTree run={run} />}
         </div>

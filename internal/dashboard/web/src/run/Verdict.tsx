@@ -19,6 +19,8 @@ function StepLink({ run, at }: { run: Run; at: number }) {
 function Account({ run, broke }: { run: Run; broke: number }) {
   const steps = run.branch.value.steps.slice(0, broke + 1);
   const faults = faultsIn(steps);
+  // The checks at rest wait for an audit. That only looks, so the harm was done before it.
+  const audited = callsOf(steps).some(({ name, began }) => name === AUDIT && began === broke);
   return (
     <output class="verdict trouble account">
       {faults.length === 0 && <p>No fault is needed. The order of the messages is enough.</p>}
@@ -32,7 +34,7 @@ function Account({ run, broke }: { run: Run; broke: number }) {
         .flatMap(brokenIn)
         .map(({ name, detail }) => (
           <p key={name}>
-            <StepLink run={run} at={broke} /> <b>The check “{name}” fails.</b>{" "}
+            <StepLink run={run} at={audited ? broke - 1 : broke} /> <b>The check “{name}” fails.</b>{" "}
             <small>{detail && sentence(detail)}</small>
           </p>
         ))}
@@ -43,14 +45,17 @@ function Account({ run, broke }: { run: Run; broke: number }) {
 /** That the checks hold is good news only if the calls have done what they were for. */
 function Ending({ run }: { run: Run }) {
   const { checks = [] } = run.step.value;
-  const refused = callsOf(run.branch.value.steps).filter(({ name, error }) => error && name !== AUDIT);
+  const failed = callsOf(run.branch.value.steps).filter(({ name, error }) => error && name !== AUDIT);
   const holding = checks.filter(({ result }) => result === "holds").length;
   if (checks.length === 0) return null;
   return (
-    <output class={`verdict account ${holding === checks.length && refused.length === 0 ? "answer" : "order"}`}>
-      {refused.map(({ name, ended = 0, error = "" }) => (
+    <output class={`verdict account ${holding === checks.length && failed.length === 0 ? "answer" : "order"}`}>
+      {failed.map(({ name, ended = 0, error = "", troubled }) => (
         <p key={ended}>
-          <StepLink run={run} at={ended} /> <b>{name} was refused.</b>
+          <StepLink run={run} at={ended} />{" "}
+          <b>
+            {name} {troubled ? "ended with an error" : "was refused"}.
+          </b>
           {ended !== run.at.value && <small>{sentence(error)}</small>}
         </p>
       ))}

@@ -98,7 +98,7 @@ test("a refused move leaves the run as it was, and only a busy server is offered
   assert.equal(run.start.value, "scene=test&move=e4");
 });
 
-test("a new move is shown before it is made, though late copies of the moves follow", async () => {
+test("a new move is played from its beginning, though late copies of the moves follow", async (t) => {
   const call = (detail: string): Step[] => [
     { ...stepOf("in"), seen: [{ sender: "client", receiver: "coordinator", name: "call", detail }] },
     { ...stepOf("out"), seen: [{ sender: "coordinator", receiver: "client", name: "answer", detail: "ok" }] },
@@ -111,6 +111,7 @@ test("a new move is shown before it is made, though late copies of the moves fol
     search: async () => BAD,
   });
   await run.open({ start: "retry=1&move=e4", decisions: [], at: 0 });
+  t.mock.method(run, "play", async () => {});
   await run.amend((start) => start.append("move", "e5"));
   assert.equal(run.at.value, 2);
 });

@@ -27,6 +27,19 @@ interface Trouble {
   retry?(): Promise<void>;
 }
 
+/** What the latest change of the start has dropped, and the way back. */
+interface Loss {
+  moves: number;
+  branches: number;
+  restore(): void;
+}
+
+/** The moves or commands of a start. */
+function requestsOf(start: string): string[] {
+  const params = new URLSearchParams(start);
+  return [...params.getAll("move"), ...params.getAll("say")];
+}
+
 export class Run {
   readonly start = signal("");
   /** The oldest first, which is the way that the run goes by itself. */
@@ -38,6 +51,7 @@ export class Run {
   /** How many requests for steps are unanswered. */
   readonly waiting = signal(0);
   readonly trouble = signal<Trouble | undefined>(undefined);
+  readonly loss = signal<Loss | undefined>(undefined);
   readonly searching = signal(false);
   readonly finding = signal<(Finding & { mostFaults: number }) | undefined>(undefined);
 
@@ -83,10 +97,10 @@ export class Run {
   }
 
   /**
-   * Changes the start's moves or commands, and goes to where the last of them is about to be delivered.
+   * Changes the start's moves or commands, and plays the last of them.
    * A branch is kept if its decisions can still be taken.
    */
-  amend(change: (start: URLSearchParams) => void, thenPlay = false) {
+  amend(change: (start: URLSearchParams) => void) {
     return this.request(async () => {
       const params = new URLSearchParams(this.start.value);
       change(params);
@@ -99,19 +113,21 @@ export class Run {
         if (!branch.error)
           kept.set(old, { ...branch, left: Math.min(old.left, same), reached: Math.min(old.reached, same) });
       }
+      const loss = this.lossOf(start, kept.size);
       batch(() => {
         this.begin(start, first);
+        this.loss.value = loss;
         for (const branch of kept.values()) this.keep(branch);
         this.showLastCall(this.keep(kept.get(this.branch.value) ?? first));
       });
-      if (thenPlay) void this.play();
+      void this.play();
     });
   }
 
   /** Has the coordinator ask all 64 squares, once the run's other calls are done. */
   async audit() {
-    const asked = new URLSearchParams(this.start.value).getAll("move").at(-1) === "audit";
-    if (!asked) return this.amend((start) => start.append("move", "audit"), true);
+    const asked = requestsOf(this.start.value).at(-1) === "audit";
+    if (!asked) return this.amend((start) => start.append("move", "audit"));
     this.showLastCall(this.branch.value);
     await this.play();
   }
@@ -206,12 +222,25 @@ export class Run {
     this.trouble.value = { reason, retry: error instanceof Unavailable ? retry : undefined };
   }
 
+  private lossOf(next: string, kept: number): Loss | undefined {
+    const [start, branches, branch, at] = [this.start.value, this.branches.value, this.branch.value, this.at.value];
+    const restore = () =>
+      batch(() => {
+        this.begin(start, branch);
+        this.branches.value = branches;
+        this.show(branch, at);
+      });
+    const moves = requestsOf(start).length - shared(requestsOf(start), requestsOf(next));
+    const loss = { moves, branches: branches.length - 1 - kept, restore };
+    return loss.moves + loss.branches > 0 ? loss : undefined;
+  }
+
   private begin(start: string, first: Branch) {
     this.hold();
     this.stopSearch();
     this.start.value = start;
     this.branches.value = [first];
-    this.finding.value = undefined;
+    this.finding.value = this.loss.value = undefined;
   }
 
   /** Adds a branch, unless it is one that is there already. The oldest but the first makes room. */
@@ -223,10 +252,9 @@ export class Run {
   }
 
   private showLastCall(branch: Branch) {
-    const start = new URLSearchParams(this.start.value);
-    const moves = start.getAll("move");
+    const moves = requestsOf(this.start.value);
     // With retry, late copies of the moves follow the last of them, and only an audit comes after those.
-    const last = start.has("retry") && moves.at(-1) !== "audit" ? moves.length - 1 : -1;
+    const last = new URLSearchParams(this.start.value).has("retry") && moves.at(-1) !== "audit" ? moves.length - 1 : -1;
     this.show(branch, (callsOf(branch.steps).at(last)?.began ?? 0) - 1);
   }
 

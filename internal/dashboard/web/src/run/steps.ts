@@ -56,19 +56,27 @@ export interface Call {
   /** The steps at which it first arrived, and at which it was answered. */
   began: number;
   ended?: number;
-  /** In chess, why it was refused. */
+  /** Why it did not succeed. */
   error?: string;
+  /** Whether a message met with trouble meanwhile. An error may then be no refusal by the rules. */
+  troubled?: boolean;
 }
 
 /** The calls that have arrived by a step. The client makes one at a time, and may hand that over more than once. */
 export function callsOf(steps: readonly Step[], at = steps.length): Call[] {
   const calls: Call[] = [];
+  let squareSaidNo = false;
   steps.slice(0, at + 1).forEach(({ seen = [] }, step) => {
-    for (const { sender, receiver, name, detail = "", ignored } of seen) {
-      if (sender === receiver) continue;
+    for (const { sender, receiver, name, detail = "", fate, ignored } of seen) {
       const open = calls.at(-1)?.ended === undefined ? calls.at(-1) : undefined;
+      if (sender === receiver) continue;
       if (sender === "client" && !open && !ignored) calls.push({ name: detail, began: step });
-      if (receiver === "client" && open) Object.assign(open, { ended: step, error: errorOf({ name, detail }) });
+      if (!open) continue;
+      open.troubled ||= Boolean(fate);
+      // A reply in tic-tac-toe does not tell whether it is a refusal, but a square's "no" just before it does.
+      const error = name === "reply" && squareSaidNo ? detail : errorOf({ name, detail });
+      if (receiver === "client") Object.assign(open, { ended: step, error });
+      squareSaidNo = name === "no";
     }
   });
   return calls;

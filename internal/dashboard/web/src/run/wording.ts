@@ -1,7 +1,8 @@
 // Puts a search's finding in words.
 import type { Finding } from "./workbench";
 
-export const counted = (n: number, noun: string) => `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
+export const counted = (n: number, one: string, many = `${one}s`) =>
+  `${n.toLocaleString("en")} ${n === 1 ? one : many}`;
 
 function verdictText({ holds, complete, states, seconds, broken, run = [] }: Finding, most: number): string {
   const effort = `${counted(states, "state")} in ${seconds.toFixed(1)} s`;

@@ -95,7 +95,7 @@ export function Touch({ placement, flipped, offstage, movable, onPress, onChoose
           onClick={() => onInspect(actor)}
         />
       ))}
-      <div class="touch" ref={grid}>
+      <div class={movable ? "touch movable" : "touch"} ref={grid}>
         {squares.map((square) => (
           <button
             key={square}

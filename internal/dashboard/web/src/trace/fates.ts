@@ -15,6 +15,7 @@ const MISHAPS: Record<string, (receiver: string) => string> = {
   "stops its receiver": (receiver) => `is not handled: ${receiver} stops`,
   "hangs its receiver": (receiver) => `is not handled: ${receiver} hangs`,
   "waits for its hung receiver": (receiver) => `is not handled: ${receiver} is hung`,
+  "lost with its receiver": (receiver) => `is lost, since ${receiver} has failed and is replaced`,
   "makes its receiver panic": (receiver) => `makes ${receiver} panic`,
   fails: () => "fails, and nothing is done",
   "is done, yet fails": () => "is carried out, and yet reported as failed",

@@ -131,10 +131,14 @@ function event({ sender, receiver, name, detail }: Message, chess: boolean): str
   return undefined;
 }
 
+/** The lists of messages have the rest. */
+const MAX_DETAIL = 90;
+
 /** All that can be said of a message whose name means nothing to the page. */
 function plainly({ sender, receiver, detail }: Message): string {
   const way = sender === receiver ? `at ${receiver}` : `from ${sender} to ${receiver}`;
-  return `${way}${detail && `: ${detail}`}.`;
+  const content = detail.length > MAX_DETAIL ? `${detail.slice(0, MAX_DETAIL)}…` : detail;
+  return `${way}${content && `: ${content}`}.`;
 }
 
 /** The caption shows the message's name before this. Only in chess does the page know what a message means. */
