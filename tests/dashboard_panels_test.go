@@ -1,8 +1,13 @@
 package tests
 
 import (
+	"fmt"
+	"net/http/httptest"
 	"testing"
 
+	"github.com/asynkron/protoactor-go/actor"
+
+	"github.com/boardd/boardd/actors/workbench"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -73,4 +78,41 @@ func TestRunPageShowsAnActorsStateAndMailbox(t *testing.T) {
 		t.Errorf("the deposit of 30 coins is shown as a change from %d to %d", changed[0], changed[1])
 	}
 	p.shows(".panel", "No message is on its way to savings")
+}
+
+type sale struct{ Item string }
+
+// shop has far more state than a line can hold.
+type shop struct{ Stock map[string]int }
+
+func (s *shop) Receive(ctx actor.Context) {
+	if m, ok := ctx.Message().(sale); ok {
+		s.Stock[m.Item]--
+	}
+}
+
+func TestRunPageShowsWhatChangedInALargeState(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	program := func(b *workbench.Bench) {
+		pid := b.Spawn("the-shop-on-the-corner", func() actor.Actor {
+			stock := map[string]int{}
+			for i := range 200 {
+				stock[fmt.Sprintf("item-%03d", i)] = 5
+			}
+			return &shop{stock}
+		})
+		b.Send(pid, sale{"item-190"})
+		b.Send(pid, sale{"item-007"})
+	}
+	served := httptest.NewServer(workbench.Handler(func(string) (workbench.Scene, error) { return workbench.Scene{Program: program}, nil }))
+	t.Cleanup(served.Close)
+	p := openTab(t, served.URL+"/?workbench#/run")
+	p.laptop()
+	p.forwardTo("", 0, 1)
+	p.press(".actor", "corner")
+	p.shows(".state li", `"item-190" 5 4 changed`)
+	p.shows("[data-held]", "item-007")
+	p.press("summary", "and 199 unchanged")
+	p.scrollTo(".state li", `"item-199" 5`)
 }

@@ -29,7 +29,7 @@ export function Theatre({ scene, broken, autoplay, onOver }: Props) {
     <RunView run={run} script={scene.commands}>
       {isOffScript(run) && (
         <header class="off-script">
-          <b>{titleOf(run)}</b> <small>and not the scene's own</small>
+          <b>{titleOf(run)}</b> <small>in place of the scene's own</small>
         </header>
       )}
     </RunView>

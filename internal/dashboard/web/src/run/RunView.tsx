@@ -116,8 +116,8 @@ export function RunView({ run, script, children }: Props) {
           <Controls run={run} />
           {takesMoves(run) && <Moves run={run} />}
           <Trouble run={run} />
-          <Loss run={run} />
           <Commentary run={run} />
+          <Loss run={run} />
           {run.branches.value.length > 1 && <BranchTree run={run} />}
         </div>
       </section>
