@@ -114,5 +114,5 @@ func TestRunPageShowsWhatChangedInALargeState(t *testing.T) {
 	p.shows(".state li", `"item-190" 5 4 changed`)
 	p.shows("[data-held]", "item-007")
 	p.press("summary", "and 199 unchanged")
-	p.scrollTo(".state li", `"item-199" 5`)
+	p.scrollTo(".state b", "item-199")
 }
