@@ -63,6 +63,8 @@ func TestTheArbitersFormsDoWhatTheySayOnce(t *testing.T) {
 	arbiter.types("Time", "1:30"+kb.Enter+kb.Enter)
 	const taken = "The arbiter took 1 minute 30 seconds from Black's clock."
 	player.wasTold(taken)
+	arbiter.types("Time", "99:00"+kb.Enter)
+	arbiter.wasTold("Black would be left with no time, and must keep some: the clock shows 8:30.")
 	player.visit("#/live")
 	player.shows(".live-board small", added)
 	player.shows(".live-board small", taken)
@@ -155,6 +157,20 @@ func TestMovesWithAndWithoutAClockLineUp(t *testing.T) {
 	if len(lefts) != 2 || lefts[0] != lefts[1] {
 		t.Errorf("the moves' numbers begin at %v", lefts)
 	}
+	p.phone()
+	p.scrollTo(".moves time", "1:30:00")
+	gaps := await[[2]float64](p, `((time) => {
+		const [own, next] = [time.previousSibling, time.parentElement.nextSibling.firstChild].map((text) => {
+			const range = new Range();
+			range.selectNode(text);
+			return range.getBoundingClientRect();
+		});
+		const clock = time.getBoundingClientRect();
+		return [clock.left - own.right, next.left - clock.right];
+	})(document.querySelector(".moves time"))`)
+	if gaps[0] >= gaps[1] {
+		t.Errorf("White's clock is %v px from White's move, and %v px from Black's", gaps[0], gaps[1])
+	}
 }
 
 // offers waits until the controls that could change a game, or make one from it, are just these.
@@ -198,10 +214,15 @@ func TestAGamesPageOffersNothingThatWouldBeRefused(t *testing.T) {
 	guest.shows("h1", "Creating a game needs a player's token")
 	guest.offers("#/game/seated?seat="+seats.WhiteToken, "Ask for a takeback, Call off, Resign")
 	guest.offers("#/game/seated?seat="+seats.BlackToken, "Accept, Call off, Decline, Offer draw, Resign")
+	s.says([2]string{"reissue seated black --token admin", "Black now plays"})
+	guest.shows("main p", "The arbiter has replaced your link")
+	guest.do(chromedp.Reload())
+	guest.shows("main p", "The arbiter has replaced your link")
 
 	p := guest.another(s.url + "/#/import")
 	p.useToken("spectator")
 	p.shows("h1", "Importing needs a player's token")
+	p.shows("main p", "This tab has a spectator's token")
 	for _, link := range []string{"#/game/offered", "#/game/seated", "#/game/resigned", archived} {
 		p.offers(link, "")
 	}
@@ -265,4 +286,22 @@ func TestWatchKeepsTheEveningsResults(t *testing.T) {
 	p.do(chromedp.Reload())
 	lists(evening)
 	p.neverSays("Old")
+
+	// Nor do an archive's unfinished games displace those that are being played here, or relayed.
+	s.says([2]string{"new tonight", "game tonight"})
+	second := strings.Replace(relayed, "Ada", "Cy", 1)
+	s.importsText(second+"*", "1 imported, 0 already there, 0 bad")
+	s.importsText(second+"c5 *", "1 updated")
+	s.importsText(strings.NewReplacer("1-0", "*", "Old", "Adjourned").Replace(archive.String()), "125 imported, 0 already there, 0 bad")
+	s.says([2]string{"new last", "game last"}, [2]string{"resign last", "Black wins"})
+	showsTheEvening := func() {
+		t.Helper()
+		p.shows("[data-link=live] .live-results a", "last")
+		p.scrollTo("[data-game=tonight]", "")
+		p.sees(".live-board:nth-child(-n+3)", "Cy")
+	}
+	showsTheEvening()
+	p.phone()
+	p.do(chromedp.Reload())
+	showsTheEvening()
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/internal/testkit"
@@ -112,15 +113,40 @@ func TestDashboardSendsAMoveAgainThatWasLost(t *testing.T) {
 	net := networkTo(t, s.url)
 	black := openTab(t, net.url+"/#/game/"+game.Game.Id+"?seat="+game.BlackToken)
 	black.live()
+	black.sees(".moves", "Nf3")
 	net.cut()
 	black.drag("b8", "c6")
 	black.shows(".banner", clockMayRun)
+	black.shows(".unanswered", "is waiting")
 	before := net.Accepted()
 	eventually(t, "an attempt to reconnect is lost too", func() bool { return net.Accepted() > before })
 	net.change()
 	black.shows("h1", "White to move")
 	black.holds("c6", "black knight")
 	black.lacks(".banner")
+}
+
+func TestDashboardTakesNoSecondMoveBehindOneThatWaits(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	id := s.create(&boarddv1.CreateGameRequest{TimeControl: &boarddv1.TimeControl{Notation: "3600"}})
+	net := networkTo(t, s.url)
+	p := openTab(t, net.url+"/#/game/"+id)
+	p.phone()
+	p.live()
+	p.keepNotices()
+	p.scrollTo("button", "Resign")
+	net.cut()
+	p.types("Move", "e4"+kb.Enter)
+	p.types("Move", "e5"+kb.Enter)
+	p.wasTold("Your move e4 is still waiting, so e5 was not sent.")
+	p.shows(".unanswered", "Your move e4 is waiting")
+	net.change()
+	p.holds("e4", "white pawn")
+	p.lacks(".unanswered, .banner")
+	p.drag("c7", "c5") // which is refused if e5 has been played
+	p.holds("c5", "black pawn")
 }
 
 func TestDashboardListsNoticeASilentConnection(t *testing.T) {
@@ -186,10 +212,14 @@ func TestDashboardDoubtsItsClocksWithoutAConnection(t *testing.T) {
 	s.makeMoves(id, "e4", "e5")
 	p := openTab(t, s.url+"/#/game/"+id)
 	p.live()
+	p.keepNotices()
 	const marks = `[...document.querySelectorAll(".clock")].map((clock) => getComputedStyle(clock, "::after").content).join() === %s`
 	s.kill()
 	p.shows(".banner", clockMayRun)
 	p.neverSays("server is away")
+	p.drag("d2", "d4")
+	p.wasTold("That was not sent, because the connection is lost.")
+	p.click("Resign", "Resign?")
 	await[bool](p, marks, `"?","?"`)
 	await[bool](p, `((now) => (Date.now = () => now() + 300_000, true))(Date.now)`)
 	p.shows(".clock.running", "4:")
@@ -199,4 +229,6 @@ func TestDashboardDoubtsItsClocksWithoutAConnection(t *testing.T) {
 	p.lacks(".banner")
 	p.shows(".clock.running", "9:")
 	await[bool](p, marks, "none,none")
+	p.drag("g1", "f3") // which is refused if the move or the resignation has been sent after all
+	p.holds("f3", "white knight")
 }

@@ -80,7 +80,7 @@ func TestTheDashboardHasAnArbiter(t *testing.T) {
 	newLink := page.value("White's new link")
 
 	page.visit(oldLink)
-	page.sees(".notice", "or replaced")
+	page.sees(".notice", "has replaced your link")
 	page.visit(newLink)
 	page.click("Call off", "Call off?")
 	page.sees("h1", "Aborted")

@@ -9,7 +9,7 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// audit lists the texts outside drawings that are too faint, and the controls whose labels are cut off.
+// audit lists the texts outside drawings that are too faint, and the controls whose labels are cut off or whose borders are faint.
 const audit = `(() => {
 	const pen = new OffscreenCanvas(1, 1).getContext("2d", {willReadFrequently: true});
 	const brightness = (layers) => {
@@ -36,6 +36,11 @@ const audit = `(() => {
 		pen.font = style.fontWeight + " " + style.fontSize + " " + style.fontFamily;
 		const needs = e.matches("select") ? pen.measureText(text).width + 36 : e.scrollWidth;
 		if (e.matches("button, a, select, .heads *, .entry b") && e.clientWidth > 0 && needs > e.clientWidth + 1) faults.add(name + " cuts off " + text);
+		if (e.matches(".caption p, .caption span") && e.getBoundingClientRect().top < e.closest(".caption").getBoundingClientRect().top + 4) faults.add(name + " touches its border");
+		if (e.matches(".field :is(input, textarea)")) {
+			const edge = brightness(layers) / brightness([[getComputedStyle(e).borderTopColor, 1]]);
+			if (Math.max(edge, 1 / edge) < 3) faults.add(name + " has a faint border");
+		}
 		if (e.matches(".who b") && e.scrollHeight > e.clientHeight + 2) faults.add(name + " cuts off " + text);
 	}
 	if (document.documentElement.scrollWidth > innerWidth) faults.add("the page scrolls sideways");
@@ -70,6 +75,27 @@ func TestDashboardCanBeRead(t *testing.T) {
 				t.Errorf("#/%s at %d, %s: %s", view[0], width, theme, fault)
 			}
 		}
+	}
+
+	// A repair has one of the longest captions, and the debugger some of the most crowded rows.
+	p.visit("#/game/" + id + "?tab=debugger")
+	p.live()
+	p.click("Crash a square", "e2")
+	p.sees(".caption", "The board is whole again")
+	p.fill("Victim", "coordinator")
+	for _, screen := range []func(){p.laptop, p.phone} {
+		screen()
+		for _, fault := range await[[]string](p, audit) {
+			t.Errorf("after a repair: %s", fault)
+		}
+	}
+	gap := await[float64](p, `Math.min(...[...document.querySelectorAll(".top nav a")].map((link) => {
+		const word = new Range();
+		word.selectNodeContents(link);
+		return word.getBoundingClientRect();
+	}).map((word, i, words) => i === 0 ? Infinity : word.left - words[i - 1].right))`)
+	if gap < 10 {
+		t.Errorf("on a phone the navigation's words are %v px apart", gap)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"testing"
 
 	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
 
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -56,6 +57,51 @@ func TestDashboardKeepsTheClocksInView(t *testing.T) {
 	p.shows(".clock[aria-label^=Black]", ":")
 }
 
+func TestDashboardKeepsItsModeAndARefusalInView(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	game := s.seatedGame("Ada", "Bo")
+	p := openTab(t, s.url+"/#/game/"+game.Game.Id+"?seat="+game.BlackToken)
+	p.phone()
+	p.live()
+	showsMode := func(name string) {
+		t.Helper()
+		p.atAnyScroll(func() {
+			p.shows(".stage", "")
+			p.shows(".clock.running", ":")
+			p.shows(".mode p", name)
+			p.shows(".mode button", "Back to play")
+		})
+	}
+	p.press(`[aria-label="Starting position"]:enabled`, "")
+	showsMode("The past")
+	p.press("button", "Back to play")
+	p.isIn("playing")
+
+	p.press("button", "Crash a square")
+	showsMode("Crashing")
+	p.sees("button:focus", "Back to play")
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.isIn("playing")
+	p.sees(".mode button:focus", "")
+
+	p.types("Move", "f8f4"+kb.Enter)
+	p.atAnyScroll(func() { p.shows(".why-not", "Why not?") })
+
+	// The controls can still be reached when all that can be pinned is.
+	asWhite := bearing(t.Context(), game.WhiteToken)
+	p.press("button", "Inspect")
+	showsMode("Inspecting")
+	p.shows(".why-not", "Why not?")
+	must(s.OfferDraw(asWhite, &boarddv1.OfferDrawRequest{GameId: game.Game.Id}))(t)
+	must(s.OfferTakeback(asWhite, &boarddv1.OfferTakebackRequest{GameId: game.Game.Id}))(t)
+	p.shows(".offer", "asks for a takeback")
+	showsMode("Inspecting")
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.isIn("playing")
+}
+
 func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()
@@ -67,6 +113,10 @@ func TestDashboardLeavesRoomUnderItsBoardOnAPhone(t *testing.T) {
 	p.press(`.palette [aria-label="white bishop"]`, "")
 	p.press("[data-square=c1]", "")
 	p.holds("c1", "white bishop")
+	p.scrollTo("summary", "End or delete")
+	p.shows(".mode", "Placing")
+	p.do(chromedp.KeyEvent(kb.Escape))
+	p.isIn("playing")
 
 	game := s.seatedGame("Ada", "Bo")
 	must(s.OfferDraw(bearing(t.Context(), game.WhiteToken), &boarddv1.OfferDrawRequest{GameId: game.Game.Id}))(t)

@@ -1,6 +1,7 @@
 package state
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -49,12 +50,24 @@ func (g *Game) adjustClock(call *api.Call, request *boarddv1.AdjustClockRequest)
 	switch {
 	case request.GetAdd() == nil && request.GetSet() == nil:
 		return Change{}, api.BadField("add", "or set must be given")
-	case wanted <= 0 || wanted > maxAdjusted:
-		return Change{}, api.Invalid("INVALID_FIELD", "%s would be left with %v, and a clock is set to more than zero and at most 365 days",
-			api.SideName(request.Color), wanted.Round(time.Millisecond)).With("field", field)
+	case wanted <= 0:
+		return Change{}, api.Invalid("INVALID_FIELD", "%s would be left with no time, and must keep some: the clock shows %s",
+			api.SideName(request.Color), clockText(shown)).With("field", field)
+	case wanted > maxAdjusted:
+		return Change{}, api.Invalid("INVALID_FIELD", "%s would be left with more than 365 days, which is the most that a clock holds",
+			api.SideName(request.Color)).With("field", field)
 	}
 	g.clocks.Add(side, wanted-shown)
 	return Change{Kind: boarddv1.EventKind_EVENT_KIND_CLOCK_ADJUSTED}, nil
+}
+
+// clockText writes a time as a chess clock shows it: "9:54", or "1:30:00".
+func clockText(left time.Duration) string {
+	hours, minutes, seconds := int(left/time.Hour), int(left/time.Minute%60), int(left/time.Second%60)
+	if hours == 0 {
+		return fmt.Sprintf("%d:%02d", minutes, seconds)
+	}
+	return fmt.Sprintf("%d:%02d:%02d", hours, minutes, seconds)
 }
 
 func (g *Game) checkClocks(has bool) error {

@@ -1,7 +1,7 @@
 // The debugger of a live game, which can be paused and given breakpoints.
 import { useSignal } from "@preact/signals";
 import { api } from "../api/client";
-import { ActorState, type Breakpoint, type DebugState } from "../gen/boardd/v1/debugger_pb";
+import type { Breakpoint, DebugState } from "../gen/boardd/v1/debugger_pb";
 import { Debugger } from "../panels/Debugger";
 import { ACTORS, ANY } from "../panels/Log";
 import type { Subject } from "../panels/subject";
@@ -9,7 +9,7 @@ import { report } from "../state/notice";
 import type { Session } from "../state/session";
 import { Button, Form, Select } from "../ui/fields";
 import { Icon } from "../ui/Icon";
-import { faultsOf, idsOf, step } from "./debug";
+import { faultsOf, idsOf, isStuck, step } from "./debug";
 
 // What the post carries. The supervisor's signals, and the answer to a call, cannot be held or struck.
 const TO_SQUARES = ["testmove", "testcapture", "moveto", "what_am_i", "i_am", "replace", "done", "unknown"];
@@ -25,7 +25,7 @@ function Breakpoints({ session, state }: Props) {
   const name = useSignal("replace");
   const actor = useSignal("");
   const set = (breakpoints: Pick<Breakpoint, "name" | "actor">[]) =>
-    api.debug.setBreakpoints({ ...idsOf(session), breakpoints }).catch(report);
+    session.ifConnected(() => api.debug.setBreakpoints({ ...idsOf(session), breakpoints })).catch(report);
   const textOf = (point: Pick<Breakpoint, "name" | "actor">) =>
     `${point.name || "any message"} at ${point.actor || "any actor"}`;
   const without = (text: string) => state.breakpoints.filter((point) => textOf(point) !== text);
@@ -52,12 +52,11 @@ function Breakpoints({ session, state }: Props) {
   );
 }
 
-function quietText({ paused, game, queuedCalls, actors }: DebugState): string {
-  if (game?.clocks) return "A game with clocks cannot be paused, but its actors can still be broken.";
-  if (!paused)
+function quietText(state: DebugState): string {
+  if (state.game?.clocks) return "A game with clocks cannot be paused, but its actors can still be broken.";
+  if (!state.paused)
     return "Pausing stops the real actors, and holds each message until you let it go. Try it: pause, castle, crash the rook's square halfway, and step on. The board always ends whole.";
-  if (queuedCalls > 0 || actors.some(({ state }) => state === ActorState.BUSY))
-    return "Nothing is in flight, yet something is stuck. Fire the deadline to see the watchdog act.";
+  if (isStuck(state)) return "Nothing is in flight, yet something is stuck. Fire the deadline to see the watchdog act.";
   return "Move a piece. Its first message will stop here.";
 }
 
@@ -71,7 +70,7 @@ export function Debugging({ session, state, subject }: Props & { subject: Subjec
   const control = (method: typeof pause | typeof resume | typeof fireDeadline) => () => {
     session.player.goLive();
     session.pausedHere ||= method === pause;
-    method(idsOf(session)).catch(report);
+    session.ifConnected<unknown>(() => method(idsOf(session))).catch(report);
   };
   return (
     <>

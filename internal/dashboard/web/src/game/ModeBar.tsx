@@ -1,4 +1,5 @@
 // Says what a touch on the board will do, and offers the way to the other modes.
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { pieceName } from "../chess/placement";
 import { openTab } from "../panels/chosen";
 import type { Session } from "../state/session";
@@ -15,12 +16,35 @@ function wordsFor(mode: Mode, piece?: string): [name: string, touch: string] {
   return ["Playing", "a touch moves a piece"];
 }
 
+/** A button that changes the mode goes away with it, and hands the focus to the one that comes. */
+function useKeptFocus(mode: Mode) {
+  const bar = useRef<HTMLDivElement>(null);
+  const hadFocus = bar.current?.contains(document.activeElement);
+  useLayoutEffect(() => {
+    if (hadFocus) bar.current?.querySelector("button")?.focus({ preventScroll: true });
+  }, [mode]);
+  return bar;
+}
+
+function useEscape(session: Session) {
+  useEffect(() => {
+    const leave = (event: KeyboardEvent) => {
+      if (event.key === "Escape" && modeOf(session) !== homeOf(session)) play(session);
+    };
+    addEventListener("keydown", leave);
+    return () => removeEventListener("keydown", leave);
+  }, [session]);
+}
+
 export function ModeBar({ session }: { session: Session }) {
   const mode = modeOf(session);
-  const [name, touch] = wordsFor(mode, session.tool.value?.piece);
   const home = homeOf(session);
+  const bar = useKeptFocus(mode);
+  useEscape(session);
+  const cutOff = session.link.value === "lost" && ["playing", "placing", "crashing"].includes(mode);
+  const [name, touch] = cutOff ? ["Offline", "a touch sends nothing"] : wordsFor(mode, session.tool.value?.piece);
   return (
-    <div class={`mode row small ${mode === home ? "answer" : "order"}`} data-mode={mode}>
+    <div class={`mode row small ${mode === home ? "answer" : "away order"}`} data-mode={mode} ref={bar}>
       <p role="status">
         <b>{name}:</b> {touch}
       </p>

@@ -35,6 +35,15 @@ function LostConnection({ game }: { game: Game }) {
   );
 }
 
+/** It takes the place of the game's notes, so that nothing moves under a player's finger. */
+function Waiting({ move }: { move?: string }) {
+  return (
+    <small class="unanswered" role="status">
+      {move ? `Your move ${move}` : "Your request"} is waiting…
+    </small>
+  );
+}
+
 export function Scoreboard({ session, game, flipped }: { session: Session; game: Game; flipped: boolean }) {
   const near = flipped ? Color.BLACK : Color.WHITE;
   const notes = [game.id, game.chess960 && "Chess960", session.watching.value && "you are watching"];
@@ -42,7 +51,11 @@ export function Scoreboard({ session, game, flipped }: { session: Session; game:
     <div class="scoreboard" ref={usePublishedHeight()}>
       <header>
         <h1>{statusText(game)}</h1>
-        <small>{notes.filter(Boolean).join(" · ")}</small>
+        {session.overdue.value.length > 0 ? (
+          <Waiting move={session.waitingMove.value} />
+        ) : (
+          <small>{notes.filter(Boolean).join(" · ")}</small>
+        )}
       </header>
       {game.firstMoveDeadline && (
         <p class="hint small">

@@ -23,7 +23,7 @@ function TypedMove({ session, game }: { session: Session; game: Game }) {
   };
   const claim = () => {
     const move = typed.value.trim();
-    void session.change((ids, options) => session.api.games.claimDraw({ ...ids, move }, options));
+    void session.change((ids, options) => session.api.games.claimDraw({ ...ids, move }, options), move);
     typed.value = "";
   };
   return (

@@ -75,7 +75,10 @@ export function Table({ session, game, flipped }: { session: Session; game: Game
     // A piece that has just been put on a lab board may not be drawn yet, so there the square itself decides.
     if (!game.lab && !placement.has(from)) return;
     if (game.lab)
-      void session.change((ids, options) => squares.moveTo({ ...ids, fromSquare: from, toSquare: to }, options));
+      void session.change(
+        (ids, options) => squares.moveTo({ ...ids, fromSquare: from, toSquare: to }, options),
+        from + to,
+      );
     else if (promotes(placement.get(from), from, to) && (meant.length > 0 || legal.length === 0))
       begun.value = { version: game.version, from, to };
     else void session.move(meant[0]?.san ?? from + to);

@@ -66,16 +66,20 @@ function useInside(session: Session, actor: string): Inside | undefined {
 
 function useBoards(session: Session, state: DebugState | undefined): Boards {
   const problems = useSignal<readonly string[] | undefined>(undefined);
+  const asked = useSignal(false);
   const audit = async () => {
+    if (asked.value) return;
+    asked.value = true;
     problems.value = undefined;
     const found = await session.call(({ gameId }, options) => api.debug.audit({ gameId }, options)).catch(report);
     problems.value = found?.problems;
+    asked.value = false;
   };
   // An operation that is being played back is compared with the board of its own time.
   const { current, beat } = session.player;
   const audited = beat.value && current.value?.operation.name === "Audit" && current.value.operation.placement;
   const mirror = readPlacement(audited || (state?.game?.fen ?? ""));
-  return { mirror, fold: readPlacement(state?.placement ?? ""), audit, problems: problems.value };
+  return { mirror, fold: readPlacement(state?.placement ?? ""), audit, asked: asked.value, problems: problems.value };
 }
 
 function heldIn(session: Session, { held }: DebugState): Waiting[] {

@@ -13,6 +13,7 @@ import { DEMO_ID, playDemo } from "../state/demo";
 import { follow } from "../state/follow";
 import { param } from "../state/route";
 import { Session } from "../state/session";
+import { whySeatIsLost } from "../state/tokens";
 import { sentence } from "../trace/narrate";
 import { TokenForm } from "../ui/TokenForm";
 
@@ -28,10 +29,11 @@ export function GamePage({ gameId }: { gameId: string }) {
   const barred = session.barred.value;
   const lost = session.link.value === "lost";
   if (barred || !game) {
+    const seatLost = barred && isDenied(barred) ? whySeatIsLost(gameId) : undefined;
     return (
       <main class="narrow card empty">
         <h1>{barred ? "This game cannot be shown" : lost ? "Reconnecting…" : "Connecting…"}</h1>
-        {barred && <p>{sentence(barred.message)}</p>}
+        {barred && <p>{seatLost ?? sentence(barred.message)}</p>}
         {barred && isDenied(barred) && <TokenForm />}
         <a href="#/">All games</a>
       </main>

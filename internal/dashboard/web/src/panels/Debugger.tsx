@@ -20,7 +20,7 @@ export function Debugger({ subject, quiet, when, children }: Props) {
     <div class="scroll stack roomy">
       {inFlight ? <Held title="In flight" waiting={inFlight} empty={quiet} /> : <p class="hint">{quiet}</p>}
       {timers.length > 0 && <Held title="Timers" waiting={timers} />}
-      <section>
+      <section class="victim">
         <h3>Break an actor</h3>
         <ActorPicker subject={subject} label="Victim">
           {when}

@@ -68,9 +68,9 @@ function Agreement({ mirror, fold }: { mirror: Placement; fold: Placement }) {
   );
 }
 
-export function Mirror({ subject: { player, boards } }: { subject: Subject }) {
+export function Mirror({ subject: { player, boards, inFlight } }: { subject: Subject }) {
   if (!boards) return null;
-  const { mirror, problems } = boards;
+  const { mirror, asked, problems } = boards;
   const audit = auditIn(player.sentSoFar());
   const fold = audit?.fold ?? boards.fold;
   const found = problems?.map(sentence).join(" ") || "The last audit found the squares and the mirror in agreement.";
@@ -82,6 +82,14 @@ export function Mirror({ subject: { player, boards } }: { subject: Subject }) {
         </Button>
         {mirror && <Agreement mirror={mirror} fold={fold} />}
       </div>
+      {asked && (
+        <output>
+          {audit
+            ? "The audit is under way."
+            : "The audit is waiting for its turn, as the coordinator serves one call at a time."}
+          {inFlight && " The game is paused, so deliver its messages in the Debugger, or resume it."}
+        </output>
+      )}
       {problems && !audit && <output class={problems.length > 0 ? "trouble" : "answer"}>{found}</output>}
       <PlaneNames />
       {mirror ? (

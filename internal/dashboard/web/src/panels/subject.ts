@@ -59,6 +59,8 @@ export interface Boards {
   fold: Placement;
   /** Has the coordinator ask every square. */
   audit(): void;
+  /** Whether an audit has been asked for, and has not been answered. */
+  asked?: boolean;
   /** What the last audit found wrong. Unset if there has been none. */
   problems?: readonly string[];
 }

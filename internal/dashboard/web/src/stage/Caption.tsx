@@ -4,6 +4,7 @@ import { isSquare } from "../chess/placement";
 import type { Refusal } from "../gen/boardd/v1/debugger_pb";
 import { narrate, sentence } from "../trace/narrate";
 import type { Player } from "../trace/player";
+import type { Beat } from "../trace/recording";
 import { MessageName } from "../ui/MessageLine";
 
 const CRASHES = ["CANNOT_MOVETO", "CAPTURING_SAME_TEAM", "UNKNOWN_MESSAGE"];
@@ -11,7 +12,9 @@ const CRASHES = ["CANNOT_MOVETO", "CAPTURING_SAME_TEAM", "UNKNOWN_MESSAGE"];
 interface Props {
   player: Player;
   refusal?: Refusal;
-  /** Shown between operations. */
+  /** What it goes on telling when no message is in the air. */
+  outcome?: readonly Beat[];
+  /** Shown when no message is in the air, after any outcome. */
   children?: ComponentChildren;
 }
 
@@ -21,7 +24,7 @@ function whoSaidNo({ reason, refusedBy }: Refusal): string {
   return `${isSquare(refusedBy) ? refusedBy : `The ${refusedBy}`} said no.`;
 }
 
-export function Caption({ player, refusal, children }: Props) {
+export function Caption({ player, refusal, outcome = [], children }: Props) {
   const beat = player.beat.value;
   // A viewer who has just been refused wants the reason at once; one who steps through wants each message.
   if (refusal && (!beat || player.mode.value === "live")) {
@@ -34,10 +37,13 @@ export function Caption({ player, refusal, children }: Props) {
       </div>
     );
   }
+  const told = beat ? [beat] : outcome;
   return (
     <div class="caption">
-      {beat && <MessageName message={beat.message} />}
-      <p class={beat ? undefined : "muted"}>{beat ? narrate(beat) : children}</p>
+      {told[0] && <MessageName message={told[0].message} />}
+      <p>
+        {told.map((beat) => narrate(beat)).join(" ")} {!beat && <span class="muted">{children}</span>}
+      </p>
     </div>
   );
 }

@@ -8,6 +8,7 @@ import { coalesce, sleep } from "../api/patience";
 import { isImported } from "../chess/status";
 import { EventKind, type Game, Status } from "../gen/boardd/v1/game_pb";
 import type { WatchGamesResponse } from "../gen/boardd/v1/game_service_pb";
+import { liveness } from "./liveness";
 import { Shelf } from "./shelf";
 import { ServerTime } from "./time";
 
@@ -34,14 +35,15 @@ export class Feed {
   readonly failure = signal<Failure | undefined>(undefined);
   readonly time = new ServerTime();
 
-  private readonly playing = new Shelf(MAX_BOARDS);
+  private readonly liveness = (game: Game) => liveness(game, this.time.now());
+  private readonly playing = new Shelf(MAX_BOARDS, this.liveness);
   /** The last to end comes first. The games of an archive have no end time, and so are not here. */
   private finished: Game[] = [];
   private cursor = "";
   private connected = false;
 
   private readonly redraw = coalesce(async () => {
-    this.boards.value = [...this.playing.games].sort((a, b) => age(a) - age(b));
+    this.boards.value = this.playing.games.sort((a, b) => this.liveness(b) - this.liveness(a) || age(a) - age(b));
     this.results.value = this.finished;
   }, REDRAW_MS);
 
@@ -52,7 +54,10 @@ export class Feed {
     this.connected = true;
     this.time.hearOf(time);
     if (kind === EventKind.CAUGHT_UP) this.live.value = true;
-    if (kind === EventKind.RESET) [this.playing.games, this.finished] = [[], []];
+    if (kind === EventKind.RESET) {
+      this.playing.clear();
+      this.finished = [];
+    }
     if (game && !game.lab) this.file(game, kind);
     this.redraw();
   }

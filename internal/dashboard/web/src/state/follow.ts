@@ -10,10 +10,12 @@ import { resume } from "../trace/recording";
 import { notify, report } from "./notice";
 import { learnRole, role } from "./role";
 import type { Session } from "./session";
-import { keepSeat, seatToken, token } from "./tokens";
+import { loseSeat, seatToken, token } from "./tokens";
 
 const FIRST_RETRY_MS = 250;
 const LAST_RETRY_MS = 3000;
+const SEAT_REPLACED = "The arbiter has replaced your link to this game. Ask the arbiter for the new one.";
+const NO_SEAT = "Your link is no seat at this game. It may have been cut short, or replaced.";
 
 /** A pause and breakpoints end with the stream that had them, as soon as the server learns that it is gone. */
 function restoreDebugging({ gameId, debuggerId, debug, pausedHere }: Session, pausedNow = false) {
@@ -52,7 +54,9 @@ async function attach(session: Session, signal: AbortSignal) {
       if (first) session.player.load(resume(session.player.recording.value, news));
       else session.player.add(news, news.state?.paused && session.paused.value);
       if (session.paused.value && news.state?.paused === false) session.pausedHere = false;
+      const stepped = first ? undefined : (news.messages.at(-1)?.operation ?? session.stepped.value);
       if (news.state) session.debug.value = news.state;
+      session.stepped.value = session.paused.value ? stepped : undefined;
       session.see(news.state?.game);
       session.link.value = "live";
     });
@@ -108,8 +112,9 @@ async function keepStreaming(session: Session, signal: AbortSignal) {
     retryMs = session.link.value === "live" ? FIRST_RETRY_MS : Math.min(2 * retryMs, LAST_RETRY_MS);
     session.link.value = "lost";
     if (failure && isDenied(failure) && seatToken(session.gameId)) {
-      notify("That link is no seat at this game. It may have been cut short, or replaced.");
-      return keepSeat(session.gameId, ""); // and the page opens the game afresh
+      const why = failure.reason === "TOKEN_REPLACED" ? SEAT_REPLACED : NO_SEAT;
+      notify(why);
+      return loseSeat(session.gameId, why); // and the page opens the game afresh
     }
     if (failure && (isDenied(failure) || [Code.NotFound, Code.InvalidArgument, Code.DataLoss].includes(failure.code))) {
       session.barred.value = failure;

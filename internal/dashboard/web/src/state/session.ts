@@ -1,7 +1,7 @@
 // One open game: what the page knows of it, and the calls that change it.
 import { create } from "@bufbuild/protobuf";
 import { timestampNow } from "@bufbuild/protobuf/wkt";
-import type { CallOptions } from "@connectrpc/connect";
+import { type CallOptions, Code } from "@connectrpc/connect";
 import { computed, signal } from "@preact/signals";
 import { type Clients, connect } from "../api/client";
 import { type Failure, failureOf } from "../api/errors";
@@ -10,8 +10,10 @@ import { answerTo } from "../chess/offers";
 import { type DebugState, OperationSchema } from "../gen/boardd/v1/debugger_pb";
 import { Color, type Game, type Move, Status } from "../gen/boardd/v1/game_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
+import { sentence } from "../trace/narrate";
 import { END, NO_OPERATION, Player } from "../trace/player";
 import { notify, report } from "./notice";
+import { Outbox } from "./outbox";
 import { beatMs } from "./preferences";
 import { role } from "./role";
 import { param } from "./route";
@@ -19,7 +21,6 @@ import { moveClockMs, ServerTime } from "./time";
 import { seatToken, token } from "./tokens";
 
 const MAX_PAGES = 6; // of 1,000 half-moves
-const MAX_WAITING = 3; // a browser has only six connections to a host
 const CALL_TIMEOUT_MS = 30 * 60_000; // a call in a paused game waits to be stepped through
 
 export interface Score {
@@ -61,6 +62,15 @@ export class Session {
     const theirs = this.seat.value && this.player.mode.value === "live" && operation?.detail !== this.tried.value;
     return theirs ? undefined : operation?.refusal;
   });
+  /** The operation of the last message in the present pause. */
+  readonly stepped = signal<bigint | undefined>(undefined);
+  private readonly outbox = new Outbox();
+  /** The calls whose answers are late. A move that the board already shows is not, nor one that the debugger shows. */
+  readonly overdue = computed(() => {
+    if (this.paused.value && this.link.value === "live") return [];
+    return this.outbox.overdue.value.filter(({ move }) => !move || move.fen === this.game.value?.fen);
+  });
+  readonly waitingMove = computed(() => this.overdue.value.find(({ move }) => move)?.move?.text);
   readonly time = new ServerTime();
   /** Calls as the holder of this game's seat, if the tab has one. */
   readonly api: Clients;
@@ -72,7 +82,6 @@ export class Session {
   private readonly closing = new AbortController();
   readonly closed = this.closing.signal;
   private readonly tried = signal("");
-  private waiting = 0;
   private ownOperations = 0n;
 
   constructor(readonly gameId: string) {
@@ -124,36 +133,50 @@ export class Session {
     }
   }, 150);
 
-  /** Makes a call that waits in the game's queue, and sends it again while its outcome is unknown. */
-  async call<T>(send: Sender<T>): Promise<T> {
-    if (this.waiting >= MAX_WAITING) throw new Error("earlier calls are still waiting for this game");
-    this.waiting++;
-    this.player.goLive();
-    try {
-      const options = { timeoutMs: this.game.value?.clocks ? undefined : CALL_TIMEOUT_MS, signal: this.closed };
-      return await insist((requestId) => send({ gameId: this.gameId, requestId }, options));
-    } finally {
-      this.waiting--;
-    }
+  /** Nothing is sent without a connection, since it could take effect long after the viewer has given it up. */
+  async ifConnected<T>(send: () => Promise<T>): Promise<T> {
+    if (this.link.value === "lost") throw new Error("that was not sent, because the connection is lost");
+    return send();
+  }
+
+  /**
+   * Makes a call that waits in the game's queue, and sends it again while its outcome is unknown.
+   * A call that makes a move names it, and is not sent behind another move.
+   */
+  async call<T>(send: Sender<T>, move?: string): Promise<T> {
+    if (move && !this.paused.value) await this.outbox.settle();
+    const earlier = move && this.waitingMove.value;
+    if (earlier) throw new Error(`your move ${earlier} is still waiting, so ${move} was not sent`);
+    const options = { timeoutMs: this.game.value?.clocks ? undefined : CALL_TIMEOUT_MS, signal: this.closed };
+    const call = () => {
+      this.player.goLive();
+      return insist((requestId) => send({ gameId: this.gameId, requestId }, options));
+    };
+    const made = move ? { text: move, fen: this.game.value?.fen ?? "" } : undefined;
+    return this.ifConnected(() => this.outbox.send(call, made));
   }
 
   /** Makes a change, and reports a refusal to the viewer. */
-  async change(send: Sender<{ game?: Game }>) {
-    this.see((await this.call(send).catch(report))?.game);
+  async change(send: Sender<{ game?: Game }>, move?: string) {
+    this.see((await this.call(send, move).catch(report))?.game);
   }
 
   async move(move: string) {
     const placement = this.game.value?.fen ?? "";
     // Without the debugger's stream, a player still gets the messages of their own move.
     const trace = !this.attached.value;
-    this.tried.value = move;
     try {
-      const answer = await this.call((ids, options) => this.api.games.makeMove({ ...ids, move, trace }, options));
+      const answer = await this.call((ids, options) => {
+        this.tried.value = move;
+        return this.api.games.makeMove({ ...ids, move, trace }, options);
+      }, move);
       if (trace) this.recordOwn(answer.game?.lastMove?.san ?? move, placement, answer.messages);
       this.see(answer.game);
     } catch (error) {
       const failure = failureOf(error);
-      if (!failure.refusedBy) report(error);
+      if (failure.code === Code.Unavailable)
+        notify(`${sentence(failure.message)} Your move ${move} may not have been played, and is not sent again.`);
+      else if (!failure.refusedBy) report(error);
       else if (trace) this.recordOwn(move, placement, failure.trace, failure);
       if (trace && failure.refusedBy && failure.trace.length === 0) notify(failure.message);
     }

@@ -2,24 +2,43 @@
 import type { Game } from "../gen/boardd/v1/game_pb";
 
 export class Shelf {
-  games: Game[] = [];
+  private places: { game: Game; claim: number }[] = [];
 
-  constructor(private readonly limit: number) {}
+  /** A full shelf gives up the game with the weakest claim, and of several the quietest. */
+  constructor(
+    private readonly limit: number,
+    private readonly claimOf: (game: Game) => number,
+  ) {}
+
+  get games(): Game[] {
+    return this.places.map(({ game }) => game);
+  }
+
+  clear() {
+    this.places = [];
+  }
 
   drop(id: string) {
-    this.games = this.games.filter((game) => game.id !== id);
+    this.places = this.places.filter(({ game }) => game.id !== id);
   }
 
   /** Takes a game that has just changed. */
   renew(game: Game) {
     this.drop(game.id);
-    this.games = [...this.games, game].slice(-this.limit);
+    this.insert(game, this.places.length);
   }
 
-  /** Takes a game from a list. That comes newest first, so those that are here already have the better claim. */
+  /** Takes a game from a list. That comes newest first, so a game that is not here yet counts as the quietest. */
   list(game: Game) {
-    const place = this.games.findIndex(({ id }) => id === game.id);
-    if (place >= 0) this.games[place] = game;
-    else if (this.games.length < this.limit) this.games.unshift(game);
+    const known = this.places.findIndex((place) => place.game.id === game.id);
+    this.drop(game.id);
+    this.insert(game, Math.max(known, 0));
+  }
+
+  private insert(game: Game, at: number) {
+    this.places.splice(at, 0, { game, claim: this.claimOf(game) });
+    if (this.places.length <= this.limit) return;
+    const weakest = this.places.reduce((weakest, place) => (place.claim < weakest.claim ? place : weakest));
+    this.drop(weakest.game.id);
   }
 }
