@@ -20,6 +20,8 @@ function hint(session: Session): string {
   const ply = viewedPly(session);
   if (ply !== undefined) return `The position after ${pliesText(ply)}.`;
   if (session.player.mode.value !== "live") return "The end of this operation. Step back through it, or go live.";
+  if (session.link.value === "lost")
+    return "The game may have gone on. Nothing can be changed until the connection is back.";
   const restart = restartIn(session.player.current.value);
   if (restart) return `${narrate(restart)} The board is whole again.`;
   if (session.game.value?.status !== Status.ONGOING) return "The game is over. Click a move to see its position.";
