@@ -53,16 +53,20 @@ func TestTheArbitersFormsDoWhatTheySayOnce(t *testing.T) {
 	arbiter.press("summary", "Arbiter")
 	arbiter.press("button", "Set the name or tag")
 
+	// The form takes nothing more until its own answer has emptied it, and that may come after the notice.
+	emptied := func() { await[bool](arbiter, `document.querySelector("[aria-label=Time]").value === ""`) }
 	arbiter.types("Time", "2:00"+kb.Enter)
 	const added = "The arbiter added 2 minutes to White's clock."
 	player.wasTold(added)
 	arbiter.wasTold(added)
+	emptied()
 	arbiter.do(chromedp.KeyEvent(kb.Enter))
 	arbiter.fill("Whose clock", "Black")
 	arbiter.fill("Adjustment", "Subtract")
 	arbiter.types("Time", "1:30"+kb.Enter+kb.Enter)
 	const taken = "The arbiter took 1 minute 30 seconds from Black's clock."
 	player.wasTold(taken)
+	emptied()
 	arbiter.types("Time", "99:00"+kb.Enter)
 	arbiter.wasTold("Black would be left with no time, and must keep some: the clock shows 8:30.")
 	player.visit("#/live")
