@@ -13,8 +13,14 @@ type Place = [entry: number, scrollY: number];
 const saved = stored("sessionStorage", "places", "[]");
 const places = (): Place[] => JSON.parse(saved.peek());
 
+/** A reload can lose the entry's key, as when it meets a change of the address. That key is then the one saved last. */
+function reloadedEntry(): number | undefined {
+  const [navigation] = performance.getEntriesByType("navigation") as PerformanceNavigationTiming[];
+  return navigation?.type === "reload" && visits.peek() === 0 ? places()[0]?.[0] : undefined;
+}
+
 function presentEntry(): number {
-  if (!history.state?.entry) history.replaceState({ entry: Math.random() }, "");
+  if (!history.state?.entry) history.replaceState({ entry: reloadedEntry() ?? Math.random() }, "");
   return history.state.entry;
 }
 

@@ -1,5 +1,5 @@
 import { type Signal, useSignal } from "@preact/signals";
-import { useEffect, useMemo, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useMemo, useRef } from "preact/hooks";
 import { coalesce, sleep } from "../api/patience";
 import { param, setParams, WRITE_GAP_MS } from "../state/route";
 
@@ -47,7 +47,8 @@ export function useFollowCurrent<T extends HTMLElement>(key: unknown) {
 /** A signal that is kept with this entry of the browser's history, and so is there again after Back. */
 export function useRemembered<T>(): Signal<T | undefined> {
   const value = useSignal<T | undefined>(history.state ?? undefined);
-  useEffect(() => {
+  // At once: a frame later, Back may have led to another entry, whose state this would overwrite.
+  useLayoutEffect(() => {
     const here = location.href;
     const keep = async () => {
       if (location.href === here) history.replaceState(value.peek(), "");
