@@ -7,7 +7,9 @@ import { ImportPage } from "./pages/ImportPage";
 import { LessonPage } from "./pages/LessonPage";
 import { LivePage } from "./pages/LivePage";
 import { NewGamePage } from "./pages/NewGamePage";
+import { PuzzlePage } from "./pages/PuzzlePage";
 import { RunPage } from "./pages/RunPage";
+import { ScenePage } from "./pages/ScenePage";
 import { TracePage } from "./pages/TracePage";
 import { notice } from "./state/notice";
 import { systemIsDark, theme } from "./state/preferences";
@@ -97,6 +99,8 @@ function Page() {
   if (page === "run" || standalone) return <RunPage key={visits.value} />;
   if (page === "game" && gameId) return <GamePage key={`${gameId} ${seatToken(gameId)}`} gameId={gameId} />;
   if (page === "lesson") return <LessonPage key={gameId} name={gameId} />;
+  if (page === "puzzle") return <PuzzlePage key={`${gameId} ${visits.value}`} name={gameId} />;
+  if (page === "scene") return <ScenePage key={visits.value} />;
   if (page === "live") return <LivePage />;
   if (page === "new") return <NewGamePage key={visits.value} />;
   if (page === "import") return <ImportPage key={visits.value} />;

@@ -62,6 +62,8 @@ export interface Trace {
   /** The opening, and then one for each decision. */
   steps: Step[];
   notes?: Record<number, string>;
+  /** The most faults that a run may have, if the scene limits them. */
+  faultLimit?: number;
   /** Why it stopped early. */
   error?: string;
 }

@@ -1,0 +1,4 @@
+// A scene that a link describes.
+export function ScenePage() {
+  return <main />;
+}
