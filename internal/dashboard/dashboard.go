@@ -8,12 +8,19 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
+	"io/fs"
 	"net/http"
 	"time"
 )
 
 //go:embed dist
 var dist embed.FS
+
+// Files returns the page's bundle.
+func Files() fs.FS {
+	files, _ := fs.Sub(dist, "dist") // the name is well formed
+	return files
+}
 
 // policy lets the page load its own files and call its own server, and nothing else.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +

@@ -17,6 +17,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+
+	"github.com/boardd/boardd/internal/licences"
 )
 
 func main() {
@@ -33,9 +35,13 @@ func release(targets []string, out string) error {
 	if err := os.MkdirAll(out, 0o755); err != nil {
 		return err
 	}
+	site, err := siteFiles()
+	if err != nil {
+		return fmt.Errorf("the site: %w", err)
+	}
 	var sums strings.Builder
 	for _, target := range targets {
-		name, archive, err := pack(target)
+		name, archive, err := pack(target, site)
 		if err != nil {
 			return fmt.Errorf("%s: %w", target, err)
 		}
@@ -48,7 +54,7 @@ func release(targets []string, out string) error {
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), []byte(sums.String()), 0o644)
 }
 
-func pack(target string) (name string, archive []byte, err error) {
+func pack(target string, site []file) (name string, archive []byte, err error) {
 	system, processor, _ := strings.Cut(target, "/")
 	scratch, err := os.MkdirTemp("", "boardd-release")
 	if err != nil {
@@ -69,20 +75,20 @@ func pack(target string) (name string, archive []byte, err error) {
 	if err != nil {
 		return "", nil, err
 	}
-	files, err := contents(binary, info)
+	notices, err := licences.Of(build.Env, "./cmd/boardd")
+	if err != nil {
+		return "", nil, err
+	}
+	files, err := contents(binary, notices)
 	if err != nil {
 		return "", nil, err
 	}
 	name = fmt.Sprintf("boardd_%s_%s_%s", strings.Trim(info.Main.Version, "()"), system, processor)
-	archive, err = write(name, builtAt(info), files)
+	archive, err = write(name, builtAt(info), append(files, site...))
 	return name + suffix, archive, err
 }
 
-func contents(binary string, info *buildinfo.BuildInfo) ([]file, error) {
-	notices, err := licences(info)
-	if err != nil {
-		return nil, err
-	}
+func contents(binary string, notices []byte) ([]file, error) {
 	files := []file{{"NOTICES", 0o644, notices}}
 	add := func(path, name string, mode fs.FileMode) error {
 		data, err := os.ReadFile(path)

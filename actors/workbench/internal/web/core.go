@@ -2,8 +2,8 @@ package web
 
 import "time"
 
-// core lets one piece of work run at a time, in order. Each turn is followed by a rest
-// as long as itself, which leaves the processor to the games that are served beside it.
+// core lets one piece of work run at a time, in order. Each turn is followed by a [rest],
+// which on a server is as long as the turn.
 type core struct {
 	taken  chan struct{}
 	began  time.Time // the present turn
@@ -15,7 +15,7 @@ func newCore() *core { return &core{taken: make(chan struct{}, 1)} }
 // take needs no limit of its own, since only work that holds a lane calls it.
 func (c *core) take() {
 	c.taken <- struct{}{}
-	time.Sleep(time.Until(c.rested))
+	rest(c.rested)
 	c.began = time.Now()
 }
 

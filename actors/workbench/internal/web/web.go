@@ -1,5 +1,5 @@
 // Package web serves the workbench to the dashboard. Short work never waits for long work,
-// all work together has half of one core, and its memory is bounded. It knows nothing of actors.
+// all work on a server together has half of one core, and its memory is bounded. It knows nothing of actors.
 package web
 
 import (
@@ -22,7 +22,6 @@ import (
 const (
 	maxRequestBytes = 128 << 10
 	maxFaults       = 2
-	maxSearchTime   = 10 * time.Second // on the core, so twice that with its rests
 )
 
 // Any client may hold partBytes of a request or of an answer. Only a few at once may send more.

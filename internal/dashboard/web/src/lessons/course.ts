@@ -1,5 +1,7 @@
-// The course as the server sends it: the pages of docs/lessons, and the names of their scenes.
+// The course as it is served: the pages of docs/lessons, and the names of their scenes.
+import { readFile } from "../api/files";
 import { fetchJson } from "../api/plain";
+import { host } from "../state/host";
 
 export interface Scene {
   name: string;
@@ -50,4 +52,5 @@ export interface Course {
   safeguards: Safeguard[];
 }
 
-export const fetchCourse = () => fetchJson<Course>("lessons/course");
+export const fetchCourse = (): Promise<Course> =>
+  host === "site" ? readFile("course.js") : fetchJson("lessons/course");

@@ -8,10 +8,12 @@ import { Icon, IconButton } from "../ui/Icon";
 import { BranchTree } from "./BranchTree";
 import { Chessboard } from "./Chessboard";
 import { Commentary } from "./Commentary";
+import { Embed } from "./Embed";
 import { Graph } from "./Graph";
 import { Moves, takesMoves } from "./Moves";
 import { Noughts } from "./Noughts";
 import type { Run } from "./run";
+import { Starting } from "./Starting";
 import { Views } from "./Views";
 import { counted } from "./wording";
 
@@ -100,7 +102,7 @@ export function RunView({ run, script, children }: Props) {
   const opened = run.branches.value.length > 0;
   const desk = useCaptionHeight(opened);
   if (!opened) {
-    return <div class="card empty waiting">{run.trouble.value ? <Trouble run={run} /> : "Starting the actors…"}</div>;
+    return <div class="card empty waiting">{run.trouble.value ? <Trouble run={run} /> : <Starting />}</div>;
   }
   const { drawing } = run.branch.value;
   const stages = {
@@ -119,6 +121,7 @@ export function RunView({ run, script, children }: Props) {
           <Commentary run={run} />
           <Loss run={run} />
           {run.branches.value.length > 1 && <BranchTree run={run} />}
+          <Embed run={run} />
         </div>
       </section>
       <Views run={run} />

@@ -1,7 +1,8 @@
-// Has the server try every ordering from the run's start, and says what it found.
+// Tries every ordering from the run's start, and says what was found.
 import { Checks } from "../panels/Checks";
+import { host } from "../state/host";
+import { param, route, setParams } from "../state/route";
 import { Button, Select } from "../ui/fields";
-import { bindParam } from "../ui/hooks";
 import type { Run } from "./run";
 import { findingText } from "./wording";
 
@@ -11,15 +12,34 @@ const FAULTS: [string, string][] = [
   ["2", "with up to 2 faults"],
 ];
 
-const faults = bindParam("faults", "1");
+const DURATION = host === "site" ? "up to two minutes" : "20 seconds, or more on a busy server";
+
+/** How many faults to try. A run that limits them tries all that it allows, unless the viewer chooses fewer. */
+function faultChoice(run: Run) {
+  const limit = run.branch.value.faultLimit;
+  const options = FAULTS.filter(([count]) => Number(count) <= (limit ?? Number.POSITIVE_INFINITY));
+  const usual = String(Math.min(limit ?? 1, options.length - 1));
+  // In the address of a teacher's scene, "faults" is a part of the scene itself.
+  const name = route.value.page === "scene" ? "search" : "faults";
+  const offered = options.some(([count]) => count === param(name));
+  const faults = {
+    get value() {
+      return offered ? param(name) : usual;
+    },
+    set value(count: string) {
+      setParams({ [name]: count });
+    },
+  };
+  return { faults, options };
+}
 
 function Outcome({ run }: { run: Run }) {
   const finding = run.finding.value;
-  if (run.searching.value) return <output>Searching. It may take 20 seconds, or more on a busy server.</output>;
+  if (run.searching.value) return <output>Searching. It may take {DURATION}.</output>;
   if (!finding) {
     return (
       <p class="muted">
-        The server tries every order in which the messages could arrive, from step 0. A fault is a lost, repeated or
+        The search tries every order in which the messages could arrive, from step 0. A fault is a lost, repeated or
         overtaking message, a crash, a hang, an early timer or a failed write.
       </p>
     );
@@ -34,6 +54,7 @@ function Outcome({ run }: { run: Run }) {
 }
 
 export function Search({ run }: { run: Run }) {
+  const { faults, options } = faultChoice(run);
   return (
     <div class="scroll stack">
       <div class="row">
@@ -44,7 +65,7 @@ export function Search({ run }: { run: Run }) {
             Find a bad run
           </Button>
         )}
-        <Select label="Faults" bare value={faults} options={FAULTS} />
+        <Select label="Faults" bare value={faults} options={options} />
       </div>
       <Outcome run={run} />
       <Checks checks={run.step.value.checks ?? []} />

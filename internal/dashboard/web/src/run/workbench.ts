@@ -1,6 +1,8 @@
 // The workbench's two routes. The shapes are those of actors/workbench/trace.go.
+import { askEngine } from "../api/engine";
 import { fetchJson } from "../api/plain";
 import type { Field, Square } from "../panels/subject";
+import { host } from "../state/host";
 
 export interface Said {
   sender: string;
@@ -82,8 +84,9 @@ export interface Finding {
 }
 
 function post<T>(route: string, request: object, signal: AbortSignal): Promise<T> {
-  const headers = { "content-type": "application/json" };
-  return fetchJson(`workbench/${route}`, { method: "POST", headers, body: JSON.stringify(request), signal });
+  const [path, body] = [`workbench/${route}`, JSON.stringify(request)];
+  if (host === "site") return askEngine(path, body, signal);
+  return fetchJson(path, { method: "POST", headers: { "content-type": "application/json" }, body, signal });
 }
 
 export const workbench = {

@@ -1,5 +1,6 @@
 // Every view has a URL. All of it is in the fragment, which a browser never sends to a server.
 import { batch, signal } from "@preact/signals";
+import { host } from "./host";
 import { keepSeat } from "./tokens";
 
 export interface Route {
@@ -10,6 +11,8 @@ export interface Route {
 
 export const WRITE_GAP_MS = 120; // browsers refuse a page that changes its history much more often
 
+const HOME = host === "site" ? "lesson" : "";
+
 type Changes = Record<string, string | undefined>;
 
 function write({ page, gameId, params }: Route): string {
@@ -19,7 +22,7 @@ function write({ page, gameId, params }: Route): string {
 function read(): Route {
   const [path = "", query = ""] = location.hash.split("?");
   const [, page = "", gameId = ""] = path.split("/");
-  const found = { page, gameId, params: new URLSearchParams(query) };
+  const found = { page: page || HOME, gameId, params: new URLSearchParams(query) };
   const seat = found.params.get("seat");
   if (seat) {
     // Off the address bar, or the player would give their seat away with a link to the game.
@@ -39,9 +42,6 @@ addEventListener("hashchange", () =>
     visits.value++;
   }),
 );
-
-/** Whether a user's own program serves the page. It has a run, and no games. */
-export const standalone = new URLSearchParams(location.search).has("workbench");
 
 export const param = (name: string) => route.value.params.get(name) ?? "";
 export const gameLink = (gameId: string) => `#/game/${gameId}`;

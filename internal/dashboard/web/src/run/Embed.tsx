@@ -1,0 +1,34 @@
+// Offers the HTML that shows a scene of the static site in another page.
+import { host, isFramed } from "../state/host";
+import { route } from "../state/route";
+import { Copyable } from "../ui/fields";
+import type { Run } from "./run";
+
+/** A lesson's address would bring its text along, so its scene is named as a run. */
+function addressOf(run: Run): string {
+  if (route.value.page !== "lesson") return location.href;
+  const { start, decisions, at } = run.place.value;
+  const params = new URLSearchParams({ start, do: decisions.join(), at: String(at) });
+  return new URL(`#/run?${params}`, location.href).href;
+}
+
+/** The browser writes the HTML, so it escapes whatever the address holds. */
+function frameOf(address: string): string {
+  const frame = Object.assign(document.createElement("iframe"), {
+    src: address,
+    title: "A scene of boardd",
+    width: "100%",
+    height: "640",
+  });
+  return frame.outerHTML;
+}
+
+export function Embed({ run }: { run: Run }) {
+  if (host !== "site" || isFramed() || location.protocol === "file:") return null;
+  return (
+    <details>
+      <summary>Put this scene in your own page</summary>
+      <Copyable label="HTML" text={frameOf(addressOf(run))} />
+    </details>
+  );
+}
