@@ -66,6 +66,13 @@ type player struct {
 	reached  uint64 // goals
 	stuck    bool
 	statuses map[id]shownStatus
+
+	faultLimit *int // or nil for none
+}
+
+// allows reports whether an option stays within the limit of faults.
+func (p *player) allows(b *Bench, o option) bool {
+	return o.fault == 0 || p.faultLimit == nil || b.faults < *p.faultLimit
 }
 
 func newPlayer(program Program, choose func(*Trace) Decision) *player {
@@ -111,6 +118,9 @@ func (p *player) next(b *Bench, path []pathStep) (*pathStep, error) {
 		return nil, err
 	}
 	o, err := b.find(decision, options, len(p.trace.Steps) == 1)
+	if err == nil && !p.allows(b, o) {
+		err = fmt.Errorf("it is one fault too many, since the limit here is %d", *p.faultLimit)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("step %d (%.80s) cannot be taken: %w", len(p.trace.Steps), decision, err)
 	}

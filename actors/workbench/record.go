@@ -37,7 +37,8 @@ func (p *player) record(b *Bench) (Step, []option) {
 	step.Checks, step.AtRest = append(b.builtIn(nil), verdicts...), b.atRest()
 
 	options := b.options(nil, true)
-	crashes := b.listPending(&step, options)
+	offered := slices.DeleteFunc(slices.Clone(options), func(o option) bool { return !p.allows(b, o) })
+	crashes := b.listPending(&step, offered)
 	for _, c := range b.cells[firstActor:] {
 		if c == nil {
 			continue

@@ -29,6 +29,8 @@ type Scene struct {
 	// Script is the run that it opens with, or nil for [InOrder]. Notes are its captions, by step.
 	Script []Decision
 	Notes  map[int]string
+	// FaultLimit is the most faults that a run or a search may have, or nil for the dashboard's own limit.
+	FaultLimit *int
 }
 
 // Serve shows a program in the browser, at an address such as "localhost:7070".
@@ -58,6 +60,8 @@ type runResponse struct {
 	*Trace
 	Notes map[int]string `json:"notes"`
 	Error string         `json:"error,omitempty"`
+
+	FaultLimit *int `json:"faultLimit,omitempty"`
 }
 
 // Run plays the decisions and goes on to rest, so that the page can step forward by itself.
@@ -73,13 +77,14 @@ func (s servedScene) Run(ctx context.Context, asked []string, progress web.Progr
 	if scripted == len(decisions) {
 		decisions, scripted = s.Script, len(s.Script)
 	}
-	response := runResponse{Title: s.Title, Subtitle: s.Subtitle, Notes: map[int]string{}}
+	response := runResponse{Title: s.Title, Subtitle: s.Subtitle, Notes: map[int]string{}, FaultLimit: s.FaultLimit}
 	for step, note := range s.Notes {
 		if step <= scripted {
 			response.Notes[step] = note
 		}
 	}
 	p, choose, listed := newPlayer(s.Program, nil), following(decisions, InOrder), 0
+	p.faultLimit = s.FaultLimit
 	p.choose = func(t *Trace) Decision {
 		listed += len(t.Last().InFlight)
 		for _, status := range t.Last().Actors {
@@ -115,6 +120,9 @@ type searchResponse struct {
 
 // Search takes faults as the page offers them for any program, even one that admits none.
 func (s servedScene) Search(ctx context.Context, faults int, progress web.Progress) (any, error) {
+	if s.FaultLimit != nil {
+		faults = min(faults, *s.FaultLimit)
+	}
 	began, work := time.Now(), 0
 	options := Options{Faults: faults, NoFaults: faults == 0, States: maxServedStates, Progress: func(int, int) {
 		work += turnsBetweenReports

@@ -8,6 +8,7 @@ import (
 
 	"github.com/boardd/boardd/actors/workbench"
 	course "github.com/boardd/boardd/docs/lessons"
+	"github.com/boardd/boardd/internal/lessons/puzzles"
 )
 
 // Handler serves the course and its runs to the dashboard. It needs no token,
@@ -35,7 +36,7 @@ var encodeCourse = sync.OnceValues(func() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return json.Marshal(map[string]any{"pages": pages, "scenes": Scenes})
+	return json.Marshal(map[string]any{"pages": pages, "scenes": Scenes, "puzzles": puzzles.All, "safeguards": puzzles.Safeguards})
 })
 
 // readPages returns the text of each page by its file's name.

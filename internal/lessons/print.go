@@ -62,7 +62,7 @@ func Line(m *boarddv1.Message) string {
 func (r *Run) Transcript() string {
 	var text strings.Builder
 	if r.broken {
-		fmt.Fprintf(&text, "# %s\n", r.safeguardOff())
+		fmt.Fprintf(&text, "# %s\n", safeguardOff(r.Safeguard))
 	}
 	for _, e := range r.Story() {
 		if e.Message == nil {

@@ -1,6 +1,8 @@
 package lessons
 
 import (
+	"cmp"
+
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/workbench/chess"
@@ -8,24 +10,36 @@ import (
 )
 
 // restamp makes a late replace look new, as it would to a square that knew no stamps.
-func restamp(to chess.Square, message any) (any, string) {
-	replace, ok := message.(*actorv1.Replace)
-	if !ok || proto.Equal(replace.Stamp, to.Newest) {
-		return nil, ""
+func restamp(turn *chess.SquareTurn) {
+	// The square's own highest stamp may be a forged one, so the real one is kept here.
+	newest, _ := turn.Memory.(*actorv1.Stamp)
+	stamp := turn.Message.(interface{ GetStamp() *actorv1.Stamp }).GetStamp()
+	if cmp.Or(cmp.Compare(stamp.Incarnation, newest.GetIncarnation()), cmp.Compare(stamp.Sequence, newest.GetSequence())) > 0 {
+		newest = stamp
+	}
+	turn.Memory = newest
+	replace, ok := turn.Message.(*actorv1.Replace)
+	if !ok || proto.Equal(stamp, newest) {
+		turn.Step(turn.Message)
+		return
 	}
 	forged := proto.CloneOf(replace)
-	forged.Stamp = &actorv1.Stamp{Incarnation: to.Newest.Incarnation, Sequence: to.Newest.Sequence + 1}
-	return forged, "stamp forged"
+	forged.Stamp = &actorv1.Stamp{Incarnation: newest.Incarnation, Sequence: newest.Sequence + 1}
+	turn.Note = "stamp forged"
+	turn.Step(forged)
 }
 
 // emptySyncs has each sync tell a square to hold what it holds already, so that
 // a rollback restores nothing.
-func emptySyncs(to chess.Square, message any) (any, string) {
-	sync, ok := message.(*actorv1.Replace)
-	if !ok || !sync.Seat || !to.Synced || sync.Piece == uint32(to.Piece) {
-		return nil, ""
+func emptySyncs(turn *chess.SquareTurn) {
+	sync, ok := turn.Message.(*actorv1.Replace)
+	holds := chess.Held(turn.State)
+	if !ok || !sync.Seat || holds == nil || sync.Piece == holds.Piece {
+		turn.Step(turn.Message)
+		return
 	}
 	forged := proto.CloneOf(sync)
-	forged.Piece = uint32(to.Piece)
-	return forged, "restores nothing"
+	forged.Piece = holds.Piece
+	turn.Note = "restores nothing"
+	turn.Step(forged)
 }

@@ -26,7 +26,7 @@ type Scene struct {
 
 	game     *boarddv1.CreateGameRequest // of a scene of chess
 	calls    []any
-	sabotage func(chess.Square, any) (forged any, how string)
+	sabotage func(*chess.SquareTurn)
 	actors   func(broken bool) workbench.Program // of a scene that is neither
 	script   []cue
 }
@@ -42,7 +42,7 @@ func sceneCalled(name string, broken bool) (Scene, error) {
 	return Scenes[i], nil
 }
 
-func (s Scene) safeguardOff() string { return "Safeguard off: " + s.Safeguard + "." }
+func safeguardOff(title string) string { return "Safeguard off: " + title + "." }
 
 func (s Scene) program(broken bool) (workbench.Program, error) {
 	switch {
@@ -51,7 +51,9 @@ func (s Scene) program(broken bool) (workbench.Program, error) {
 	case s.game == nil:
 		return tictactoe.Program(nil, s.Commands), nil
 	case broken: // the lessons are about messages that go astray, and a full disk would do its damage first
-		return chess.Game{Creation: s.game, Calls: s.calls, Tamper: s.sabotage, SoundJournal: true}.Program()
+		faults := chess.AllFaults(chess.AnyKind)
+		faults.Journal = 0
+		return chess.Game{Creation: s.game, Calls: s.calls, Tamper: chess.Tamper{Square: s.sabotage}, Faults: faults}.Program()
 	default:
 		return chess.Game{Creation: s.game, Calls: s.calls}.Program()
 	}

@@ -7,16 +7,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/workbench"
 	"github.com/boardd/boardd/actors/workbench/chess"
-	"github.com/boardd/boardd/board"
+	"github.com/boardd/boardd/internal/lessons/puzzles"
 	"github.com/boardd/boardd/internal/lessons/tictactoe"
-	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 const (
-	maxMoves         = 8
 	maxAudits        = 8
 	maxCommands      = 100
 	maxCommandLength = 20
@@ -27,6 +24,8 @@ const (
 //
 //	scene=late&break=1
 //	fen=FEN&move=e4&move=undo, with chess960=1, lab=1 or retry=1
+//	fen=FEN&move=e4&faults=1&allow=drop&allow=crash&break=rollback
+//	puzzle=late&fix=a
 //	tictactoe=1&say=b2&say=undo
 //
 // A move may also be audit. That is the only move that may follow a scene of chess.
@@ -42,12 +41,14 @@ func Find(start string) (workbench.Scene, error) {
 		return workbench.Scene{}, fmt.Errorf("a run has at most %d audits", maxAudits)
 	case query.Has("scene"):
 		return findScene(query.Get("scene"), query.Get("break") == "1", countAudits(query["move"]))
+	case query.Has("puzzle"):
+		return findPuzzle(query.Get("puzzle"), query.Get("fix"))
 	case query.Has("fen"):
 		return findMoves(query)
 	case query.Has("tictactoe"):
 		return workbench.Scene{Title: "Tic-tac-toe", Program: tictactoe.Program(nil, query["say"])}, checkCommands(query["say"])
 	default:
-		return workbench.Scene{}, errors.New("a run starts with a scene, a fen or tictactoe")
+		return workbench.Scene{}, errors.New("a run starts with a scene, a puzzle, a fen or tictactoe")
 	}
 }
 
@@ -74,7 +75,7 @@ func findScene(name string, broken bool, audits int) (workbench.Scene, error) {
 	}
 	found := workbench.Scene{Title: scene.Title, Program: p.program, Script: p.trace.Decisions(), Notes: p.notes}
 	if broken {
-		found.Subtitle = scene.safeguardOff()
+		found.Subtitle = safeguardOff(scene.Safeguard)
 	}
 	if audits == 0 {
 		return found, nil
@@ -88,29 +89,12 @@ func findScene(name string, broken bool, audits int) (workbench.Scene, error) {
 	return found, err
 }
 
-func findMoves(query url.Values) (workbench.Scene, error) {
-	if len(query["move"])-countAudits(query["move"]) > maxMoves {
-		return workbench.Scene{}, fmt.Errorf("a run has at most %d moves", maxMoves)
+func findPuzzle(name, fix string) (workbench.Scene, error) {
+	puzzle, err := puzzles.Named(name)
+	if err != nil {
+		return workbench.Scene{}, err
 	}
-	game := chess.Game{
-		Creation: &boarddv1.CreateGameRequest{Fen: query.Get("fen"), Chess960: query.Get("chess960") == "1", Lab: query.Get("lab") == "1"},
-		Retry:    query.Get("retry") == "1",
-	}
-	for _, text := range query["move"] {
-		var call any = move(text)
-		intent, err := board.ParseCoordinates(text)
-		switch {
-		case strings.EqualFold(text, "undo"):
-			call = coordinator.Undo{Plies: 1}
-		case IsAudit(text):
-			call = chess.Audit{}
-		case game.Creation.Lab && len(text) == len("c1f4") && err == nil:
-			call = coordinator.MoveTo{Intent: intent}
-		}
-		game.Calls = append(game.Calls, call)
-	}
-	program, err := game.Program()
-	return workbench.Scene{Title: "What if?", Program: program}, err
+	return puzzle.Scene(fix)
 }
 
 func checkCommands(commands []string) error {

@@ -1,7 +1,6 @@
 package chess
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"math"
@@ -32,57 +31,42 @@ func (instead) Sender() *actor.PID { return nil }
 
 type squareActor struct {
 	plain.Square
-	tamper func(Square, any) (any, string)
-	newest *actorv1.Stamp // only for tamper
+	at     square.Address
+	tamper func(*SquareTurn)
+	memory any // the tamper's
 }
 
 type squareState struct {
 	step   square.State
-	newest *actorv1.Stamp
+	memory any
 }
 
-func (a *squareActor) Snapshot() any { return squareState{a.State, a.newest} }
+func (a *squareActor) Snapshot() any { return squareState{a.State, a.memory} }
 
 func (a *squareActor) Restore(snapshot any) {
 	s := snapshot.(squareState)
-	a.State, a.newest = s.step, s.newest
+	a.State, a.memory = s.step, s.memory
 }
 
 func (a *squareActor) Receive(ctx actor.Context) {
-	forged, how, newest := a.forge(ctx.Message())
-	a.newest = newest
-	if forged != nil {
-		workbench.Note(ctx, how)
-		ctx = instead{ctx, forged}
+	if isTamperedWith(ctx.Message(), a.tamper != nil) {
+		a.receiveTampered(ctx)
+		return
 	}
 	a.Square.Receive(ctx)
 }
 
 func (a *squareActor) Ignores(message any) string {
-	forged, _, _ := a.forge(message)
-	return a.State.Ignores(cmp.Or(forged, message))
-}
-
-// forge returns what tamper puts in a message's place, if anything, and the newest stamp with that message counted.
-func (a *squareActor) forge(message any) (forged any, how string, newest *actorv1.Stamp) {
-	newest = a.newest
-	stamped, ok := message.(interface{ GetStamp() *actorv1.Stamp })
-	if !ok || a.tamper == nil {
-		return nil, "", newest
+	if isTamperedWith(message, a.tamper != nil) {
+		return a.tampered(message).Ignored
 	}
-	stamp := stamped.GetStamp()
-	if cmp.Or(cmp.Compare(stamp.Incarnation, newest.GetIncarnation()), cmp.Compare(stamp.Sequence, newest.GetSequence())) > 0 {
-		newest = stamp
-	}
-	holds := held(a.State)
-	forged, how = a.tamper(Square{holds != nil, piece.Piece(holds.GetPiece()), newest}, message)
-	return forged, how, newest
+	return a.State.Ignores(message)
 }
 
 var lastQuestion = &actorv1.WhatAmI{Stamp: &actorv1.Stamp{Incarnation: math.MaxUint32}}
 
-// held asks a copy of a square, so the real one hears nothing. It returns nil for one that has yet to be synced.
-func held(s square.State) *actorv1.IAm {
+// Held asks a copy of a square, so the real one hears nothing. It returns nil for one that has yet to be synced.
+func Held(s square.State) *actorv1.IAm {
 	var room [1]square.Letter
 	_, answers, _ := s.Step(lastQuestion, room[:0])
 	if len(answers) == 0 {
@@ -92,7 +76,7 @@ func held(s square.State) *actorv1.IAm {
 }
 
 func (s squareState) String() string {
-	holds := held(s.step)
+	holds := Held(s.step)
 	if holds == nil {
 		return "not synced"
 	}
@@ -107,19 +91,21 @@ type coordinatorActor struct {
 	plain.Coordinator
 	table  *table
 	survey hosting.Survey // of the audit under way
+	memory any            // the tamper's
 }
 
 type coordinatorState struct {
 	step   coordinator.State
 	survey hosting.Survey
+	memory any
 }
 
 func (a *coordinatorActor) Restore(snapshot any) {
 	s := snapshot.(coordinatorState)
-	a.State, a.survey = s.step, s.survey
+	a.State, a.survey, a.memory = s.step, s.survey, s.memory
 }
 
-func (a *coordinatorActor) Snapshot() any { return coordinatorState{a.State, a.survey} }
+func (a *coordinatorActor) Snapshot() any { return coordinatorState{a.State, a.survey, a.memory} }
 func (a *coordinatorActor) loaded() bool  { return a.State.Loaded() }
 func (s coordinatorState) String() string { return status(&s.step) }
 
@@ -137,12 +123,19 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.ReceiveTimeout:
 		ctx = instead{ctx, deadline(&a.State)}
 	}
+	if isTamperedWith(ctx.Message(), a.table.Tamper.Coordinator != nil) {
+		a.receiveTampered(ctx)
+		return
+	}
 	a.Coordinator.Receive(auditing{ctx, a})
 }
 
 func (a *coordinatorActor) Ignores(message any) string {
 	if _, timeout := message.(*actor.ReceiveTimeout); timeout {
 		message = deadline(&a.State)
+	}
+	if isTamperedWith(message, a.table.Tamper.Coordinator != nil) {
+		return a.tampered(message).Ignored
 	}
 	return a.State.Ignores(message)
 }
@@ -182,7 +175,10 @@ func (a *supervisorActor) Receive(ctx actor.Context) {
 	a.pids.Announce(ctx, news)
 }
 
-type journalActor struct{ plain.Journal }
+type journalActor struct {
+	plain.Journal
+	tamper func(plain.Journal, any) any
+}
 
 type journalState plain.Journal
 
@@ -199,6 +195,9 @@ func (a *journalActor) Receive(ctx actor.Context) {
 	before, fault := a.Journal, workbench.Injected(ctx)
 	if fault != 0 {
 		ctx = failing{ctx, fault}
+	}
+	if a.tamper != nil {
+		ctx = forgedRequest{ctx, a.tamper(a.Journal, ctx.Message())}
 	}
 	a.Journal.Receive(ctx)
 	if fault == workbench.Fail {

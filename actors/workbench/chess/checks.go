@@ -15,6 +15,10 @@ import (
 
 // The checks ask the squares, the journal and the client. None takes the coordinator's word.
 func (t *table) addChecks() {
+	if t.Checks != nil {
+		t.Checks(t.bench, Outcome{t})
+		return
+	}
 	t.bench.Always("Stored before answered", t.storedBeforeAnswered)
 	t.bench.Always("Exactly once", t.exactlyOnce)
 	t.bench.AtRest("The squares fold to the mirror", t.squaresAgree)
@@ -39,7 +43,7 @@ func (t *table) journal() journal {
 }
 
 func (t *table) square(at piece.Square) *actorv1.IAm {
-	return held(t.bench.Actor(at.String()).(*squareActor).State)
+	return Held(t.bench.Actor(at.String()).(*squareActor).State)
 }
 
 func (t *table) held() (squares board.Quad) {
@@ -75,11 +79,11 @@ func (t *table) exactlyOnce() error {
 			most++
 		}
 		if i < len(h.answers) && h.answers[i].version != 0 && makers[min(int(h.answers[i].version), len(makers))-1] != uint64(i+1) {
-			return fmt.Errorf("call %d was told of version %d, which is not its own", i+1, h.answers[i].version)
+			return fmt.Errorf("call %d was told that it made version %d, but the journal has no such change by that call", i+1, h.answers[i].version)
 		}
 	}
 	if len(makers) > most {
-		return fmt.Errorf("the journal is at version %d, but the calls that were not refused lead only to %d", len(makers), most)
+		return fmt.Errorf("the journal has stored a change too many: it has %d, and the calls that were not refused account for %d", len(makers)-1, most-1)
 	}
 	for i, again := range h.answers {
 		call := t.calls[i]

@@ -3,6 +3,7 @@
 package chess
 
 import (
+	"cmp"
 	"errors"
 	"slices"
 	"time"
@@ -37,19 +38,34 @@ type Game struct {
 	// Retry gives the calls request ids, and sends each once more after the
 	// last, as late copies would come from another node of a cluster.
 	Retry bool
-	// SoundJournal spares the journal its faults.
-	SoundJournal bool
-	// Tamper cancels a safeguard from outside, since the actors have no switch for
-	// one. It returns what a square gets in place of a message and why, or nil.
-	Tamper func(to Square, message any) (forged any, how string)
+	// Faults are those that may strike, or nil for [AllFaults].
+	Faults *Faults
+	// Tamper cannot be combined with Retry.
+	Tamper Tamper
+	// Checks adds checks in place of boardd's guarantees, if it is set.
+	Checks func(*workbench.Bench, Outcome)
 }
 
-// Square is how a square stands.
-type Square struct {
-	Synced bool
-	Piece  piece.Piece
-	Newest *actorv1.Stamp // the highest that it has been sent
+// Faults are those that may strike each actor, and the messages to it.
+type Faults struct {
+	Squares     workbench.Fault // that the calls concern
+	Bystander   workbench.Fault // one of the other squares, which stands for all of them
+	Coordinator workbench.Fault
+	Journal     workbench.Fault
 }
+
+const actorFaults = workbench.Drop | workbench.Repeat | workbench.Reorder | workbench.Crash | workbench.Hang
+
+// AllFaults returns all that boardd is built to survive, of the given kinds.
+func AllFaults(kinds workbench.Fault) *Faults {
+	return &Faults{
+		Squares: kinds & actorFaults, Bystander: kinds & actorFaults, Coordinator: kinds & (actorFaults | workbench.Deadline),
+		Journal: kinds & (workbench.Drop | workbench.Fail | workbench.FailAfter),
+	}
+}
+
+// AnyKind has every kind of fault.
+const AnyKind = ^workbench.Fault(0)
 
 // plan is what all runs of a game share.
 type plan struct {
@@ -57,9 +73,9 @@ type plan struct {
 	first *journalv1.Entry
 	start *game.Game
 	calls []plannedCall
-	// The squares whose messages are searched. The others do nothing but
-	// answer a sync or an audit, so one of them is here to stand for all.
-	searched board.Bitboard
+	// These are the squares whose messages are searched. The others do nothing
+	// but answer a sync or an audit, so one bystander stands for all.
+	concerned, bystander board.Bitboard
 }
 
 // Program returns the game as a program whose checks are boardd's guarantees.
@@ -68,6 +84,7 @@ func (g Game) Program() (workbench.Program, error) {
 	if err != nil {
 		return nil, err
 	}
+	g.Faults = cmp.Or(g.Faults, AllFaults(AnyKind))
 	p := &plan{Game: g, first: first}
 	p.start, err = replay([]*journalv1.Entry{first})
 	if err == nil {
@@ -81,12 +98,11 @@ func (g Game) Program() (workbench.Program, error) {
 
 // rehearse makes the calls once with no fault, to learn which squares they concern.
 func (p *plan) rehearse() error {
-	var concerned board.Bitboard
 	trace, err := workbench.Play(func(b *workbench.Bench) {
 		p.open(b, func(l workbench.Letter) bool {
 			replace, _ := l.Message.(*actorv1.Replace)
 			if at, err := piece.ParseSquare(l.To); err == nil && !replace.GetSeat() && !belongsToAudit(l.Message) {
-				concerned.Set(at)
+				p.concerned.Set(at)
 			}
 			return true
 		})
@@ -94,10 +110,11 @@ func (p *plan) rehearse() error {
 	if err != nil || !trace.Last().AtRest {
 		return errors.Join(errors.New("the calls do not come to an end"), err)
 	}
-	for at := range (game.AllSquares &^ concerned).Squares() {
-		p.searched = board.BitboardOf(at)
+	if p.Faults.Bystander != 0 {
+		for at := range (game.AllSquares &^ p.concerned).Squares() {
+			p.bystander = board.BitboardOf(at)
+		}
 	}
-	p.searched |= concerned
 	return nil
 }
 
@@ -118,14 +135,17 @@ var addresses = func() map[string]square.Address {
 
 func (p *plan) setUp(b *workbench.Bench) {
 	t := p.open(b, p.isPrompt)
-	const anyFault = workbench.Drop | workbench.Repeat | workbench.Reorder | workbench.Crash | workbench.Hang
-	for at := range p.searched.Squares() {
-		b.Admit(anyFault, at.String())
+	for at := range p.concerned.Squares() {
+		b.Admit(p.Faults.Squares, at.String())
 	}
-	b.Admit(anyFault|workbench.Deadline, coordinator.Name(coordinator.Self))
-	if !p.SoundJournal {
-		b.Admit(workbench.Drop|workbench.Fail|workbench.FailAfter, coordinator.Name(coordinator.Journal))
+	for at := range p.bystander.Squares() {
+		b.Admit(p.Faults.Bystander, at.String())
 	}
+	b.Admit(p.Faults.Coordinator, coordinator.Name(coordinator.Self))
+	b.Admit(p.Faults.Journal, coordinator.Name(coordinator.Journal))
+	// The workbench adds faults of its own to a program that admits no deadline, or nothing else.
+	// These two prevent that. They never strike, since the supervisor has no timer and is told everything at once.
+	b.Admit(workbench.Deadline|workbench.Reorder, coordinator.Name(coordinator.Supervisor))
 	b.Shield(shield)
 	b.Draw("chess", func() string { return t.held().Placement() })
 	t.addChecks()
@@ -150,7 +170,7 @@ func (p *plan) open(b *workbench.Bench, prompt func(workbench.Letter) bool) *tab
 func (t *table) newActor(address square.Address) actor.Actor {
 	switch {
 	case address < coordinator.Self:
-		return &squareActor{Square: plain.Square{PIDs: &t.pids, State: square.New(piece.Square(address))}, tamper: t.Tamper}
+		return &squareActor{Square: plain.Square{PIDs: &t.pids, State: square.New(piece.Square(address))}, at: address, tamper: t.Tamper.Square}
 	case address == coordinator.Supervisor:
 		return &supervisorActor{&t.pids}
 	case address == coordinator.Client:
@@ -162,14 +182,18 @@ func (t *table) newActor(address square.Address) actor.Actor {
 	case t.Retry:
 		return &hostedJournal{t, stored{entries: []*journalv1.Entry{t.first}}}
 	default:
-		return &journalActor{plain.Journal{Entries: []*coordinator.Entry{{Version: 1, Game: *t.start}}}}
+		return &journalActor{plain.Journal{Entries: []*coordinator.Entry{{Version: 1, Game: *t.start}}}, t.Tamper.Journal}
 	}
 }
 
 // coordinatorConfig is for the coordinator that has just started.
 func (t *table) coordinatorConfig() coordinator.Config {
 	generation := t.bench.Generation(coordinator.Name(coordinator.Self))
-	return coordinator.Config{Incarnation: uint32(generation), MaxAttempts: plain.MaxAttempts}
+	config := coordinator.Config{Incarnation: uint32(generation), MaxAttempts: plain.MaxAttempts}
+	if t.Tamper.Config != nil {
+		t.Tamper.Config(&config)
+	}
+	return config
 }
 
 // isPrompt is true of what a server does by a plain call, of an audit, and of the squares that are not searched.
@@ -179,7 +203,7 @@ func (p *plan) isPrompt(l workbench.Letter) bool {
 	}
 	return slices.ContainsFunc([]string{l.From, l.To}, func(name string) bool {
 		address, known := addresses[name]
-		return known && address < coordinator.Self && !p.searched.Test(piece.Square(address))
+		return known && address < coordinator.Self && !(p.concerned | p.bystander).Test(piece.Square(address))
 	})
 }
 

@@ -40,7 +40,7 @@ func (a *squareActor) Present() ([]workbench.Field, any) { return PresentSquare(
 
 // PresentSquare is [workbench.Presenter.Present] for any actor that runs a square's step.
 func PresentSquare(s square.State) ([]workbench.Field, any) {
-	holds := held(s)
+	holds := Held(s)
 	p := piece.Piece(holds.GetPiece())
 	move, capture := view.Reach(p, piece.Square(holds.GetSquare()))
 	picture := squarePicture{
