@@ -93,7 +93,7 @@ func TestDashboardCanBeRead(t *testing.T) {
 		const word = new Range();
 		word.selectNodeContents(link);
 		return word.getBoundingClientRect();
-	}).map((word, i, words) => i === 0 ? Infinity : word.left - words[i - 1].right))`)
+	}).map((word, i, words) => word.top !== words[i - 1]?.top ? Infinity : word.left - words[i - 1].right))`)
 	if gap < 10 {
 		t.Errorf("on a phone the navigation's words are %v px apart", gap)
 	}

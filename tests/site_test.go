@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"archive/zip"
 	"compress/gzip"
 	"fmt"
 	"io/fs"
@@ -22,7 +23,7 @@ import (
 )
 
 const (
-	sitePatience = 25 * time.Second // A busy machine is slow to start the engine, and slower still to search in it.
+	sitePatience = 2 * time.Minute // A busy machine is slow to start the engine, and slower still to search in it.
 	sitePath     = "/~ada/term%202/"
 	brokenCastle = "#/run?start=scene%3Dcastle%26break%3D1"
 )
@@ -115,7 +116,7 @@ func (v *visitor) findsNoServer() {
 	if links := v.texts(".top nav a"); links != "Lessons, Puzzles, What if?" {
 		v.t.Errorf("the header has %s", links)
 	}
-	awaits[bool](v, `!document.querySelector("[aria-label='Set a token']")`)
+	awaits[bool](v, `!document.querySelector("[aria-label='Set a token']") && document.querySelector(".brand img").naturalWidth > 0`)
 	for _, fragment := range []string{"#/game/demo", "#/live", "#/new", "#/import", "#/trace"} {
 		v.visits(fragment)
 		v.finds("h1", "needs a boardd server")
@@ -137,15 +138,15 @@ func (v *visitor) playsEveryScene() {
 			}
 			v.presses(".controls button", "Play")
 			if broken == "" {
-				v.finds(".verdict", "in this run")
+				v.finds(".verdict p", "in this run")
 			} else {
-				v.finds(".verdict b", "fails")
+				v.finds(".verdict p", "fails")
 			}
 		}
 	}
 }
 
-// stopsASearch begins one that would take minutes, and asks the engine for new steps during it and after it.
+// stopsASearch begins one that would take long, and asks the engine for new steps during it and after it.
 func (v *visitor) stopsASearch() {
 	v.visits("#/run?faults=2&start=" + url.QueryEscape("fen=&move=e4&move=e5&move=Nf3&move=Nc6&move=Bb5&move=a6&move=Bxc6&move=dxc6"))
 	v.finds("h1", "What if?")
@@ -156,8 +157,14 @@ func (v *visitor) stopsASearch() {
 	v.presses(".panel button", "Crash")
 	v.finds(".branches", "")
 	v.presses(".tabs a", "Search")
+	// The page would look the same if the engine searched on. So listen for its answer to a request that was given up.
+	awaits[bool](v, `!!(Worker.prototype.postMessage = new Proxy(Worker.prototype.postMessage, {apply(post, worker, message) {
+		worker.addEventListener("message", ({data}) => { window.givenUp ||= data.status === 503; });
+		post.apply(worker, message);
+	}}))`)
 	v.presses("button", "Stop searching")
 	v.finds("button", "Find a bad run")
+	awaits[bool](v, `window.givenUp`)
 }
 
 func (v *visitor) triesAPosition() {
@@ -179,7 +186,7 @@ func (v *visitor) breaksASafeguard() {
 	v.presses(".tabs a", "Search")
 	v.presses("button", "Find a bad run")
 	v.finds(".finding", "breaks")
-	v.finds(".verdict b", "fails")
+	v.finds(".verdict p", "fails")
 }
 
 func (v *visitor) asksNoOtherHost(site string) {
@@ -276,7 +283,7 @@ func TestSiteShowsASceneInAFrame(t *testing.T) {
 			framed.finds(".transport small", "3/")
 			framed.sets("Speed", "Instant")
 			framed.presses(".controls button", "Play")
-			framed.finds(".verdict b", "fails")
+			framed.finds(".verdict p", "fails")
 			framed.finds("a[target=_blank]", "Open in a new tab")
 			link := awaits[string](framed, `((link) => link.endsWith("at=" + document.querySelector(".show").dataset.step) && link)(document.querySelector("a[target=_blank]").href)`)
 			if header := framed.texts(".top"); header != "" || !strings.HasPrefix(link, site+"#/run?") {
@@ -292,7 +299,7 @@ func TestSiteOpensFromADisk(t *testing.T) {
 	t.Parallel()
 	inEachBrowser(t, laptopScreen, func(t *testing.T, v *visitor) {
 		v.load("file://" + filepath.ToSlash(must(buildSite())(t)) + "/index.html" + brokenCastle + "&at=99")
-		v.finds(".verdict b", "fails")
+		v.finds(".verdict p", "fails")
 	})
 }
 
@@ -303,4 +310,20 @@ func TestAServersPagesRefuseFrames(t *testing.T) {
 	defer response.Body.Close()                 //nolint:errcheck // only read
 	contains(t, response.Header.Get("Content-Security-Policy"), "frame-ancestors 'none'")
 	contains(t, response.Header.Get("X-Frame-Options"), "DENY")
+}
+
+func TestTheReleaseArchivesHoldTheSite(t *testing.T) {
+	ofThePageAlone(t)
+	testkit.OnlyLong(t, "builds a release")
+	t.Parallel()
+	out := t.TempDir()
+	release := exec.CommandContext(t.Context(), "go", "run", "./internal/release", "-targets", "windows/amd64", "-out", out)
+	release.Dir = testkit.Root(t)
+	archive := must(zip.OpenReader(strings.TrimSpace(string(must(release.Output())(t)))))(t)
+	defer archive.Close() //nolint:errcheck // only read
+	for _, pattern := range []string{"*/NOTICES", "*/site/index.html", "*/site/boardd-*/engine-0.js", "*/site/boardd-*/notices.txt"} {
+		if found := must(fs.Glob(archive, pattern))(t); len(found) != 1 {
+			t.Errorf("%s matches %q", pattern, found)
+		}
+	}
 }

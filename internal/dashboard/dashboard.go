@@ -8,19 +8,12 @@ import (
 	"crypto/sha256"
 	"embed"
 	"fmt"
-	"io/fs"
 	"net/http"
 	"time"
 )
 
 //go:embed dist
 var dist embed.FS
-
-// Files returns the page's bundle.
-func Files() fs.FS {
-	files, _ := fs.Sub(dist, "dist") // the name is well formed
-	return files
-}
 
 // policy lets the page load its own files and call its own server, and nothing else.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; " +
@@ -57,11 +50,17 @@ func Handler(runs http.Handler) http.Handler {
 	})
 }
 
-func file(name, mediaType string) http.HandlerFunc {
+// File returns a file of the page's bundle.
+func File(name string) []byte {
 	content, err := dist.ReadFile("dist/" + name)
 	if err != nil {
 		panic(err) // the bundle that was built in lacks a file
 	}
+	return content
+}
+
+func file(name, mediaType string) http.HandlerFunc {
+	content := File(name)
 	tag := fmt.Sprintf(`"%x"`, sha256.Sum256(content))
 	return func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", mediaType+"; charset=utf-8")

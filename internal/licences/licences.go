@@ -4,7 +4,6 @@ package licences
 import (
 	"bytes"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -30,10 +29,7 @@ func Of(environment []string, arguments ...string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
-	text, err := fs.ReadFile(dashboard.Files(), "notices.txt")
-	if err != nil {
-		return nil, err
-	}
+	text := dashboard.File("notices.txt")
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(modules)))) {
 		name, folder, _ := strings.Cut(strings.TrimSpace(line), " ")
 		text, err = appendLicences(text, name, folder)

@@ -11,7 +11,6 @@ import (
 	_ "embed"
 	"encoding/base64"
 	"fmt"
-	"io/fs"
 	"log"
 	"maps"
 	"net/http"
@@ -25,7 +24,7 @@ import (
 	"github.com/boardd/boardd/internal/lessons"
 )
 
-// The index holds the style sheet, since a browser refuses one that a host sends with a wrong type.
+// The index holds the style sheet and the icon, since a browser refuses those if a host sends them with a wrong type.
 //
 //go:embed index.html
 var indexTemplate string
@@ -57,34 +56,29 @@ func build() (*site, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, name := range []string{"app.js", "icon.svg"} {
-		files[name], err = fs.ReadFile(dashboard.Files(), name)
-		if err != nil {
-			return nil, err
-		}
-	}
+	files["app.js"] = dashboard.File("app.js")
 	course := httptest.NewRecorder()
 	lessons.Handler().ServeHTTP(course, httptest.NewRequest(http.MethodGet, "/lessons/course", nil))
 	if course.Code != http.StatusOK {
 		return nil, fmt.Errorf("the course: %s", course.Body)
 	}
 	files["course.js"] = dataScript(course.Body.Bytes())
-	style, err := fs.ReadFile(dashboard.Files(), "style.css")
-	if err != nil {
-		return nil, err
-	}
-	return newSite(files, style), nil
+	return newSite(files), nil
 }
 
-func newSite(files map[string][]byte, style []byte) *site {
+func newSite(files map[string][]byte) *site {
 	version := sha256.New()
 	for _, name := range slices.Sorted(maps.Keys(files)) {
 		fmt.Fprintf(version, "%s %x\n", name, sha256.Sum256(files[name]))
 	}
 	folder := fmt.Sprintf("boardd-%.8x", version.Sum(nil))
+	style := dashboard.File("style.css")
 	styleHash := sha256.Sum256(style)
 	index := strings.NewReplacer(
-		"{{folder}}", folder, "{{style}}", string(style), "{{styleHash}}", base64.StdEncoding.EncodeToString(styleHash[:]),
+		"{{folder}}", folder,
+		"{{icon}}", base64.StdEncoding.EncodeToString(dashboard.File("icon.svg")),
+		"{{style}}", string(style),
+		"{{styleHash}}", base64.StdEncoding.EncodeToString(styleHash[:]),
 	).Replace(indexTemplate)
 	return &site{index: []byte(index), folder: folder, files: files}
 }

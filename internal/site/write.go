@@ -13,7 +13,7 @@ const indexName = "index.html"
 
 var (
 	folderInIndex = regexp.MustCompile(`<html lang="en" data-site="(boardd-[0-9a-f]{16})">`)
-	ownFile       = regexp.MustCompile(`^((app|course|engine|engine-\d+)\.js|icon\.svg|notices\.txt)$`)
+	ownFile       = regexp.MustCompile(`^((app|course|engine|engine-\d+)\.js|notices\.txt)$`)
 )
 
 // write puts the site into a folder, in place of an earlier version. It touches no other file.

@@ -1,7 +1,6 @@
 // What is above a page. That depends on where the page is served.
 import { useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
-import { fileAddress } from "./state/host";
 import { systemIsDark, theme } from "./state/preferences";
 import { learnRole, role } from "./state/role";
 import { route } from "./state/route";
@@ -9,6 +8,8 @@ import { token } from "./state/tokens";
 import { usePolling } from "./ui/hooks";
 import { IconButton } from "./ui/Icon";
 import { TokenForm } from "./ui/TokenForm";
+
+const ICON = document.querySelector<HTMLLinkElement>("link[rel=icon]")?.href;
 
 const COURSE_LINKS = { lesson: "Lessons", puzzle: "Puzzles" };
 const SERVER_LINKS = { "": "Games", live: "Watch", ...COURSE_LINKS, new: "New", import: "Import", trace: "Traces" };
@@ -27,7 +28,7 @@ function Navigation({ links }: { links: [page: string, label: string][] }) {
   return (
     <>
       <a class="brand" href="#/" aria-label="boardd">
-        <img src={fileAddress("icon.svg")} alt="" />
+        <img src={ICON} alt="" />
         <span>boardd</span>
       </a>
       <nav aria-label="Pages">
@@ -45,7 +46,7 @@ export function WorkbenchHeader() {
   return (
     <header class="top bare">
       <b class="brand">
-        <img src="icon.svg" alt="" />
+        <img src={ICON} alt="" />
         workbench
       </b>
       <ThemeButton />

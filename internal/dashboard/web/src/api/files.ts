@@ -1,5 +1,5 @@
 // Reads the static site's data. Each file is a script that leaves a value on its own element, as internal/site writes it.
-import { fileAddress } from "../state/host";
+import { siteFolder } from "../state/host";
 import { Unavailable } from "./plain";
 
 const TIMEOUT_MS = 120_000;
@@ -9,7 +9,7 @@ const failed = new Set<string>();
 
 export function readFile<T>(name: string): Promise<T> {
   const script: HTMLScriptElement & { data?: T } = document.createElement("script");
-  script.src = fileAddress(name) + (failed.has(name) ? `?again=${Date.now()}` : "");
+  script.src = `${siteFolder}/${name}${failed.has(name) ? `?again=${Date.now()}` : ""}`;
   return new Promise((resolve, reject) => {
     const finish = () => {
       clearTimeout(timer);

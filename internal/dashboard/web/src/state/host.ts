@@ -1,7 +1,7 @@
 // Where the page is served, and whether it is inside another page.
 
 /** The folder of the static site's files, which its index names. */
-const siteFolder = globalThis.document?.documentElement.dataset.site;
+export const siteFolder = globalThis.document?.documentElement.dataset.site;
 
 export type Host = "server" | "workbench" | "site";
 
@@ -13,8 +13,5 @@ function findHost(): Host {
 /** A server has everything. A user's own workbench has one run. The static site has the course, and runs it in the browser. */
 export const host = findHost();
 
-/** The address of a file that came with the page. */
-export const fileAddress = (name: string) => (siteFolder ? `${siteFolder}/${name}` : name);
-
-/** Only the static site allows that. */
+/** Whether the page is inside another, which only the static site allows. */
 export const isFramed = () => top !== self;
