@@ -10,6 +10,7 @@ import (
 	"go.uber.org/goleak"
 
 	"github.com/boardd/boardd/actors/workbench"
+	"github.com/boardd/boardd/internal/lessons/duel"
 	"github.com/boardd/boardd/internal/testkit"
 	"github.com/boardd/boardd/piece"
 )
@@ -49,7 +50,7 @@ func TestEachSafeguardIsWhatSavesItsScene(t *testing.T) {
 
 // So the deadlock comes from the cycle, and not from a waiter that could never work.
 func TestAWaiterAloneCompletesItsMove(t *testing.T) {
-	trace, err := workbench.Play(duel(true, piece.A1), workbench.InOrder)
+	trace, err := workbench.Play(duel.Duel{Attackers: []piece.Square{piece.A1}, Wrap: newWaiter}.Program, workbench.InOrder)
 	if err != nil || trace.Broken() != nil || trace.Last().Picture != "R7/8/8/8/8/8/8/8" {
 		t.Errorf("%v\n%v", err, trace)
 	}
