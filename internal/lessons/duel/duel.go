@@ -31,7 +31,7 @@ type Duel struct {
 
 // Program sets up the duel on a workbench.
 func (d Duel) Program(b *workbench.Bench) {
-	b.Describe(chess.Describe)
+	b.Describe(describe)
 	b.Admit(workbench.Deadline) // The duel is about waiting, so no message goes astray.
 	pids := map[square.Address]*actor.PID{square.Coordinator: b.PID("coordinator")}
 	var squares []*Square
@@ -63,6 +63,14 @@ func (d Duel) Program(b *workbench.Bench) {
 		}
 		return nil
 	})
+}
+
+func describe(l workbench.Letter, m *workbench.Message) {
+	if l.Message == (nextOrder{}) {
+		m.Name = "next_order"
+		return
+	}
+	chess.Describe(l, m)
 }
 
 // hothead gives its orders, and ignores the reports.

@@ -17,6 +17,8 @@ import (
 
 // All are the puzzles, from easy to hard.
 var All = []Puzzle{
+	tickets(),
+	standoff(),
 	vanish(),
 	silence(),
 	twice(),
@@ -31,6 +33,8 @@ var All = []Puzzle{
 	again(),
 	echo(),
 	counter(),
+	lease(),
+	trip(),
 }
 
 // The levels.

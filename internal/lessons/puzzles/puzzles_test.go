@@ -38,6 +38,11 @@ var claims = map[string]struct {
 	"again":   {22, "c", "crash journal>coordinator appended"},
 	"echo":    {16, "a", "deliver c1>f4 replace, fire coordinator, deliver c1>coordinator changed, drop coordinator>c1 replace"},
 	"counter": {20, "b", "crash f4>coordinator changed"},
+
+	"tickets":  {10, "b", "hold desk>counter write, deliver web>counter read"},
+	"standoff": {4, "a", "fire coordinator, deliver clock>coordinator next_order, deliver coordinator>a1 moveto, deliver coordinator>a8 moveto"},
+	"lease":    {12, "c", "deliver store>ana loaded, hold ana>store save, fire lock, deliver ben>store load"},
+	"trip":     {10, "a", "deliver hotel>agent voteYes, fire flight, deliver clock>flight ReceiveTimeout, deliver flight>hotel whatIsDecided, deliver hotel>flight notSure"},
 }
 
 func program(t *testing.T, p puzzles.Puzzle, fix string) workbench.Program {
