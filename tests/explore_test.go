@@ -72,3 +72,12 @@ func TestExploreFailsAtItsBound(t *testing.T) {
 		}
 	}
 }
+
+func TestBreakWithNoSceneIsRefused(t *testing.T) {
+	t.Parallel()
+	output, ok := run(t, "scene", "--break")
+	contains(t, output, "--break needs the name of a scene")
+	if ok {
+		t.Error("it succeeds")
+	}
+}

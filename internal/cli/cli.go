@@ -59,7 +59,7 @@ func newRoot() *cobra.Command {
 	group("Arbitrate, as the admin", verbCommands(arbiterVerbs)...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())
 	group("Look inside", append(verbCommands(debugVerbs), messagesCommand(), perftCommand(), simCommand(), benchCommand())...)
-	group("Learn", sceneCommand(), exploreCommand(), ticTacToeCommand())
+	group("Learn", sceneCommand(), exploreCommand(), markCommand(), ticTacToeCommand())
 	root.AddCommand(versionCommand())
 	root.Version = version()
 	root.SetVersionTemplate("boardd {{.Version}}\n")

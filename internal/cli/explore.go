@@ -78,7 +78,7 @@ func (e *exploration) start(scene []string) (string, error) {
 	case e.moves == nil:
 		return "", errors.New("name a scene, or a move with --move")
 	case e.broken:
-		return "", errors.New("only a scene has a safeguard for --break to turn off")
+		return "", errors.New("only a scene of the lessons has a safeguard for --break to turn off; for moves of your own, make a teacher's scene in the dashboard")
 	}
 	for name, set := range map[string]bool{"break": e.broken, "chess960": e.chess960, "retry": e.retry} {
 		if set {

@@ -21,6 +21,9 @@ func sceneCommand() *cobra.Command {
 		Long: "Run a scene of the lessons, or list them.\n\n" +
 			"A scene runs real actors on the workbench, needs no server, and always prints the same.",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if len(args) == 0 && broken {
+				return fmt.Errorf("--break needs the name of a scene; %q lists the scenes", cmd.CommandPath())
+			}
 			if len(args) == 0 {
 				return listScenes(cmd.OutOrStdout())
 			}
