@@ -79,7 +79,7 @@ func (w writer) String() string {
 	if w.token == 0 {
 		return "waits for a lease"
 	}
-	return fmt.Sprintf("was given lease %d", w.token)
+	return fmt.Sprintf("got lease %d", w.token)
 }
 
 func (w *writer) receive(ctx actor.Context) {

@@ -98,7 +98,7 @@ func tickets() Puzzle {
 		Name: "tickets", Title: "The lost update", Level: easy, Lesson: 1, Check: bothCounted, Faults: 0,
 		Story: "Two sellers each sell one ticket. The buyer at the `desk` pays cash, and the buyer on the `web` pays through the `bank`. " +
 			"The `counter` holds the number of tickets sold. A seller runs this function when it is paid, and when the counter answers it.\n\n" +
-			"You need no fault. Only choose the order in which the messages arrive, and make the counter end at 1.",
+			"Make the counter end at 1.",
 		Version: version(func(s *seller, ctx actor.Context) {
 			switch m := ctx.Message().(type) {
 			case paid:

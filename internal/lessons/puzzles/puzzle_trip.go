@@ -160,13 +160,13 @@ const oneDecision = "All three reach the same decision"
 func travelAgency(inDoubt func(*participant, actor.Context)) (workbench.Program, error) {
 	receive := func(p *participant, ctx actor.Context) { p.receive(ctx, inDoubt) }
 	return func(b *workbench.Bench) {
-		flight := spawnRuled(b, "flight", participant{agent: b.PID("agent"), other: b.PID("hotel"), state: notAsked}, receive)
-		hotel := spawnRuled(b, "hotel", participant{agent: b.PID("agent"), other: flight, state: notAsked}, receive)
-		spawnRuled(b, "agent", agent{participants: [2]*actor.PID{flight, hotel}, state: collecting}, (*agent).receive)
+		train := spawnRuled(b, "train", participant{agent: b.PID("agent"), other: b.PID("hotel"), state: notAsked}, receive)
+		hotel := spawnRuled(b, "hotel", participant{agent: b.PID("agent"), other: train, state: notAsked}, receive)
+		spawnRuled(b, "agent", agent{participants: [2]*actor.PID{train, hotel}, state: collecting}, (*agent).receive)
 		b.Admit(workbench.Drop | workbench.Deadline)
 		b.AtRest(oneDecision, func() error {
 			decided := stateOf[agent](b, "agent").state
-			for _, name := range []string{"flight", "hotel"} {
+			for _, name := range []string{"train", "hotel"} {
 				// One that was never asked has booked nothing, which is as good as an abort.
 				state := stateOf[participant](b, name).state
 				if state != decided && (state != notAsked || decided != aborted) {
@@ -182,12 +182,12 @@ func trip() Puzzle {
 	version := versionsOf("inDoubt", travelAgency)
 	return Puzzle{
 		Name: "trip", Title: "Two-phase commit", Level: hard, Lesson: 9, Check: oneDecision, Faults: 2,
-		Story: "A travel `agent` must book both a `flight` and a `hotel`, or neither. First it sends `prepare`, and each votes yes. " +
+		Story: "A travel `agent` must book both a `train` and a `hotel`, or neither. First it sends `prepare`, and each votes yes. " +
 			"Then it decides: `commit` if both votes have come in time, and `abort` if not.\n\n" +
-			"The flight or the hotel runs this function if it has voted, and no decision comes before its timer fires. " +
+			"The train or the hotel runs this function if it has voted, and no decision comes before its timer fires. " +
 			"It may ask the agent or the other one. One that knows the decision answers with `commit` or `abort`, and that is obeyed. " +
 			"One that has voted and is waiting too answers `notSure`.\n\n" +
-			"You have two faults: drop a message, or fire a timer early. Make one of the three disagree with the others.",
+			"You may drop messages, or fire timers early. Make the three disagree.",
 		Version: version(func(p *participant, ctx actor.Context) {
 			switch ctx.Message().(type) {
 			case *actor.ReceiveTimeout:
@@ -200,7 +200,7 @@ func trip() Puzzle {
 		Hints: []string{
 			"If only one `commit` is lost, the other one knows the decision and tells it. When does neither know?",
 			"The agent has committed as soon as it has both votes, even if nobody has heard of it yet.",
-			"Deliver both votes, and hold back both `commit` messages. Fire the flight's timer. Deliver its timeout, its question and the answer before either `commit`.",
+			"Deliver both votes, and hold back both `commit` messages. Fire the train's timer. Deliver its timeout, its question and the answer before either `commit`.",
 		},
 		Fixes: []Fix{{
 			Label: "Never decide alone. Keep asking the agent until it answers.",

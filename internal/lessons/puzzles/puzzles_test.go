@@ -42,7 +42,7 @@ var claims = map[string]struct {
 	"tickets":  {10, "b", "hold desk>counter write, deliver web>counter read"},
 	"standoff": {4, "a", "fire coordinator, deliver clock>coordinator next_order, deliver coordinator>a1 moveto, deliver coordinator>a8 moveto"},
 	"lease":    {12, "c", "deliver store>ana loaded, hold ana>store save, fire lock, deliver ben>store load"},
-	"trip":     {10, "a", "deliver hotel>agent voteYes, fire flight, deliver clock>flight ReceiveTimeout, deliver flight>hotel whatIsDecided, deliver hotel>flight notSure"},
+	"trip":     {10, "a", "deliver hotel>agent voteYes, fire train, deliver clock>train ReceiveTimeout, deliver train>hotel whatIsDecided, deliver hotel>train notSure"},
 }
 
 func program(t *testing.T, p puzzles.Puzzle, fix string) workbench.Program {
