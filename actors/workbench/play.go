@@ -75,6 +75,20 @@ func (p *player) allows(b *Bench, o option) bool {
 	return o.fault == 0 || p.faultLimit == nil || b.faults < *p.faultLimit
 }
 
+// checkLimit refuses what a scene with a limit does not offer. Any other run may let any time pass.
+func (p *player) checkLimit(b *Bench, o option, options []option) error {
+	switch {
+	case p.faultLimit == nil:
+		return nil
+	case !p.allows(b, o):
+		return fmt.Errorf("it is one fault too many, since the limit here is %d", *p.faultLimit)
+	case o.verb == wait && !slices.ContainsFunc(options, func(offered option) bool { return offered.sameAs(o.move) }):
+		return errors.New("this scene does not allow that wait")
+	default:
+		return nil
+	}
+}
+
 func newPlayer(program Program, choose func(*Trace) Decision) *player {
 	return &player{runner: runner{program: program, names: newNames(), recording: true, assumed: ownTimers.complete()}, choose: choose}
 }
@@ -118,8 +132,8 @@ func (p *player) next(b *Bench, path []pathStep) (*pathStep, error) {
 		return nil, err
 	}
 	o, err := b.find(decision, options, len(p.trace.Steps) == 1)
-	if err == nil && !p.allows(b, o) {
-		err = fmt.Errorf("it is one fault too many, since the limit here is %d", *p.faultLimit)
+	if err == nil {
+		err = p.checkLimit(b, o, options)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("step %d (%.80s) cannot be taken: %w", len(p.trace.Steps), decision, err)

@@ -135,6 +135,9 @@ func TestARunKeepsToItsLimitOfFaults(t *testing.T) {
 			t.Errorf("%s gives %d steps, and the error %q", second, len(run.Steps), run.Error)
 		}
 	}
+	if run = served(t, start+"1&allow=drop", "deliver client>coordinator", "wait 1m"); !strings.Contains(run.Error, "does not allow that wait") {
+		t.Errorf("time passes where no deadline is allowed: %q", run.Error)
+	}
 	for limit, holds := range map[string]bool{"0": true, "1": false} {
 		var result workbench.Result
 		ask(t, "search", map[string]any{"start": start + limit, "faults": 2}, &result)
