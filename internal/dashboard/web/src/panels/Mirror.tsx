@@ -77,9 +77,11 @@ export function Mirror({ subject: { player, boards, inFlight } }: { subject: Sub
   return (
     <div class="scroll stack">
       <div class="row">
-        <Button class="primary" onClick={boards.audit}>
-          Ask all 64
-        </Button>
+        {boards.audit && (
+          <Button class="primary" onClick={boards.audit}>
+            Ask all 64
+          </Button>
+        )}
         {mirror && <Agreement mirror={mirror} fold={fold} />}
       </div>
       {asked && (

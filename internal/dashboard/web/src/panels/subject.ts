@@ -57,8 +57,8 @@ export interface Boards {
   /** Unset while the coordinator has not read the journal. */
   mirror?: Placement;
   fold: Placement;
-  /** Has the coordinator ask every square. */
-  audit(): void;
+  /** Has the coordinator ask every square. Unset where no call may be added. */
+  audit?(): void;
   /** Whether an audit has been asked for, and has not been answered. */
   asked?: boolean;
   /** What the last audit found wrong. Unset if there has been none. */

@@ -42,11 +42,11 @@ function Summary({ actor: { name, activity, state }, brief }: { actor: Status; b
   );
 }
 
-/** An actor that is drawn in a way of its own. It answers a click too, unless the open tab is about an actor. */
+/** An actor that is drawn in a way of its own. It may answer a click too, unless the open tab is about an actor. */
 export interface Face {
   label: string;
   content: ComponentChildren;
-  onClick(event: MouseEvent): void;
+  onClick?(event: MouseEvent): void;
 }
 
 interface Props {
@@ -89,7 +89,7 @@ export function Graph({ run, arrange = graphLayout, faceOf }: Props) {
         aria-label={face?.label ?? `Inspect ${name}`}
         aria-current={name === inspected}
         title={`${name} ${actor.state ?? ""}`}
-        onClick={face && !isAboutAnActor() ? face.onClick : () => inspect(name)}
+        onClick={face?.onClick && !isAboutAnActor() ? face.onClick : () => inspect(name)}
       >
         {face?.content ?? <Summary actor={actor} brief={faceOf !== undefined} />}
       </button>

@@ -4,7 +4,7 @@ import { Button, Form, Input } from "../ui/fields";
 import type { Run } from "./run";
 import { callsOf } from "./steps";
 
-export const takesMoves = (run: Run) => new URLSearchParams(run.start.value).has("fen");
+export const takesMoves = (run: Run) => !run.isExercise && new URLSearchParams(run.start.value).has("fen");
 
 /** Keeps the first so many moves, or with a negative number all but the last, and adds others. */
 function rewrite(run: Run, keep: number, ...added: string[]) {

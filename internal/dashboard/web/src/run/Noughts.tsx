@@ -30,11 +30,13 @@ export function Noughts({ run, script = [] }: { run: Run; script?: readonly stri
         {mark}
       </span>
     );
-    return { label: `${square}, ${mark || "free"}`, content, onClick: say(square) };
+    return { label: `${square}, ${mark || "free"}`, content, onClick: run.isExercise ? undefined : say(square) };
   };
+  const graph = <Graph run={run} arrange={noughtsLayout} faceOf={faceOf} />;
+  if (run.isExercise) return graph;
   return (
     <div class="stack">
-      <Graph run={run} arrange={noughtsLayout} faceOf={faceOf} />
+      {graph}
       <div class="row tight">
         <Button onClick={say("undo")}>Undo</Button>
         <Button onClick={() => rewrite(() => [])}>Clear</Button>

@@ -1,4 +1,4 @@
-// The tabs beside a run.
+// The tabs beside a run. An exercise has its choices outside them, and no search.
 import { Actor } from "../panels/Actor";
 import { Debugger } from "../panels/Debugger";
 import { Mirror } from "../panels/Mirror";
@@ -21,9 +21,9 @@ export function Views({ run }: { run: Run }) {
             <p class="empty">Nothing has been delivered yet. Press Forward, and each message is drawn here.</p>
           ),
         Actor: () => <Actor subject={subject} />,
-        Debugger: () => <Debugger subject={subject} quiet="No message is on its way." />,
+        ...(!run.isExercise && { Debugger: () => <Debugger subject={subject} quiet="No message is on its way." /> }),
         ...(subject.boards && { Mirror: () => <Mirror subject={subject} /> }),
-        Search: () => <Search run={run} />,
+        ...(!run.isExercise && { Search: () => <Search run={run} /> }),
       }}
     />
   );

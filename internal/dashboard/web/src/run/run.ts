@@ -76,7 +76,11 @@ export class Run {
   private inquiry = new AbortController();
   private queue = Promise.resolve();
 
-  constructor(private readonly server = workbench) {}
+  /** The start of an exercise is the task that was set. The viewer may neither change it nor have it searched. */
+  constructor(
+    private readonly server = workbench,
+    readonly isExercise = false,
+  ) {}
 
   close() {
     this.closing.abort();

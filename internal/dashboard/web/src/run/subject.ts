@@ -14,7 +14,7 @@ const MAX_ABOUT = 60;
 export const actorNames = (run: Run) =>
   [...run.actors.value.keys()].sort((a, b) => Number(isSquare(a)) - Number(isSquare(b)) || a.localeCompare(b));
 
-function actionsOf(run: Run, choices: readonly Choice[] = []): Action[] {
+export function actionsOf(run: Run, choices: readonly Choice[] = []): Action[] {
   const next = run.branch.value.decisions[run.at.value];
   return choices.map((choice) => ({
     ...choiceText(choice),
@@ -47,7 +47,7 @@ function boardsOf(run: Run): Boards {
   return {
     mirror: mirror ? readPlacement(mirror) : undefined,
     fold: readPlacement(run.step.value.picture ?? ""),
-    audit: () => run.audit(),
+    audit: run.isExercise ? undefined : () => run.audit(),
     problems: audited && (audited.error ? [audited.error] : []),
   };
 }

@@ -70,6 +70,22 @@ export function Input({
   );
 }
 
+export function TextArea({ label, value }: FieldProps) {
+  return (
+    <label class="field">
+      <span>{label}</span>
+      <textarea
+        aria-label={label}
+        rows={3}
+        value={value.value}
+        onInput={(event) => {
+          value.value = event.currentTarget.value;
+        }}
+      />
+    </label>
+  );
+}
+
 export function Checkbox({ label, value }: { label: string; value: Bound<boolean> }) {
   return (
     <label class="checkbox">

@@ -1,0 +1,103 @@
+// All that the learner, who is the network, may do after the step on show.
+import { ActorPicker } from "../panels/Actor";
+import { chosenOf } from "../panels/chosen";
+import { Actions, Held } from "../panels/Held";
+import type { Action, Subject } from "../panels/subject";
+import type { Run } from "../run/run";
+import { actionsOf, subjectOf } from "../run/subject";
+import { Button } from "../ui/fields";
+
+/** More actors than this, such as the squares, are put in a menu. */
+const MAX_LISTED_ACTORS = 5;
+
+function Victims({ run, subject }: { run: Run; subject: Subject }) {
+  const faultsOf = (name: string) => actionsOf(run, run.actors.value.get(name)?.choices);
+  const actors = subject.actors.filter((name) => faultsOf(name).length > 0);
+  if (actors.length === 0) return null;
+  const chosen = chosenOf(actors);
+  const named = actors.flatMap((name) =>
+    faultsOf(name).map((fault) => ({ ...fault, label: `${fault.label} ${name}` })),
+  );
+  return (
+    <section class="victim small">
+      <h3>Actors</h3>
+      {actors.length > MAX_LISTED_ACTORS ? (
+        <ActorPicker subject={{ ...subject, actors, chosen, faults: faultsOf(chosen) }} label="Victim" />
+      ) : (
+        <div class="row">
+          <Actions actions={named} />
+        </div>
+      )}
+    </section>
+  );
+}
+
+/** A button's title cannot be read on a touch screen. */
+function Meanings({ actions }: { actions: readonly Action[] }) {
+  const meanings = new Map(actions.map(({ label, meaning }) => [label, meaning]));
+  if (meanings.size === 0) return null;
+  return (
+    <details>
+      <summary>What do the buttons do?</summary>
+      <ul>
+        {[...meanings].map(([label, meaning]) => (
+          <li key={label}>
+            <b>{label}:</b> {meaning}.
+          </li>
+        ))}
+        <li>
+          <b>Forward</b> presses the filled button for you. <b>Back</b> undoes a step, so that you can choose again.
+        </li>
+      </ul>
+    </details>
+  );
+}
+
+function FaultCount({ run }: { run: Run }) {
+  const { faultLimit } = run.branch.value;
+  const { faults } = run.step.value;
+  if (faultLimit === 0) return <span class="tag call">No faults allowed</span>;
+  return (
+    <span class={faults > 0 ? "tag trouble" : "tag call"}>
+      Faults used: {faults}
+      {faultLimit !== undefined && ` of ${faultLimit}`}
+    </span>
+  );
+}
+
+function Survived({ run }: { run: Run }) {
+  const { atRest, checks = [] } = run.step.value;
+  if (!run.atEnd.value || !atRest || run.branch.value.error) return null;
+  return (
+    <output class="order row">
+      <span>
+        <b>The run is over, and {checks.length === 1 ? "the check" : "every check"} still holds.</b> Go back a few steps
+        and choose something else, or try again from the start.
+      </span>
+      <Button class="primary" onClick={() => run.go(0, run.branches.value[0])}>
+        Try again
+      </Button>
+    </output>
+  );
+}
+
+export function Choices({ run }: { run: Run }) {
+  const subject = subjectOf(run);
+  const { inFlight = [], timers = [] } = subject;
+  const actions = [...subject.faults, ...[...inFlight, ...timers].flatMap(({ actions }) => actions)];
+  return (
+    <>
+      <header>
+        <h2>What happens next?</h2>
+        <FaultCount run={run} />
+      </header>
+      <Survived run={run} />
+      <div class="choices stack">
+        {inFlight.length > 0 && <Held title="Messages in flight" waiting={inFlight} />}
+        {timers.length > 0 && <Held title="Timers" waiting={timers} />}
+        <Victims run={run} subject={subject} />
+      </div>
+      <Meanings actions={actions} />
+    </>
+  );
+}
