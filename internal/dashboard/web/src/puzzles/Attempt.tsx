@@ -22,7 +22,7 @@ const NOT_YOURS = {
 function Score({ steps, par, onRetry }: { steps: number; par?: number; onRetry(): void }) {
   const over = steps - (par ?? steps);
   return (
-    <header>
+    <header class="small">
       <h2>Broken in {counted(steps, "step")}</h2>
       {par !== undefined && (
         <span class={over > 0 ? "tag order" : "tag answer"}>

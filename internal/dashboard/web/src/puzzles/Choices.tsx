@@ -66,13 +66,12 @@ function FaultCount({ run }: { run: Run }) {
 }
 
 function Survived({ run }: { run: Run }) {
-  const { atRest, checks = [] } = run.step.value;
-  if (!run.atEnd.value || !atRest || run.branch.value.error) return null;
+  if (!run.atEnd.value || !run.step.value.atRest || run.branch.value.error) return null;
   return (
     <output class="order row">
       <span>
-        <b>The run is over, and {checks.length === 1 ? "the check" : "every check"} still holds.</b> Go back a few steps
-        and choose something else, or try again from the start.
+        <b>The run is over, and no check is broken.</b> Go back a few steps and choose something else, or try again from
+        the start.
       </span>
       <Button class="primary" onClick={() => run.go(0, run.branches.value[0])}>
         Try again
@@ -95,6 +94,9 @@ export function Choices({ run }: { run: Run }) {
       <div class="choices stack">
         {inFlight.length > 0 && <Held title="Messages in flight" waiting={inFlight} />}
         {timers.length > 0 && <Held title="Timers" waiting={timers} />}
+        {timers.length > 0 && timers.every(({ actions }) => actions.length === 0) && (
+          <small>No timer can fire while the actors still have work to do.</small>
+        )}
         <Victims run={run} subject={subject} />
       </div>
       <Meanings actions={actions} />

@@ -1,6 +1,6 @@
 // The page of a puzzle or of a teacher's scene: the task, the run, and what the learner can do now.
 import type { ComponentChildren } from "preact";
-import { useEffect, useRef } from "preact/hooks";
+import { useEffect, useLayoutEffect, useRef } from "preact/hooks";
 import { RunView } from "../run/RunView";
 import type { Run } from "../run/run";
 import { sentence } from "../trace/narrate";
@@ -8,15 +8,18 @@ import { Choices } from "./Choices";
 import { showsSolution } from "./solution";
 
 /** On a narrow screen the stage may be far from the button that changes it. */
-export const showStage = () =>
-  requestAnimationFrame(() => document.querySelector(".play")?.scrollIntoView({ block: "start" }));
+export function showStage() {
+  requestAnimationFrame(() => {
+    const { top = 0, bottom = 0 } = document.querySelector(".scenery")?.getBoundingClientRect() ?? {};
+    if (top < 0 || bottom > innerHeight) document.querySelector(".play")?.scrollIntoView({ block: "start" });
+  });
+}
 
 /** The engine stops at a decision that it cannot take. Only a link can ask for one. */
 function linkProblem(run: Run): string | undefined {
   if (run.branches.value.length === 0) return run.trouble.value?.retry ? undefined : run.trouble.value?.reason;
-  const { asked, decisions, error, faultLimit = Number.POSITIVE_INFINITY, steps } = run.branch.value;
-  const refused = decisions.length < asked.length || steps.some(({ faults }) => faults > faultLimit);
-  return refused ? error : undefined;
+  const { asked, decisions, error } = run.branch.value;
+  return decisions.length < asked.length ? error : undefined;
 }
 
 interface Props {
@@ -37,6 +40,10 @@ export function Exercise({ run, restart, task, note, result, guest }: Props) {
   const solved = showsSolution(run);
   const problem = linkProblem(run);
   const hand = useRef<HTMLElement>(null);
+  // One scene may follow another, or the form, with no change of page.
+  useLayoutEffect(() => {
+    scrollTo(0, 0);
+  }, []);
   useEffect(() => {
     if (!solved && !problem) return;
     hand.current?.scrollTo(0, 0);

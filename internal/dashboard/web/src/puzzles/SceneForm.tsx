@@ -4,7 +4,7 @@ import { useEffect, useRef } from "preact/hooks";
 import { failureOf } from "../api/errors";
 import { callsOf } from "../run/steps";
 import { workbench } from "../run/workbench";
-import { sentence } from "../trace/narrate";
+import { capital, sentence } from "../trace/narrate";
 import { Button, Checkbox, Copyable, Form, Input, Select, TextArea } from "../ui/fields";
 import { useLeaving, useRemembered } from "../ui/hooks";
 import { sceneLink, startOfScene, textProblem } from "./scene";
@@ -83,7 +83,9 @@ async function tryOut(draft: Draft, signal: AbortSignal): Promise<Outcome> {
 
 function Result({ outcome: { link, problems } }: { outcome: Outcome }) {
   const result = useRef<HTMLDivElement>(null);
-  useEffect(() => result.current?.lastElementChild?.scrollIntoView({ block: "nearest" }), []);
+  useEffect(() => {
+    result.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
+  }, []);
   return (
     <div class="stack" ref={result}>
       {problems.map((problem, i) => (
@@ -126,7 +128,7 @@ export function SceneForm() {
     outcome.value = await tryOut(kept.value ?? BLANK, leaving);
     trying.value = false;
   };
-  const safeguards = (course?.safeguards ?? []).map(({ name, title }): [string, string] => [name, title]);
+  const safeguards = (course?.safeguards ?? []).map(({ name, title }): [string, string] => [name, capital(title)]);
   return (
     <main class="narrow card stack scene-form">
       <h1>Make a scene of your own</h1>

@@ -2,14 +2,8 @@
 import { breakOf } from "../run/branches";
 import type { Run } from "../run/run";
 
-/** The step at which the branch on show breaks a check, if the viewer has got there within the faults allowed. */
-export function solvedAt(run: Run): number | undefined {
-  const branch = run.branch.value;
-  const broke = breakOf(branch, run.reached.value);
-  if (broke === undefined) return undefined;
-  const faults = branch.steps[broke]?.faults ?? 0;
-  return faults <= (branch.faultLimit ?? faults) ? broke : undefined;
-}
+/** The step at which the branch on show breaks a check, if the viewer has got there. */
+export const solvedAt = (run: Run) => breakOf(run.branch.value, run.reached.value);
 
 /** Whether the step on show is that one, or a later one. */
 export const showsSolution = (run: Run) => run.at.value >= (solvedAt(run) ?? Number.POSITIVE_INFINITY);

@@ -47,7 +47,8 @@ function Ending({ run }: { run: Run }) {
   const { checks = [] } = run.step.value;
   const failed = callsOf(run.branch.value.steps).filter(({ name, error }) => error && name !== AUDIT);
   const holding = checks.filter(({ result }) => result === "holds").length;
-  if (checks.length === 0) return null;
+  // In an exercise it is no good news at all, and the choices say so.
+  if (checks.length === 0 || (run.isExercise && failed.length === 0)) return null;
   return (
     <output class={`verdict account ${holding === checks.length && failed.length === 0 ? "answer" : "order"}`}>
       {failed.map(({ name, ended = 0, error = "", troubled }) => (
