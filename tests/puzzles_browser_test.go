@@ -57,6 +57,7 @@ func TestAPuzzleIsSolvedAndMended(t *testing.T) {
 		p.decide("Deliver")
 		p.scrollTo(".choices button", "Drop")
 		p.shows(".stage", "")
+		p.shows(".choices .stamp", "stamp 1.3")
 		p.shows(".tag", "Faults used: 0 of 1")
 		p.neverSays("Find a bad run|Search|Debugger")
 		p.fitsItsScreen()
@@ -187,4 +188,11 @@ func TestAPuzzleWithBadLinksAndUnfinishedSearches(t *testing.T) {
 	p.press("button", "Search again")
 	p.shows("[data-fix=c] output", "Nothing is proved. The search hit its bound")
 	p.neverSays("Proved|Next puzzle")
+
+	// The text does not wait for an engine that is still loading.
+	await[bool](p, `(window.fetch = () => new Promise(() => {}), true)`)
+	p.visit("#/puzzle/twice")
+	p.shows("h1", "Told twice")
+	p.scrollTo(".task pre", "func obeys")
+	p.lacks(".show")
 }

@@ -23,9 +23,11 @@ interface Props {
   waiting: readonly Waiting[];
   /** What to say if there are none. */
   empty?: string;
+  /** Whether to show each message's stamp. */
+  stamped?: boolean;
 }
 
-export function Held({ title, waiting, empty }: Props) {
+export function Held({ title, waiting, empty, stamped }: Props) {
   const rows = useSignal(FIRST_ROWS);
   const showAll = () => {
     rows.value = waiting.length;
@@ -39,7 +41,7 @@ export function Held({ title, waiting, empty }: Props) {
       <ol class="held-list">
         {waiting.slice(0, rows.value).map(({ message, actions }) => (
           <li key={message.id} data-held={message.id}>
-            <MessageLine message={message} />
+            <MessageLine message={message} stamped={stamped} />
             <span class="row small">
               <Actions actions={actions} />
             </span>

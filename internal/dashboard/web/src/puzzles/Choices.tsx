@@ -1,4 +1,5 @@
 // All that the learner, who is the network, may do after the step on show.
+import { useEffect, useRef } from "preact/hooks";
 import { ActorPicker } from "../panels/Actor";
 import { chosenOf } from "../panels/chosen";
 import { Actions, Held } from "../panels/Held";
@@ -66,9 +67,12 @@ function FaultCount({ run }: { run: Run }) {
 }
 
 function Survived({ run }: { run: Run }) {
-  if (!run.atEnd.value || !run.step.value.atRest || run.branch.value.error) return null;
+  const output = useRef<HTMLOutputElement>(null);
+  useEffect(() => {
+    if (run.at.value > 0) output.current?.scrollIntoView({ block: "nearest" });
+  }, []);
   return (
-    <output class="order row">
+    <output class="order row" ref={output}>
       <span>
         <b>The run is over, and no check is broken.</b> Go back a few steps and choose something else, or try again from
         the start.
@@ -83,6 +87,7 @@ function Survived({ run }: { run: Run }) {
 export function Choices({ run }: { run: Run }) {
   const subject = subjectOf(run);
   const { inFlight = [], timers = [] } = subject;
+  const isOver = run.atEnd.value && run.step.value.atRest && !run.branch.value.error;
   const actions = [...subject.faults, ...[...inFlight, ...timers].flatMap(({ actions }) => actions)];
   return (
     <>
@@ -90,9 +95,9 @@ export function Choices({ run }: { run: Run }) {
         <h2>What happens next?</h2>
         <FaultCount run={run} />
       </header>
-      <Survived run={run} />
+      {isOver && <Survived run={run} />}
       <div class="choices stack">
-        {inFlight.length > 0 && <Held title="Messages in flight" waiting={inFlight} />}
+        {inFlight.length > 0 && <Held title="Messages in flight" waiting={inFlight} stamped />}
         {timers.length > 0 && <Held title="Timers" waiting={timers} />}
         {timers.length > 0 && timers.every(({ actions }) => actions.length === 0) && (
           <small>No timer can fire while the actors still have work to do.</small>

@@ -20,7 +20,7 @@ export const faultsText = (most: number) =>
     : `You may use up to ${counted(most, "fault")}.`;
 
 function ParText({ par: { run, retry } }: { par: Par }) {
-  if (run) return <>Par is {counted(run.length, "step")}: that is the shortest way to do it.</>;
+  if (run) return <>Par is {counted(run.length, "step")}, the fewest possible.</>;
   if (!retry) return <>A search is looking for the shortest way to do it…</>;
   return (
     <>

@@ -5,7 +5,7 @@ export function MessageName({ message }: { message: Message }) {
   return <span class={`name ${familyOf(message)}`}>{message.name}</span>;
 }
 
-export function MessageLine({ message }: { message: Message }) {
+export function MessageLine({ message, stamped }: { message: Message; stamped?: boolean }) {
   return (
     <span class="message-line" title={message.stamp && `stamp ${message.stamp}`}>
       <span class="route">
@@ -15,6 +15,7 @@ export function MessageLine({ message }: { message: Message }) {
       <span class="muted">
         {message.detail} {fateOf(message) && <b class="fate">[{fateOf(message)}]</b>} {message.ignored}
       </span>
+      {stamped && message.stamp && <span class="stamp muted">stamp {message.stamp}</span>}
     </span>
   );
 }
