@@ -108,6 +108,10 @@ func takeCourse(v *visitor, site string) {
 	v.stopsASearch()
 	v.triesAPosition()
 	v.breaksASafeguard()
+	if testkit.Long() {
+		v.sharesTheStep(site)
+	}
+	v.solvesAndMendsAPuzzle()
 	v.asksNoOtherHost(site)
 	v.sharesTheStep(site)
 }
@@ -187,6 +191,21 @@ func (v *visitor) breaksASafeguard() {
 	v.presses("button", "Find a bad run")
 	v.finds(".finding", "breaks")
 	v.finds(".verdict p", "fails")
+}
+
+func (v *visitor) solvesAndMendsAPuzzle() {
+	v.visits("#/puzzle")
+	v.presses("main a", "No answer")
+	for step, decision := range []string{"Deliver", "Drop", "Fire"} {
+		awaits[bool](v, `document.querySelector(".exercise .show[aria-busy=false]")?.dataset.step === %s`, fmt.Sprint(step))
+		v.presses(".choices button", decision)
+	}
+	v.finds(".tag", "Par is 3")
+	v.presses("button", "Try fix B")
+	v.finds("[data-fix=b] output p", "This fix does not work")
+	v.presses("button", "Try fix C")
+	v.finds("[data-fix=c] output p", "Proved")
+	awaits[bool](v, `location.hash.includes("fix=c")`)
 }
 
 func (v *visitor) asksNoOtherHost(site string) {
@@ -289,6 +308,13 @@ func TestSiteShowsASceneInAFrame(t *testing.T) {
 			if header := framed.texts(".top"); header != "" || !strings.HasPrefix(link, site+"#/run?") {
 				t.Errorf("the frame has the header %q and the link %s", header, link)
 			}
+		}
+		for _, fragment := range []string{"#/scene?title=Mine&move=e4&faults=1", "#/puzzle/silence"} {
+			v.load(hostPage(t, fmt.Sprintf(`<iframe sandbox="allow-scripts" width="100%%" height="640" src="%s"></iframe>`, site+fragment)))
+			framed := &visitor{t, v.frame(), v.screen}
+			framed.presses(".choices button", "Deliver")
+			framed.finds(".transport small", "1/")
+			framed.finds("a[target=_blank]", "Open in a new tab")
 		}
 	})
 }

@@ -4,6 +4,7 @@ package licences
 import (
 	"bytes"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -29,11 +30,10 @@ func Of(environment []string, arguments ...string) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("go env: %w", err)
 	}
-	text := dashboard.File("notices.txt")
+	holders := holdersByText{}
 	for _, line := range slices.Compact(slices.Sorted(strings.Lines(string(modules)))) {
 		name, folder, _ := strings.Cut(strings.TrimSpace(line), " ")
-		text, err = appendLicences(text, name, folder)
-		if err != nil {
+		if err := holders.add(name, folder); err != nil {
 			return nil, err
 		}
 	}
@@ -43,26 +43,37 @@ func Of(environment []string, arguments ...string) ([]byte, error) {
 	if err != nil {
 		goFolder = filepath.Join(goFolder, "src", "vendor", "golang.org", "x", "text")
 	}
-	return appendLicences(text, "Go", goFolder)
-}
-
-func appendLicences(text []byte, name, folder string) ([]byte, error) {
-	entries, err := os.ReadDir(folder)
-	if err != nil {
+	if err := holders.add("Go", goFolder); err != nil {
 		return nil, err
 	}
-	before := len(text)
+	notices := dashboard.File("notices.txt")
+	for _, text := range slices.Sorted(maps.Keys(holders)) {
+		notices = fmt.Appendf(notices, "\n%s\n\n%s\n\n%s", strings.Repeat("-", 72), strings.Join(holders[text], "\n"), text)
+	}
+	return notices, nil
+}
+
+// holdersByText lets a licence that many modules share be printed once.
+type holdersByText map[string][]string
+
+func (h holdersByText) add(name, folder string) error {
+	entries, err := os.ReadDir(folder)
+	if err != nil {
+		return err
+	}
+	found := false
 	for _, entry := range entries {
 		if licenceFile.MatchString(entry.Name()) {
 			licence, err := os.ReadFile(filepath.Join(folder, entry.Name()))
 			if err != nil {
-				return nil, err
+				return err
 			}
-			text = fmt.Appendf(text, "\n%s\n\n%s\n\n%s", strings.Repeat("-", 72), name, licence)
+			h[string(licence)] = append(h[string(licence)], name)
+			found = true
 		}
 	}
-	if len(text) == before {
-		return nil, fmt.Errorf("found no licence for %s in %s", name, folder)
+	if !found {
+		return fmt.Errorf("found no licence for %s in %s", name, folder)
 	}
-	return text, nil
+	return nil
 }

@@ -68,7 +68,7 @@ func compile(environment []string) ([]byte, error) {
 		return nil, err
 	}
 	var gzipped bytes.Buffer
-	packer := gzip.NewWriter(&gzipped)
+	packer, _ := gzip.NewWriterLevel(&gzipped, gzip.BestCompression) // the level is valid
 	_, err = packer.Write(wasm)
 	err = errors.Join(err, packer.Close())
 	return gzipped.Bytes(), err

@@ -14,8 +14,6 @@ import (
 	"net/http"
 	"strconv"
 	"time"
-
-	"github.com/boardd/boardd/internal/dashboard"
 )
 
 // What one request may ask of a server.
@@ -53,7 +51,7 @@ func Handler(find func(start string) (Program, error), maxSteps int) http.Handle
 	mux := http.NewServeMux()
 	mux.Handle("POST /workbench/run", s.route(s.run))
 	mux.Handle("POST /workbench/search", s.route(s.search))
-	return dashboard.Handler(http.NewCrossOriginProtection().Handler(mux))
+	return withPage(http.NewCrossOriginProtection().Handler(mux))
 }
 
 // Serve serves a handler that has no games beside it. It announces the dashboard's address, and returns only with an error.

@@ -1,12 +1,16 @@
 package web
 
 import (
+	"net/http"
 	"syscall/js"
 	"time"
 )
 
 // WebAssembly is several times slower than a server, and a laptop may be slower again. Only the one who asked has to wait.
 const maxSearchTime = 2 * time.Minute
+
+// withPage leaves the page out. The browser has it already, and should not download it again inside the engine.
+func withPage(runs http.Handler) http.Handler { return runs }
 
 // rest lets the worker take its next events, which may be a step or the end of a search. It has no games to leave time for.
 // It waits for a message to itself, because browsers delay timers, and most of all in a hidden tab.
