@@ -36,7 +36,7 @@ func inEachBrowser(t *testing.T, size screen, test func(*testing.T, *visitor)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if name == "Firefox" {
-				testkit.OnlyLong(t, "Chromium takes the same steps")
+				testkit.OnlyLong(t, "repeats in Firefox what Chromium has done")
 			}
 			v := &visitor{t, open(t), size}
 			v.resize(size.width, size.height)

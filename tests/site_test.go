@@ -95,7 +95,7 @@ func TestSiteOnAPhone(t *testing.T) {
 
 func TestSiteOnALaptop(t *testing.T) {
 	ofThePageAlone(t)
-	testkit.OnlyLong(t, "a phone takes the same steps")
+	testkit.OnlyLong(t, "repeats the steps of the test on a phone")
 	t.Parallel()
 	inEachBrowser(t, laptopScreen, func(t *testing.T, v *visitor) { takeCourse(v, hostSite(t, compressing)) })
 }
