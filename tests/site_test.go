@@ -220,7 +220,7 @@ func (v *visitor) asksNoOtherHost(site string) {
 // sharesTheStep opens the page's address in a new tab, and on a server. Both must show the step that is on show here.
 func (v *visitor) sharesTheStep(site string) {
 	const place = `((show) => show && show.dataset.start + " at " + show.dataset.step)(document.querySelector(".show"))`
-	link := awaits[string](v, `new URLSearchParams(location.hash).get("at") === document.querySelector(".show").dataset.step && location.hash`)
+	link := awaits[string](v, `new URLSearchParams(location.hash.split("?")[1]).get("at") === document.querySelector(".show").dataset.step && location.hash`)
 	here, verdict := awaits[string](v, place), v.texts(".verdict")
 	for _, host := range []string{site, serve(v.t).url + "/"} {
 		other := v.opens(host + link)
