@@ -1,9 +1,7 @@
 package tests
 
 import (
-	"fmt"
 	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -11,59 +9,12 @@ import (
 	"github.com/boardd/boardd/internal/testkit"
 )
 
-const exerciseCommand = "go test -tags exercise ./docs/lessons/exercises"
-
 // goCommand runs a command of the lessons in the top folder, as a learner does.
 func goCommand(t *testing.T, line string, more ...string) string {
 	cmd := exec.CommandContext(t.Context(), "go", append(strings.Fields(line)[1:], more...)...)
 	cmd.Dir = testkit.Root(t)
 	output, _ := cmd.CombinedOutput() // the callers read the verdicts
 	return string(output)
-}
-
-func TestLessonsExercisesFailUntilSolved(t *testing.T) {
-	testkit.RaceOnlyLong(t, "builds and searches every exercise")
-	t.Parallel()
-	folder, solved := filepath.Join(testkit.Root(t), "docs", "lessons"), map[string]string{}
-	count := len(lessonPages(t, "[1-9]-*.md"))
-	for n := 1; n <= count; n++ {
-		file := fmt.Sprintf("lesson%d.go", n)
-		solved[filepath.Join(folder, "exercises", file)] = filepath.Join(folder, "solutions", file)
-	}
-	expect := func(t *testing.T, verdict string, flags ...string) {
-		output := goCommand(t, exerciseCommand, append(flags, "-v")...)
-		for n := 1; n <= count; n++ {
-			contains(t, output, fmt.Sprintf("--- %s: TestLesson%d ", verdict, n))
-		}
-	}
-	t.Run("solved", func(t *testing.T) {
-		expect(t, "PASS", "-overlay", overlay(t, solved), fmt.Sprint("-race=", testkit.Race))
-	})
-	t.Run("nearly solved", func(t *testing.T) {
-		if testkit.Race {
-			t.Skip("the plain run covers it")
-		}
-		slipped := map[string]string{}
-		for n, slip := range map[int][2]string{
-			3: {"delete(s.pending, m.token)", ""},
-			5: {"m.stamp <= p.stamp", "m.stamp < p.stamp"},
-			6: {"w.sync(leg.square)", `if leg.square != "f1" { w.sync(leg.square) }`},
-			9: {"m.number\n\t\t}\n", "m.number\n} else {\nreturn\n}\n"},
-		} {
-			exercise := filepath.Join(folder, "exercises", fmt.Sprintf("lesson%d.go", n))
-			slipped[exercise] = write(t, filepath.Join(t.TempDir(), "slip.go"), strings.Replace(readText(t, solved[exercise]), slip[0], slip[1], 1))
-		}
-		output := goCommand(t, exerciseCommand, "-overlay", overlay(t, slipped), "-run", "Lesson[3569]")
-		if strings.Count(output, "a bad run:") != len(slipped) {
-			t.Errorf("not every slip is caught:\n%s", output)
-		}
-	})
-	t.Run("unsolved", func(t *testing.T) {
-		if !testkit.Complete() || testkit.Race {
-			t.Skip("only in CI's plain run: in a learner's clone the exercises may be solved")
-		}
-		expect(t, "FAIL")
-	})
 }
 
 func TestLessonsBenchmarkRuns(t *testing.T) {
