@@ -109,7 +109,7 @@ func TestRunPageTellsOnlyWhatHappened(t *testing.T) {
 	}
 	p.shows(".caption", "is ignored by a4: its stamp, 1.3, is older")
 	p.shows(".exchange[aria-current=true]", "[ignored]")
-	p.neverSays("hands over its history")
+	p.neverSays("sends the piece's history")
 
 	appended := stepOf(s.playRun("scene=cost"), "appended")
 	p.visit(s.runLink("scene=cost") + "&tab=debugger")

@@ -54,7 +54,7 @@ func TestLessonsScenesInTheBrowser(t *testing.T) {
 		}
 	}
 	p.click("Teach")
-	p.sees("h2", "Answers to the predictions")
+	p.sees("h2", "The plan")
 }
 
 // predict chooses an answer, and runs the scene to learn whether it was right.

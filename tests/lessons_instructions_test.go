@@ -47,8 +47,16 @@ var lessonInstructions = []instruction{
 		r.scrollTo(".panel output", "agree")
 		r.showsTheRun()
 	}},
-	{"9", "press **Back**, open **Debugger**, and decide otherwise.", func(r reader) {
-		r.openSceneAt("9", "transfer", "decide otherwise")
+	{"5", "open **Search** and press **Find a bad run**.", func(r reader) {
+		r.openLesson("5")
+		r.press("article a", "without stamps")
+		r.stands("scene=late&break=1", 0)
+		r.press(".tabs a", "Search")
+		r.press(".panel button", "Find a bad run")
+		r.scrollTo(".desk .verdict.trouble b", "fails")
+	}},
+	{"9", "press **Back**, open **Debugger**, and make a different decision.", func(r reader) {
+		r.openSceneAt("9", "transfer", "a different decision")
 		r.playToTheEnd()
 		r.press(".controls button", "Back")
 		r.press(".tabs a", "Debugger")
@@ -206,7 +214,7 @@ var (
 	namesNoControl = regexp.MustCompile("(?s)```.*?```|<!-- answers -->.*?<!-- end -->|(?m:^)(?:- |\\d+\\. )?\\*\\*[^*]+[.:?]\\*\\*")
 	// A control's name is in bold and has a capital, unlike a term that is being defined. Some verbs need a control too.
 	namesAControl = regexp.MustCompile(`\*\*[A-Z][^*]*\*\*|(?i:\b(?:press|click|tap|drag)\b) \S+`)
-	boldWords     = []string{"**PID**", "**Remember**", "**A disk hides nearly all of it**"}
+	boldWords     = []string{"**PID**", "**XOR**"}
 )
 
 func TestLessonsHaveNoInstructionThatIsNotFollowed(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -64,8 +65,8 @@ func generate(t *testing.T, marker []string) string {
 	case kind == "diagram" && len(args) == 1:
 		return diagram(must(lessons.Play(args[0], false))(t))
 	case kind == "exercise" && len(args) == 1:
-		return fmt.Sprintf("Edit [docs/lessons/exercises/lesson%[1]s.go](exercises/lesson%[1]s.go) until this passes, "+
-			"and then compare with [the solution](solutions/lesson%[1]s.go).\n\n```sh\n%s -run Lesson%[1]s\n```\n", args[0], exerciseCommand)
+		return fmt.Sprintf("This exercise needs [Go](README.md#with-go-and-a-terminal). Edit [docs/lessons/exercises/%[1]s](exercises/%[1]s) until this test passes. "+
+			"Then compare your code with [the solution](solutions/%[1]s).\n\n```sh\n%s%s\n```\n", exerciseFile(must(strconv.Atoi(args[0]))(t)), exerciseCommand, args[0])
 	case kind == "answers":
 		return answers(t)
 	default:
@@ -183,9 +184,20 @@ func answers(t *testing.T) string {
 	return text.String()
 }
 
+// anchorsOf returns the fragment that leads to each heading of a page.
+func anchorsOf(page string) []string {
+	var anchors []string
+	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
+		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
+		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
+	}
+	return anchors
+}
+
 func TestLessonsLinkToWhatExists(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^)\s]+)\)`)
-	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/([1-9])(?:\?scene=(\w+)(&break=1)?)?)?$`)
+	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/(\d+)(?:\?scene=(\w+)(&break=1)?)?)?$`)
+	otherPage := regexp.MustCompile(`^http://127.0.0.1:8064/#/(puzzle|scene)\b`)
 	linked := map[string]bool{}
 	for _, page := range lessonPages(t, "*.md") {
 		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {
@@ -193,11 +205,14 @@ func TestLessonsLinkToWhatExists(t *testing.T) {
 				linked[strings.Join(parts[1:], " ")] = parts[2] != ""
 				continue
 			}
+			if otherPage.MatchString(found[1]) {
+				continue
+			}
 			file, anchor, _ := strings.Cut(found[1], "#")
 			path := filepath.Join(lessonsFolder, cmp.Or(file, filepath.Base(page)))
 			if _, err := os.Stat(path); err != nil {
 				t.Errorf("%s: %v", page, err)
-			} else if heading := "# " + strings.ReplaceAll(anchor, "-", " ") + "\n"; anchor != "" && !strings.Contains(strings.ToLower(readText(t, path)), heading) {
+			} else if anchor != "" && !slices.Contains(anchorsOf(readText(t, path)), anchor) {
 				t.Errorf("%s: %s has no such heading", page, found[1])
 			}
 		}

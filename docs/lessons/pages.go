@@ -3,7 +3,7 @@ package lessons
 
 import "embed"
 
-// Pages are the Markdown files of this folder.
+// Pages are the Markdown files of this folder, except for the teacher's answers.
 //
-//go:embed *.md
+//go:embed README.md [0-9]*.md glossary.md teaching.md
 var Pages embed.FS

@@ -39,7 +39,7 @@ var Scenes = []Scene{{
 	),
 	script: []cue{{at: "coordinator>c1 replace"}, {at: "client>coordinator call", say: "The same question goes to the same actor."}},
 }, {
-	Name: "handover", Lesson: 3, Title: "One square hands over",
+	Name: "handover", Lesson: 3, Title: "A square passes its piece on",
 	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.F4)),
 }, {
 	Name: "standoff", Lesson: 3, Title: "Two squares ask each other",
@@ -50,9 +50,9 @@ var Scenes = []Scene{{
 }, {
 	Name: "fold", Lesson: 4, Title: "Reports out of order",
 	game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/5r2/8/P7/2B1K3 w - - 0 1"}, calls: calls(move("Bxf4")),
-	script: []cue{{at: "c1>coordinator changed", do: delay, say: "c1's report is held back, so f4's overtakes it."}, {do: release}},
+	script: []cue{{at: "c1>coordinator changed", do: delay, say: "The report from c1 is delayed, so the one from f4 arrives first."}, {do: release}},
 }, {
-	Name: "crash", Lesson: 5, Title: "A bad order",
+	Name: "crash", Lesson: 5, Title: "An impossible move",
 	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.C2)),
 }, {
 	Name: "hang", Lesson: 5, Title: "A square hangs",
@@ -63,8 +63,8 @@ var Scenes = []Scene{{
 	Safeguard: "stamps", sabotage: restamp,
 	game: lab("8/8/8/8/8/8/8/R7"), calls: calls(moveTo(piece.A1, piece.A4), moveTo(piece.A4, piece.H4)),
 	script: []cue{
-		{at: "a1>a4 replace", do: delay, say: "The replace that carries the rook to a4 is held back."},
-		{do: "fire coordinator", say: "Nobody has anything to do. Time passes, until the watchdog acts."},
+		{at: "a1>a4 replace", do: delay, say: "The replace that carries the rook to a4 is delayed."},
+		{do: "fire coordinator", say: "No actor has anything to do. Time passes, until the watchdog acts."},
 		{at: "client>coordinator call", say: "The second attempt has worked. The rook moves on."},
 		{do: release, say: "The first replace arrives at last."},
 	},
@@ -86,5 +86,5 @@ var Scenes = []Scene{{
 }, {
 	Name: "transfer", Lesson: 9, Title: "A receipt is lost",
 	Safeguard: "remembering what was done", actors: transfer,
-	script: []cue{{at: "savings>checking receipt", do: "drop"}, {say: "No receipt comes. Time passes, until checking's timer fires."}},
+	script: []cue{{at: "savings>checking receipt", do: "drop"}, {say: "No receipt comes. Time passes, until the payer's timer fires."}},
 }}

@@ -1,7 +1,7 @@
 // Keeps the reader's place in the text for each entry of the browser's history.
 // The browser would do that itself, but it tries before the text has been drawn.
 import { useLayoutEffect } from "preact/hooks";
-import { hasLeft, visits } from "../state/route";
+import { hasLeft, param, visits } from "../state/route";
 import { stored } from "../state/stored";
 
 /** Browsers keep no more entries than this for a tab. */
@@ -31,10 +31,16 @@ function save() {
   saved.value = JSON.stringify([[entry, scrollY], ...others].slice(0, MAX_PLACES));
 }
 
+/** Goes to the heading that the address names, if it names one. */
+export function scrollToSection() {
+  document.querySelector(`[data-section="${CSS.escape(param("section"))}"]`)?.scrollIntoView();
+}
+
 export function useReadingPlace() {
   useLayoutEffect(() => {
     const top = new Map(places()).get(presentEntry());
-    if (top !== undefined) scrollTo(0, top);
+    if (top === undefined) scrollToSection();
+    else scrollTo(0, top);
     save();
     // A scroll is reported with the next frame, which a reload does not wait for.
     const listening = new AbortController();

@@ -3,13 +3,28 @@ import { create } from "@bufbuild/protobuf";
 import { type Message, MessageSchema } from "../gen/boardd/v1/trace_pb";
 
 /** A page's name in the address: "3" for 3-two-actors-agree.md, and "" for README.md. */
-export const pageName = (file: string) => file.replace(/^README\.md$|(?<=^\d)-.*|\.md$/, "");
+export const pageName = (file: string) => file.replace(/^README\.md$|(?<=^\d+)-.*|\.md$/, "");
 
-/** Where a link leads in the dashboard. It has no place for the other files of the repository. */
-export function addressOf(href: string): string | undefined {
-  const [, fragment] = href.match(/^http:\/\/127\.0\.0\.1:8064\/(#.*)/) ?? [];
-  const [, file] = href.match(/^([\w-]+\.md)(#.*)?$/) ?? [];
-  return fragment ?? (file && `#/lesson/${pageName(file)}`);
+/** The files of the numbered lessons, in their order. */
+export const lessonFiles = (files: string[]) =>
+  files.filter((file) => /^\d/.test(file)).sort((a, b) => Number(pageName(a)) - Number(pageName(b)));
+
+/** The fragment that leads to a heading in a Markdown file. */
+export const anchorOf = (heading: string) =>
+  heading
+    .toLowerCase()
+    .replace(/[^\w -]/g, "")
+    .replaceAll(" ", "-");
+
+/** The route already is the address's fragment, so a heading is one of its parameters. */
+export const sectionLink = (page: string, anchor?: string) => `#/lesson/${page}${anchor ? `?section=${anchor}` : ""}`;
+
+/** Where a link on a page leads in the dashboard. It has no place for the answers, or for the other files of the repository. */
+export function addressOf(href: string, page = ""): string | undefined {
+  if (href.startsWith("#/")) return href;
+  const [, route] = href.match(/^http:\/\/127\.0\.0\.1:8064\/(#.*)/) ?? [];
+  const [inCourse, file, anchor] = href.match(/^((?:\d+-[\w-]+|README|glossary|teaching)\.md)?(?:#(.*))?$/) ?? [];
+  return route ?? (inCourse && sectionLink(file ? pageName(file) : page, anchor));
 }
 
 export interface Prediction {

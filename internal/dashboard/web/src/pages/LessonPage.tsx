@@ -5,10 +5,10 @@ import { failureOf } from "../api/errors";
 import { type Course, fetchCourse, type Scene } from "../lessons/course";
 import { Answer, Prediction, useGuess } from "../lessons/Prediction";
 import { Prose } from "../lessons/Prose";
-import { useReadingPlace } from "../lessons/place";
+import { scrollToSection, useReadingPlace } from "../lessons/place";
 import { SceneMenu } from "../lessons/SceneMenu";
 import { Theatre } from "../lessons/Theatre";
-import { pageName, splitPage } from "../lessons/text";
+import { lessonFiles, pageName, splitPage } from "../lessons/text";
 import { NO_PLACE } from "../run/address";
 import { param, pushParams, setParams, visits } from "../state/route";
 import { sentence } from "../trace/narrate";
@@ -18,7 +18,7 @@ import { IconButton } from "../ui/Icon";
 const course = signal<Course | undefined>(undefined);
 
 function Contents({ pages, open }: { pages: Course["pages"]; open: string }) {
-  const lessons = Object.keys(pages).filter((file) => /^\d/.test(file));
+  const lessons = lessonFiles(Object.keys(pages));
   const link = (name: string, label: string, title?: string) => (
     <a key={name} href={`#/lesson/${name}`} title={title} aria-current={name === open ? "page" : undefined}>
       {label}
@@ -28,6 +28,7 @@ function Contents({ pages, open }: { pages: Course["pages"]; open: string }) {
     <nav class="contents" aria-label="Lessons">
       {link("", "Start")}
       {lessons.map((file) => link(pageName(file), pageName(file), pages[file]?.match(/^# (.*)/)?.[1]))}
+      {link("glossary", "Glossary")}
       {link("teaching", "Teach")}
     </nav>
   );
@@ -62,10 +63,13 @@ function Lesson({ name, text, scenes, pages }: Props) {
   };
   // A link to one of this lesson's scenes opens a fresh copy, even of the one on show.
   const follow = (event: MouseEvent) => {
-    const [page, query] = (event.target as Element).closest("a")?.getAttribute("href")?.split("?") ?? [];
-    if (page !== `#/lesson/${name}` || !query || event.ctrlKey || event.metaKey) return;
-    event.preventDefault();
+    const address = (event.target as Element).closest("a:not(.term)")?.getAttribute("href");
+    const [page, query] = address?.split("?") ?? [];
     const params = new URLSearchParams(query);
+    if (page !== `#/lesson/${name}` || event.ctrlKey || event.metaKey) return;
+    if (address === location.hash) scrollToSection(); // The browser reports no change of address then.
+    if (!params.has("scene")) return;
+    event.preventDefault();
     begin(pushParams, params.get("scene") ?? "", params.has("break"));
   };
   return (

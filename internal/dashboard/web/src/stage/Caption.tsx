@@ -2,6 +2,7 @@
 import type { ComponentChildren } from "preact";
 import { isSquare } from "../chess/placement";
 import type { Refusal } from "../gen/boardd/v1/debugger_pb";
+import { withTerms } from "../lessons/Term";
 import { narrate, sentence } from "../trace/narrate";
 import type { Player } from "../trace/player";
 import type { Beat } from "../trace/recording";
@@ -42,7 +43,7 @@ export function Caption({ player, refusal, outcome = [], children }: Props) {
     <div class="caption">
       {told[0] && <MessageName message={told[0].message} />}
       <p>
-        {told.map((beat) => narrate(beat)).join(" ")} {!beat && <span class="muted">{children}</span>}
+        {withTerms(told.map((beat) => narrate(beat)).join(" "))} {!beat && <span class="muted">{children}</span>}
       </p>
     </div>
   );

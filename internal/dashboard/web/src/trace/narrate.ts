@@ -68,20 +68,20 @@ function meaning(message: Message): string | undefined {
   if (detail.startsWith(FAILED)) return `The journal reports an error: ${detail.slice(FAILED.length)}.`;
   switch (name) {
     case "call":
-      return "The coordinator is handed a call. It serves one at a time.";
+      return "The coordinator gets a call from the client. It works on one call at a time.";
     case "answer":
-      return errorOf(message) ? `The caller is told: ${detail}.` : "The caller gets its answer.";
+      return errorOf(message) ? `The client is told: ${detail}.` : "The client gets its answer.";
     case "testmove":
       return `${from} asks ${receiver} whether its piece can move to ${target}.`;
     case "testcapture":
       return `${from} asks ${receiver} whether its piece can capture on ${target}.`;
     case "yes":
-      return `${from} says yes. It knows only its own piece: blockers and pins are for the coordinator.`;
+      return `${from} says yes. It knows only its own piece, and cannot see the other squares.`;
     case "no":
       return pieceOf(message) ? `${from} says no: ${piece} does not move like that.` : `${from} says no: it is blank.`;
     case "moveto":
       return detail.includes("lift")
-        ? `${receiver} is told to lift its piece. Castling lifts both before it places either.`
+        ? `${receiver} is told to lift its piece. In castling, both pieces are lifted before they are put down.`
         : `${from} orders ${receiver} to move its piece to ${target}.`;
     case "what_am_i":
       return `${from} asks ${receiver} what stands on it.`;
@@ -89,18 +89,18 @@ function meaning(message: Message): string | undefined {
       return `${from} answers that it holds ${piece}.`;
     case "replace":
       return detail.endsWith("seat")
-        ? `${from} syncs ${receiver} with the committed board: it is to hold ${piece}.`
-        : `${from} tells ${receiver} to hold ${piece}${pieceOf(message) && isSquare(sender) ? ", and hands over its history" : ""}.`;
+        ? `${from} syncs ${receiver} with the committed board: it must hold ${piece}.`
+        : `${from} tells ${receiver} to hold ${piece}${pieceOf(message) && isSquare(sender) ? ", and sends the piece's history too" : ""}.`;
     case "changed":
       return `${from} reports that it now holds ${piece}.`;
     case "done":
       return `${receiver} is told to stop. The supervisor will start a fresh one.`;
     case "append":
-      return "The change goes to the journal. This is the commit point.";
+      return "The journal is asked to store the change. This is the commit point.";
     case "appended":
-      return "It is stored. Only now does the mirror change, and do watchers hear.";
+      return "It is stored. Now the coordinator updates its mirror and tells any watchers.";
     case "open":
-      return "The coordinator opens the journal. That raises the game's epoch, which fences off any older coordinator.";
+      return "The coordinator opens the journal. That raises the game's epoch, so no older coordinator can write.";
     case "read":
       return "The coordinator asks the journal for the game's changes.";
     case "opened":
@@ -111,7 +111,7 @@ function meaning(message: Message): string | undefined {
     case "abandon":
       return `The supervisor gives up on ${named(receiver, true)}, which has hung.`;
     case "deadline":
-      return "An answer is overdue. The coordinator gives up this attempt.";
+      return "The deadline for an answer has passed. The coordinator gives up this attempt.";
     case "fault":
       return `A fault strikes ${named(receiver, true)}${detail && `: it ${detail.replace(" its receiver", "")}`}.`;
     case "unknown":
@@ -151,7 +151,7 @@ export function narrate(beat: Beat, chess = true): string {
       : `${plainly(message)} Its fate: ${message.fate}.`;
   }
   if (!chess) return (event(message, chess) ?? plainly(message)) + detourOf(message);
-  if (beat.again) return "The server hands the coordinator the same call again. The client has not retried.";
+  if (beat.again) return "The server gives the coordinator the same call again. The client sent it only once.";
   if (!burst) return (event(message, chess) ?? meaning(message) ?? plainly(message)) + detourOf(message);
   return ["what_am_i", "i_am"].includes(message.name)
     ? `The coordinator asks the squares what they hold, and they answer: ${end - start} messages.`
