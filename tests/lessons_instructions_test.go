@@ -11,7 +11,7 @@ import (
 
 // instruction is a passage of a lesson that tells the reader to use a control, and the steps that follow it.
 type instruction struct {
-	page   string // how the file's name begins
+	page   string // as pageName gives it
 	says   string
 	follow func(r reader)
 }
@@ -113,6 +113,12 @@ var lessonInstructions = []instruction{
 	}},
 }
 
+// pageName is a lesson's number, or another page's name without its ending.
+func pageName(page string) string {
+	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(page), ".md"), "-")
+	return name
+}
+
 // openLesson comes to a lesson from the list of them, so that its scene is a fresh one.
 func (r reader) openLesson(lesson string) {
 	r.t.Helper()
@@ -178,7 +184,7 @@ var linkToScene = regexp.MustCompile(`\[([^\]]+)\]\(http://127.0.0.1:8064/(#/les
 func (r reader) followLinks(page string) {
 	r.t.Helper()
 	links := linkToScene.FindAllStringSubmatch(readText(r.t, page), -1)
-	r.openLesson(filepath.Base(page)[:1])
+	r.openLesson(pageName(page))
 	r.fill("Speed", "Instant")
 	r.press(".option", "")
 	r.press("button", "Run the scene")
@@ -222,7 +228,7 @@ func TestLessonsHaveNoInstructionThatIsNotFollowed(t *testing.T) {
 	for _, page := range lessonPages(t, "*.md") {
 		text := squeeze(namesNoControl.ReplaceAllString(readText(t, page), ""))
 		for _, step := range lessonInstructions {
-			if !strings.HasPrefix(filepath.Base(page), step.page) {
+			if pageName(page) != step.page {
 				continue
 			}
 			if !strings.Contains(text, step.says) {

@@ -29,7 +29,8 @@ function Definition() {
   }, []);
   useLayoutEffect(() => {
     if (!dialog.current?.open) dialog.current?.showModal();
-    dialog.current?.querySelector("button")?.focus({ preventScroll: true });
+    // On the button that closes it, the Enter that has opened it could act a second time.
+    dialog.current?.querySelector("div")?.focus({ preventScroll: true });
   }, [lookup.value]);
   if (!lookup.value) return null;
   const { entry, beside } = lookup.value;
@@ -47,7 +48,7 @@ function Definition() {
       onClick={closeIfOutside}
       onKeyDown={(event) => event.stopPropagation()} // A game has a use of its own for Escape.
     >
-      <div class="prose">
+      <div class="prose" tabIndex={-1}>
         <header>
           <b>{entry.term}</b>
           <IconButton icon="close" label="Close the definition" onClick={close} />

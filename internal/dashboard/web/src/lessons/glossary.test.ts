@@ -31,6 +31,6 @@ test("a term is found once, in any of its forms, and never inside another word",
 });
 
 test("a verb, or a king in check, is not taken for a term", () => {
-  assert.deepEqual(linksIn("Run it. The code that runs calls it, with the king in check."), []);
+  assert.deepEqual(linksIn("Run it. The code that runs calls it and receives it, with the king in check."), []);
   assert.deepEqual(linksIn("A bad run breaks 2 checks."), ["run: run", "checks: check"]);
 });

@@ -35,6 +35,7 @@ export function entryOf(word: string): Entry | undefined {
 }
 
 function isMeantAsTerm(word: string, before: string): boolean {
+  if (/^receive/.test(word)) return false; // The method has a capital.
   const [ambiguous, , plural] = word.match(AMBIGUOUS) ?? [];
   return !ambiguous || (plural ? BEFORE_PLURAL : BEFORE_SINGULAR).test(before);
 }
