@@ -52,7 +52,7 @@ var Scenes = []Scene{{
 	game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/5r2/8/P7/2B1K3 w - - 0 1"}, calls: calls(move("Bxf4")),
 	script: []cue{{at: "c1>coordinator changed", do: delay, say: "The report from c1 is delayed, so the one from f4 arrives first."}, {do: release}},
 }, {
-	Name: "crash", Lesson: 5, Title: "An impossible move",
+	Name: "crash", Lesson: 5, Title: "A bad move",
 	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.C2)),
 }, {
 	Name: "hang", Lesson: 5, Title: "A square hangs",
