@@ -15,7 +15,7 @@ import (
 const maxBreakpoints = 64
 
 // holdable is the names of the messages that a pause holds.
-var holdable = slices.Concat(squareMessages, coordinatorMessages, []string{"open", "append", "read"})
+var holdable = namesSent(toSquare | toCoordinator | toJournal)
 
 // Control carries out a command of an attached debugger, and returns the state that results.
 func (in *Inspector) Control(ctx context.Context, gameID, debuggerID string, command any) (*boarddv1.DebugState, error) {

@@ -66,56 +66,6 @@ func lighten(message any) any {
 	}
 }
 
-func messageName(message any) string {
-	switch m := message.(type) {
-	case *actorv1.TestMove:
-		return "testmove"
-	case *actorv1.TestCapture:
-		return "testcapture"
-	case *actorv1.MoveTo:
-		return "moveto"
-	case *actorv1.WhatAmI:
-		return "what_am_i"
-	case *actorv1.Replace:
-		return "replace"
-	case *actorv1.Done:
-		return "done"
-	case *actorv1.Verdict:
-		if m.Yes {
-			return "yes"
-		}
-		return "no"
-	case *actorv1.IAm:
-		return "i_am"
-	case *actorv1.Changed:
-		return "changed"
-	case *api.Call, *operation:
-		return "call"
-	case *remark:
-		return m.name
-	case *coordinator.Open:
-		return "open"
-	case *hosting.Opened, *coordinator.Opened:
-		return "opened"
-	case *hosting.Append, *coordinator.Append:
-		return "append"
-	case *coordinator.Appended:
-		return "appended"
-	case *hosting.Read:
-		return "read"
-	case *hosting.Entries:
-		return "entries"
-	case *coordinator.Restarted:
-		return "started"
-	case *coordinator.Deadline:
-		return "deadline"
-	case *supervisor.Fault:
-		return "fault"
-	default:
-		return "unknown"
-	}
-}
-
 func detail(message any) string {
 	switch m := message.(type) {
 	case *actorv1.TestMove:

@@ -24,12 +24,6 @@ const (
 	maxAbandoned     = 10_000 // goroutines, past which no more hangs are injected
 )
 
-// The messages that faults can strike, by their receiver.
-var (
-	squareMessages      = []string{"testmove", "testcapture", "moveto", "what_am_i", "i_am", "replace", "done", "unknown"}
-	coordinatorMessages = []string{"call", "yes", "no", "i_am", "changed", "opened", "appended", "entries"}
-)
-
 // InjectFault breaks an actor now, or leaves a fault in the game's post, where
 // it lasts until it is spent or the game sleeps.
 func (in *Inspector) InjectFault(ctx context.Context, request *boarddv1.InjectFaultRequest) error {
@@ -59,9 +53,9 @@ func (in *Inspector) InjectFault(ctx context.Context, request *boarddv1.InjectFa
 
 func checkFault(request *boarddv1.InjectFaultRequest) (address int, err error) {
 	address, err = parseActor(request.Actor)
-	known := squareMessages
+	known := namesSent(toSquare)
 	if address == coordinator.Self {
-		known = coordinatorMessages
+		known = namesSent(toCoordinator)
 	}
 	switch d := request.Duration.AsDuration(); {
 	case err != nil:
