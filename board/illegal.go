@@ -72,20 +72,13 @@ func (p *Position) explain(intent Intent) error {
 	case intent.Castle:
 		return p.explainCastling(intent)
 	}
-	closure, captures := moving.Closures().Move, p.quad.Captures(intent)
-	if captures {
-		closure = moving.Closures().Capture
-	}
-	passed, reaches := closure(from, to, piece.Ordinary)
+	captures := p.quad.Captures(intent)
+	blocker, reaches := p.reach(from, to, captures)
 	if !reaches {
 		return illegal(CannotReach, bit(from)|bit(to), "a %v cannot go from %v to %v", moving.Kind(), from, to)
 	}
-	way := passed.Squares()
-	if !captures {
-		way = append(way, to)
-	}
-	if i := slices.IndexFunc(way, p.quad.Occupied().Test); i >= 0 {
-		return illegal(Blocked, bit(way[i]), "%s is blocked by %s", p.name(bit(from)), p.name(bit(way[i])))
+	if blocker != 0 {
+		return illegal(Blocked, blocker, "%s is blocked by %s", p.name(bit(from)), p.name(blocker))
 	}
 	m := newMove(from, to, moving, met)
 	switch beside := piece.At(to.File(), from.Rank()); {
@@ -98,6 +91,23 @@ func (p *Position) explain(intent Intent) error {
 	default:
 		return p.explainEnPassant(newMove(from, to, moving, p.At(beside)).with(enPassantFlag))
 	}
+}
+
+// reach reports whether a piece could go to a square on an empty board, and which piece is the first in its way, if any.
+// It asks the tables that moves are generated from, and not the piece's closures, so that it explains the rules that refused the move.
+func (p *Position) reach(from, to piece.Square, captures bool) (blocker Bitboard, reaches bool) {
+	moving, occupied := p.At(from), p.quad.Occupied()
+	if moving.Kind() == piece.Pawn && !captures {
+		steps := (to.Rank() - from.Rank()) * p.turn.Forward()
+		atStart := from.Rank() == p.turn.HomeRank()+p.turn.Forward()
+		way := between[from][to] | bit(to)
+		return rookAttacks(from, occupied) & way & occupied, steps == 1 || steps == 2 && atStart
+	}
+	attacks := Attacks(moving, from, occupied)
+	if attacks.Test(to) {
+		return 0, true
+	}
+	return attacks & between[from][to] & occupied, Attacks(moving, from, 0).Test(to)
 }
 
 // explainEnPassant must tell "too late" from "exposes the king" by trying the
@@ -116,6 +126,9 @@ func (p *Position) explainCheck(m Move) error {
 	king := after.king(p.turn)
 	attackers := after.Attackers(king, p.turn.Other())
 	switch opened := attackers &^ p.Checkers(); {
+	case attackers == 0: // Only a change to one of the two files, and not to the other, leads here.
+		return illegal(CannotReach, bit(m.From())|bit(m.To()), "the rules disagree with each other: board/attacks.go lets %s go to %v, but board/generate.go does not list that move",
+			p.name(bit(m.From())), m.To())
 	case m.Piece().Kind() == piece.King:
 		return illegal(IntoCheck, attackers|bit(king), "the king would be in check on %v from %s", king, p.name(attackers))
 	case opened == 0:

@@ -45,6 +45,7 @@ var ErrWrongVerdict = errors.New("the mirror disagrees with the square's verdict
 // The verdict says whether the piece moves like that, and which squares must be
 // empty. A square's no is final. If the mirror finds that a yes is wrong, the
 // square is faulty, and the error is [ErrWrongVerdict]. Any other error is a [*Refusal].
+// If it is the piece's closures themselves that differ from the mirror's rules, the refusal says so.
 func (g *Game) Judge(intent board.Intent, verdict *actorv1.Verdict) (Action, error) {
 	if g.IsLab() {
 		if !verdict.Yes {
@@ -63,9 +64,16 @@ func (g *Game) Judge(intent board.Intent, verdict *actorv1.Verdict) (Action, err
 		broken = *illegal
 	}
 	blocker, blocked := g.blocker(intent, verdict)
-	switch {
-	case broken.Rule == board.WrongTurn, broken.Rule == board.NoCastlingRight:
+	if broken.Rule == board.WrongTurn || broken.Rule == board.NoCastlingRight {
 		return Action{}, refuseMove(err) // A player would want to be told this first.
+	}
+	if err != nil || !verdict.Yes || blocked || intent.Castle { // A castling also needs the rook's closure, which gives no verdict.
+		disagreement := comparison{g.mirror, intent, move, broken, piece.Piece.Closures}.disagreement()
+		if disagreement != nil {
+			return Action{}, disagreement
+		}
+	}
+	switch {
 	case !verdict.Yes && broken.Rule == board.CannotReach: // The mirror agrees, and explains it better.
 		return Action{}, refusedBy(intent.From.String(), broken.Rule, broken.Squares, "%v", err)
 	case !verdict.Yes:
