@@ -39,6 +39,9 @@ func readText(t *testing.T, path string) string { return string(must(os.ReadFile
 func TestLessonsAreMadeFromTheCode(t *testing.T) {
 	s := serve(t)
 	for _, page := range lessonPages(t, "*.md") {
+		if page == filepath.FromSlash(recipesPage) {
+			continue // Its commands are for a changed server, so it has tests of its own.
+		}
 		t.Run(filepath.Base(page), func(t *testing.T) {
 			text := generatedPart.ReplaceAllStringFunc(readText(t, page), func(part string) string {
 				marker, _, _ := strings.Cut(part, "\n")
