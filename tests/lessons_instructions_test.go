@@ -11,7 +11,7 @@ import (
 
 // instruction is a passage of a lesson that tells the reader to use a control, and the steps that follow it.
 type instruction struct {
-	page   string // how the file's name begins
+	page   string // as pageName gives it
 	says   string
 	follow func(r reader)
 }
@@ -47,8 +47,16 @@ var lessonInstructions = []instruction{
 		r.scrollTo(".panel output", "agree")
 		r.showsTheRun()
 	}},
-	{"9", "press **Back**, open **Debugger**, and decide otherwise.", func(r reader) {
-		r.openSceneAt("9", "transfer", "decide otherwise")
+	{"5", "open **Search** and press **Find a bad run**.", func(r reader) {
+		r.openLesson("5")
+		r.press("article a", "without stamps")
+		r.stands("scene=late&break=1", 0)
+		r.press(".tabs a", "Search")
+		r.press(".panel button", "Find a bad run")
+		r.scrollTo(".desk .verdict.trouble b", "fails")
+	}},
+	{"9", "press **Back**, open **Debugger**, and make a different decision.", func(r reader) {
+		r.openSceneAt("9", "transfer", "a different decision")
 		r.playToTheEnd()
 		r.press(".controls button", "Back")
 		r.press(".tabs a", "Debugger")
@@ -103,6 +111,12 @@ var lessonInstructions = []instruction{
 		r.playToTheEnd()
 		r.shows(".desk .verdict.answer", "")
 	}},
+}
+
+// pageName is a lesson's number, or another page's name without its ending.
+func pageName(page string) string {
+	name, _, _ := strings.Cut(strings.TrimSuffix(filepath.Base(page), ".md"), "-")
+	return name
 }
 
 // openLesson comes to a lesson from the list of them, so that its scene is a fresh one.
@@ -170,7 +184,7 @@ var linkToScene = regexp.MustCompile(`\[([^\]]+)\]\(http://127.0.0.1:8064/(#/les
 func (r reader) followLinks(page string) {
 	r.t.Helper()
 	links := linkToScene.FindAllStringSubmatch(readText(r.t, page), -1)
-	r.openLesson(filepath.Base(page)[:1])
+	r.openLesson(pageName(page))
 	r.fill("Speed", "Instant")
 	r.press(".option", "")
 	r.press("button", "Run the scene")
@@ -206,7 +220,7 @@ var (
 	namesNoControl = regexp.MustCompile("(?s)```.*?```|<!-- answers -->.*?<!-- end -->|(?m:^)(?:- |\\d+\\. )?\\*\\*[^*]+[.:?]\\*\\*")
 	// A control's name is in bold and has a capital, unlike a term that is being defined. Some verbs need a control too.
 	namesAControl = regexp.MustCompile(`\*\*[A-Z][^*]*\*\*|(?i:\b(?:press|click|tap|drag)\b) \S+`)
-	boldWords     = []string{"**PID**", "**Remember**", "**A disk hides nearly all of it**"}
+	boldWords     = []string{"**PID**", "**XOR**"}
 )
 
 func TestLessonsHaveNoInstructionThatIsNotFollowed(t *testing.T) {
@@ -214,7 +228,7 @@ func TestLessonsHaveNoInstructionThatIsNotFollowed(t *testing.T) {
 	for _, page := range lessonPages(t, "*.md") {
 		text := squeeze(namesNoControl.ReplaceAllString(readText(t, page), ""))
 		for _, step := range lessonInstructions {
-			if !strings.HasPrefix(filepath.Base(page), step.page) {
+			if pageName(page) != step.page {
 				continue
 			}
 			if !strings.Contains(text, step.says) {
