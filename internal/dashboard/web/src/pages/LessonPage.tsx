@@ -1,21 +1,17 @@
 // A page of the course, beside its scenes.
-import { signal, useSignal } from "@preact/signals";
-import { useEffect } from "preact/hooks";
-import { failureOf } from "../api/errors";
-import { type Course, fetchCourse, type Scene } from "../lessons/course";
+import { useSignal } from "@preact/signals";
+import type { Course, Scene } from "../lessons/course";
 import { Answer, Prediction, useGuess } from "../lessons/Prediction";
 import { Prose } from "../lessons/Prose";
 import { scrollToSection, useReadingPlace } from "../lessons/place";
 import { SceneMenu } from "../lessons/SceneMenu";
 import { Theatre } from "../lessons/Theatre";
 import { lessonFiles, pageName, splitPage } from "../lessons/text";
+import { useCourse } from "../lessons/useCourse";
 import { NO_PLACE } from "../run/address";
 import { param, pushParams, setParams, visits } from "../state/route";
-import { sentence } from "../trace/narrate";
 import { Button } from "../ui/fields";
 import { IconButton } from "../ui/Icon";
-
-const course = signal<Course | undefined>(undefined);
 
 function Contents({ pages, open }: { pages: Course["pages"]; open: string }) {
   const lessons = lessonFiles(Object.keys(pages));
@@ -133,22 +129,8 @@ function Lesson({ name, text, scenes, pages }: Props) {
 }
 
 export function LessonPage({ name }: { name: string }) {
-  const problem = useSignal("");
-  useEffect(() => {
-    if (course.value || problem.value) return;
-    fetchCourse().then(
-      (fetched) => {
-        course.value = fetched;
-      },
-      (error) => {
-        problem.value = sentence(failureOf(error).message);
-      },
-    );
-  }, [problem.value]);
-  const retry = () => {
-    problem.value = "";
-  };
-  const { pages, scenes = [] } = course.value ?? {};
+  const { course, problem, retry } = useCourse();
+  const { pages, scenes = [] } = course ?? {};
   const text = Object.entries(pages ?? {}).find(([file]) => pageName(file) === name)?.[1];
   if (pages && text) {
     return (
@@ -157,9 +139,9 @@ export function LessonPage({ name }: { name: string }) {
   }
   return (
     <main class="narrow card empty">
-      <h1>{pages ? "There is no such lesson" : problem.value || "Loading…"}</h1>
+      <h1>{pages ? "There is no such lesson" : problem || "Loading…"}</h1>
       {pages && <a href="#/lesson">All lessons</a>}
-      {problem.value && <Button onClick={retry}>Try again</Button>}
+      {problem && <Button onClick={retry}>Try again</Button>}
     </main>
   );
 }

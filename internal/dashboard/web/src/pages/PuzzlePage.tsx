@@ -1,7 +1,8 @@
 // The list of puzzles, or one of them.
+
+import { useCourse } from "../lessons/useCourse";
 import { Attempt } from "../puzzles/Attempt";
 import { PuzzleList } from "../puzzles/PuzzleList";
-import { useCourse } from "../puzzles/useCourse";
 import { Button } from "../ui/fields";
 
 export function PuzzlePage({ name }: { name: string }) {

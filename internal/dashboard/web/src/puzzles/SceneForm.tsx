@@ -2,6 +2,7 @@
 import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { failureOf } from "../api/errors";
+import { useCourse } from "../lessons/useCourse";
 import { callsOf } from "../run/steps";
 import { workbench } from "../run/workbench";
 import { capital, sentence } from "../trace/narrate";
@@ -9,7 +10,6 @@ import { Button, Checkbox, Copyable, Form, Input, Select, TextArea } from "../ui
 import { useLeaving, useRemembered } from "../ui/hooks";
 import { sceneLink, startOfScene, textProblem } from "./scene";
 import { wholeLink } from "./solution";
-import { useCourse } from "./useCourse";
 
 const KINDS = {
   drop: "Lose a message",

@@ -1,11 +1,12 @@
 // A teacher's scene. Anyone can write its link, so its title and its question are only ever plain text.
+
+import { useCourse } from "../lessons/useCourse";
 import { useRun } from "../run/address";
 import { counted } from "../run/wording";
 import { Copyable } from "../ui/fields";
 import { Exercise } from "./Exercise";
 import { sceneLink, startOfScene } from "./scene";
 import { solutionQuery, solvedAt, wholeLink } from "./solution";
-import { useCourse } from "./useCourse";
 
 function Rules({ task, faultLimit }: { task: URLSearchParams; faultLimit?: number }) {
   const { safeguards = [], scenes = [] } = useCourse().course ?? {};

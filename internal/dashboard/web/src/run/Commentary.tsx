@@ -20,7 +20,7 @@ function ahead(run: Run): string {
     return isAboutAnActor() ? "At rest. Drag a piece, or type a move." : "At rest. Click two squares, or type a move.";
   const over = /has won$|a draw$/.test(run.step.value.seen?.at(-1)?.detail ?? "");
   if (over) return "The game is over. Undo a move, or clear the board.";
-  if (drawing !== "tictactoe") return "That is the end.";
+  if (drawing !== "tictactoe" || run.isExercise) return "That is the end.";
   return isAboutAnActor() ? "At rest. To play on, open Sequence." : "At rest. Click a square to play on.";
 }
 

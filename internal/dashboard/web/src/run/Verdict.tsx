@@ -1,5 +1,6 @@
 // What a run has come to. A bad run is told from its cause: the faults, and then the check that they broke.
 
+import { withTerms } from "../lessons/Term";
 import { sentence } from "../trace/narrate";
 import { AUDIT } from "../trace/recording";
 import { breakOf } from "./branches";
@@ -34,7 +35,10 @@ function Account({ run, broke }: { run: Run; broke: number }) {
         .flatMap(brokenIn)
         .map(({ name, detail }) => (
           <p key={name}>
-            <StepLink run={run} at={audited ? broke - 1 : broke} /> <b>The check “{name}” fails.</b>{" "}
+            <StepLink run={run} at={audited ? broke - 1 : broke} />{" "}
+            <b>
+              {withTerms("The check")} “{name}” fails.
+            </b>{" "}
             <small>{detail && sentence(detail)}</small>
           </p>
         ))}
@@ -61,7 +65,7 @@ function Ending({ run }: { run: Run }) {
         </p>
       ))}
       <p>
-        {holding} of {counted(checks.length, "check")} {holding === 1 ? "holds" : "hold"} in this run.
+        {withTerms(`${holding} of ${counted(checks.length, "check")} ${holding === 1 ? "holds" : "hold"} in this run.`)}
       </p>
     </output>
   );

@@ -1,8 +1,8 @@
 import { signal, useSignal } from "@preact/signals";
 import { useEffect } from "preact/hooks";
 import { failureOf } from "../api/errors";
-import { type Course, fetchCourse } from "../lessons/course";
 import { sentence } from "../trace/narrate";
+import { type Course, fetchCourse } from "./course";
 
 const course = signal<Course | undefined>(undefined);
 
