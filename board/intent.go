@@ -110,7 +110,8 @@ func (p *Position) readCoordinates(n notation) (Intent, error) {
 // findMover finds the piece that a move in SAN means.
 func (p *Position) findMover(n notation) (piece.Square, error) {
 	kind := max(n.kind, piece.Pawn)
-	candidates := p.quad.Kind(kind) & p.quad.Side(p.turn) & n.from
+	named := p.quad.Kind(kind) & p.quad.Side(p.turn) & n.from
+	candidates := named
 	if file := fileA << n.to.File(); kind == piece.Pawn && n.capture {
 		candidates &^= file
 	} else if kind == piece.Pawn && n.from&file != 0 {
@@ -124,10 +125,13 @@ func (p *Position) findMover(n notation) (piece.Square, error) {
 	}
 
 	closest, fewest := piece.Square(0), 64
-	for from := range candidates.Squares() {
+	for from := range named.Squares() {
 		closures := p.At(from).Closures()
 		passed, moves := closures.Move(from, n.to, piece.Ordinary)
-		if _, captures := closures.Capture(from, n.to, piece.Ordinary); moves || captures {
+		_, captures := closures.Capture(from, n.to, piece.Ordinary)
+		// A pawn of another file is meant only if its closure has been changed to allow just what is written.
+		asWritten := moves && !n.capture || captures && n.capture
+		if asWritten || candidates.Test(from) && (moves || captures) {
 			if blockers := p.occupiedOn(passed).Count(); blockers < fewest {
 				closest, fewest = from, blockers
 			}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/boardd/boardd/internal/testkit"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // recipesPage is the one source of the recipes. Each of its diffs edits the file that was last linked to before it.
@@ -81,8 +82,7 @@ func TestTheRecipesDoWhatTheLessonSays(t *testing.T) {
 	page := followRecipes(t, func(language, block, file string) string {
 		switch language {
 		case "diff":
-			path := filepath.Join(s.folder, file)
-			write(t, path, applyDiff(t, readText(t, path), block))
+			s.edit(file, block)
 		case "sh":
 			for line := range strings.Lines(block) {
 				s.enter(strings.TrimSpace(line))
@@ -100,11 +100,47 @@ func TestTheRecipesDoWhatTheLessonSays(t *testing.T) {
 	contains(t, squeeze(page), "e2 -> e4 knock white pawn", "knock black pawn [dropped]", "the closures and the mirror disagree", "after Ne7+", "after Nb7#")
 }
 
+// The lesson changes the knight. Whoever changes another piece, in only one of the two places, is told the same.
+func TestOtherHalfMadeChangesAreCalledADisagreement(t *testing.T) {
+	testkit.OnlyLong(t, "builds a binary of its own")
+	if testkit.Race {
+		t.Skip("builds a binary of its own, which the plain run covers")
+	}
+	t.Parallel()
+	s := &student{t: t, folder: copyCheckout(t)}
+	s.edit("piece/closures.go", `-		table[Of(c, Pawn)] = Closures{pawnMove(c), pawnCapture(c)}
++		table[Of(c, Pawn)] = Closures{step, pawnMove(c)}
+`)
+	s.edit("board/attacks.go", `-		knightAttacks[s] = walk(s, leaps, full)
++		knightAttacks[s] = walk(s, leaps, full) | walk(s, straights, full)
+`)
+	s.enter("go run ./cmd/boardd --data games")
+	id := s.server.create(&boarddv1.CreateGameRequest{Fen: "4k3/8/8/3pp3/2N1P3/8/8/4K3 w - - 0 1"})
+	for move, question := range map[string]string{
+		"f4":   "the pawn on e4 can move to f4",
+		"exe5": "the pawn on e4 can capture on e5",
+		"exd5": "the pawn on e4 can capture on d5",
+		"Nc5":  "the knight on c4 can move to c5",
+		"c4c5": "the knight on c4 can move to c5",
+	} {
+		output, _ := s.server.cli("move", id, move)
+		contains(t, output, "disagree on whether "+question, "piece/closures.go", "board/attacks.go")
+	}
+	output, _ := s.server.cli("move", id, "Nb6")
+	contains(t, output, "version 2, after Nb6")
+	s.server.audit(id)
+}
+
 // student has a copy of the checkout, and the server that was last built from it.
 type student struct {
 	t           *testing.T
 	buf, folder string
 	server      *server
+}
+
+func (s *student) edit(file, diff string) {
+	path := filepath.Join(s.folder, file)
+	write(s.t, path, applyDiff(s.t, readText(s.t, path), diff))
 }
 
 // enter does what one of the lesson's shell commands does.

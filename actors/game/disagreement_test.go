@@ -7,6 +7,7 @@ import (
 
 	"github.com/boardd/boardd/board"
 	"github.com/boardd/boardd/piece"
+	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
 )
 
 func closuresOf(kind piece.Kind) piece.Closures { return piece.Of(piece.White, kind).Closures() }
@@ -54,24 +55,35 @@ func TestADisagreementNamesBothPlaces(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		compared := comparison{mirror: position.Quad(), intent: intent, closures: piece.Piece.Closures}
-		compared.legal, err = position.Judge(intent)
-		if illegal, ok := errors.AsType[*board.IllegalMoveError](err); ok {
-			compared.broken = *illegal
-		}
-		if found := compared.disagreement(); found != nil {
-			t.Errorf("%s with the usual closures: %v", c.move, found)
+		g := New(position, board.Rules{})
+		refusal := refusalWith(g, intent, piece.Piece.Closures)
+		if refusal.Reason == RulesDisagree {
+			t.Errorf("%s with the usual closures: %v", c.move, refusal)
 		}
 
-		compared.closures = func(p piece.Piece) piece.Closures {
+		refusal = refusalWith(g, intent, func(p piece.Piece) piece.Closures {
 			if p.Kind() == c.kind {
 				return c.closures
 			}
 			return p.Closures()
-		}
+		})
 		want := "whether " + c.question + ": its " + c.closure + ", but the mirror's rules (board/"
-		if found := compared.disagreement(); found == nil || found.Reason != RulesDisagree || !strings.Contains(found.Message, want) {
-			t.Errorf("%s: got %v, want %q", c.move, found, want)
+		if refusal.Reason != RulesDisagree || !strings.Contains(refusal.Message, want) {
+			t.Errorf("%s: got %q, want %q", c.move, refusal.Message, want)
 		}
 	}
+}
+
+// refusalWith judges a move by the verdict of a healthy square that has these closures. The refusal is empty if there is none.
+func refusalWith(g *Game, intent board.Intent, closures func(piece.Piece) piece.Closures) *Refusal {
+	square := comparison{mirror: g.mirror, intent: intent, closures: closures}
+	passed, yes := square.run(intent.From, intent.To, g.mirror.Captures(intent))
+	verdict := &actorv1.Verdict{Piece: uint32(g.mirror.At(intent.From)), Yes: yes}
+	for _, at := range passed {
+		verdict.Traversed = append(verdict.Traversed, byte(at))
+	}
+	_, err := g.judge(intent, verdict, closures)
+	refusal := &Refusal{}
+	errors.As(err, &refusal)
+	return refusal
 }

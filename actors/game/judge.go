@@ -47,6 +47,11 @@ var ErrWrongVerdict = errors.New("the mirror disagrees with the square's verdict
 // square is faulty, and the error is [ErrWrongVerdict]. Any other error is a [*Refusal].
 // If it is the piece's closures themselves that differ from the mirror's rules, the refusal says so.
 func (g *Game) Judge(intent board.Intent, verdict *actorv1.Verdict) (Action, error) {
+	return g.judge(intent, verdict, piece.Piece.Closures)
+}
+
+// judge is told where to look closures up, so that a test can try others.
+func (g *Game) judge(intent board.Intent, verdict *actorv1.Verdict, closures func(piece.Piece) piece.Closures) (Action, error) {
 	if g.IsLab() {
 		if !verdict.Yes {
 			return Action{}, squareSaidNo(intent, piece.Piece(verdict.Piece))
@@ -68,7 +73,7 @@ func (g *Game) Judge(intent board.Intent, verdict *actorv1.Verdict) (Action, err
 		return Action{}, refuseMove(err) // A player would want to be told this first.
 	}
 	if err != nil || !verdict.Yes || blocked || intent.Castle { // A castling also needs the rook's closure, which gives no verdict.
-		disagreement := comparison{g.mirror, intent, move, broken, piece.Piece.Closures}.disagreement()
+		disagreement := comparison{g.mirror, intent, move, broken, closures}.disagreement()
 		if disagreement != nil {
 			return Action{}, disagreement
 		}
