@@ -118,7 +118,7 @@ func TestOtherHalfMadeChangesAreCalledADisagreement(t *testing.T) {
 	id := s.server.create(&boarddv1.CreateGameRequest{Fen: "4k3/8/8/3pp3/2N1P3/8/8/4K3 w - - 0 1"})
 	for move, question := range map[string]string{
 		"f4":   "the pawn on e4 can move to f4",
-		"exe5": "the pawn on e4 can capture on e5",
+		"xe5":  "the pawn on e4 can capture on e5",
 		"exd5": "the pawn on e4 can capture on d5",
 		"Nc5":  "the knight on c4 can move to c5",
 		"c4c5": "the knight on c4 can move to c5",
