@@ -186,6 +186,7 @@ func TestDashboardTellsOfACrashAndOfAnIgnoredMessage(t *testing.T) {
 	p.press("button", "Resume")
 	p.holds("f4", "white bishop")
 	p.press(".tabs a", "Sequence")
+	p.shows(".exchange[aria-current=true]", "answer ok") // Until then the diagram grows, and moves under the mouse.
 	p.press(".exchange", "ignored]")
 	p.shows(".caption", "is ignored by f4: ")
 

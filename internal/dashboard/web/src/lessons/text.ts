@@ -60,6 +60,7 @@ export function readMermaid(diagram: string): Message[] {
 
 const GRAMMARS: Record<string, RegExp> = {
   go: /(?<comment>\/\/.*)|(?<string>"(?:\\.|[^"\\])*")|(?<keyword>\b(?:func|type|struct|interface|return|if|else|for|range|switch|case|default|var|defer|go|select)\b)|\w+|./g,
+  diff: /(?<added>^\+.*)|(?<removed>^-.*)|.+/g,
   console: /(?<command>^\$ .*)|(?<comment>^#.*|^\.\.\.$)|.+/g,
 };
 
