@@ -8,6 +8,7 @@ import { workbench } from "../run/workbench";
 import { capital, sentence } from "../trace/narrate";
 import { Button, Checkbox, Copyable, Form, Input, Select, TextArea } from "../ui/fields";
 import { useLeaving, useRemembered } from "../ui/hooks";
+import { Solvable } from "./Solvable";
 import { sceneLink, startOfScene, textProblem } from "./scene";
 import { wholeLink } from "./solution";
 
@@ -81,7 +82,7 @@ async function tryOut(draft: Draft, signal: AbortSignal): Promise<Outcome> {
   }
 }
 
-function Result({ outcome: { link, problems } }: { outcome: Outcome }) {
+function Result({ outcome: { draft, link, problems } }: { outcome: Outcome }) {
   const result = useRef<HTMLDivElement>(null);
   useEffect(() => {
     result.current?.lastElementChild?.scrollIntoView({ block: "nearest" });
@@ -93,6 +94,7 @@ function Result({ outcome: { link, problems } }: { outcome: Outcome }) {
           {problem}
         </p>
       ))}
+      {link && <Solvable start={startOfScene(paramsOf(draft))} faults={Number(draft.faults)} />}
       {link && <Copyable label="Link to the scene" text={wholeLink(link)} />}
       {link && <a href={link}>Open the scene</a>}
     </div>
