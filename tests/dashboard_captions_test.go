@@ -109,7 +109,7 @@ func TestRunPageTellsOnlyWhatHappened(t *testing.T) {
 	}
 	p.shows(".caption", "is ignored by a4: its stamp, 1.3, is older")
 	p.shows(".exchange[aria-current=true]", "[ignored]")
-	p.neverSays("hands over its history")
+	p.neverSays("sends the piece's history")
 
 	appended := stepOf(s.playRun("scene=cost"), "appended")
 	p.visit(s.runLink("scene=cost") + "&tab=debugger")
@@ -186,6 +186,7 @@ func TestDashboardTellsOfACrashAndOfAnIgnoredMessage(t *testing.T) {
 	p.press("button", "Resume")
 	p.holds("f4", "white bishop")
 	p.press(".tabs a", "Sequence")
+	p.shows(".exchange[aria-current=true]", "answer ok") // Until then the diagram grows, and moves under the mouse.
 	p.press(".exchange", "ignored]")
 	p.shows(".caption", "is ignored by f4: ")
 
