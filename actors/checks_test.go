@@ -51,7 +51,7 @@ func TestEachLiveCheckCanFail(t *testing.T) {
 			r.disk.set(func() { r.disk.after = errors.New("broken") })
 			r.must(&boarddv1.UndoRequest{GameId: "g", RequestId: "forgotten"})
 		},
-		"The squares fold to the mirror: they differ on a4": func(r *rig) {
+		"The squares agree with the mirror: they differ on a4": func(r *rig) {
 			r.post().Intercept(func(parcel delivery.Parcel) (fate delivery.Fate) {
 				if m, ok := parcel.Message.(*actorv1.Replace); ok {
 					fate.Instead = &actorv1.Replace{Stamp: m.Stamp, Seat: true, Piece: uint32(piece.Of(piece.White, piece.Queen))}

@@ -214,8 +214,8 @@ func TestNoMoveIsCommittedWithoutTheSquares(t *testing.T) {
 
 func TestASquareThatHoldsTheWrongThingIsFoundAndMended(t *testing.T) {
 	for problem, corrupt := range map[string]func(*actorv1.Replace){
-		"e4 is white pawn in the mirror, but black queen by its actor": func(m *actorv1.Replace) { m.Piece = uint32(piece.Of(piece.Black, piece.Queen)) },
-		"e4 has one history in the mirror, and another by its actor":   func(m *actorv1.Replace) { m.History = nil },
+		"e4 is white pawn according to the mirror, but black queen according to its actor": func(m *actorv1.Replace) { m.Piece = uint32(piece.Of(piece.Black, piece.Queen)) },
+		"e4 has one history according to the mirror, and another according to its actor":   func(m *actorv1.Replace) { m.History = nil },
 	} {
 		bubble(t, func(r *rig) {
 			r.start("", "e4 d5")

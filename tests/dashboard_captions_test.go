@@ -136,7 +136,7 @@ func TestRunPageLeadsWithTheCauseOfABadRun(t *testing.T) {
 	p.shows("h1", "A bad run")
 	p.shows("header small", "Safeguard off: rollback")
 	p.shows(".account p", "Step 6 Fault: moveto from coordinator to h1 is lost")
-	p.shows(".account p", "Step 27 The check “The squares fold to the mirror” fails. A white king is lost")
+	p.shows(".account p", "Step 27 The check “The squares agree with the mirror” fails. A white king is lost")
 	p.scrollTo(".branches [aria-current=true]", "6: moveto from coordinator to h1 is lost")
 	p.neverSays("[Cc]rash|" + decisionText)
 	p.press(".account button", "Step 6")

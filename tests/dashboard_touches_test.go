@@ -152,7 +152,7 @@ func TestRunPageKeepsItsBranchesThroughATouch(t *testing.T) {
 	// One move may follow another while that is still being played.
 	p.fill("Speed", "Slow")
 	p.drag("e1", "d1")
-	p.shows("button", "Hold")
+	p.shows("button", "Pause")
 	p.drag("e8", "d8")
 	p.shows(".tried", "e1d1, e8d8")
 }

@@ -136,10 +136,10 @@ func TestLessonsPlayInOneLoopHoweverOftenHeld(t *testing.T) {
 		window.clearTimeout = (timer) => timers.delete(timer) || clear(timer);
 		return window.passTime = () => [...timers.keys()].map((wake) => timers.delete(wake) && wake());
 	})(setTimeout, clearTimeout) && true`)
-	p.click("Play", "Hold", "Play", "Hold", "Play")
+	p.click("Play", "Pause", "Play", "Pause", "Play")
 	p.stands(start, 3)
 	await[bool](p, `passTime() && true`)
-	p.click("Hold")
+	p.click("Pause")
 	p.sees("button", "Play")
 	p.stands(start, 4)
 }

@@ -62,7 +62,7 @@ func TestLessonsExplainATermInPlace(t *testing.T) {
 		r.stands("scene=castle", 0)
 		r.fill("Speed", "Slow")
 		r.press(".controls button", "Play")
-		r.sees(".controls button", "Hold")
+		r.sees(".controls button", "Pause")
 		await[bool](r.tab, `((term) => term && (term.click(), true))(document.querySelector(".caption .term"))`) // It moves too often to aim at.
 		r.shows("dialog p", "")
 		r.sees(".controls button:enabled", "Play")

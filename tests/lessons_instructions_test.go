@@ -75,17 +75,13 @@ var lessonInstructions = []instruction{
 		r.shows("[aria-label=Speed]", "")
 		await[bool](r.tab, `document.querySelector("[aria-label=Speed]").value === "Slow"`)
 	}},
-	{"teaching", "Play a move in a game, and replay its messages.", func(r reader) {
-		r.visit("#/")
-		r.press("button", "Start a game")
-		r.live()
+	{"teaching", "and watch its messages.", func(r reader) {
+		r.visit("#/run")
+		r.pick("Speed", "Instant")
 		r.press("[data-square=e2]", "")
 		r.press("[data-square=e4]", "")
 		r.holds("e4", "white pawn")
-		r.pick("Speed", "Slow")
-		r.press("[aria-label=Replay]", "")
-		r.shows(".stage", "")
-		r.scrollTo(".caption:has(.name)", "")
+		r.scrollTo(".exchange", "moveto")
 	}},
 	{"teaching", "Look at c1 under **Actor** before and after.", func(r reader) {
 		r.openScene("2", "become")

@@ -19,11 +19,11 @@ func TestMarkPrintsATableOfAClass(t *testing.T) {
 		"9:10,Cy,https://school.example/cs/#/puzzle/tickets?at=10,\r\n")
 	output, err := cmd.CombinedOutput()
 	const want = `LINE  NAME        PUZZLE    STEPS  PAR  FIX       RESULT
--:2   Núñez, Ana  standoff  4      4    a, right  solved
--:3   Ben         standoff  4      4    c, wrong  solved
--:4   Cy          tickets   -      -    none      not solved: no check is broken by step 10
+-:2   Núñez, Ana  standoff  4      4    a, right  broken and mended
+-:3   Ben         standoff  4      4    c, wrong  broken, not mended
+-:4   Cy          tickets   -      -    -         not broken: no check is broken by step 10
 
-2 solved, 1 not solved, 0 not marked.
+2 broken (1 mended), 1 not broken, 0 not marked.
 `
 	if err != nil || string(output) != want {
 		t.Errorf("%v:\n%s", err, output)
@@ -40,8 +40,8 @@ func TestMarkGoesOnAfterABadLineOrFileAndFails(t *testing.T) {
 		}
 	}
 	for _, c := range []struct{ args, want []string }{
-		{[]string{"mark", bad}, []string{"bad.txt:2", `not marked: no puzzle is called "nothing"`, "1 solved, 0 not solved, 1 not marked."}},
-		{[]string{"mark", filepath.Join(folder, "missing.txt"), good}, []string{"missing.txt", "1 solved, 0 not solved, 0 not marked."}},
+		{[]string{"mark", bad}, []string{"bad.txt:2", `not marked: no puzzle is called "nothing"`, "1 broken (0 mended), 0 not broken, 1 not marked."}},
+		{[]string{"mark", filepath.Join(folder, "missing.txt"), good}, []string{"missing.txt", "1 broken (0 mended), 0 not broken, 0 not marked."}},
 		{[]string{"mark"}, []string{"usage: boardd mark FILE..."}},
 	} {
 		output, ok := run(t, c.args...)

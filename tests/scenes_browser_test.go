@@ -31,6 +31,7 @@ func TestATeacherMakesASceneAndAStudentHandsItIn(t *testing.T) {
 	p.press("label", "Crash an actor")
 	p.press("button", "Make the link")
 	p.sees("output", "No run of this scene breaks a check")
+	refuses("Safeguard to turn off", "commit", "students need only press Forward")
 	p.fill("Safeguard to turn off", "deadlines")
 	p.press("button", "Make the link")
 	p.sees("output", "A search has broken a check in 3 steps")

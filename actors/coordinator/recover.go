@@ -78,7 +78,7 @@ func (s *step) recoverFrom(err error) (fatal error) {
 	if s.call == nil {
 		return fmt.Errorf("cannot make the game ready: %w", failed)
 	}
-	s.reply(nil, fmt.Errorf("%w after %d attempts, of which the last ended: %w", ErrGaveUp, s.failures, failed))
+	s.reply(nil, fmt.Errorf("%w after %d attempts, and the last error was: %w", ErrGaveUp, s.failures, failed))
 	return nil
 }
 

@@ -1,6 +1,7 @@
 package lessons
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -34,6 +35,9 @@ func findMoves(query url.Values) (scene workbench.Scene, err error) {
 	if len(query["move"])-countAudits(query["move"]) > maxMoves {
 		return scene, fmt.Errorf("a run has at most %d moves", maxMoves)
 	}
+	if err := checkSwitches(query, "chess960", "lab", "retry"); err != nil {
+		return scene, err
+	}
 	scene.Title = "What if?"
 	game := chess.Game{
 		Creation: &boarddv1.CreateGameRequest{Fen: query.Get("fen"), Chess960: query.Get("chess960") == "1", Lab: query.Get("lab") == "1"},
@@ -49,6 +53,9 @@ func findMoves(query url.Values) (scene workbench.Scene, err error) {
 	game.Faults, err = allowedFaults(query["allow"])
 	if err != nil {
 		return scene, err
+	}
+	if game.Faults != nil {
+		scene.FaultLimit = cmp.Or(scene.FaultLimit, new(1)) // Only a run with a limit is held to what is offered.
 	}
 	safeguard, err := brokenSafeguard(query["break"], game.Retry)
 	if err != nil {

@@ -135,7 +135,7 @@ func TestARunKeepsToItsLimitOfFaults(t *testing.T) {
 			t.Errorf("%s gives %d steps, and the error %q", second, len(run.Steps), run.Error)
 		}
 	}
-	if run = served(t, start+"1&allow=drop", "deliver client>coordinator", "wait 1m"); !strings.Contains(run.Error, "does not allow that wait") {
+	if run = served(t, start+"&allow=drop", "deliver client>coordinator", "wait 1m"); !strings.Contains(run.Error, "does not allow that wait") {
 		t.Errorf("time passes where no deadline is allowed: %q", run.Error)
 	}
 	for limit, holds := range map[string]bool{"0": true, "1": false} {
@@ -155,6 +155,11 @@ func TestABadSceneOfOnesOwnIsRefusedWithItsCause(t *testing.T) {
 		"fen=&move=e4&faults=3":                    "from 0 to 2",
 		"fen=&move=e4&faults=one":                  `not "one"`,
 		"fen=&move=e4&allow=lose":                  `no fault is called "lose": allow takes crash, deadline`,
+		"fen=&move=e4&lab=true":                    `lab takes 1 or 0 here, and not "true"`,
+		"scene=late&break=stamps":                  `break takes 1 or 0 here, and not "stamps"`,
+		"scene=late&faults=0":                      "takes no faults",
+		"scene=late&allow=drop":                    "takes no allow",
+		"scene=late&move=e4":                       "has its own moves",
 		"puzzle=none":                              `no puzzle is called "none"`,
 		"puzzle=entry&fix=c":                       `has the fixes a to b, and not "c"`,
 	} {

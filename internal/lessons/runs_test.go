@@ -231,8 +231,8 @@ func TestAnAuditAsksAll64(t *testing.T) {
 
 func TestAnAuditFollowsEachSceneOfChess(t *testing.T) {
 	answers := map[string]string{
-		"scene=late&break=1":   "a4 is blank in the mirror, but white rook by its actor",
-		"scene=castle&break=1": "e1 is white king in the mirror, but blank by its actor",
+		"scene=late&break=1":   "a4 is blank according to the mirror, but white rook according to its actor",
+		"scene=castle&break=1": "e1 is white king according to the mirror, but blank according to its actor",
 	}
 	for _, scene := range Scenes {
 		if scene.game != nil {

@@ -43,7 +43,7 @@ var Scenes = []Scene{{
 	game: lab(loneBishop), calls: calls(moveTo(piece.C1, piece.F4)),
 }, {
 	Name: "standoff", Lesson: 3, Title: "Two squares ask each other",
-	Safeguard: "not waiting inside Receive", actors: standoff,
+	Safeguard: "the rule against waiting inside Receive", actors: standoff,
 }, {
 	Name: "pin", Lesson: 4, Title: "A pinned knight",
 	game: &boarddv1.CreateGameRequest{Fen: "4k3/8/8/8/1b6/2N5/8/4K3 w - - 0 1"}, calls: calls(move("Nd5")),

@@ -40,7 +40,7 @@ func Find(start string) (workbench.Scene, error) {
 	case countAudits(query["move"]) > maxAudits:
 		return workbench.Scene{}, fmt.Errorf("a run has at most %d audits", maxAudits)
 	case query.Has("scene"):
-		return findScene(query.Get("scene"), query.Get("break") == "1", countAudits(query["move"]))
+		return findScene(query)
 	case query.Has("puzzle"):
 		return findPuzzle(query.Get("puzzle"), query.Get("fix"))
 	case query.Has("fen"):
@@ -64,7 +64,34 @@ func countAudits(moves []string) (audits int) {
 	return audits
 }
 
-func findScene(name string, broken bool, audits int) (workbench.Scene, error) {
+// checkSwitches refuses a value that would silently count as off.
+func checkSwitches(query url.Values, names ...string) error {
+	for _, name := range names {
+		if value := query.Get(name); value != "" && value != "0" && value != "1" {
+			return fmt.Errorf("%s takes 1 or 0 here, and not %.20q", name, value)
+		}
+	}
+	return nil
+}
+
+// checkSceneStart refuses what a lesson's scene would have to ignore, since its script fits only its own program.
+func checkSceneStart(query url.Values) error {
+	for _, name := range []string{"fen", "chess960", "lab", "faults", "allow"} {
+		if query.Get(name) != "" {
+			return fmt.Errorf("a lesson's scene has its own position and faults, so it takes no %s", name)
+		}
+	}
+	if len(query["move"]) > countAudits(query["move"]) {
+		return errors.New("a lesson's scene has its own moves, and only an audit can follow them")
+	}
+	return checkSwitches(query, "break")
+}
+
+func findScene(query url.Values) (workbench.Scene, error) {
+	if err := checkSceneStart(query); err != nil {
+		return workbench.Scene{}, err
+	}
+	name, broken, audits := query.Get("scene"), query.Get("break") == "1", countAudits(query["move"])
 	scene, err := sceneCalled(name, broken)
 	if err != nil {
 		return workbench.Scene{}, err

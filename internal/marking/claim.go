@@ -24,6 +24,7 @@ type claim struct {
 	decisions []workbench.Decision
 	steps     int // Past the decisions, the messages go on in order.
 	fix       string
+	hasEnd    bool // The page puts the step after the decisions, so a link without it may have been cut short.
 }
 
 // sceneParameters are those of a scene's address that make up its start.
@@ -55,6 +56,7 @@ func parseLink(link string) (claim, error) {
 		c.decisions = append(c.decisions, workbench.Decision(decision))
 	}
 	if at := query.Get("at"); at != "" {
+		c.hasEnd = true
 		c.steps, err = strconv.Atoi(at)
 		if err != nil || c.steps < 0 {
 			return c, fmt.Errorf("the link is damaged: %.20q is not the number of a step", at)

@@ -81,17 +81,17 @@ func (m *Marker) judge(ctx context.Context, mark *Mark) error {
 		return err
 	}
 	mark.Solved = mark.Reason == ""
-	// The search of a scene that nobody can solve may be long, so only a solution asks for par.
-	if mark.Solved {
-		found := m.search(ctx, c.Start)
-		if found.err == nil && found.Shortest {
-			mark.Par = len(found.Run)
-		}
+	if !mark.Solved {
+		return nil // The page offers no fix before that, and a search for par might be long.
+	}
+	found := m.search(ctx, c.Start)
+	if found.err == nil && found.Shortest {
+		mark.Par = len(found.Run)
 	}
 	if c.fix == "" {
 		return nil
 	}
-	found := m.search(ctx, c.Start+"&fix="+url.QueryEscape(c.fix))
+	found = m.search(ctx, c.Start+"&fix="+url.QueryEscape(c.fix))
 	if found.err == nil && !found.Holds && found.Broken == nil {
 		return errors.New("the search of the fix was not complete")
 	}
@@ -159,9 +159,11 @@ func replay(ctx context.Context, scene workbench.Scene, c claim) (steps int, err
 	case isBroken(trace.Last()):
 		return steps, nil
 	case err != nil:
-		return 0, unsolved(err.Error())
+		return 0, fmt.Errorf("the link is damaged or cut short: %w", err) // The page never makes such a link.
 	case ctx.Err() != nil:
 		return 0, fmt.Errorf("the replay takes more than %v", MaxReplayTime)
+	case len(c.decisions) > 0 && !c.hasEnd:
+		return 0, fmt.Errorf("the link seems cut short: it ends after step %d, and has no at", steps)
 	case steps == 0:
 		return 0, unsolved("the link has no steps")
 	default:

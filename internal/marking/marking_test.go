@@ -36,22 +36,22 @@ func TestALinkIsMarkedByWhatItsRunDoes(t *testing.T) {
 	)
 	marker := NewMarker()
 	for link, want := range map[string]string{
-		standoff + deadlock:                                 "standoff 4 4 none solved",
-		standoff + deadlock + "&at=1":                       "standoff 4 4 none solved",
-		standoff + deadlock + "&amp;at=4&amp;fix=a":         "standoff 4 4 a, right solved",
-		standoff + deadlock + "&at=900&fix=b":               "standoff 4 4 b, wrong solved",
-		standoff + deadlock + "&start=puzzle%3Dstandoff":    "standoff 4 4 none solved",
-		standoff + "fix=a":                                  "standoff - - a, right not solved: the link has no steps",
-		standoff + "at=1000":                                "not solved: no check is broken by step 14",
-		standoff + "do=drop+coordinator>a1&at=20":           "not solved: step 1 (drop coordinator>a1) cannot be taken",
-		standoff + "do=wait+1m," + deadlock[len("do="):]:    "not solved: step 1 (wait 1m0s) is not one that the page offers",
-		lostRace + "&at=10":                                 "tickets 10 10 none solved",
-		lostRace + "&at=9":                                  "not solved: no check is broken by step 9",
-		"#/puzzle/tickets?faults=2&do=drop+outside>web":     "not solved: step 1 (drop outside>web) cannot be taken",
-		"#/puzzle/tickets?faults=2&do=crash+counter&at=20":  "not solved: step 1 is one fault too many: the limit is 0",
-		"#/scene?scene=transfer&break=1&at=50":              "scene 1 7 5 - solved",
-		bishop + "drop+coordinator>c1&faults=0":             "not solved: step 2 is one fault too many",
-		bishop + "drop+coordinator>c1&faults=1&allow=crash": "not solved: step 2 (drop coordinator>c1) cannot be taken",
+		standoff + deadlock:                                 "standoff 4 4 none broken, not mended",
+		standoff + deadlock + "&at=1":                       "standoff 4 4 none broken, not mended",
+		standoff + deadlock + "&amp;at=4&amp;fix=a":         "standoff 4 4 a, right broken and mended",
+		standoff + deadlock + "&at=900&fix=b":               "standoff 4 4 b, wrong broken, not mended",
+		standoff + deadlock + "&start=puzzle%3Dstandoff":    "standoff 4 4 none broken, not mended",
+		standoff + "fix=a":                                  "standoff - - - not broken: the link has no steps",
+		standoff + "at=1000":                                "not broken: no check is broken by step 14",
+		standoff + "do=drop+coordinator>a1&at=20":           "not marked: the link is damaged or cut short: step 1 (drop coordinator>a1) cannot be taken",
+		standoff + "do=wait+1m," + deadlock[len("do="):]:    "not broken: step 1 (wait 1m0s) is not one that the page offers",
+		lostRace + "&at=10":                                 "tickets 10 10 none broken, not mended",
+		lostRace + "&at=9":                                  "not broken: no check is broken by step 9",
+		"#/puzzle/tickets?faults=2&do=drop+outside>web":     "not marked: the link is damaged or cut short: step 1 (drop outside>web) cannot be taken",
+		"#/puzzle/tickets?faults=2&do=crash+counter&at=20":  "not broken: step 1 is one fault too many: the limit is 0",
+		"#/scene?scene=transfer&break=1&at=50":              "scene 1 7 5 - broken",
+		bishop + "drop+coordinator>c1&faults=0":             "not broken: step 2 is one fault too many",
+		bishop + "drop+coordinator>c1&faults=1&allow=crash": "not marked: the link is damaged or cut short: step 2 (drop coordinator>c1) cannot be taken",
 
 		standoff + deadlock + "&start=scene%3Dstandoff%26break%3D1": "not marked: the link's run is of another program",
 		standoff + deadlock + "&start=puzzle%3Dstandoff%26fix%3Db":  "not marked: the link's run is of another program",
@@ -61,6 +61,8 @@ func TestALinkIsMarkedByWhatItsRunDoes(t *testing.T) {
 		standoff + "at=1001":                                        "not marked: a run has at most 1000 steps",
 		standoff + "at=-1":                                          "not marked: the link is damaged",
 		standoff + "do=deliver+a%3":                                 "not marked: the link is damaged",
+		standoff + "do=fire+coordinator":                            "not marked: the link seems cut short",
+		standoff + deadlock[:len(deadlock)-5]:                       "not marked: the link is damaged or cut short",
 		"#/puzzle":                                                  "not marked: the link is to the list of puzzles",
 		"#/scene?fen=8/8":                                           "not marked:",
 	} {
@@ -80,7 +82,7 @@ func TestAChangedSceneStandsOut(t *testing.T) {
 		"f:1 Ana scene 1", "f:2 Ana scene 1", "f:3 Ana scene 2",
 		"scene 1: Week 3 position the usual start moves e4 faults at most 1, of drop safeguard off none",
 		"scene 2: Week 3 position the usual start moves e4, e5 faults at most 2, of any kind safeguard off stamps",
-		"0 solved, 3 not solved, 0 not marked.",
+		"0 broken (0 mended), 3 not broken, 0 not marked.",
 	} {
 		if !strings.Contains(got, want) {
 			t.Errorf("want %q in: %s", want, got)

@@ -24,7 +24,7 @@ type Report struct {
 	rows   [][]string
 	scenes []Task
 
-	solved, unsolved int
+	solved, mended, unsolved int
 	// Unmarked counts the entries that could not be marked.
 	Unmarked int
 }
@@ -39,22 +39,23 @@ func (r *Report) Add(file string, m Mark) {
 		result = "not marked: " + m.Err.Error()
 	case m.Solved:
 		r.solved++
-		result, steps = "solved", strconv.Itoa(m.Steps)
+		result, steps = "broken", strconv.Itoa(m.Steps)
 		if m.Par > 0 {
 			par = strconv.Itoa(m.Par)
 		}
 	default:
 		r.unsolved++
-		result = "not solved: " + m.Reason
+		result = "not broken: " + m.Reason
 	}
 	switch {
-	case m.Err != nil || m.Puzzle == "":
+	case m.Err != nil || !m.Solved || m.Puzzle == "":
 	case m.Fix == "":
-		fix = "none"
+		fix, result = "none", "broken, not mended"
 	case m.FixIsRight:
-		fix = m.Fix + ", right"
+		r.mended++
+		fix, result = m.Fix+", right", "broken and mended"
 	default:
-		fix = m.Fix + ", wrong"
+		fix, result = m.Fix+", wrong", "broken, not mended"
 	}
 	r.rows = append(r.rows, []string{
 		fmt.Sprintf("%s:%d", plain(file, len(file)), m.Line), cmp.Or(plain(m.Student, maxNameLetters), "-"),
@@ -88,7 +89,7 @@ func (r *Report) Print(out io.Writer) error {
 			fmt.Fprintf(table, "  %s\t%s\n", part.name, plain(part.value, maxSceneLetters))
 		}
 	}
-	fmt.Fprintf(table, "\n%d solved, %d not solved, %d not marked.\n", r.solved, r.unsolved, r.Unmarked)
+	fmt.Fprintf(table, "\n%d broken (%d mended), %d not broken, %d not marked.\n", r.solved, r.mended, r.unsolved, r.Unmarked)
 	return table.Flush()
 }
 
@@ -113,8 +114,8 @@ func describeStart(start string) []startPart {
 		position += ", on a lab board"
 	}
 	faults := "any number"
-	if query.Get("faults") != "" {
-		faults = "at most " + query.Get("faults")
+	if query.Get("faults") != "" || list("allow") != "" {
+		faults = "at most " + cmp.Or(query.Get("faults"), "1")
 	}
 	return []startPart{
 		{"position", position},

@@ -46,21 +46,22 @@ func TestFilesAsTeachersSaveThemGiveTheSameLinksAndNames(t *testing.T) {
 		t.Fatal(err)
 	}
 	for name, text := range map[string]string{
-		"clean":           clean,
-		"CRLF and a BOM":  "\ufeffNúñez, Ana $1\r\n\r\nBen $2",
-		"UTF-16":          inUTF16,
-		"CSV":             "Name,Link\n\"Núñez, Ana\",\"$1\"\nBen,\"$2\"\n,\n",
-		"CSV, bare links": "\"Núñez, Ana\",$1,7,dropped one\nBen,$2,fire drill,https://other.example/?a=1\n",
-		"semicolons":      "Name;Link;Mark\nNúñez, Ana;$1;7,5\nBen;$2;8\n",
-		"TSV":             "Student\tLink\tComment\nNúñez, Ana\t$1\tit was \"hard\"\nBen\t$2\t\n",
-		"a form":          "Timestamp,Email,Your name,Your link,Comment\n1/2/27 9:00,a@b.example,\"Núñez, Ana\",\"$1\",\"two\nlines\"\n1/2/27 9:05,b@b.example,Ben,\"$2\",\n",
-		"name last":       "Link,Name\n$1,\"Núñez, Ana\"\n$2,Ben\n",
-		"angle brackets":  "Núñez, Ana <$1>\nBen: <$2>.\n",
-		"full stops":      "Núñez, Ana: $1.\nBen - $2. Thanks!\n",
-		"parentheses":     "1. Núñez, Ana ($1)\n2. Ben ($2),\n",
-		"Markdown":        "- **Núñez, Ana**: [my run]($1)\n- [Ben]($2)\n",
-		"Markdown, twice": "Núñez, Ana [$1]($1)\nBen `$2`\n",
-		"Markdown table":  "| Name | Link |\n| --- | --- |\n| Núñez, Ana | $1 |\n|Ben|$2|\n",
+		"clean":                              clean,
+		"CRLF and a BOM":                     "\ufeffNúñez, Ana $1\r\n\r\nBen $2",
+		"UTF-16":                             inUTF16,
+		"CSV":                                "Name,Link\n\"Núñez, Ana\",\"$1\"\nBen,\"$2\"\n,\n",
+		"CSV, bare links":                    "\"Núñez, Ana\",$1,7,dropped one\nBen,$2,fire drill,https://other.example/?a=1\n",
+		"CSV, a later cell with a parameter": "\"Núñez, Ana\",$1,hello&x=1\nBen,$2,\n",
+		"semicolons":                         "Name;Link;Mark\nNúñez, Ana;$1;7,5\nBen;$2;8\n",
+		"TSV":                                "Student\tLink\tComment\nNúñez, Ana\t$1\tit was \"hard\"\nBen\t$2\t\n",
+		"a form":                             "Timestamp,Email,Your name,Your link,Comment\n1/2/27 9:00,a@b.example,\"Núñez, Ana\",\"$1\",\"two\nlines\"\n1/2/27 9:05,b@b.example,Ben,\"$2\",\n",
+		"name last":                          "Link,Name\n$1,\"Núñez, Ana\"\n$2,Ben\n",
+		"angle brackets":                     "Núñez, Ana <$1>\nBen: <$2>.\n",
+		"full stops":                         "Núñez, Ana: $1.\nBen - $2. Thanks!\n",
+		"parentheses":                        "1. Núñez, Ana ($1)\n2. Ben ($2),\n",
+		"Markdown":                           "- **Núñez, Ana**: [my run]($1)\n- [Ben]($2)\n",
+		"Markdown, twice":                    "Núñez, Ana [$1]($1)\nBen `$2`\n",
+		"Markdown table":                     "| Name | Link |\n| --- | --- |\n| Núñez, Ana | $1 |\n|Ben|$2|\n",
 	} {
 		if got := brief(read(t, text), false); got != want {
 			t.Errorf("%s gives:\n%s", name, got)

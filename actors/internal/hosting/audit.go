@@ -85,9 +85,9 @@ func (s *step) answerAudit(stored *state.Game, damage error) {
 func differences(mirror, other board.Quad, otherPast board.Bitboard, witness string) (problems []string) {
 	for at := range game.AllSquares.Squares() {
 		if ours, theirs := mirror.At(at), other.At(at); ours != theirs {
-			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by %s", at, ours, theirs, witness))
+			problems = append(problems, fmt.Sprintf("%v is %v according to the mirror, but %v according to %s", at, ours, theirs, witness))
 		} else if otherPast.Test(at) {
-			problems = append(problems, fmt.Sprintf("%v has one history in the mirror, and another by %s", at, witness))
+			problems = append(problems, fmt.Sprintf("%v has one history according to the mirror, and another according to %s", at, witness))
 		}
 	}
 	return problems

@@ -86,7 +86,7 @@ func (r *recorder) checks(committed *state.Game, atRest bool) []*boarddv1.Check 
 		seen += ", and nothing yet of " + game.ListSquares(differing)
 		difference = "they differ on " + game.ListSquares(differing)
 	}
-	fold := check("The squares fold to the mirror", difference, "all 64 agree")
+	fold := check("The squares agree with the mirror", difference, "all 64 agree")
 	if !atRest {
 		fold.Result, fold.Detail = boarddv1.CheckResult_CHECK_RESULT_PENDING, "promised at rest; now "+fold.Detail
 	}

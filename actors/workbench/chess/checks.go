@@ -21,7 +21,7 @@ func (t *table) addChecks() {
 	}
 	t.bench.Always("Stored before answered", t.storedBeforeAnswered)
 	t.bench.Always("Exactly once", t.exactlyOnce)
-	t.bench.AtRest("The squares fold to the mirror", t.squaresAgree)
+	t.bench.AtRest("The squares agree with the mirror", t.squaresAgree)
 	t.bench.AtRest("Whole or not at all", t.wholeOrNotAtAll)
 	t.bench.AtRest("Every call is answered", t.answered)
 }
@@ -110,9 +110,9 @@ func (t *table) squaresAgree() error {
 		case holds == nil:
 			problems = append(problems, fmt.Sprintf("%v is not synced", at))
 		case piece.Piece(holds.Piece) != want:
-			problems = append(problems, fmt.Sprintf("%v is %v in the mirror, but %v by its actor", at, want, piece.Piece(holds.Piece)))
+			problems = append(problems, fmt.Sprintf("%v is %v according to the mirror, but %v according to its actor", at, want, piece.Piece(holds.Piece)))
 		case !game.SameHistory(holds.History, stored.History(at)):
-			problems = append(problems, fmt.Sprintf("%v has one history in the mirror, and another by its actor", at))
+			problems = append(problems, fmt.Sprintf("%v has one history according to the mirror, and another according to its actor", at))
 		}
 	}
 	if problems == nil {

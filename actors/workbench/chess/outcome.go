@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/boardd/boardd/actors/game"
 	"github.com/boardd/boardd/piece"
@@ -41,17 +42,19 @@ func (o Outcome) Holds(at piece.Square, want piece.Piece) error {
 
 // Restarts requires that the squares together have been restarted no more than so many times.
 func (o Outcome) Restarts(most int) error {
-	restarted := game.AllSquares
+	var crashes []string
 	restarts := 0
 	for at := range game.AllSquares.Squares() {
 		n := o.table.bench.Generation(at.String()) - 1
 		restarts += n
-		if n == 0 {
-			restarted.Clear(at)
+		if n == 1 {
+			crashes = append(crashes, fmt.Sprintf("%v has crashed", at))
+		} else if n > 1 {
+			crashes = append(crashes, fmt.Sprintf("%v has crashed %d times", at, n))
 		}
 	}
 	if restarts > most {
-		return fmt.Errorf("the supervisor has had to restart %s", game.ListSquares(restarted))
+		return errors.New(strings.Join(crashes, ", and "))
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 const (
 	movesAreMade  = "Each move is made once, and the board is whole"
 	answerIsTrue  = "The client is told the truth, and the board is whole"
-	nobodyCrashes = "The move is made, and no square crashes"
+	nobodyCrashes = "No square crashes"
 )
 
 func madeOnce(b *workbench.Bench, game chess.Outcome) {
@@ -26,10 +26,11 @@ func madeOnce(b *workbench.Bench, game chess.Outcome) {
 
 func toldTheTruth(b *workbench.Bench, game chess.Outcome) { b.AtRest(answerIsTrue, game.Guarantees) }
 
-// madeWithRestarts is [madeOnce] under another name, with a limit on the squares' restarts.
-func madeWithRestarts(name string, most int) func(*workbench.Bench, chess.Outcome) {
+// limitRestarts is broken in the very step of a restart too many. The move must still be made, or a fix could do nothing at all.
+func limitRestarts(name string, most int) func(*workbench.Bench, chess.Outcome) {
 	return func(b *workbench.Bench, game chess.Outcome) {
-		b.AtRest(name, func() error { return cmp.Or(game.Restarts(most), game.Guarantees(), game.AllMade()) })
+		b.Always(name, func() error { return game.Restarts(most) })
+		madeOnce(b, game)
 	}
 }
 

@@ -43,7 +43,7 @@ func reportRule(counts func(exchange, report) bool) chess.Tamper {
 func echo() Puzzle {
 	faults := chess.Faults{Squares: workbench.Drop, Coordinator: workbench.Deadline}
 	game := bishopToF4()
-	game.Checks = madeWithRestarts(nobodyCrashes, 0)
+	game.Checks = limitRestarts(nobodyCrashes, 0)
 	version := chessVersions("counts", game, faults, reportRule)
 	return Puzzle{
 		Name: "echo", Title: "The answer to another question", Level: hard, Lesson: 5, Check: nobodyCrashes, Faults: 2,

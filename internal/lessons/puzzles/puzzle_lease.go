@@ -151,7 +151,7 @@ func lease() Puzzle {
 		Story: "Ana and Ben each load a file from the `store`, add their own name, and save it. They take turns by a lease, which is a lock that ends by itself after some time. " +
 			"Each lease has a number, its token, which is higher than the one before. A writer that is refused asks for a new lease, and begins again. " +
 			"The store runs this function on each message.\n\n" +
-			"You may fire the lock's timer early once, as if a writer or the network were very slow. Make the file lose a name.",
+			"You may fire the lock's timer early once, as if a writer or the network were very slow. The timer only sends a message, which you then deliver. Make the file lose a name.",
 		Version: version(func(s *store, ctx actor.Context) {
 			// Only the writer with the lease sends these.
 			switch m := ctx.Message().(type) {

@@ -7,16 +7,16 @@ import (
 )
 
 func newborn() Puzzle {
-	const check = "The move is made, and one crash does not lead to another"
+	const check = "One crash does not lead to another"
 	game := labGame("8/8/8/3n4/4P3/8/8/8", piece.E4, piece.D5)
-	game.Checks = madeWithRestarts(check, 1)
+	game.Checks = limitRestarts(check, 1)
 	version := chessVersions("obeys", game, chess.Faults{Squares: workbench.Crash}, syncRule)
 	return Puzzle{
 		Name: "newborn", Title: "One crash, then two", Level: medium, Lesson: 5, Check: check, Faults: 1,
 		Story: "The pawn on e4 takes the knight on d5. When a square crashes, the supervisor starts a new one, which is blank. " +
 			"Some time later the coordinator hears of that, and sends it a sync with its piece. " +
 			"A square ignores a message if this function returns false.\n\n" +
-			"A square also crashes by itself, if it gets an order that it cannot obey. You may crash one square. Make a second crash follow.",
+			"An order is a message that changes a square: `moveto` or `replace`. A square also crashes by itself, if it gets an order that it cannot obey. You may crash one square. Make a second crash follow.",
 		Version: version(func(s *memory, m message) bool {
 			if m.isSync {
 				s.synced = true

@@ -59,7 +59,7 @@ func standoff() Puzzle {
 		Story: "The coordinator orders the rook on a1 to move to a8. When its timer fires, it orders the rook on a8 to move to a1. " +
 			"A square with an order runs this function, to ask its target what stands there. " +
 			"The second order has a higher stamp, and a square ignores a stamp that is lower than one it has seen.\n\n" +
-			"You may fire one timer early. Make both squares wait for ever.",
+			"You may fire one timer early. Make the two squares wait for each other. The check forbids such a circle even if a timeout would end it later.",
 		Version: version(func(s *mover, ctx actor.Context) {
 			future := ctx.RequestFuture(s.target, s.question, forEver)
 			answer, _ := future.Result()

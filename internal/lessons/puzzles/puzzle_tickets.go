@@ -10,7 +10,7 @@ import (
 
 // The messages of a sale.
 type (
-	order  struct{}
+	buy    struct{}
 	charge struct{}
 	paid   struct{}
 
@@ -66,7 +66,7 @@ const bothCounted = "Both tickets are counted"
 func ticketOffice(countSale func(*seller, actor.Context)) (workbench.Program, error) {
 	receive := func(s *seller, ctx actor.Context) {
 		switch m := ctx.Message().(type) {
-		case order:
+		case buy:
 			ctx.Request(s.bank, charge{})
 		case paid:
 			s.isPaid = true
@@ -82,7 +82,7 @@ func ticketOffice(countSale func(*seller, actor.Context)) (workbench.Program, er
 			bank:    spawnRuled(b, "bank", bank{}, (*bank).receive),
 		}
 		b.Send(spawnRuled(b, "desk", idle, receive), paid{})
-		b.Send(spawnRuled(b, "web", idle, receive), order{})
+		b.Send(spawnRuled(b, "web", idle, receive), buy{})
 		b.AtRest(bothCounted, func() error {
 			if sold := stateOf[ticketCounter](b, "counter").Sold; sold != 2 {
 				return fmt.Errorf("2 tickets are sold, but the counter says %d", sold)

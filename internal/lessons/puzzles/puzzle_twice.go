@@ -7,13 +7,13 @@ import (
 
 func twice() Puzzle {
 	game := bishopToF4()
-	game.Checks = madeWithRestarts(nobodyCrashes, 0)
+	game.Checks = limitRestarts(nobodyCrashes, 0)
 	version := chessVersions("obeys", game, chess.Faults{Squares: workbench.Repeat}, stampRule)
 	return Puzzle{
 		Name: "twice", Title: "Told twice", Level: easy, Lesson: 5, Check: nobodyCrashes, Faults: 1,
 		Story: "The bishop goes from c1 to f4. Every message has a stamp, and all the messages of one move have the same stamp. " +
 			"A square runs this function on each message, and ignores the message if it returns false.\n\n" +
-			"A square crashes if it gets an order that it cannot obey. You cannot crash one yourself, but you may repeat a message.",
+			"An order is a message that changes a square: `moveto` or `replace`. A square crashes if it gets an order that it cannot obey. You cannot crash one yourself, but you may repeat a message.",
 		Version: version(func(s *memory, m message) bool {
 			if m.stamp < s.newest {
 				return false

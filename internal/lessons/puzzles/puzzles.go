@@ -1,6 +1,6 @@
 // Package puzzles has the course's puzzles, in which the learner is the network.
 //
-// A puzzle is a program for the workbench, with one check. One small function of it is shown, and
+// A puzzle is a program for the workbench, with a check to break. One small function of it is shown, and
 // has a flaw. The learner finds a run that breaks the check, and then chooses among other versions of
 // that function. Neither par nor the right fix is written here, since a search finds both.
 //
@@ -53,7 +53,7 @@ type Puzzle struct {
 	Story  string `json:"story"`
 	// Version has the flaw.
 	Version
-	// Check is the name of the program's one check.
+	// Check names the check to break. A program may have a second, so that a fix which does nothing fails.
 	Check string `json:"check"`
 	// Faults is the most that a run may have.
 	Faults int      `json:"faults"`

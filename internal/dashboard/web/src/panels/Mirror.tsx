@@ -73,6 +73,7 @@ export function Mirror({ subject: { player, boards, inFlight } }: { subject: Sub
   const { mirror, asked, problems } = boards;
   const audit = auditIn(player.sentSoFar());
   const fold = audit?.fold ?? boards.fold;
+  const unanswered = audit ? SQUARES.length - audit.answers : 0;
   const found = problems?.map(sentence).join(" ") || "The last audit found the squares and the mirror in agreement.";
   return (
     <div class="scroll stack">
@@ -82,7 +83,8 @@ export function Mirror({ subject: { player, boards, inFlight } }: { subject: Sub
             Ask all 64
           </Button>
         )}
-        {mirror && <Agreement mirror={mirror} fold={fold} />}
+        {mirror && !unanswered && <Agreement mirror={mirror} fold={fold} />}
+        {unanswered > 0 && <span class="verdict call">Waiting for {unanswered} of 64 answers</span>}
       </div>
       {asked && (
         <output>
@@ -95,7 +97,7 @@ export function Mirror({ subject: { player, boards, inFlight } }: { subject: Sub
       {problems && !audit && <output class={problems.length > 0 ? "trouble" : "answer"}>{found}</output>}
       <PlaneNames />
       {mirror ? (
-        <Quad title="The mirror" note="the coordinator's four words" placement={mirror} />
+        <Quad title="The mirror" note="the coordinator's four 64-bit numbers" placement={mirror} />
       ) : (
         <p class="hint">The coordinator has no mirror until it has read the journal.</p>
       )}
@@ -107,8 +109,8 @@ export function Mirror({ subject: { player, boards, inFlight } }: { subject: Sub
       <div class="fold">
         <MiniBoard placement={fold} label="The fold as a board" />
         <p class="muted">
-          A piece is four bits, one in each plane. Each square's answer is XORed in as it arrives, so the order makes no
-          difference.
+          A piece is four bits, one in each of the four grids. Each square's answer is XORed in as it arrives, so the
+          order makes no difference.
         </p>
       </div>
     </div>

@@ -96,6 +96,9 @@ export function Attempt({ puzzle, next }: { puzzle: Puzzle; next?: Puzzle }) {
       {origin.value !== "search" && (
         <Copyable label="Link to this solution" text={wholeLink(puzzleLink(name, query))} />
       )}
+      {origin.value === "learner" && !mended && (
+        <small>Mend it before you hand in this link. The link will then hold your fix too.</small>
+      )}
       <Fixes puzzle={puzzle} trial={trial} onChoose={choose} onStepThrough={stepThrough} onward={onward} />
     </>
   );

@@ -1,6 +1,7 @@
 // All that the learner, who is the network, may do after the step on show.
 import { useEffect, useRef } from "preact/hooks";
 import { ActorPicker } from "../panels/Actor";
+import { Checks } from "../panels/Checks";
 import { chosenOf } from "../panels/chosen";
 import { Actions, Held } from "../panels/Held";
 import type { Action, Subject } from "../panels/subject";
@@ -104,7 +105,14 @@ export function Choices({ run }: { run: Run }) {
         )}
         <Victims run={run} subject={subject} />
       </div>
+      {!isOver && run.step.value.faults > 0 && (
+        <small>Some checks are made only when the run is over, so keep going until no message is left.</small>
+      )}
       <Meanings actions={actions} />
+      <details>
+        <summary>Which checks are there?</summary>
+        <Checks checks={subject.checks} />
+      </details>
     </>
   );
 }

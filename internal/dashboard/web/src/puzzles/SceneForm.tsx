@@ -3,7 +3,7 @@ import { useSignal } from "@preact/signals";
 import { useEffect, useRef } from "preact/hooks";
 import { failureOf } from "../api/errors";
 import { useCourse } from "../lessons/useCourse";
-import { callsOf } from "../run/steps";
+import { brokenIn, callsOf } from "../run/steps";
 import { workbench } from "../run/workbench";
 import { capital, sentence } from "../trace/narrate";
 import { Button, Checkbox, Copyable, Form, Input, Select, TextArea } from "../ui/fields";
@@ -76,6 +76,9 @@ async function tryOut(draft: Draft, signal: AbortSignal): Promise<Outcome> {
     const problems = callsOf(steps).flatMap(({ error }, i) =>
       error ? [`The move ${moves[i]} is refused. ${sentence(error)}`] : [],
     );
+    if (steps.some((step) => brokenIn(step).length > 0)) {
+      problems.push("A check breaks even if the messages arrive in order, so students need only press Forward.");
+    }
     return { draft, link: sceneLink(params), problems };
   } catch (error) {
     return { draft, problems: [sentence(failureOf(error).message)] };

@@ -52,8 +52,10 @@ export function Chessboard({ run }: { run: Run }) {
     activity === "idle" ? [] : [{ square: name, kind: "down", badge: BADGES[activity] }],
   );
   const broken = brokenIn(step)[0];
-  for (const square of new Set(broken?.detail?.match(/\b[a-h][1-8]\b/g)))
-    marks.push({ square, kind: "blamed", badge: "✕" });
+  for (const square of new Set(broken?.detail?.match(/\b[a-h][1-8]\b/g))) {
+    const hasBadge = marks.some((mark) => mark.square === square);
+    marks.push({ square, kind: "blamed", badge: hasBadge ? undefined : "✕" });
+  }
   if (selected.value) marks.push({ square: selected.value, kind: "selected" });
   if (isAboutAnActor()) marks.push({ square: chosenOf(actorNames(run)), kind: "inspected" });
   return (

@@ -1,11 +1,13 @@
 // Offers the HTML that shows a scene of the static site in another page.
 import { host, isFramed } from "../state/host";
-import { route } from "../state/route";
+import { linkWith, route } from "../state/route";
 import { Copyable } from "../ui/fields";
+import { NO_PLACE } from "./address";
 import type { Run } from "./run";
 
-/** A lesson's address would bring its text along, so its scene is named as a run. */
+/** A lesson's address would bring its text along, so its scene is named as a run. An exercise's would give its solution away. */
 function addressOf(run: Run): string {
+  if (run.isExercise) return new URL(linkWith({ ...NO_PLACE, fix: undefined, bad: undefined }), location.href).href;
   if (route.value.page !== "lesson") return location.href;
   const { start, decisions, at } = run.place.value;
   const params = new URLSearchParams({ start, do: decisions.join(), at: String(at) });
@@ -26,8 +28,9 @@ function frameOf(address: string): string {
 export function Embed({ run }: { run: Run }) {
   if (host !== "site" || isFramed() || location.protocol === "file:") return null;
   return (
-    <details>
+    <details onToggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
       <summary>Put this scene in your own page</summary>
+      <small>The frame opens {run.isExercise ? "at the start" : "at this step"}.</small>
       <Copyable label="HTML" text={frameOf(addressOf(run))} />
     </details>
   );

@@ -30,7 +30,7 @@ function Controls({ run }: { run: Run }) {
           Forward <Icon icon="forward" />
         </Button>
         <Button disabled={atEnd} onClick={() => (playing ? run.hold() : run.play())}>
-          <Icon icon={playing ? "pause" : "play"} /> {playing ? "Hold" : "Play"}
+          <Icon icon={playing ? "pause" : "play"} /> {playing ? "Pause" : "Play"}
         </Button>
       </div>
       <div class="transport">

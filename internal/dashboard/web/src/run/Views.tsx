@@ -4,6 +4,7 @@ import { Debugger } from "../panels/Debugger";
 import { Mirror } from "../panels/Mirror";
 import { Sequence } from "../panels/Sequence";
 import { Tabs } from "../panels/Tabs";
+import { takesMoves } from "./Moves";
 import type { Run } from "./run";
 import { Search } from "./Search";
 import { subjectOf } from "./subject";
@@ -18,7 +19,10 @@ export function Views({ run }: { run: Run }) {
           operations.some(({ messages }) => messages.length > 0) ? (
             <Sequence player={run.player} operations={operations} numbered />
           ) : (
-            <p class="empty">Nothing has been delivered yet. Press Forward, and each message is drawn here.</p>
+            <p class="empty">
+              Nothing has been delivered yet. {run.atEnd.value && takesMoves(run) ? "Make a move" : "Press Forward"},
+              and each message is drawn here.
+            </p>
           ),
         Actor: () => <Actor subject={subject} />,
         ...(!run.isExercise && { Debugger: () => <Debugger subject={subject} quiet="No message is on its way." /> }),
