@@ -309,6 +309,12 @@ func TestSiteShowsASceneInAFrame(t *testing.T) {
 				t.Errorf("the frame has the header %q and the link %s", header, link)
 			}
 		}
+		v.load(site + "#/puzzle/silence?do=deliver+client>coordinator,drop+coordinator>c1,fire+coordinator&at=3")
+		v.finds("h2", "Broken in 3 steps")
+		v.presses("summary", "in your own page")
+		if html := awaits[string](v, `document.querySelector("[aria-label=HTML]")?.value`); !strings.Contains(html, `#/puzzle/silence"`) {
+			t.Errorf("the frame of a solved puzzle does not open at its start: %s", html)
+		}
 		for _, fragment := range []string{"#/scene?title=Mine&move=e4&faults=1", "#/puzzle/silence"} {
 			v.load(hostPage(t, fmt.Sprintf(`<iframe sandbox="allow-scripts" width="100%%" height="640" src="%s"></iframe>`, site+fragment)))
 			framed := &visitor{t, v.frame(), v.screen}
