@@ -147,7 +147,7 @@ func TestDashboardStepsThroughACastlingWhoseRookCrashes(t *testing.T) {
 		p.holds("e8", "black king")
 	}
 	p.lacks(".standing [data-piece^=white]") // both pieces are in the air
-	p.sees(".checks .pending", "fold")
+	p.sees(".checks .pending", "agree with the mirror")
 	if game := must(s.GetGame(t.Context(), &boarddv1.GetGameRequest{GameId: id}))(t).Game; game.Ply != 0 {
 		t.Errorf("halfway, a caller sees %s", game.Fen)
 	}

@@ -200,7 +200,7 @@ func anchorsOf(page string) []string {
 func TestLessonsLinkToWhatExists(t *testing.T) {
 	link := regexp.MustCompile(`\]\(([^)\s]+)\)`)
 	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/(\d+)(?:\?scene=(\w+)(&break=1)?)?)?$`)
-	otherPage := regexp.MustCompile(`^http://127.0.0.1:8064/#/(puzzle|scene)\b`)
+	otherPage := regexp.MustCompile(`^http://127.0.0.1:8064/#/(puzzle|scene|run)\b`)
 	linked := map[string]bool{}
 	for _, page := range lessonPages(t, "*.md") {
 		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {

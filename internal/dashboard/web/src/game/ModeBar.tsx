@@ -21,7 +21,7 @@ function useKeptFocus(mode: Mode) {
   const bar = useRef<HTMLDivElement>(null);
   const hadFocus = bar.current?.contains(document.activeElement);
   useLayoutEffect(() => {
-    if (hadFocus) bar.current?.querySelector("button")?.focus({ preventScroll: true });
+    if (hadFocus) bar.current?.querySelector<HTMLElement>("button:last-of-type")?.focus({ preventScroll: true });
   }, [mode]);
   return bar;
 }
@@ -50,12 +50,13 @@ export function ModeBar({ session }: { session: Session }) {
       </p>
       {mode === home ? (
         <span class="row tight">
-          <Button onClick={() => openTab("actor")}>Inspect</Button>
+          {/* This button comes a moment later. On the right it would take the place of the other, under the mouse. */}
           {session.attached.value && (
             <Button class="danger" onClick={() => play(session, { mode: "crashing" })}>
               Crash a square
             </Button>
           )}
+          <Button onClick={() => openTab("actor")}>Inspect</Button>
         </span>
       ) : (
         <Button onClick={() => play(session)}>{home === "playing" ? "Back to play" : "Back to the game"}</Button>

@@ -7,6 +7,7 @@ import { Actions, Held } from "../panels/Held";
 import type { Action, Subject } from "../panels/subject";
 import type { Run } from "../run/run";
 import { actionsOf, subjectOf } from "../run/subject";
+import { Disclosure } from "../ui/Disclosure";
 import { Button } from "../ui/fields";
 
 /** More actors than this, such as the squares, are put in a menu. */
@@ -39,8 +40,7 @@ function Meanings({ actions }: { actions: readonly Action[] }) {
   const meanings = new Map(actions.map(({ label, meaning }) => [label, meaning]));
   if (meanings.size === 0) return null;
   return (
-    <details>
-      <summary>What do the buttons do?</summary>
+    <Disclosure summary="What do the buttons do?">
       <ul>
         {[...meanings].map(([label, meaning]) => (
           <li key={label}>
@@ -51,7 +51,7 @@ function Meanings({ actions }: { actions: readonly Action[] }) {
           <b>Forward</b> presses the filled button for you. <b>Back</b> undoes a step, so that you can choose again.
         </li>
       </ul>
-    </details>
+    </Disclosure>
   );
 }
 
@@ -109,10 +109,9 @@ export function Choices({ run }: { run: Run }) {
         <small>Some checks are made only when the run is over, so keep going until no message is left.</small>
       )}
       <Meanings actions={actions} />
-      <details>
-        <summary>Which checks are there?</summary>
+      <Disclosure summary="Which checks are there?">
         <Checks checks={subject.checks} />
-      </details>
+      </Disclosure>
     </>
   );
 }

@@ -1,6 +1,7 @@
 // Offers the HTML that shows a scene of the static site in another page.
 import { host, isFramed } from "../state/host";
 import { linkWith, route } from "../state/route";
+import { Disclosure } from "../ui/Disclosure";
 import { Copyable } from "../ui/fields";
 import { NO_PLACE } from "./address";
 import type { Run } from "./run";
@@ -28,10 +29,9 @@ function frameOf(address: string): string {
 export function Embed({ run }: { run: Run }) {
   if (host !== "site" || isFramed() || location.protocol === "file:") return null;
   return (
-    <details onToggle={(event) => event.currentTarget.scrollIntoView({ block: "nearest" })}>
-      <summary>Put this scene in your own page</summary>
+    <Disclosure summary="Put this scene in your own page">
       <small>The frame opens {run.isExercise ? "at the start" : "at this step"}.</small>
       <Copyable label="HTML" text={frameOf(addressOf(run))} />
-    </details>
+    </Disclosure>
   );
 }
