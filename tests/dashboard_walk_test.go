@@ -41,10 +41,12 @@ func TestDashboardTouchesChangeNothingOutsidePlayingAndPlacing(t *testing.T) {
 			}
 			owed[mode]--
 			from, to := tour[plies%len(tour)], tour[(plies+2)%len(tour)]
+			// On a lab board a drag is meant to send moveto while inspecting too, so only clicks must change nothing there.
+			drags := random.IntN(2) == 0 && (!lab || mode != "inspecting")
 			switch {
 			case mode == "placing":
 				p.click(fmt.Sprintf("%c5", 'a'+owed[mode]))
-			case random.IntN(2) == 0:
+			case drags:
 				p.drag(from, to)
 			default:
 				if p.click(from); p.mode() != "placing" { // to which the past may return
