@@ -33,6 +33,13 @@ type Scene struct {
 	FaultLimit *int
 }
 
+// Play is [Play] for the scene's program. A decision that its FaultLimit forbids is an error, as in the dashboard.
+func (s Scene) Play(choose func(*Trace) Decision) (*Trace, error) {
+	p := newPlayer(s.Program, choose)
+	p.faultLimit = s.FaultLimit
+	return &p.trace, p.play()
+}
+
 // Serve shows a program in the browser, at an address such as "localhost:7070".
 // It prints the link, which opens after some decisions, and returns only with an error.
 func Serve(address string, program Program, decisions ...Decision) error {

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"net/url"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/boardd/boardd/actors/workbench"
@@ -133,16 +132,14 @@ func replay(ctx context.Context, scene workbench.Scene, c claim) (steps int, err
 	if len(decisions) <= len(scene.Script) && slices.Equal(decisions, scene.Script[:len(decisions)]) {
 		decisions = scene.Script
 	}
-	faultLimit := *cmp.Or(scene.FaultLimit, new(maxFaults))
+	scene.FaultLimit = cmp.Or(scene.FaultLimit, new(maxFaults))
 	// The actors' clock is not the real one, so the time is measured by a timer that is set out here.
 	ctx, cancel := context.WithTimeout(ctx, MaxReplayTime)
 	defer cancel()
-	var foul error
-	trace, err := workbench.Play(scene.Program, func(t *workbench.Trace) workbench.Decision {
+	trace, err := scene.Play(func(t *workbench.Trace) workbench.Decision {
 		taken := len(t.Steps) - 1
-		foul = checkLastStep(t, faultLimit)
 		switch {
-		case foul != nil, ctx.Err() != nil, isBroken(t.Last()), taken == c.steps:
+		case ctx.Err() != nil, isBroken(t.Last()), taken == c.steps:
 			return ""
 		case taken < len(decisions):
 			return decisions[taken]
@@ -154,8 +151,6 @@ func replay(ctx context.Context, scene workbench.Scene, c claim) (steps int, err
 	switch {
 	case steps < 0:
 		return 0, err
-	case foul != nil:
-		return 0, foul
 	case isBroken(trace.Last()):
 		return steps, nil
 	case err != nil:
@@ -173,23 +168,4 @@ func replay(ctx context.Context, scene workbench.Scene, c claim) (steps int, err
 
 func isBroken(step workbench.Step) bool {
 	return slices.ContainsFunc(step.Checks, func(check workbench.Verdict) bool { return check.Result == "broken" })
-}
-
-// checkLastStep refuses a fault too many. It also refuses a wait that was not on
-// offer, since the workbench lets any time pass by hand, even where no deadline is allowed.
-func checkLastStep(t *workbench.Trace, faultLimit int) error {
-	number := len(t.Steps) - 1
-	if t.Last().Faults > faultLimit {
-		return unsolved(fmt.Sprintf("step %d is one fault too many: the limit is %d", number, faultLimit))
-	}
-	decision := strings.TrimPrefix(string(t.Last().Decision), "slowly ")
-	if !strings.HasPrefix(decision, "wait ") {
-		return nil
-	}
-	for _, timer := range t.Steps[number-1].Timers {
-		if slices.ContainsFunc(timer.Choices, func(c workbench.Choice) bool { return string(c.Decision) == decision }) {
-			return nil
-		}
-	}
-	return unsolved(fmt.Sprintf("step %d (%s) is not one that the page offers", number, decision))
 }

@@ -44,13 +44,13 @@ func TestALinkIsMarkedByWhatItsRunDoes(t *testing.T) {
 		standoff + "fix=a":                                  "standoff - - - not broken: the link has no steps",
 		standoff + "at=1000":                                "not broken: no check is broken by step 14",
 		standoff + "do=drop+coordinator>a1&at=20":           "not marked: the link is damaged or cut short: step 1 (drop coordinator>a1) cannot be taken",
-		standoff + "do=wait+1m," + deadlock[len("do="):]:    "not broken: step 1 (wait 1m0s) is not one that the page offers",
+		standoff + "do=wait+1m," + deadlock[len("do="):]:    "step 1 (wait 1m) cannot be taken: this scene does not allow that wait",
 		lostRace + "&at=10":                                 "tickets 10 10 none broken, not mended",
 		lostRace + "&at=9":                                  "not broken: no check is broken by step 9",
 		"#/puzzle/tickets?faults=2&do=drop+outside>web":     "not marked: the link is damaged or cut short: step 1 (drop outside>web) cannot be taken",
-		"#/puzzle/tickets?faults=2&do=crash+counter&at=20":  "not broken: step 1 is one fault too many: the limit is 0",
+		"#/puzzle/tickets?faults=2&do=crash+counter&at=20":  "step 1 (crash counter) cannot be taken: it is one fault too many, since the limit here is 0",
 		"#/scene?scene=transfer&break=1&at=50":              "scene 1 7 5 - broken",
-		bishop + "drop+coordinator>c1&faults=0":             "not broken: step 2 is one fault too many",
+		bishop + "drop+coordinator>c1&faults=0":             "step 2 (drop coordinator>c1) cannot be taken: it is one fault too many",
 		bishop + "drop+coordinator>c1&faults=1&allow=crash": "not marked: the link is damaged or cut short: step 2 (drop coordinator>c1) cannot be taken",
 
 		standoff + deadlock + "&start=scene%3Dstandoff%26break%3D1": "not marked: the link's run is of another program",
@@ -68,6 +68,18 @@ func TestALinkIsMarkedByWhatItsRunDoes(t *testing.T) {
 	} {
 		if got := report(t, marker, link); !strings.Contains(got, want) {
 			t.Errorf("%s: want %q in: %s", link, want, got)
+		}
+	}
+}
+
+func TestALinkThatIsCutShortNeverLosesOnlyItsFix(t *testing.T) {
+	const link = "#/puzzle/standoff?fix=a&" + deadlock + "&at=4"
+	marker := NewMarker()
+	for end := range len(link) + 1 {
+		mark := marker.Mark(t.Context(), Entry{Link: link[:end]})
+		isWhole := end >= len(link)-len("&at=4")
+		if mark.Solved != isWhole || mark.FixIsRight != isWhole {
+			t.Errorf("%s: got %+v", link[:end], mark)
 		}
 	}
 }
