@@ -1,6 +1,7 @@
 package tests
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -91,7 +92,7 @@ func TestAPuzzleIsSolvedAndMended(t *testing.T) {
 		p.shows(".remember", "Every wait needs a deadline")
 		p.fitsItsScreen()
 		link := p.value("Link to this solution")
-		if link != s.url+silenceSolution+"&fix=c" {
+		if link != s.url+strings.Replace(silenceSolution, "?", "?fix=c&", 1) {
 			t.Errorf("the link is %s", link)
 		}
 		p.press("a", "Next puzzle")

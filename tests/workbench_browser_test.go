@@ -159,6 +159,14 @@ func TestRunPageTriesMovesOnACopyOfAGame(t *testing.T) {
 	}
 }
 
+func TestRunPageTakesLabZeroAsARefereedGame(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	p := serve(t).openRun("lab=0&fen=" + url.QueryEscape("7k/P7/8/8/8/8/8/K7 w - - 0 1"))
+	p.click("a7", "a8")
+	p.holds("a8", "white queen")
+}
+
 func TestRunPageFindsABadRun(t *testing.T) {
 	t.Parallel()
 	p := openTab(t, serve(t).url+"/#/run?start="+url.QueryEscape("scene=standoff&break=1"))

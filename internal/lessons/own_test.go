@@ -158,6 +158,7 @@ func TestABadSceneOfOnesOwnIsRefusedWithItsCause(t *testing.T) {
 		"fen=&move=e4&lab=true":                    `lab takes 1 or 0 here, and not "true"`,
 		"scene=late&break=stamps":                  `break takes 1 or 0 here, and not "stamps"`,
 		"scene=late&faults=0":                      "takes no faults",
+		"scene=late&retry=1":                       "takes no retry",
 		"scene=late&allow=drop":                    "takes no allow",
 		"scene=late&move=e4":                       "has its own moves",
 		"puzzle=none":                              `no puzzle is called "none"`,

@@ -76,7 +76,7 @@ func checkSwitches(query url.Values, names ...string) error {
 
 // checkSceneStart refuses what a lesson's scene would have to ignore, since its script fits only its own program.
 func checkSceneStart(query url.Values) error {
-	for _, name := range []string{"fen", "chess960", "lab", "faults", "allow"} {
+	for _, name := range []string{"fen", "chess960", "lab", "retry", "faults", "allow"} {
 		if query.Get(name) != "" {
 			return fmt.Errorf("a lesson's scene has its own position and faults, so it takes no %s", name)
 		}

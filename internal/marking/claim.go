@@ -24,7 +24,7 @@ type claim struct {
 	decisions []workbench.Decision
 	steps     int // Past the decisions, the messages go on in order.
 	fix       string
-	hasEnd    bool // The page puts the step after the decisions, so a link without it may have been cut short.
+	hasEnd    bool // A link to hand in ends with its step, so one without it may have been cut short.
 }
 
 // sceneParameters are those of a scene's address that make up its start.

@@ -10,7 +10,7 @@ var (
 	// route is how a link begins. The address before it does not matter, and may be missing.
 	route = regexp.MustCompile(`(?:(?i:https?|file)://[^\s"<>|,;#]*|[\w./:~%-]*)#/(?:puzzle|scene)\b`)
 	// lastParameter matches up to the last value of a query. It knows the names, since a later column may look like a parameter.
-	lastParameter = regexp.MustCompile(`^.*[?&;](do|at|fix|tab|actor|bad|start|search|title|question|scene|fen|chess960|lab|move|faults|allow|break)=`)
+	lastParameter = regexp.MustCompile(`^.*[?&;](do|at|fix|tab|actor|bad|start|title|question|scene|fen|chess960|lab|move|faults|allow|break)=`)
 	// decisions matches the value of do. Its commas may be bare, as those between a CSV file's columns are.
 	decisions = regexp.MustCompile(`^[^,;|)\]<]*(?:,(?:slowly|deliver|drop|repeat|crash|hang|fail|fail-after|fire|wait|choose)(?:\+|%20)[^,;|)\]<]*)*`)
 	anyValue  = regexp.MustCompile(`^[^,;|)\]<>]*`)

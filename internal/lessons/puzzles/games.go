@@ -13,6 +13,8 @@ import (
 
 // This file has what the puzzles about chess share.
 
+const whatAnOrderIs = "An order is a message that changes a square: `moveto` or `replace`."
+
 // The checks. One that only asked for a whole board would pass a fix that refuses every move.
 const (
 	movesAreMade  = "Each move is made once, and the board is whole"

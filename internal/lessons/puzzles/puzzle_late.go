@@ -13,7 +13,7 @@ func late() Puzzle {
 		Name: "late", Title: "A rook from the past", Level: medium, Lesson: 5, Check: movesAreMade, Faults: 1,
 		Story: "A rook goes from a1 to a4, and then on to h4. Each attempt at a move has a higher stamp than the one before. " +
 			"A square runs this function on each message, and ignores the message if it returns false. " +
-			"An order is a message that changes a square: `moveto` or `replace`.\n\n" +
+			whatAnOrderIs + "\n\n" +
 			"You may repeat a message, or fire the coordinator's timer early. Try to end with two rooks.",
 		Version: version(func(s *memory, m message) bool {
 			if !m.isOrder {

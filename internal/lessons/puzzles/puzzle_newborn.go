@@ -16,7 +16,7 @@ func newborn() Puzzle {
 		Story: "The pawn on e4 takes the knight on d5. When a square crashes, the supervisor starts a new one, which is blank. " +
 			"Some time later the coordinator hears of that, and sends it a sync with its piece. " +
 			"A square ignores a message if this function returns false.\n\n" +
-			"An order is a message that changes a square: `moveto` or `replace`. A square also crashes by itself, if it gets an order that it cannot obey. You may crash one square. Make a second crash follow.",
+			whatAnOrderIs + " A square also crashes by itself, if it gets an order that it cannot obey. You may crash one square. Make a second crash follow.",
 		Version: version(func(s *memory, m message) bool {
 			if m.isSync {
 				s.synced = true

@@ -13,7 +13,7 @@ func twice() Puzzle {
 		Name: "twice", Title: "Told twice", Level: easy, Lesson: 5, Check: nobodyCrashes, Faults: 1,
 		Story: "The bishop goes from c1 to f4. Every message has a stamp, and all the messages of one move have the same stamp. " +
 			"A square runs this function on each message, and ignores the message if it returns false.\n\n" +
-			"An order is a message that changes a square: `moveto` or `replace`. A square crashes if it gets an order that it cannot obey. You cannot crash one yourself, but you may repeat a message.",
+			whatAnOrderIs + " A square crashes if it gets an order that it cannot obey. You cannot crash one yourself, but you may repeat a message.",
 		Version: version(func(s *memory, m message) bool {
 			if m.stamp < s.newest {
 				return false

@@ -1,6 +1,7 @@
 package puzzles_test
 
 import (
+	"cmp"
 	"go/parser"
 	"go/token"
 	"os"
@@ -44,6 +45,9 @@ var claims = map[string]struct {
 	"lease":    {12, "c", "deliver store>ana loaded, hold ana>store save, fire lock, deliver ben>store load"},
 	"trip":     {10, "a", "deliver hotel>agent voteYes, fire train, deliver clock>train ReceiveTimeout, deliver train>hotel whatIsDecided, deliver hotel>train notSure"},
 }
+
+// refutedByAnother has the wrong fixes whose shortest bad run breaks another check than the one that the puzzle names.
+var refutedByAnother = map[string]string{"twice a": "Each move is made once, and the board is whole"}
 
 func program(t *testing.T, p puzzles.Puzzle, fix string) workbench.Program {
 	t.Helper()
@@ -137,11 +141,12 @@ func TestSearchProvesOneFixAndRefutesTheOthers(t *testing.T) {
 			letter := puzzles.Letter(place)
 			result := search(t, p, letter, p.Faults)
 			t.Logf("fix %s: %v", letter, result)
+			check := cmp.Or(refutedByAnother[p.Name+" "+letter], p.Check)
 			switch {
 			case result.Holds && len(result.Remarks) == 0:
 				proved = append(proved, letter)
-			case result.Broken == nil || strings.Contains(result.Broken.Name, "runtime error"):
-				t.Errorf("fix %s is neither proved, nor refuted by a check of the puzzle", letter)
+			case result.Broken == nil || result.Broken.Name != check:
+				t.Errorf("fix %s is neither proved, nor refuted by %q: %v", letter, check, result.Broken)
 			}
 		}
 		if !slices.Equal(proved, []string{claims[p.Name].right}) {

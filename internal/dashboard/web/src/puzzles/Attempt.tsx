@@ -42,7 +42,8 @@ export function Attempt({ puzzle, next }: { puzzle: Puzzle; next?: Puzzle }) {
   const steps = solvedAt(run);
   const fix = puzzle.fixes.map((_, place) => letterOf(place)).find((letter) => letter === param("fix"));
   const { trial, watch } = useTrial(puzzle, steps === undefined ? undefined : fix);
-  const query = steps === undefined ? "" : solutionQuery(run, steps) + (fix ? `&fix=${fix}` : "");
+  // The fix comes first, so that a link whose end is cut off cannot pass for one with no fix.
+  const query = steps === undefined ? "" : (fix ? `fix=${fix}&` : "") + solutionQuery(run, steps);
   const mended = isProof(trial?.run.finding.value);
 
   useLayoutEffect(() => {

@@ -105,8 +105,8 @@ export function Choices({ run }: { run: Run }) {
         )}
         <Victims run={run} subject={subject} />
       </div>
-      {!isOver && run.step.value.faults > 0 && (
-        <small>Some checks are made only when the run is over, so keep going until no message is left.</small>
+      {!isOver && (
+        <small>Some checks are made only when the run is over, so keep going until no message or timer is left.</small>
       )}
       <Meanings actions={actions} />
       <Disclosure summary="Which checks are there?">

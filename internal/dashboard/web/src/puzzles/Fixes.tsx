@@ -87,7 +87,10 @@ export function Fixes(props: Props) {
   return (
     <>
       <h2>Now mend it</h2>
-      <p>Which change keeps the check true in every run? Choose one, and the search will test it.</p>
+      <p>
+        Which change keeps every check true in every run, and still lets the work get done? Choose one, and the search
+        will test it.
+      </p>
       <ol class="fixes stack" ref={list}>
         {puzzle.fixes.map((fix, place) => {
           const letter = letterOf(place);

@@ -75,7 +75,7 @@ export function Task(props: Props) {
       <Prose text={story} />
       <div class="remember goal">
         <p>
-          You are the network. Break the check <b>“{check}”</b>. {faultsText(faults)}
+          You are the network. Break the check <b>“{check}”</b>, or any other check. {faultsText(faults)}
         </p>
         <p class="muted small">
           <ParText par={props.par} />

@@ -9,7 +9,7 @@ import { Stage } from "../stage/Stage";
 import { Touch } from "../stage/Touch";
 import { notify } from "../state/notice";
 import { awaitsMove, moveHere, takesMoves } from "./Moves";
-import type { Run } from "./run";
+import { isOn, type Run } from "./run";
 import { arrowsAt, brokenIn } from "./steps";
 import { actorNames } from "./subject";
 
@@ -30,7 +30,7 @@ export function Chessboard({ run }: { run: Run }) {
     if (takesMoves(run) && !movable) notify("A call is under way. Step on to its end, and then move.");
     if (!movable || !placement.has(from)) return;
     selected.value = undefined;
-    const promotes = /^(P.8|p.1)$/.test(placement.get(from) + to) && !new URLSearchParams(run.start.value).has("lab");
+    const promotes = /^(P.8|p.1)$/.test(placement.get(from) + to) && !isOn(run.start.value, "lab");
     void moveHere(run, from + to + (promotes ? "q" : ""));
   };
 

@@ -1,7 +1,7 @@
 // Tries every ordering from the run's start, and says what was found.
 import { Checks } from "../panels/Checks";
 import { host } from "../state/host";
-import { param, route, setParams } from "../state/route";
+import { param, setParams } from "../state/route";
 import { Button, Select } from "../ui/fields";
 import type { Run } from "./run";
 import { findingText } from "./wording";
@@ -19,15 +19,13 @@ function faultChoice(run: Run) {
   const limit = run.branch.value.faultLimit;
   const options = FAULTS.filter(([count]) => Number(count) <= (limit ?? Number.POSITIVE_INFINITY));
   const usual = String(Math.min(limit ?? 1, options.length - 1));
-  // In the address of a teacher's scene, "faults" is a part of the scene itself.
-  const name = route.value.page === "scene" ? "search" : "faults";
-  const offered = options.some(([count]) => count === param(name));
+  const offered = options.some(([count]) => count === param("faults"));
   const faults = {
     get value() {
-      return offered ? param(name) : usual;
+      return offered ? param("faults") : usual;
     },
     set value(count: string) {
-      setParams({ [name]: count });
+      setParams({ faults: count });
     },
   };
   return { faults, options };

@@ -34,6 +34,9 @@ interface Loss {
   restore(): void;
 }
 
+/** Whether a start has turned on a switch, such as lab or retry. */
+export const isOn = (start: string, name: string) => new URLSearchParams(start).get(name) === "1";
+
 /** The moves or commands of a start. */
 function requestsOf(start: string): string[] {
   const params = new URLSearchParams(start);
@@ -258,7 +261,7 @@ export class Run {
   private showLastCall(branch: Branch) {
     const moves = requestsOf(this.start.value);
     // With retry, late copies of the moves follow the last of them, and only an audit comes after those.
-    const last = new URLSearchParams(this.start.value).has("retry") && moves.at(-1) !== "audit" ? moves.length - 1 : -1;
+    const last = isOn(this.start.value, "retry") && moves.at(-1) !== "audit" ? moves.length - 1 : -1;
     this.show(branch, (callsOf(branch.steps).at(last)?.began ?? 0) - 1);
   }
 
