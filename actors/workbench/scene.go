@@ -35,9 +35,14 @@ type Scene struct {
 
 // Play is [Play] for the scene's program. A decision that its FaultLimit forbids is an error, as in the dashboard.
 func (s Scene) Play(choose func(*Trace) Decision) (*Trace, error) {
+	p := s.player(choose)
+	return &p.trace, p.play()
+}
+
+func (s Scene) player(choose func(*Trace) Decision) *player {
 	p := newPlayer(s.Program, choose)
 	p.faultLimit = s.FaultLimit
-	return &p.trace, p.play()
+	return p
 }
 
 // Serve shows a program in the browser, at an address such as "localhost:7070".
@@ -90,8 +95,7 @@ func (s servedScene) Run(ctx context.Context, asked []string, progress web.Progr
 			response.Notes[step] = note
 		}
 	}
-	p, choose, listed := newPlayer(s.Program, nil), following(decisions, InOrder), 0
-	p.faultLimit = s.FaultLimit
+	p, choose, listed := Scene(s).player(nil), following(decisions, InOrder), 0
 	p.choose = func(t *Trace) Decision {
 		listed += len(t.Last().InFlight)
 		for _, status := range t.Last().Actors {

@@ -20,14 +20,15 @@ import (
 
 // Each actor here is one of package plain, in a wrapper that makes it a [workbench.Restorer] and lets faults in.
 
-// instead is a context with another message, from nobody.
+// instead is a context with another message. A nil sender is nobody.
 type instead struct {
 	actor.Context
 	message any
+	sender  *actor.PID
 }
 
-func (c instead) Message() any     { return c.message }
-func (instead) Sender() *actor.PID { return nil }
+func (c instead) Message() any       { return c.message }
+func (c instead) Sender() *actor.PID { return c.sender }
 
 type squareActor struct {
 	plain.Square
@@ -121,7 +122,7 @@ func (a *coordinatorActor) Receive(ctx actor.Context) {
 	case *actor.Started:
 		a.State = coordinator.New(a.table.coordinatorConfig())
 	case *actor.ReceiveTimeout:
-		ctx = instead{ctx, deadline(&a.State)}
+		ctx = instead{Context: ctx, message: deadline(&a.State)}
 	}
 	if isTamperedWith(ctx.Message(), a.table.Tamper.Coordinator != nil) {
 		a.receiveTampered(ctx)
@@ -197,7 +198,7 @@ func (a *journalActor) Receive(ctx actor.Context) {
 		ctx = failing{ctx, fault}
 	}
 	if a.tamper != nil {
-		ctx = forgedRequest{ctx, a.tamper(a.Journal, ctx.Message())}
+		ctx = instead{Context: ctx, message: a.tamper(a.Journal, ctx.Message()), sender: ctx.Sender()}
 	}
 	a.Journal.Receive(ctx)
 	if fault == workbench.Fail {

@@ -105,5 +105,5 @@ func (a *clientActor) enqueue(ctx actor.Context) {
 	if a.table.Retry {
 		request = a.hostedCall(next)
 	}
-	a.queue.Receive(instead{ctx, request})
+	a.queue.Receive(instead{Context: ctx, message: request})
 }

@@ -59,11 +59,3 @@ func (t *Turn) finish(ctx actor.Context, pids *plain.PIDs) {
 		panic(t.crash)
 	}
 }
-
-// forgedRequest is a context with another message, from the same sender.
-type forgedRequest struct {
-	actor.Context
-	message any
-}
-
-func (c forgedRequest) Message() any { return c.message }

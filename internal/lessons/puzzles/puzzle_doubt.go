@@ -20,12 +20,13 @@ type openAppend struct {
 	tries int
 }
 
-func (c *doubtful) forge(err error) {
-	c.turn.Step(&coordinator.Appended{Exchange: coordinator.Exchange{Stamp: c.turn.State.Awaits()}, Err: err, Refused: err != nil})
+// forgeAppended gives the coordinator an answer to its append that the journal has not sent. An error makes it a refusal.
+func forgeAppended(turn *chess.CoordinatorTurn, err error) {
+	turn.Step(&coordinator.Appended{Exchange: coordinator.Exchange{Stamp: turn.State.Awaits()}, Err: err, Refused: err != nil})
 }
 
-func (c *doubtful) rollBackAndRefuse() { c.forge(errors.New("the move was not stored")) }
-func (c *doubtful) commitAndAnswer()   { c.forge(nil) }
+func (c *doubtful) rollBackAndRefuse() { forgeAppended(c.turn, errors.New("the move was not stored")) }
+func (c *doubtful) commitAndAnswer()   { forgeAppended(c.turn, nil) }
 func (c *doubtful) appendAgain()       { c.turn.Letters = c.sent }
 func (c *doubtful) readTheJournal()    { c.turn.Step(c.turn.Message) }
 

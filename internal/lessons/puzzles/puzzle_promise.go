@@ -19,7 +19,7 @@ func commitRule(isStored func(appending) bool) chess.Tamper {
 		confirms := func(news appending) bool {
 			stored := turn.State.Phase() == coordinator.Appending && isStored(news)
 			if stored {
-				turn.Step(&coordinator.Appended{Exchange: coordinator.Exchange{Stamp: turn.State.Awaits()}})
+				forgeAppended(turn, nil)
 			}
 			return stored
 		}
