@@ -69,9 +69,11 @@ func Call[R proto.Message](ctx context.Context, gs *Games, request proto.Message
 // Submit sends any unary request of GameService or SquareService, or of
 // AdminService, or an audit. It does not block, and calls done once, with the
 // response or an [*Error]; done must not block either. A request whose ctx ends
-// before its turn is dropped, with ctx's error.
+// before its turn is dropped, with ctx's error. If ctx has an OpenTelemetry span
+// that is recording, the call's wait and its messages become that span's children.
 func (gs *Games) Submit(ctx context.Context, request proto.Message, done func(proto.Message, error)) {
-	gs.host.Submit(ctx, inspect.Trace(host.Job{Request: request, Done: done}))
+	job := gs.inspector.Trace(host.Job{Request: request, Done: done})
+	gs.host.Submit(ctx, gs.inspector.Spans(ctx, job))
 }
 
 // WatchGame sends a game's changes in order, with no gap and no repeat, until

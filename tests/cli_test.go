@@ -14,7 +14,7 @@ import (
 )
 
 // Each "$ " line of a console block runs against a fresh server, and must print
-// what follows it. Three dots stand for anything.
+// what follows it. Three dots stand for anything, and a time in a trace for any time.
 func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 	testkit.RaceOnlyLong(t, "runs every command of the manual")
 	t.Parallel()
@@ -35,8 +35,8 @@ func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 				cmd.Dir, cmd.Env = folder, command(t).Env
 				cmd.Env = append(cmd.Env, "BOARDD_SERVER="+s.address, "PATH="+path)
 				output, _ := cmd.CombinedOutput()
-				pattern := regexp.MustCompile(`\s*\\\.\\\.\\\.\s*`).ReplaceAllString(regexp.QuoteMeta(squeeze(want)), ".*")
-				if ran++; !regexp.MustCompile("^" + pattern + "$").MatchString(squeeze(string(output))) {
+				pattern := regexp.MustCompile(`\s*\\\.\\\.\\\.\s*`).ReplaceAllString(regexp.QuoteMeta(squeeze(withoutTimes(want))), ".*")
+				if ran++; !regexp.MustCompile("^" + pattern + "$").MatchString(squeeze(withoutTimes(string(output)))) {
 					t.Errorf("%s: %s\nprints:\n%s\nand not:\n%s", page, line, output, want)
 				}
 			}
@@ -46,6 +46,11 @@ func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 		t.Error("the manual has no commands")
 	}
 }
+
+// traceTime is the column that --trace puts before each message.
+var traceTime = regexp.MustCompile(`(?m)^ *\d+\.\d\d ms`)
+
+func withoutTimes(text string) string { return traceTime.ReplaceAllString(text, "TIME") }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 

@@ -33,6 +33,8 @@ type cluster struct {
 	url      string
 	program  string // for the nodes that are added, if not the binary under test
 	flags    []string
+	// environment is for the nodes that are added.
+	environment []string
 
 	mu    sync.Mutex
 	nodes []*node
@@ -72,7 +74,10 @@ func startCluster(t *testing.T, size int, flags ...string) *cluster {
 func (c *cluster) add() {
 	n := &node{listen: testkit.FreeAddress(c.t)}
 	n.relay = testkit.StartRelay(c.t, n.listen)
-	n.server = (&server{t: c.t, program: c.program, flags: append([]string{"--postgres", c.url, "--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...)}).launch()
+	n.server = (&server{
+		t: c.t, program: c.program, environment: c.environment,
+		flags: append([]string{"--postgres", c.url, "--cluster", n.listen, "--cluster-advertise", n.relay.Address}, c.flags...),
+	}).launch()
 	n.trust()
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -130,6 +130,7 @@ func TestTerminationDrains(t *testing.T) {
 		t.Error(got)
 	}
 	contains(t, s.log.String(), `"msg":"an actor failed","game":"demo","actor":"e4","generation":1,"exit":"hung"`)
+	s.flags = nil // Only the banner in text suggests a move.
 	s.start()
 	contains(t, s.banner, "move demo e5")
 }

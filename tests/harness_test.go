@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"flag"
 	"fmt"
@@ -57,7 +58,7 @@ func TestMain(m *testing.M) {
 func command(t *testing.T, args ...string) *exec.Cmd {
 	cmd := exec.CommandContext(t.Context(), binary, args...)
 	for _, variable := range os.Environ() {
-		if !strings.HasPrefix(variable, "BOARDD_") {
+		if !strings.HasPrefix(variable, "BOARDD_") && !strings.HasPrefix(variable, "OTEL_") {
 			cmd.Env = append(cmd.Env, variable)
 		}
 	}
@@ -163,6 +164,10 @@ func (s *server) start() {
 	for line := range strings.Lines(s.banner) {
 		_, _ = fmt.Sscanf(line, "  gRPC %s", &s.address)
 		_, _ = fmt.Sscanf(line, "  HTTP %s", &s.url)
+	}
+	var inJSON struct{ GRPC, HTTP string }
+	if json.Unmarshal(banner[:n], &inJSON) == nil {
+		s.address, s.url = inJSON.GRPC, inJSON.HTTP
 	}
 	s.listening.Store(new(s.address))
 }

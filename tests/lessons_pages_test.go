@@ -98,7 +98,11 @@ func (s *server) rerun(t *testing.T, block string) string {
 		if len(old) > 1 && old[1] == "..." {
 			lines = append([]string{"...\n"}, lines[max(0, len(lines)-len(old[2:])):]...)
 		}
-		fmt.Fprintf(&fresh, "$ %s\n%s", old[0], strings.Join(lines, ""))
+		current := old[0] + "\n" + strings.Join(lines, "")
+		if withoutTimes(current) == withoutTimes(example+"\n") { // No two runs have the same times.
+			current = example + "\n"
+		}
+		fresh.WriteString("$ " + current)
 	}
 	return fresh.String()
 }

@@ -16,11 +16,13 @@ import (
 )
 
 // admitted says who gets past the tokens, on a seated game that has yet to begin:
-// a spectator (w), White's seat (s), a player (p) and the admin (a).
+// a spectator (w), White's seat (s), a player (p), the admin (a) and a scraper of metrics (m).
 var admitted = map[string]string{
 	"GetGame ListMoves ListLegalMoves ExportGame WatchGame WhatAmI TestMove TestCapture /games/ID.pgn /games/ID/events": "wspa",
 	"ListGames WatchGames /games/events": "wpa",
-	"CreateGame ImportGames /metrics":    "pa",
+	"CreateGame ImportGames":             "pa",
+	"/metrics":                           "mpa",
+	"/debug/pprof/ /debug/pprof/heap":    "a",
 	"Done SendUnknown":                   "spa", // and then hear that it is no lab board
 	"MakeMove MoveTo Replace ClaimDraw Resign OfferDraw AnswerDraw OfferTakeback AnswerTakeback": "s",
 	"Undo Redo": "",
@@ -28,7 +30,7 @@ var admitted = map[string]string{
 	"AbortGame": "sa",
 	"DeleteGame AdjudicateGame CorrectResult AdjustClock StopClocks RestartClocks EditGame LockGame UnlockGame ReissueSeat Backup":    "a",
 	"Audit InjectFault ListActors InspectActor WatchMessages GetStats Attach Pause Step SetBreakpoints FireDeadline Resume ListNodes": "a",
-	"/healthz /": "nwsrpa", // nobody (n), and a replaced seat (r)
+	"/healthz /": "nmwsrpa", // nobody (n), and a replaced seat (r)
 }
 
 func TestWhoMayCallWhat(t *testing.T) {
@@ -55,7 +57,7 @@ func TestWhoMayCallWhat(t *testing.T) {
 	}
 
 	for _, public := range []bool{false, true} {
-		s := serve(t, "--token", "player", "--admin-token", "admin", "--watch-token", "fan", fmt.Sprint("--public-watch=", public))
+		s := serve(t, "--token", "player", "--admin-token", "admin", "--watch-token", "fan", "--metrics-token", "scraper", fmt.Sprint("--public-watch=", public))
 		admin, arbiter := bearing(t.Context(), "admin"), boarddv1.NewAdminServiceClient(s.conn)
 		for name, want := range table {
 			if public && strings.Contains(want, "w") {
@@ -68,8 +70,8 @@ func TestWhoMayCallWhat(t *testing.T) {
 			id := created.Game.Id
 			seat := must(arbiter.ReissueSeat(admin, &boarddv1.ReissueSeatRequest{GameId: id, Color: boarddv1.Color_COLOR_WHITE}))(t).Token
 			// The admin comes last, since it may end the game.
-			for i, token := range []string{"", "fan", created.WhiteToken, "player", seat, "admin"} {
-				if who := "nwrpsa"[i : i+1]; s.admits(token, name, methods[name], id) != strings.Contains(want, who) {
+			for i, token := range []string{"", "scraper", "fan", created.WhiteToken, "player", seat, "admin"} {
+				if who := "nmwrpsa"[i : i+1]; s.admits(token, name, methods[name], id) != strings.Contains(want, who) {
 					t.Errorf("with --public-watch=%v, %s is wrong about %s", public, name, who)
 				}
 			}

@@ -26,10 +26,11 @@ func (f *serveFlags) readKeys() (*keys, error) {
 
 // readTokens fails if a file is bad. It then gives those of the tokens in force that the file leaves.
 func (f *serveFlags) readTokens() (shim.Tokens, error) {
-	tokens, errs := f.Tokens, make([]error, 3)
+	tokens, errs := f.Tokens, make([]error, 4)
 	tokens.Player, errs[0] = f.token.reread(tokens.Player)
 	tokens.Admin, errs[1] = f.adminToken.reread(tokens.Admin)
 	tokens.Watch, errs[2] = f.watchToken.reread(tokens.Watch)
+	tokens.Metrics, errs[3] = f.metricsToken.reread(tokens.Metrics)
 	return tokens, errors.Join(errs...)
 }
 
@@ -60,7 +61,8 @@ func (f *serveFlags) reloadOn(ctx context.Context, signals <-chan os.Signal, s *
 		case <-signals:
 		}
 		err := errors.Join(f.reloadTokens(s.Access), f.reloadKeys())
-		inForce := log.With("admin_tokens", len(f.Tokens.Admin), "player_tokens", len(f.Tokens.Player), "watch_tokens", len(f.Tokens.Watch))
+		inForce := log.With("admin_tokens", len(f.Tokens.Admin), "player_tokens", len(f.Tokens.Player),
+			"watch_tokens", len(f.Tokens.Watch), "metrics_tokens", len(f.Tokens.Metrics))
 		if err != nil {
 			inForce.Error("reloaded in part: a bad file adds no token, and replaces no certificate", "error", err)
 		} else {
@@ -76,6 +78,7 @@ func (f *serveFlags) reloadTokens(access *shim.Access) error {
 		fresh.Player = stillListed(f.Tokens.Player, fresh.Player)
 		fresh.Admin = stillListed(f.Tokens.Admin, fresh.Admin)
 		fresh.Watch = stillListed(f.Tokens.Watch, fresh.Watch)
+		fresh.Metrics = stillListed(f.Tokens.Metrics, fresh.Metrics)
 		err = errors.Join(err, conflict, access.Set(fresh))
 	}
 	f.Tokens = fresh

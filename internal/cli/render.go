@@ -126,6 +126,9 @@ func (c *client) printGame(game *boarddv1.Game) {
 func (c *client) printMessages(messages []*boarddv1.Message) {
 	for _, m := range messages {
 		line := fmt.Sprintf("  %11s -> %-11s  %s %s", m.Sender, m.Receiver, m.Name, m.Detail)
+		if m.Elapsed != nil {
+			line = fmt.Sprintf("%7.2f ms", m.Elapsed.AsDuration().Seconds()*1000) + line
+		}
 		if m.Fate != "" {
 			line = strings.TrimRight(line, " ") + " [" + m.Fate + "]"
 		}

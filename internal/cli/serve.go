@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"log/slog"
 	"math"
 	"os"
 	"os/signal"
@@ -29,12 +28,13 @@ const defaultAddress = "127.0.0.1:7064"
 // serveFlags are the flags of a server, as given.
 type serveFlags struct {
 	server.Config
-	cluster                       clusterFlags
-	token, adminToken, watchToken secret
-	keys                          atomic.Pointer[keys]
-	certificate, key              string
-	dispatcher                    string
-	logLevel, logFormat           string
+	cluster                  clusterFlags
+	token, adminToken        secret
+	watchToken, metricsToken secret
+	keys                     atomic.Pointer[keys]
+	certificate, key         string
+	dispatcher               string
+	logLevel, logFormat      string
 }
 
 func serveCommand() *cobra.Command {
@@ -45,6 +45,9 @@ func serveCommand() *cobra.Command {
 			config, err := f.config(cmd.Flags(), cmd.ErrOrStderr())
 			if err != nil {
 				return err
+			}
+			if f.logFormat == jsonFormat {
+				redirectLibraries(config.Games.Logger)
 			}
 			heap.Pace()
 			ctx, stop := untilSignal(cmd.Context())
@@ -57,7 +60,11 @@ func serveCommand() *cobra.Command {
 				return err
 			}
 			go f.reloadOn(ctx, hangUps, s, config.Games.Logger)
-			welcome(ctx, cmd.OutOrStdout(), s, config)
+			if f.logFormat == jsonFormat {
+				welcomeInJSON(cmd.OutOrStdout(), s)
+			} else {
+				welcome(ctx, cmd.OutOrStdout(), s, config)
+			}
 			return s.Run(ctx)
 		},
 	}
@@ -76,6 +83,7 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 	f.token.addFlags(flags, "token", "playing needs this `token`")
 	f.adminToken.addFlags(flags, "admin-token", "the `token` for the arbiter, debugging, lab boards, deleting and backups")
 	f.watchToken.addFlags(flags, "watch-token", "a spectator's `token`, which reads, lists, watches and exports, and changes nothing")
+	f.metricsToken.addFlags(flags, "metrics-token", "a scraper's `token`, which reads /metrics and nothing else")
 	flags.BoolVar(&f.Tokens.PublicWatch, "public-watch", false, "let anyone be a spectator, with no token")
 	flags.BoolVar(&f.Insecure, "insecure", false, "serve other machines without a token")
 	flags.StringVar(&f.certificate, "tls-cert", "", "serve TLS with the certificate chain in this PEM `file`")
@@ -96,11 +104,12 @@ func (f *serveFlags) add(flags *pflag.FlagSet) {
 
 	flags.IntVar(&f.MaxGames, "max-games", 10_000_000, "the most games to store")
 	flags.IntVar(&games.MaxLiveGames, "max-live-games", games.MaxLiveGames, "the most games to keep awake")
-	flags.IntVar(&games.MaxQueue, "max-queue", games.MaxQueue, "the most calls of one class to queue in one game, for each seat, the admin and all others")
-	flags.IntVar(&games.MaxWatchers, "max-watchers", games.MaxWatchers, "the most watches to keep open, for the seats, the admin and all others")
+	flags.IntVar(&games.MaxQueue, "max-queue", games.MaxQueue, "the most calls of one class to queue in one game, for each seat, the admins, the spectators and all others")
+	flags.IntVar(&games.MaxWatchers, "max-watchers", games.MaxWatchers, "the most watches to keep open, for the seats, the admins, the spectators and all others")
 	flags.IntVar(&games.MaxLongBytes, "max-long-bytes", games.MaxLongBytes, "the most memory for live games to take beyond 256 KiB each")
 	flags.StringVar(&f.logLevel, "log-level", "info", "debug, info, warn or error")
-	flags.StringVar(&f.logFormat, "log-format", "text", "text or json")
+	addLogFormat(flags, &f.logFormat)
+	flags.DurationVar(&f.SlowCall, "slow-call", 200*time.Millisecond, "log a call that takes this long")
 	flags.VisitAll(func(flag *pflag.Flag) {
 		if _, isList := flag.Value.(pflag.SliceValue); !isList { // an empty list allows nothing
 			refuseEmpty(flags, flag.Name)
@@ -168,21 +177,6 @@ func loadKeyPair(prefix, certificateFile, keyFile string) (pair tls.Certificate,
 		return pair, fmt.Errorf("%[1]s-cert %[2]s with %[1]s-key %[3]s: %[4]w", prefix, certificateFile, keyFile, err)
 	}
 	return pair, nil
-}
-
-func newLogger(to io.Writer, levelName, format string) (*slog.Logger, error) {
-	var level slog.Level
-	if level.UnmarshalText([]byte(levelName)) != nil {
-		return nil, fmt.Errorf("--log-level must be debug, info, warn or error, not %q", levelName)
-	}
-	switch options := (&slog.HandlerOptions{Level: level}); format {
-	case "text":
-		return slog.New(slog.NewTextHandler(to, options)), nil
-	case "json":
-		return slog.New(slog.NewJSONHandler(to, options)), nil
-	default:
-		return nil, fmt.Errorf("--log-format must be text or json, not %q", format)
-	}
 }
 
 func defaultDataFolder() (string, error) {

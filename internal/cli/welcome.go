@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"os"
 	"slices"
 	"strings"
@@ -37,6 +38,11 @@ func welcome(ctx context.Context, out io.Writer, s *server.Server, config server
 		fmt.Fprintf(&text, "  grpcurl -plaintext -d '{\"game_id\": \"demo\", \"square\": \"c1\"}' %s boardd.v1.SquareService/WhatAmI\n", s.GRPCAddress())
 	}
 	fmt.Fprint(out, text.String())
+}
+
+// welcomeInJSON says where the server listens, in one line. A log collector reads standard output too.
+func welcomeInJSON(out io.Writer, s *server.Server) {
+	slog.New(slog.NewJSONHandler(out, nil)).Info("boardd is serving", "grpc", s.GRPCAddress(), "http", s.URL(), "data", s.Data())
 }
 
 // demoMove suggests a move that is legal, since the demo game outlives the server.

@@ -98,7 +98,11 @@ func (n *Node) serve(ctx context.Context, call *clusterv1.Call, e *errand) (resp
 		Seat: actors.Seat{GameID: c.GetSeatGameId(), Created: c.GetSeatCreated(), Color: c.GetSeatColor(), Reissues: c.GetSeatReissues()},
 	})
 	ctx = actors.WithWatermark(ctx, actors.Watermark{Epoch: call.Ticket.GetEpoch(), Version: call.Ticket.GetVersion()})
-	response, err := m.serve(&localStream{ctx, call.Request, func(p part) error { return e.yield(ctx, p) }})
+	var response any
+	err = n.config.Tracer.Serve(ctx, call.Method, call.TraceContext, func(ctx context.Context) (err error) {
+		response, err = m.serve(&localStream{ctx, call.Request, func(p part) error { return e.yield(ctx, p) }})
+		return err
+	})
 	if err != nil || response == nil {
 		return nil, err
 	}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/postgres"
+	"github.com/boardd/boardd/internal/tracing"
 )
 
 // Config is all that a node is told.
@@ -23,6 +24,7 @@ type Config struct {
 	TLS       *tls.Config // from [MutualTLS]; nil only on loopback
 	Lease     time.Duration
 	Logger    *slog.Logger
+	Tracer    *tracing.Tracer // nil while tracing is off
 }
 
 // Node is one server's part in the cluster. If it loses its lease it serves

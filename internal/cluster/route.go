@@ -16,6 +16,7 @@ import (
 	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/tracing"
 	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
 )
 
@@ -45,7 +46,8 @@ func (n *Node) route(ctx context.Context, method string, request func() (gameReq
 			return err
 		}
 		a := &attempt{member: m, view: m.view.Load(), gameID: r.GetGameId()}
-		err = a.run(ctx, method, r, take)
+		a.host = a.view.host(a.gameID)
+		err = n.config.Tracer.Forward(ctx, method, a.host, func(ctx context.Context) error { return a.run(ctx, method, r, take) })
 		if _, changes := r.(changeRequest); changes && !giveUp.IsZero() && status.Code(err) == codes.ResourceExhausted {
 			// That would say that nothing has changed, but an earlier attempt may have.
 			return unreachable("the game's node is at a limit")
@@ -82,7 +84,7 @@ type attempt struct {
 }
 
 func (a *attempt) run(ctx context.Context, method string, request gameRequest, take func(*clusterv1.Answer) error) (err error) {
-	if a.host = a.view.host(a.gameID); a.host == "" {
+	if a.host == "" {
 		return errAstray
 	}
 	a.inbox = openInbox(a.member.network.ActorSystem)
@@ -161,7 +163,7 @@ func (a *attempt) ask(ctx context.Context, to *actor.PID, message proto.Message,
 func newCall(ctx context.Context, method string, request gameRequest, ticket *clusterv1.Ticket) (*clusterv1.Call, error) {
 	c := actors.CallerOf(ctx)
 	encoded, err := proto.Marshal(request)
-	call := &clusterv1.Call{Method: method, Request: encoded, Ticket: ticket, Caller: &clusterv1.Caller{
+	call := &clusterv1.Call{Method: method, Request: encoded, Ticket: ticket, TraceContext: tracing.Headers(ctx), Caller: &clusterv1.Caller{
 		Admin: c.Admin, Guest: c.Guest, Spectator: c.Spectator, NoAdminToken: c.NoAdminToken,
 		SeatGameId: c.Seat.GameID, SeatCreated: c.Seat.Created, SeatColor: c.Seat.Color, SeatReissues: c.Seat.Reissues,
 	}}

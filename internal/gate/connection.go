@@ -26,7 +26,7 @@ func (g *Gate) AdmitHTTP(method, authorization string, r *http.Request) (*Admiss
 	}
 	if err := a.reserve(int64(len(r.URL.RawQuery)), MaxAddressBytes); err != nil {
 		a.Leave()
-		return nil, err
+		return nil, a.Refuse(err)
 	}
 	return a, nil
 }

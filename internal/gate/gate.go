@@ -63,7 +63,7 @@ type pool struct {
 	outsider                  string // set for the part of a pool that one seat or host holds
 }
 
-// New makes a gate that tells refused of each token that it turns away.
+// New makes a gate that tells refused of each call that is turned away before any interceptor has seen it.
 func New(access *shim.Access, timeout time.Duration, log *slog.Logger, refused func(method, client string, err error)) *Gate {
 	return &Gate{access: access, timeout: timeout, refused: refused, backlog: backlog{log: log}, held: map[pool]int{}, calls: map[string]int{}}
 }
@@ -72,15 +72,16 @@ func New(access *shim.Access, timeout time.Duration, log *slog.Logger, refused f
 type Admission struct {
 	Caller actors.Caller
 
-	gate     *Gate
-	conn     *connlimit.Conn // that it keeps busy, if any
-	outsider string          // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
-	limit    int             // of its request, in bytes
-	weight   int             // how often each byte of a large request counts; 0 where none is allowed
-	pool     pool
-	room     int  // that the pool's requests may hold, if this one is to have more
-	quarter  bool // its outsider may hold only a quarter of that
-	held     int
+	gate           *Gate
+	method, client string
+	conn           *connlimit.Conn // that it keeps busy, if any
+	outsider       string          // a seat's token, or the host of a stranger or spectator; empty for a player or an admin
+	limit          int             // of its request, in bytes
+	weight         int             // how often each byte of a large request counts; 0 where none is allowed
+	pool           pool
+	room           int  // that the pool's requests may hold, if this one is to have more
+	quarter        bool // its outsider may hold only a quarter of that
+	held           int
 }
 
 // Admit lets in a call on a Play stream. It must then leave.
@@ -94,11 +95,11 @@ func (g *Gate) admit(method, authorization string, from origin) (*Admission, err
 		g.refused(method, from.address, err)
 		return nil, err
 	}
-	a := &Admission{gate: g, Caller: standing.Caller, outsider: outsiderOf(standing, method, from)}
+	a := &Admission{gate: g, method: method, client: from.address, Caller: standing.Caller, outsider: outsiderOf(standing, method, from)}
 	a.setLimits(standing, method)
 	if a.outsider != "" {
 		if err := a.countOutsider(from); err != nil {
-			return nil, err
+			return nil, a.Refuse(err)
 		}
 	}
 	if from.conn == nil {
@@ -173,6 +174,14 @@ func mayBeEndless(method string) bool {
 		return true
 	}
 	return strings.HasPrefix(method, "/grpc.") // health and reflection
+}
+
+// Refuse reports a call that will reach no interceptor, and returns its error. A nil error is no refusal.
+func (a *Admission) Refuse(err error) error {
+	if err != nil {
+		a.gate.refused(a.method, a.client, err)
+	}
+	return err
 }
 
 // Leave ends the call.

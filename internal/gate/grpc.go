@@ -138,7 +138,8 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 				return nil, err
 			}
 			defer call.Leave()
-			message, err := method.Handler(service, ctx, func(request any) error { return call.receive(request, true, true) }, intercept)
+			receive := func(request any) error { return call.Refuse(call.receive(request, true, true)) }
+			message, err := method.Handler(service, ctx, receive, intercept)
 			if err != nil {
 				return nil, err
 			}

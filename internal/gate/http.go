@@ -39,16 +39,17 @@ func (g *Gate) ServeCall(transcoder http.Handler, w http.ResponseWriter, r *http
 	}
 
 	a, err := g.AdmitHTTP(r.URL.Path, r.Header.Get("Authorization"), r)
-	var body []byte
-	if err == nil {
-		defer a.Leave()
-		body, err = a.readBody(kind, r)
+	if err != nil {
+		refuse(w, r, err)
+		return
 	}
+	defer a.Leave()
+	body, err := a.readBody(kind, r)
 	if err == nil {
 		err = checkProtobuf(kind, r.URL.Path, body)
 	}
 	if err != nil {
-		refuse(w, r, err)
+		refuse(w, r, a.Refuse(err))
 		return
 	}
 	r.Body, r.ContentLength = io.NopCloser(bytes.NewReader(body)), int64(len(body))

@@ -22,6 +22,9 @@ import (
 // Pebble is a [Disk] in a folder. After a failed write it reopens the folder,
 // as a restarted server would, and fails every request until that works.
 type Pebble struct {
+	// OnSync, if set, is told how long each batch of writes took to become durable.
+	OnSync func(time.Duration)
+
 	fs     vfs.FS
 	dir    string
 	logger *slog.Logger
@@ -150,15 +153,21 @@ func (p *Pebble) Update(change func(Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return db.Update(change)
+	return db.update(change, p.OnSync)
 }
 
 // Update is [Disk.Update] on this opening alone.
-func (db *Database) Update(change func(Writer) error) error {
+func (db *Database) Update(change func(Writer) error) error { return db.update(change, nil) }
+
+func (db *Database) update(change func(Writer) error, onSync func(time.Duration)) error {
 	batch := db.NewIndexedBatch()
 	err := change(pebbleWriter{db.reader(batch), batch, db})
 	if err == nil && !batch.Empty() {
+		began := time.Now()
 		err = batch.Commit(pebble.Sync)
+		if onSync != nil {
+			onSync(time.Since(began))
+		}
 	}
 	return cmp.Or(db.latch.err(), err, batch.Close())
 }

@@ -70,19 +70,29 @@ func (s *stream) admit(r *boarddv1.PlayRequest) (_ *call, err error) {
 	authorization := s.authorization
 	if r.Token != "" {
 		authorization = "Bearer " + r.Token
-		c.ctx = metadata.NewIncomingContext(c.ctx, metadata.MD{"authorization": {authorization}})
+	}
+	if r.Token != "" || r.Traceparent != "" {
+		c.ctx = metadata.NewIncomingContext(c.ctx, s.headersOf(authorization, r.Traceparent))
 	}
 	if c.admission, err = s.gate.Admit(c.name, authorization, s.address); err != nil {
 		return nil, err
 	}
 	if err := c.admission.Reserve(int64(proto.Size(r))); err != nil {
 		c.end()
-		return nil, err
+		return nil, c.admission.Refuse(err)
 	}
 	if r.Timeout != nil {
 		c.ctx, c.cancel = context.WithTimeout(c.ctx, r.Timeout.AsDuration())
 	}
 	return c, nil
+}
+
+// headersOf gives the headers that a call would have had by itself. The stream's trace holds unless the call names its own.
+func (s *stream) headersOf(authorization, traceparent string) metadata.MD {
+	if traceparent != "" {
+		return metadata.MD{"authorization": {authorization}, "traceparent": {traceparent}}
+	}
+	return metadata.MD{"authorization": {authorization}, "traceparent": s.traceparent, "tracestate": s.tracestate}
 }
 
 // share is the part of its game's queue that the call takes, on the stream as in the game.

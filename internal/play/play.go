@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
 	"github.com/boardd/boardd/actors"
@@ -51,11 +52,12 @@ func (p *Server) Close() { p.close() }
 // stream is one client's stream.
 type stream struct {
 	*Server
-	wire                   boarddv1.GameService_PlayServer
-	authorization, address string
-	window                 *semaphore.Weighted
-	sending                sync.Mutex
-	end                    context.CancelCauseFunc
+	wire                    boarddv1.GameService_PlayServer
+	authorization, address  string
+	traceparent, tracestate []string // the values of its headers
+	window                  *semaphore.Weighted
+	sending                 sync.Mutex
+	end                     context.CancelCauseFunc
 
 	mu     sync.Mutex
 	queues map[string][]*call // for each game with a call under way, those that wait behind it
@@ -70,6 +72,7 @@ func (p *Server) Serve(wire boarddv1.GameService_PlayServer) error {
 	client, _ := peer.FromContext(ctx)
 	s := &stream{
 		Server: p, wire: wire, authorization: shim.Authorization(ctx), address: client.Addr.String(),
+		traceparent: metadata.ValueFromIncomingContext(ctx, "traceparent"), tracestate: metadata.ValueFromIncomingContext(ctx, "tracestate"),
 		window: semaphore.NewWeighted(window), end: end, queues: map[string][]*call{},
 	}
 	if err := wire.SendHeader(nil); err != nil {
@@ -109,8 +112,9 @@ func (s *stream) start(request *boarddv1.PlayRequest) error {
 	if err != nil {
 		return err
 	}
-	if first, err := s.enqueue(c); !first {
-		return err
+	first, err := s.enqueue(c)
+	if !first {
+		return c.admission.Refuse(err)
 	}
 	select {
 	case s.idle <- c:
@@ -158,7 +162,7 @@ func (s *stream) expire(c *call) {
 	}
 	s.mu.Unlock()
 	if i >= 0 {
-		s.finish(c, refusalOf(c.tag, c.ctx.Err()))
+		s.finish(c, refusalOf(c.tag, c.admission.Refuse(c.ctx.Err())))
 	}
 }
 

@@ -67,7 +67,7 @@ func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	entrance := gate.New(access, time.Hour, slog.New(slog.DiscardHandler), nil)
+	entrance := gate.New(access, time.Hour, slog.New(slog.DiscardHandler), func(string, string, error) {})
 	admit := func() codes.Code {
 		_, err := entrance.Admit(boarddv1.GameService_GetGame_FullMethodName, seat, "")
 		return status.Code(err)

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"time"
 
 	"github.com/jackc/pgx/v5"
 	"google.golang.org/protobuf/proto"
@@ -135,7 +136,12 @@ func (db *DB) appendAll(ctx context.Context, batch []*appending) error {
 		})
 		return err
 	})
-	return db.loops.SendBatch(ctx, batchOf(markWriter(), fence)).Close()
+	began := time.Now()
+	err := db.loops.SendBatch(ctx, batchOf(markWriter(), fence)).Close()
+	if db.options.OnSync != nil {
+		db.options.OnSync(time.Since(began))
+	}
+	return err
 }
 
 var noteAppended = noteChanges(`select serial, version, null::bytea from admitted`)

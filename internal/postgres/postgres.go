@@ -41,6 +41,8 @@ var (
 type Options struct {
 	MaxGames int // 0 for no limit
 	Logger   *slog.Logger
+	// OnSync, if set, is told how long the database took to commit each batch of appends.
+	OnSync func(time.Duration)
 }
 
 // DB is an [actors.Journal] in a PostgreSQL database.

@@ -98,7 +98,7 @@ func contents(binary string, notices []byte) ([]file, error) {
 	if err := add(binary, filepath.Base(binary), 0o755); err != nil {
 		return nil, err
 	}
-	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs/*.md", "docs/images/*", "docs/lessons/*.md", "proto/boardd/v1/*.proto"} {
+	for _, pattern := range []string{"README.md", "CHANGELOG.md", "LICENSE", "docs/*.md", "docs/*.yml", "docs/images/*", "docs/lessons/*.md", "proto/boardd/v1/*.proto"} {
 		paths, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, path := range paths {
 			if err := add(path, filepath.ToSlash(path), 0o644); err != nil {

@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"path"
 	"strings"
-	"sync"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -21,30 +20,17 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// maxRefusalsLogged is how many refused tokens are logged in a second, so that nobody can fill the disk with them.
-const maxRefusalsLogged = 10
-
 // audit logs what admins do, and the tokens that are refused. It never logs a token.
 type audit struct {
-	log *slog.Logger
-
-	mu              sync.Mutex
-	second          int64
-	logged, skipped int
+	log      *slog.Logger
+	refusals logLimit
 }
 
 func (a *audit) refused(method, client string, err error) {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	if now := time.Now().Unix(); now != a.second {
-		a.second, a.logged = now, 0
+	skipped, allowed := a.refusals.allow(time.Now())
+	if allowed {
+		a.log.Warn("refused a token", "method", path.Base(method), "client", client, "cause", status.Convert(err).Message(), "unlogged_before", skipped)
 	}
-	if a.logged++; a.logged > maxRefusalsLogged {
-		a.skipped++
-		return
-	}
-	a.log.Warn("refused a token", "method", path.Base(method), "client", client, "cause", status.Convert(err).Message(), "unlogged_before", a.skipped)
-	a.skipped = 0
 }
 
 // noteVoid logs a seat's token that the gate let in, and its game found to be replaced.

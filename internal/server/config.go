@@ -28,6 +28,7 @@ type Config struct {
 	MaxGames int
 	Drain    time.Duration // how long calls under way may take at shutdown
 	Patience time.Duration // how long a client may take to send a request, or to take a response
+	SlowCall time.Duration // from which a call is logged
 	Games    actors.Config // but for its Journal
 }
 

@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
-	"google.golang.org/grpc"
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/gate"
@@ -21,16 +20,26 @@ import (
 type metrics struct {
 	registry *prometheus.Registry
 	latency  *prometheus.HistogramVec
+	syncs    prometheus.Histogram
 	moves    func() prometheus.Observer // spares the commonest call the lookup
 }
 
-func newMetrics(games *actors.Games, store storage) *metrics {
-	m := &metrics{registry: prometheus.NewRegistry(), latency: prometheus.NewHistogramVec(prometheus.HistogramOpts{
-		Name: "boardd_call_seconds", Help: "Time to answer a unary call or one on a Play stream, or to refuse a token.", Buckets: prometheus.ExponentialBuckets(50e-6, 2, 18),
-	}, []string{"method", "code"})}
+func newMetrics() *metrics {
+	buckets := prometheus.ExponentialBuckets(50e-6, 2, 18)
+	m := &metrics{registry: prometheus.NewRegistry()}
+	m.latency = prometheus.NewHistogramVec(prometheus.HistogramOpts{
+		Name: "boardd_call_seconds", Help: "Time to answer a unary call or one on a Play stream. A call that is refused unread counts with none.", Buckets: buckets,
+	}, []string{"method", "code"})
+	m.syncs = prometheus.NewHistogram(prometheus.HistogramOpts{
+		Name: "boardd_journal_sync_seconds", Help: "Time for the disk or the database to make a batch of changes durable.", Buckets: buckets,
+	})
 	m.moves = sync.OnceValue(func() prometheus.Observer { return m.latency.WithLabelValues("MakeMove", "OK") })
-	m.registry.MustRegister(m.latency, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	m.registry.MustRegister(m.latency, m.syncs, collectors.NewGoCollector(), collectors.NewProcessCollector(collectors.ProcessCollectorOpts{}))
+	return m
+}
 
+// addReadings adds the metrics that are read from the server's parts at each scrape.
+func (m *metrics) addReadings(games *actors.Games, store storage, health *health) {
 	gauge := func(name, help string, read func(actors.Stats) int64) {
 		m.registry.MustRegister(prometheus.NewGaugeFunc(prometheus.GaugeOpts{Name: "boardd_" + name, Help: help},
 			func() float64 { return float64(read(games.Stats())) }))
@@ -51,6 +60,15 @@ func newMetrics(games *actors.Games, store storage) *metrics {
 		}))
 	}
 	stored("store_bytes", "Disk space that the store takes.", store.Size)
+	if embedded, ok := store.(folder); ok {
+		stored("disk_free_bytes", "Free space on the disk of the data folder.", embedded.Free)
+	}
+	gauge("journal_healthy", "1 while the journal takes changes, and otherwise 0.", func(actors.Stats) int64 {
+		if health.ok() {
+			return 1
+		}
+		return 0
+	})
 	stored("stored_games", "Games in the store.", func(ctx context.Context) (int64, error) {
 		stats, err := games.GetStats(ctx)
 		return int64(stats.GetStoredGames()), err
@@ -66,19 +84,13 @@ func newMetrics(games *actors.Games, store storage) *metrics {
 	counter("rebuilds", "Games rebuilt from the journal.", func(s actors.Stats) int64 { return s.Rebuilds })
 	counter("set_aside", "Times that a game was set aside.", func(s actors.Stats) int64 { return s.SetAside })
 	counter("dead_letters", "Messages sent to actors that were gone.", func(s actors.Stats) int64 { return s.DeadLetters })
-	return m
 }
 
 func (m *metrics) handler() http.Handler {
 	return promhttp.HandlerFor(m.registry, promhttp.HandlerOpts{MaxRequestsInFlight: 16})
 }
 
-func (m *metrics) measure(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	start := time.Now()
-	response, err := handle(ctx, request)
-	m.observe(info.FullMethod, time.Since(start), err)
-	return response, err
-}
+func (m *metrics) observeSync(took time.Duration) { m.syncs.Observe(took.Seconds()) }
 
 func (m *metrics) observe(method string, took time.Duration, err error) {
 	if err == nil && method == boarddv1.GameService_MakeMove_FullMethodName {

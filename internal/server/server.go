@@ -28,6 +28,7 @@ import (
 	"github.com/boardd/boardd/internal/handshake"
 	"github.com/boardd/boardd/internal/play"
 	"github.com/boardd/boardd/internal/shim"
+	"github.com/boardd/boardd/internal/tracing"
 	"github.com/boardd/boardd/internal/web"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -49,6 +50,8 @@ type Server struct {
 	storage            storage
 	node               *cluster.Node // nil unless the storage is a database
 	health             *health
+	metrics            *metrics
+	tracer             *tracing.Tracer // nil while tracing is off
 	grpc               *grpc.Server
 	web                *web.Server
 	play               *play.Server
@@ -60,18 +63,19 @@ type Server struct {
 
 // Start opens the storage and the ports, and serves until [Server.Run] ends.
 func Start(ctx context.Context, config Config) (_ *Server, err error) {
-	s := &Server{config: config, log: config.Games.Logger, failed: make(chan error, 2)}
+	s := &Server{config: config, log: config.Games.Logger, metrics: newMetrics(), failed: make(chan error, 2)}
 	if s.config.Origins, err = web.ParseOrigins(config.Origins); err != nil {
 		return nil, err
 	}
-	if err := s.openStorage(ctx); err != nil {
-		return nil, err
-	}
+	s.tracer = tracing.FromEnvironment(ctx, config.Version, s.log)
 	defer func() {
 		if err != nil {
 			s.abandon(ctx)
 		}
 	}()
+	if err := s.openStorage(ctx); err != nil {
+		return nil, err
+	}
 	limit := min(descriptors.Clients(), max(maxConnections, 5*config.Games.MaxWatchers))
 	connections := connlimit.New(limit, s.log)
 	s.log.Info("starting", "version", config.Version, "store", s.storage.String(), "new_store", s.storage.IsNew(), "max_connections", limit)
@@ -92,17 +96,9 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 
 	s.config.Games.Journal = s.storage
 	s.Games = actors.New(s.config.Games)
-	metrics, audit := newMetrics(s.Games, s.storage), &audit{log: s.log}
-	refused := func(method, client string, err error) {
-		metrics.observe(method, 0, err)
-		audit.refused(method, client, err)
-	}
-	entrance := gate.New(s.Access, config.Patience, s.log, refused)
-	calls := []grpc.UnaryServerInterceptor{metrics.measure, s.Access.InterceptCall, audit.interceptCall}
-	streams := []grpc.StreamServerInterceptor{s.Access.InterceptStream, audit.interceptStream}
-	if s.node != nil {
-		calls, streams = append(calls, s.node.InterceptCall), append(streams, s.node.InterceptStream)
-	}
+	reports := &reports{audit{log: s.log}, callLog{log: s.log, metrics: s.metrics, slow: config.SlowCall}}
+	entrance := gate.New(s.Access, config.Patience, s.log, reports.refused)
+	calls, streams := s.interceptors(reports)
 	s.play = play.New(entrance, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
 	if err := s.join(ctx); err != nil {
 		return nil, err
@@ -111,13 +107,14 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(connections), entrance.ServerOptions(), checks)...)
 	s.register(entrance.Before(s.grpc))
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
+	s.metrics.addReadings(s.Games, s.storage, s.health)
 	healthv1.RegisterHealthServer(entrance.Before(s.grpc), s.health.grpc)
 	reflection.Register(s.grpc)
 	bridge := grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(gate.MaxImportBytes))...)
 	s.register(bridge)
 	s.web = web.New(web.Config{
-		Bridge: bridge, Metrics: metrics.handler(), Healthy: s.health.ok,
-		Gate: entrance, Access: s.Access, Refused: refused, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
+		Bridge: bridge, Metrics: s.metrics.handler(), Healthy: s.health.ok,
+		Gate: entrance, Access: s.Access, Refused: reports.refused, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
 		Connections: connections, TLS: config.TLS, Patience: config.Patience, Log: s.log,
 	})
 	if s.IsOpen() {
@@ -141,7 +138,10 @@ func (s *Server) abandon(ctx context.Context) {
 	if s.Games != nil {
 		_ = s.Games.Close(ctx)
 	}
-	_ = s.storage.Close()
+	if s.storage != nil {
+		_ = s.storage.Close()
+	}
+	s.tracer.Close()
 }
 
 // Data says where the games are kept.
@@ -226,5 +226,6 @@ func (s *Server) Run(ctx context.Context) (err error) {
 	}
 	err = errors.Join(err, s.web.Close(grace))
 	s.serving.Wait()
+	defer s.tracer.Close()
 	return errors.Join(err, s.storage.Close())
 }

@@ -44,6 +44,12 @@ func (f folder) Leave(context.Context) { f.StopClocks() }
 // Dump is what the Backup call looks for in a store.
 func (f folder) Dump(visit func(key, value []byte) error) error { return rescue.Dump(f.Store, visit) }
 
+// Free gives the bytes on the folder's disk that the server may still use.
+func (f folder) Free(context.Context) (int64, error) {
+	usage, err := vfs.Default.GetDiskUsage(f.path)
+	return int64(usage.AvailBytes), err
+}
+
 // Size passes over the files that a compaction removes meanwhile.
 func (f folder) Size(context.Context) (bytes int64, _ error) {
 	err := fs.WalkDir(os.DirFS(f.path), ".", func(name string, entry fs.DirEntry, err error) error {
@@ -73,6 +79,7 @@ func (s *Server) openStorage(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	disk.OnSync = s.metrics.observeSync
 	store, err := journal.New(disk, journal.Options{MaxGames: s.config.MaxGames})
 	if err != nil {
 		return fmt.Errorf("cannot use the data folder %s: %w", s.config.Data, err)
@@ -82,11 +89,11 @@ func (s *Server) openStorage(ctx context.Context) error {
 }
 
 func (s *Server) openDatabase(ctx context.Context) error {
-	db, err := postgres.Open(ctx, s.config.Postgres, postgres.Options{MaxGames: s.config.MaxGames, Logger: s.log})
+	db, err := postgres.Open(ctx, s.config.Postgres, postgres.Options{MaxGames: s.config.MaxGames, Logger: s.log, OnSync: s.metrics.observeSync})
 	if err != nil {
 		return err
 	}
-	s.config.Cluster.Logger = s.log
+	s.config.Cluster.Logger, s.config.Cluster.Tracer = s.log, s.tracer
 	if s.node, err = cluster.New(db, s.config.Cluster); err != nil {
 		return errors.Join(err, db.Close())
 	}

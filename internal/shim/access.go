@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
+	"google.golang.org/grpc/status"
 
 	"github.com/boardd/boardd/actors"
 )
@@ -24,7 +25,10 @@ type Access struct {
 func NewAccess(tokens Tokens, store Store) (*Access, error) {
 	a := &Access{
 		seats: seats{store.Secret()},
-		rules: rules{on: tokens.On(), closed: tokens.Closed(), publicWatch: tokens.PublicWatch, hasAdmin: len(tokens.Admin) > 0},
+		rules: rules{
+			on: tokens.On(), closed: tokens.Closed(), publicWatch: tokens.PublicWatch,
+			hasAdmin: len(tokens.Admin) > 0, hasMetrics: len(tokens.Metrics) > 0,
+		},
 	}
 	return a, a.Set(tokens)
 }
@@ -42,9 +46,14 @@ func (a *Access) Set(tokens Tokens) error {
 	return nil
 }
 
-// Admits reports whether an Authorization header is a player's or an admin's.
-func (a *Access) Admits(authorization string) bool {
-	return a.keys.Load().identify(a.seats, authorization).role >= player
+// MayScrape refuses an Authorization header that does not allow reading the metrics.
+// A server that has a token for them wants a token even where playing needs none.
+func (a *Access) MayScrape(authorization string) error {
+	who := a.keys.Load().identify(a.seats, authorization)
+	if who.role == scraper || (who.role >= player && (who.listed || !a.rules.hasMetrics)) {
+		return nil
+	}
+	return status.Error(codes.Unauthenticated, `this needs the metrics token, or a player's or an admin's, sent as "Authorization: Bearer TOKEN"`)
 }
 
 // Role names the role of an Authorization header. It refuses a token that is none of the server's, though a call might need none.
@@ -52,6 +61,9 @@ func (a *Access) Role(authorization string) (string, error) {
 	who := a.keys.Load().identify(a.seats, authorization)
 	if who.wrong {
 		return "", &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "the token is not one of this server's"}
+	}
+	if who.role == scraper {
+		return "", &actors.Error{Code: codes.Unauthenticated, Reason: "TOKEN_WRONG", Message: "this is a --metrics-token, which only reads /metrics"}
 	}
 	if who.seat != (actors.Seat{}) {
 		who.role = player

@@ -15,7 +15,8 @@ import (
 // Tokens decide who may call what. With none set, anyone may do anything.
 type Tokens struct {
 	Admin, Player, Watch []string
-	PublicWatch          bool // watching needs no token
+	Metrics              []string // read /metrics, and have no bearing on who may play
+	PublicWatch          bool     // watching needs no token
 }
 
 // On reports whether anybody is refused anything.
@@ -27,7 +28,8 @@ func (t Tokens) Closed() bool { return len(t.Player)+len(t.Watch) > 0 || t.Publi
 type role int
 
 const (
-	stranger role = iota
+	scraper role = iota - 1 // may do less than a stranger, who may watch or play on some servers
+	stranger
 	spectator
 	player
 	admin
@@ -65,20 +67,20 @@ type keyring struct {
 // rules follow from the tokens that a server starts with. No reload changes
 // them, so revoking the last token of a role lets nobody else in.
 type rules struct {
-	on                    bool // somebody is refused something
-	closed                bool // playing needs a token
-	publicWatch, hasAdmin bool
+	on                                bool // somebody is refused something
+	closed                            bool // playing needs a token
+	publicWatch, hasAdmin, hasMetrics bool
 }
 
 func newKeyring(rules rules, tokens Tokens) (*keyring, error) {
 	k := &keyring{rules: rules, roles: map[[sha256.Size]byte]role{}}
-	for r, given := range [...][]string{spectator: tokens.Watch, player: tokens.Player, admin: tokens.Admin} {
+	for r, given := range map[role][]string{scraper: tokens.Metrics, spectator: tokens.Watch, player: tokens.Player, admin: tokens.Admin} {
 		for _, token := range given {
 			hash := sha256.Sum256([]byte(token))
-			if other, taken := k.roles[hash]; taken && other != role(r) {
-				return nil, errors.New("--admin-token, --token and --watch-token must differ")
+			if other, taken := k.roles[hash]; taken && other != r {
+				return nil, errors.New("--admin-token, --token, --watch-token and --metrics-token must differ")
 			}
-			k.roles[hash] = role(r)
+			k.roles[hash] = r
 		}
 	}
 	k.replaced, k.replace = context.WithCancel(context.Background())
@@ -146,6 +148,8 @@ func (k *keyring) standing(seats seats, authorization, method string) (Standing,
 		return Standing{}, &actors.Error{Code: code, Reason: reason, Message: message}
 	}
 	switch {
+	case has == scraper:
+		return refuse(codes.PermissionDenied, "METRICS_ONLY", "this is a --metrics-token, which only reads /metrics")
 	case has == admin:
 		return Standing{Caller: actors.Caller{Admin: true}}, nil
 	case has >= needed, caller.Seat != actors.Seat{} && method == boarddv1.AdminService_AbortGame_FullMethodName: // the game decides

@@ -2,6 +2,7 @@ package web
 
 import (
 	"net/http"
+	"strings"
 
 	"connectrpc.com/connect"
 	"connectrpc.com/vanguard"
@@ -16,7 +17,7 @@ const maxBufferBytes = 4 * gate.MaxImportBytes
 
 // addAPI serves the bridge's methods in Connect, gRPC-Web and JSON.
 func (c *Config) addAPI(routes *http.ServeMux) {
-	api, err := vanguardgrpc.NewTranscoder(c.Bridge, vanguard.WithCodec(newStrictJSON),
+	api, err := vanguardgrpc.NewTranscoder(c.Bridge, vanguard.WithCodec(c.newStrictJSON),
 		vanguard.WithDefaultServiceOptions(vanguard.WithMaxMessageBufferBytes(maxBufferBytes)))
 	if err != nil {
 		panic(err) // the services are compiled in
@@ -30,16 +31,21 @@ func (c *Config) addAPI(routes *http.ServeMux) {
 }
 
 // strictJSON refuses unknown fields: a misspelt "seated" or "request_id" must not pass in silence.
-type strictJSON struct{ *vanguard.JSONCodec }
+type strictJSON struct {
+	*vanguard.JSONCodec
+	refused func(method, client string, err error)
+}
 
-func newStrictJSON(types vanguard.TypeResolver) vanguard.Codec {
+func (c *Config) newStrictJSON(types vanguard.TypeResolver) vanguard.Codec {
 	codec := vanguard.NewJSONCodec(types)
 	codec.UnmarshalOptions.DiscardUnknown = false
-	return strictJSON{codec}
+	return strictJSON{codec, c.Refused}
 }
 
 func (c strictJSON) Unmarshal(data []byte, message proto.Message) error {
 	if err := c.JSONCodec.Unmarshal(data, message); err != nil {
+		method := strings.TrimSuffix(string(message.ProtoReflect().Descriptor().Name()), "Request")
+		c.refused(method, "", gate.Malformed("cannot be decoded")) // A codec is not told who the client is.
 		return connect.NewError(connect.CodeInvalidArgument, err)
 	}
 	return nil

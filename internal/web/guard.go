@@ -45,7 +45,7 @@ func (c *Config) guard(next http.Handler) http.Handler {
 				header.Set("Access-Control-Allow-Methods", "GET, POST")
 				header.Set("Access-Control-Allow-Headers",
 					"Authorization, Content-Type, Content-Encoding, Connect-Protocol-Version, Connect-Timeout-Ms, Connect-Content-Encoding, "+
-						"Grpc-Timeout, Grpc-Encoding, Last-Event-ID, X-Grpc-Web, X-User-Agent")
+						"Grpc-Timeout, Grpc-Encoding, Last-Event-ID, Traceparent, Tracestate, X-Grpc-Web, X-User-Agent")
 				header.Set("Access-Control-Max-Age", "7200")
 				w.WriteHeader(http.StatusNoContent)
 				return

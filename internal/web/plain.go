@@ -20,6 +20,7 @@ import (
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/boardd/boardd/internal/gate"
+	"github.com/boardd/boardd/internal/tracing"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -63,10 +64,10 @@ func (b *plain) route(method string, serve func(context.Context, http.ResponseWr
 		a, err := b.gate.AdmitHTTP(method, authorization, r)
 		if err == nil {
 			defer a.Leave()
-			err = checkAddress(r, authorization)
+			err = a.Refuse(checkAddress(r, authorization))
 		}
 		if err == nil {
-			ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(r.Context(), "authorization", authorization))
+			ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(tracing.Relay(r), "authorization", authorization))
 			defer cancel()
 			err = serve(ctx, w, r)
 		}

@@ -13,8 +13,6 @@ import (
 	"time"
 
 	"google.golang.org/grpc"
-	"google.golang.org/grpc/codes"
-	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/boardd/boardd/internal/connlimit"
@@ -37,7 +35,7 @@ type Config struct {
 
 	Gate    *gate.Gate
 	Access  *shim.Access
-	Refused func(path, client string, err error) // hears of tokens that are refused outside the gate
+	Refused func(path, client string, err error) // hears of calls that are refused outside the gate
 	Closed  bool                                 // playing needs a token
 	Hosts   []string                             // names, besides localhost, by which a server that is not closed may be called
 	Origins []string                             // from [ParseOrigins]
@@ -68,6 +66,7 @@ func New(c Config) *Server {
 	routes.HandleFunc("GET /metrics", c.metrics)
 	routes.HandleFunc("GET /role", c.role)
 	routes.HandleFunc("GET /healthz", c.health)
+	c.addProfiles(routes)
 	c.addAPI(routes)
 	s.plain.addRoutes(routes)
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
@@ -99,8 +98,8 @@ func (s *Server) Close(grace context.Context) error {
 }
 
 func (c *Config) metrics(w http.ResponseWriter, r *http.Request) {
-	if !c.Access.Admits(r.Header.Get("Authorization")) {
-		c.refuse(w, r, status.Error(codes.Unauthenticated, `this needs a player's or an admin's token, sent as "Authorization: Bearer TOKEN"`))
+	if err := c.Access.MayScrape(r.Header.Get("Authorization")); err != nil {
+		c.refuse(w, r, err)
 		return
 	}
 	c.Metrics.ServeHTTP(w, r)

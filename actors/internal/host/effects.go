@@ -187,9 +187,7 @@ func raise(number *atomic.Uint64, value uint64) bool {
 func (g *Game) handleEffect(from *supervisor.Child, effect any) {
 	switch e := effect.(type) {
 	case hosting.Serving:
-		if c := g.currentTurn().call; c != nil && c.job.OnServe != nil {
-			c.job.OnServe(&g.Post)
-		}
+		g.currentTurn().tell(effect)
 		g.observe(effect)
 	case *hosting.Publish:
 		if g.ifCurrent(from, func() { g.committed.Store(e) }) {
@@ -208,10 +206,12 @@ func (g *Game) handleEffect(from *supervisor.Child, effect any) {
 		g.evict(g, from, e.Err)
 	case *coordinator.Failed:
 		g.Logger.Debug("an attempt failed", "game", g.ID, "cause", e.Cause, "attempt", e.Attempt)
+		g.currentTurn().tell(effect)
 	case coordinator.TimedOut:
 		g.counters.timeouts.Add(1)
 	case coordinator.RolledBack:
 		g.counters.rollbacks.Add(1)
+		g.currentTurn().tell(effect)
 	}
 }
 

@@ -13,7 +13,6 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/clocks"
@@ -76,8 +75,8 @@ type Job struct {
 	Request proto.Message
 	// Done is called once, with the response or an error. It must not block.
 	Done func(proto.Message, error)
-	// OnServe, if set, is shown the game's post as each attempt at the request begins.
-	OnServe func(*delivery.Post)
+	// Follow, if set, is told what happens in the game during the call's turn.
+	Follow Follower
 	// Score is the PGN of a game that an import creates.
 	Score string
 	// KnownOfPairing, if set, makes that creation fail with ABORTED if the journal has more games of its pairing.

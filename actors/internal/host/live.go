@@ -48,6 +48,7 @@ func (h *Host) route(c *call, id string) error {
 	if awake {
 		turn.hand()
 	} else if err == nil {
+		turn.tell(TurnBegan{})
 		turn.tree.Start() // the coordinator is handed the call when it has started
 	}
 	return err

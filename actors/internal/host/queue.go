@@ -37,6 +37,7 @@ func (g *Game) currentTurn() turn {
 // is handed again to each new coordinator, and after each silence.
 func (t turn) hand() {
 	if t.call != nil {
+		t.tell(TurnBegan{})
 		t.tree.Watch()
 		t.tree.game.Post.Send(coordinator.Client, coordinator.Self, &t.call.Call, t.server)
 	}
@@ -57,6 +58,7 @@ func (g *Game) enqueue(c *call) (first turn, dropped []*call, err error) {
 	}
 	g.lastID++
 	c.ID = g.lastID
+	c.tell(g, Queued{})
 	if g.calls = append(g.calls, c); len(g.calls) == 1 {
 		first = g.turn()
 	}
@@ -107,7 +109,7 @@ func (g *Game) reply(from *supervisor.Child, reply *hosting.Reply) {
 		g.mu.Unlock()
 		return
 	}
-	c, committed := g.calls[0], g.Committed()
+	ended, committed := g.turn(), g.Committed()
 	if !api.IsUnavailable(reply.Err) {
 		g.served = committed != nil
 		g.completed()
@@ -122,7 +124,8 @@ func (g *Game) reply(from *supervisor.Child, reply *hosting.Reply) {
 
 	g.counters.messages.Add(g.Post.TakeCount())
 	g.observe(reply)
-	g.confirmOwner(c, epochOf(committed), reply.Response, reply.Err)
+	ended.tell(TurnEnded{})
+	g.confirmOwner(ended.call, epochOf(committed), reply.Response, reply.Err)
 	g.endAbandoned(dropped)
 	next.hand()
 }

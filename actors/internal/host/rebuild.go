@@ -57,6 +57,7 @@ func (g *Game) rebuild(old *Tree, cause string) {
 		g.mu.Unlock()
 		g.counters.rebuilds.Add(1)
 		g.Logger.Warn("rebuilding a game from its journal", "game", g.ID, "cause", cause)
+		g.currentTurn().tell(Rebuilding{cause})
 		fresh.Start()
 	}
 }

@@ -98,6 +98,7 @@ func (t *Tree) Started(child *supervisor.Child) {
 func (t *Tree) Exited(child *supervisor.Child, exit supervisor.Exit) {
 	g := t.game
 	g.counters.restarts.Add(1)
+	g.currentTurn().tell(Exited{child.Index(), exit})
 	log := g.Logger.With("game", g.ID, "actor", child.Name(), "generation", child.Generation(), "exit", exit.String())
 	switch reason, _ := exit.Reason.(error); {
 	case !exit.IsFailure():

@@ -93,10 +93,10 @@ func (r *recorder) fetch(cursor *uint64) *boarddv1.AttachResponse {
 	r.mu.Lock()
 	records, missed := r.ReadComplete(cursor)
 	for _, entry := range append(slices.Clip(records), r.Held()...) {
-		if op := entry.Operation; op != last && !slices.ContainsFunc(operations, func(known operation) bool { return known.id == op.id }) {
+		if op := entry.Extra; op != last && !slices.ContainsFunc(operations, func(known operation) bool { return known.id == op.id }) {
 			operations = append(operations, *op)
 		}
-		last = entry.Operation
+		last = entry.Extra
 	}
 	r.mu.Unlock()
 
@@ -142,7 +142,7 @@ func turnStart(game *state.Game, now clocks.Instant) clocks.Instant {
 func viewRecords(records []record) (messages []*boarddv1.Message) {
 	for _, r := range records {
 		message := describeRecord(r)
-		message.Id, message.Operation = r.ID, r.Operation.id
+		message.Id, message.Operation = r.ID, r.Extra.id
 		messages = append(messages, message)
 	}
 	return messages

@@ -201,7 +201,7 @@ func (r *recorder) Observe(effect any) {
 			outcome = e.Err.Error()
 		}
 		answer := &remark{name: "answer", detail: outcome}
-		r.Write(record{ID: r.NewID(), Operation: op, From: coordinator.Self, To: coordinator.Client, Message: answer})
+		r.Write(record{ID: r.NewID(), Extra: op, From: coordinator.Self, To: coordinator.Client, Message: answer})
 		r.current = nil
 	}
 }

@@ -3,47 +3,51 @@ package inspect
 import (
 	"context"
 	"errors"
-	"sync"
 
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/actors/coordinator"
 	"github.com/boardd/boardd/actors/delivery"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const maxTrace = 1000
-
 // Trace has a job's answer carry the messages that it caused, if its request
 // asks for that. The trace begins with the first attempt, which leaves out the waking of the game.
-func Trace(job host.Job) host.Job {
+func (in *Inspector) Trace(job host.Job) host.Job {
 	if r, ok := job.Request.(interface{ GetTrace() bool }); !ok || !r.GetTrace() {
 		return job
 	}
-	var tap *stepper.Tap
-	var once sync.Once // spent by the answer too, so that no tap is left behind
-	job.OnServe = func(post *delivery.Post) { once.Do(func() { tap = stepper.NewTapWithReceipts(post, keepInTrace) }) }
+	arrived := in.Host.Clock.Now()
+	transcript := &stepper.Transcript{Now: in.Host.Clock.Now, Keep: keepInTrace}
+	job.Follow = func(g *host.Game, event any) {
+		switch event.(type) {
+		case hosting.Serving:
+			transcript.Begin(&g.Post)
+		case host.TurnEnded:
+			transcript.End()
+		}
+	}
 	done := job.Done
 	job.Done = func(response proto.Message, err error) {
 		var messages []*boarddv1.Message
-		if once.Do(func() {}); tap != nil {
-			tap.Close()
-			records, _ := tap.Read(maxTrace)
-			for _, r := range records {
-				messages = append(messages, describeRecord(r))
-			}
+		for _, line := range transcript.Lines() {
+			message := describeRecord(line)
+			message.Elapsed = durationpb.New(line.Extra.Sent.Sub(arrived))
+			messages = append(messages, message)
 		}
 		done(withTrace(messages, response, err))
 	}
 	return job
 }
 
-func keepInTrace(parcel delivery.Parcel, logged uint64) any {
-	if logged >= maxTrace || parcel.From == coordinator.Client {
+func keepInTrace(parcel delivery.Parcel) any {
+	if parcel.From == coordinator.Client {
 		return nil
 	}
 	return lighten(parcel.Message)
@@ -72,7 +76,7 @@ func (in *Inspector) WatchMessages(ctx context.Context, request *boarddv1.WatchM
 		return err
 	}
 	defer g.Unpin()
-	tap := stepper.NewTap(&g.Post, func(parcel delivery.Parcel, _ uint64) any { return lighten(parcel.Message) })
+	tap := stepper.NewTap(&g.Post, lighten)
 	defer tap.Close()
 
 	closed := false

@@ -9,10 +9,10 @@ const LogSize = 1024
 
 const chunkSize = 64
 
-// Record is one message that has passed the post. O says what it was part of.
+// Record is one message that has passed the post.
 type Record[O any] struct {
-	Operation O
-	ID        uint64
+	Extra O // what the log's owner adds, such as the operation that the message was part of
+	ID    uint64
 
 	// A whole parcel would double the size of every log.
 	From, To int

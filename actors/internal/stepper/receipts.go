@@ -37,12 +37,15 @@ func (l *Log[O]) awaitReceipt(parcel delivery.Parcel) {
 
 // NoteReceipt completes the record of a message that its receiver has come to.
 // A mailbox keeps its order, so of a message and its copy, the first receipt is the first one's.
-func (l *Log[O]) NoteReceipt(receipt delivery.Receipt) {
+// It returns that record, or nil if the log does not have it.
+func (l *Log[O]) NoteReceipt(receipt delivery.Receipt) *Record[O] {
 	i := slices.IndexFunc(l.awaited, func(a awaited) bool { return a.recipient == receipt.Recipient && a.message == receipt.Message })
-	if i >= 0 {
-		l.complete(l.awaited[i], receipt.Ignored)
-		l.awaited = slices.Delete(l.awaited, i, i+1)
+	if i < 0 {
+		return nil
 	}
+	record := l.complete(l.awaited[i], receipt.Ignored)
+	l.awaited = slices.Delete(l.awaited, i, i+1)
+	return record
 }
 
 // noteLosses completes the records of the messages whose receivers have gone without them.
@@ -57,10 +60,13 @@ func (l *Log[O]) noteLosses() {
 	})
 }
 
-func (l *Log[O]) complete(a awaited, ignored string) {
-	if l.keeps(a.position) {
-		l.at(a.position).Ignored = ignored
+func (l *Log[O]) complete(a awaited, ignored string) *Record[O] {
+	if !l.keeps(a.position) {
+		return nil
 	}
+	record := l.at(a.position)
+	record.Ignored = ignored
+	return record
 }
 
 func (l *Log[O]) keeps(position uint64) bool { return l.written-position <= LogSize }

@@ -42,7 +42,7 @@ func (s *Stepper[O]) NewID() uint64 {
 // Take logs a parcel that is due now as a message of an operation, or reports
 // that it holds the parcel back. Kept is what the log keeps of the message.
 func (s *Stepper[O]) Take(parcel delivery.Parcel, kept any, operation O) (holds bool) {
-	h := held[O]{Record[O]{Operation: operation, ID: s.NewID(), From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note}, parcel}
+	h := held[O]{Record[O]{Extra: operation, ID: s.NewID(), From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note}, parcel}
 	if parcel.CanHold() && !s.Paused() && s.breaks != nil && s.breaks(parcel) {
 		s.Pause(s.brokenBy)
 	}
@@ -79,7 +79,7 @@ func (s *Stepper[O]) FirstWhole() (cursor uint64) {
 		return 0
 	}
 	cursor = s.written - LogSize
-	for cut := s.at(cursor).Operation; cursor < s.written && s.at(cursor).Operation == cut; {
+	for cut := s.at(cursor).Extra; cursor < s.written && s.at(cursor).Extra == cut; {
 		cursor++
 	}
 	return cursor

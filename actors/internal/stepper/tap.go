@@ -14,54 +14,25 @@ type Tap struct {
 	// Ready receives when something may have been written since the last Read.
 	Ready chan struct{}
 
-	keep         Keep
-	withReceipts bool
+	keep func(message any) any
 
 	mu     sync.Mutex
 	log    Log[struct{}]
 	cursor uint64
 }
 
-// Keep is given a parcel and the number logged so far. It returns what is to be logged of the parcel, or nil for nothing.
-type Keep func(parcel delivery.Parcel, logged uint64) any
-
-// NewTap logs a post's parcels.
-func NewTap(post *delivery.Post, keep Keep) *Tap {
+// NewTap logs a post's parcels. Of each message it logs what keep returns.
+func NewTap(post *delivery.Post, keep func(message any) any) *Tap {
 	t := &Tap{Ready: make(chan struct{}, 1), keep: keep}
 	t.Close = post.Observe(t.observe)
-	return t
-}
-
-// NewTapWithReceipts is [NewTap] for a reader that reads only at the end. Each record
-// says why its message was ignored, if its receiver has come to the message by then.
-func NewTapWithReceipts(post *delivery.Post, keep Keep) *Tap {
-	t := &Tap{Ready: make(chan struct{}, 1), keep: keep, withReceipts: true}
-	stopReceipts := post.OnReceipt(t.noteReceipt)
-	stopParcels := post.Observe(t.observe)
-	t.Close = func() {
-		stopParcels()
-		stopReceipts()
-	}
 	return t
 }
 
 func (t *Tap) observe(parcel delivery.Parcel) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if parcel.Fate.Repeat {
-		t.write(parcel.Original())
-	}
-	t.write(parcel)
-}
-
-func (t *Tap) write(parcel delivery.Parcel) {
-	kept := t.keep(parcel, t.log.written)
-	if kept == nil {
-		return
-	}
-	t.log.Write(Record[struct{}]{From: parcel.From, To: parcel.To, Message: kept, Fate: parcel.Fate.Note})
-	if t.withReceipts {
-		t.log.awaitReceipt(parcel)
+	for _, arrival := range arrivalsOf(parcel) {
+		t.log.Write(Record[struct{}]{From: arrival.From, To: arrival.To, Message: t.keep(arrival.Message), Fate: arrival.Fate.Note})
 	}
 	select {
 	case t.Ready <- struct{}{}:
@@ -69,16 +40,17 @@ func (t *Tap) write(parcel delivery.Parcel) {
 	}
 }
 
-func (t *Tap) noteReceipt(receipt delivery.Receipt) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.log.NoteReceipt(receipt)
+// arrivalsOf gives a parcel that is repeated as two.
+func arrivalsOf(parcel delivery.Parcel) []delivery.Parcel {
+	if parcel.Fate.Repeat {
+		return []delivery.Parcel{parcel.Original(), parcel}
+	}
+	return []delivery.Parcel{parcel}
 }
 
 // Read is [Log.Read] from where the last one ended.
 func (t *Tap) Read(limit int) (records []Record[struct{}], missed uint64) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.log.noteLosses()
 	return t.log.Read(&t.cursor, limit)
 }

@@ -2594,6 +2594,8 @@ type PlayRequest struct {
 	Token string `protobuf:"bytes,2,opt,name=token,proto3" json:"token,omitempty"`
 	// From the request's arrival. Unset: as long as the stream lasts.
 	Timeout *durationpb.Duration `protobuf:"bytes,3,opt,name=timeout,proto3" json:"timeout,omitempty"`
+	// The caller's W3C trace context for this call, in place of the stream's header of that name.
+	Traceparent string `protobuf:"bytes,16,opt,name=traceparent,proto3" json:"traceparent,omitempty"`
 	// Types that are valid to be assigned to Call:
 	//
 	//	*PlayRequest_CreateGame
@@ -2662,6 +2664,13 @@ func (x *PlayRequest) GetTimeout() *durationpb.Duration {
 		return x.Timeout
 	}
 	return nil
+}
+
+func (x *PlayRequest) GetTraceparent() string {
+	if x != nil {
+		return x.Traceparent
+	}
+	return ""
 }
 
 func (x *PlayRequest) GetCall() isPlayRequest_Call {
@@ -3416,11 +3425,12 @@ const file_boardd_v1_game_service_proto_rawDesc = "" +
 	"\x11ExportGameRequest\x12\x17\n" +
 	"\agame_id\x18\x01 \x01(\tR\x06gameId\"&\n" +
 	"\x12ExportGameResponse\x12\x10\n" +
-	"\x03pgn\x18\x01 \x01(\tR\x03pgn\"\xd1\x06\n" +
+	"\x03pgn\x18\x01 \x01(\tR\x03pgn\"\xf3\x06\n" +
 	"\vPlayRequest\x12\x10\n" +
 	"\x03tag\x18\x01 \x01(\x04R\x03tag\x12\x14\n" +
 	"\x05token\x18\x02 \x01(\tR\x05token\x123\n" +
-	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12?\n" +
+	"\atimeout\x18\x03 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x12 \n" +
+	"\vtraceparent\x18\x10 \x01(\tR\vtraceparent\x12?\n" +
 	"\vcreate_game\x18\x04 \x01(\v2\x1c.boardd.v1.CreateGameRequestH\x00R\n" +
 	"createGame\x12?\n" +
 	"\vdelete_game\x18\x05 \x01(\v2\x1c.boardd.v1.DeleteGameRequestH\x00R\n" +

@@ -9,6 +9,7 @@ package boarddv1
 import (
 	protoreflect "google.golang.org/protobuf/reflect/protoreflect"
 	protoimpl "google.golang.org/protobuf/runtime/protoimpl"
+	durationpb "google.golang.org/protobuf/types/known/durationpb"
 	reflect "reflect"
 	sync "sync"
 	unsafe "unsafe"
@@ -46,7 +47,9 @@ type Message struct {
 	Operation uint64 `protobuf:"varint,10,opt,name=operation,proto3" json:"operation,omitempty"`
 	// Why its receiver ignored it, for people; or that the actor it was sent to is gone.
 	// Empty if the receiver acted on it, or has not come to it. WatchMessages never sets it.
-	Ignored       string `protobuf:"bytes,11,opt,name=ignored,proto3" json:"ignored,omitempty"`
+	Ignored string `protobuf:"bytes,11,opt,name=ignored,proto3" json:"ignored,omitempty"`
+	// Only in a call's trace: the time from the call's arrival at its game's server until this was sent.
+	Elapsed       *durationpb.Duration `protobuf:"bytes,12,opt,name=elapsed,proto3" json:"elapsed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -158,6 +161,13 @@ func (x *Message) GetIgnored() string {
 	return ""
 }
 
+func (x *Message) GetElapsed() *durationpb.Duration {
+	if x != nil {
+		return x.Elapsed
+	}
+	return nil
+}
+
 // The messages that a refused call caused. With `trace` set, it is among the
 // error's details, beside the google.rpc.ErrorInfo.
 type Trace struct {
@@ -208,7 +218,7 @@ var File_boardd_v1_trace_proto protoreflect.FileDescriptor
 
 const file_boardd_v1_trace_proto_rawDesc = "" +
 	"\n" +
-	"\x15boardd/v1/trace.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\"\xa8\x02\n" +
+	"\x15boardd/v1/trace.proto\x12\tboardd.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\xdd\x02\n" +
 	"\aMessage\x12\x16\n" +
 	"\x06sender\x18\x01 \x01(\tR\x06sender\x12\x1a\n" +
 	"\breceiver\x18\x02 \x01(\tR\breceiver\x12\x12\n" +
@@ -221,7 +231,8 @@ const file_boardd_v1_trace_proto_rawDesc = "" +
 	"\x02id\x18\t \x01(\x04R\x02id\x12\x1c\n" +
 	"\toperation\x18\n" +
 	" \x01(\x04R\toperation\x12\x18\n" +
-	"\aignored\x18\v \x01(\tR\aignored\"7\n" +
+	"\aignored\x18\v \x01(\tR\aignored\x123\n" +
+	"\aelapsed\x18\f \x01(\v2\x19.google.protobuf.DurationR\aelapsed\"7\n" +
 	"\x05Trace\x12.\n" +
 	"\bmessages\x18\x01 \x03(\v2\x12.boardd.v1.MessageR\bmessagesB:Z8github.com/boardd/boardd/proto/boardd/v1;boarddv1b\x06proto3"
 
@@ -239,20 +250,22 @@ func file_boardd_v1_trace_proto_rawDescGZIP() []byte {
 
 var file_boardd_v1_trace_proto_msgTypes = make([]protoimpl.MessageInfo, 2)
 var file_boardd_v1_trace_proto_goTypes = []any{
-	(*Message)(nil), // 0: boardd.v1.Message
-	(*Trace)(nil),   // 1: boardd.v1.Trace
-	(Kind)(0),       // 2: boardd.v1.Kind
-	(Color)(0),      // 3: boardd.v1.Color
+	(*Message)(nil),             // 0: boardd.v1.Message
+	(*Trace)(nil),               // 1: boardd.v1.Trace
+	(Kind)(0),                   // 2: boardd.v1.Kind
+	(Color)(0),                  // 3: boardd.v1.Color
+	(*durationpb.Duration)(nil), // 4: google.protobuf.Duration
 }
 var file_boardd_v1_trace_proto_depIdxs = []int32{
 	2, // 0: boardd.v1.Message.kind:type_name -> boardd.v1.Kind
 	3, // 1: boardd.v1.Message.color:type_name -> boardd.v1.Color
-	0, // 2: boardd.v1.Trace.messages:type_name -> boardd.v1.Message
-	3, // [3:3] is the sub-list for method output_type
-	3, // [3:3] is the sub-list for method input_type
-	3, // [3:3] is the sub-list for extension type_name
-	3, // [3:3] is the sub-list for extension extendee
-	0, // [0:3] is the sub-list for field type_name
+	4, // 2: boardd.v1.Message.elapsed:type_name -> google.protobuf.Duration
+	0, // 3: boardd.v1.Trace.messages:type_name -> boardd.v1.Message
+	4, // [4:4] is the sub-list for method output_type
+	4, // [4:4] is the sub-list for method input_type
+	4, // [4:4] is the sub-list for extension type_name
+	4, // [4:4] is the sub-list for extension extendee
+	0, // [0:4] is the sub-list for field type_name
 }
 
 func init() { file_boardd_v1_trace_proto_init() }

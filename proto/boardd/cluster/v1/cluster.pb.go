@@ -37,7 +37,9 @@ type Call struct {
 	// Unset if the call has no deadline.
 	Timeout *durationpb.Duration `protobuf:"bytes,4,opt,name=timeout,proto3" json:"timeout,omitempty"`
 	// From an earlier Answer.
-	Ticket        *Ticket `protobuf:"bytes,5,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	Ticket *Ticket `protobuf:"bytes,5,opt,name=ticket,proto3" json:"ticket,omitempty"`
+	// The headers of W3C trace context, if the call is sampled.
+	TraceContext  map[string]string `protobuf:"bytes,6,rep,name=trace_context,json=traceContext,proto3" json:"trace_context,omitempty" protobuf_key:"bytes,1,opt,name=key" protobuf_val:"bytes,2,opt,name=value"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -103,6 +105,13 @@ func (x *Call) GetTimeout() *durationpb.Duration {
 func (x *Call) GetTicket() *Ticket {
 	if x != nil {
 		return x.Ticket
+	}
+	return nil
+}
+
+func (x *Call) GetTraceContext() map[string]string {
+	if x != nil {
+		return x.TraceContext
 	}
 	return nil
 }
@@ -537,13 +546,17 @@ var File_boardd_cluster_v1_cluster_proto protoreflect.FileDescriptor
 
 const file_boardd_cluster_v1_cluster_proto_rawDesc = "" +
 	"\n" +
-	"\x1fboardd/cluster/v1/cluster.proto\x12\x11boardd.cluster.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\xd3\x01\n" +
+	"\x1fboardd/cluster/v1/cluster.proto\x12\x11boardd.cluster.v1\x1a\x14boardd/v1/game.proto\x1a\x1egoogle/protobuf/duration.proto\"\xe4\x02\n" +
 	"\x04Call\x12\x16\n" +
 	"\x06method\x18\x01 \x01(\tR\x06method\x12\x18\n" +
 	"\arequest\x18\x02 \x01(\fR\arequest\x121\n" +
 	"\x06caller\x18\x03 \x01(\v2\x19.boardd.cluster.v1.CallerR\x06caller\x123\n" +
 	"\atimeout\x18\x04 \x01(\v2\x19.google.protobuf.DurationR\atimeout\x121\n" +
-	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\"8\n" +
+	"\x06ticket\x18\x05 \x01(\v2\x19.boardd.cluster.v1.TicketR\x06ticket\x12N\n" +
+	"\rtrace_context\x18\x06 \x03(\v2).boardd.cluster.v1.Call.TraceContextEntryR\ftraceContext\x1a?\n" +
+	"\x11TraceContextEntry\x12\x10\n" +
+	"\x03key\x18\x01 \x01(\tR\x03key\x12\x14\n" +
+	"\x05value\x18\x02 \x01(\tR\x05value:\x028\x01\"8\n" +
 	"\x06Ticket\x12\x14\n" +
 	"\x05epoch\x18\x01 \x01(\x04R\x05epoch\x12\x18\n" +
 	"\aversion\x18\x02 \x01(\x04R\aversion\"\x93\x02\n" +
@@ -583,7 +596,7 @@ func file_boardd_cluster_v1_cluster_proto_rawDescGZIP() []byte {
 	return file_boardd_cluster_v1_cluster_proto_rawDescData
 }
 
-var file_boardd_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 9)
+var file_boardd_cluster_v1_cluster_proto_msgTypes = make([]protoimpl.MessageInfo, 10)
 var file_boardd_cluster_v1_cluster_proto_goTypes = []any{
 	(*Call)(nil),                // 0: boardd.cluster.v1.Call
 	(*Ticket)(nil),              // 1: boardd.cluster.v1.Ticket
@@ -594,20 +607,22 @@ var file_boardd_cluster_v1_cluster_proto_goTypes = []any{
 	(*Moved)(nil),               // 6: boardd.cluster.v1.Moved
 	(*Ping)(nil),                // 7: boardd.cluster.v1.Ping
 	(*Pong)(nil),                // 8: boardd.cluster.v1.Pong
-	(*durationpb.Duration)(nil), // 9: google.protobuf.Duration
-	(v1.Color)(0),               // 10: boardd.v1.Color
+	nil,                         // 9: boardd.cluster.v1.Call.TraceContextEntry
+	(*durationpb.Duration)(nil), // 10: google.protobuf.Duration
+	(v1.Color)(0),               // 11: boardd.v1.Color
 }
 var file_boardd_cluster_v1_cluster_proto_depIdxs = []int32{
 	2,  // 0: boardd.cluster.v1.Call.caller:type_name -> boardd.cluster.v1.Caller
-	9,  // 1: boardd.cluster.v1.Call.timeout:type_name -> google.protobuf.Duration
+	10, // 1: boardd.cluster.v1.Call.timeout:type_name -> google.protobuf.Duration
 	1,  // 2: boardd.cluster.v1.Call.ticket:type_name -> boardd.cluster.v1.Ticket
-	10, // 3: boardd.cluster.v1.Caller.seat_color:type_name -> boardd.v1.Color
-	1,  // 4: boardd.cluster.v1.Answer.ticket:type_name -> boardd.cluster.v1.Ticket
-	5,  // [5:5] is the sub-list for method output_type
-	5,  // [5:5] is the sub-list for method input_type
-	5,  // [5:5] is the sub-list for extension type_name
-	5,  // [5:5] is the sub-list for extension extendee
-	0,  // [0:5] is the sub-list for field type_name
+	9,  // 3: boardd.cluster.v1.Call.trace_context:type_name -> boardd.cluster.v1.Call.TraceContextEntry
+	11, // 4: boardd.cluster.v1.Caller.seat_color:type_name -> boardd.v1.Color
+	1,  // 5: boardd.cluster.v1.Answer.ticket:type_name -> boardd.cluster.v1.Ticket
+	6,  // [6:6] is the sub-list for method output_type
+	6,  // [6:6] is the sub-list for method input_type
+	6,  // [6:6] is the sub-list for extension type_name
+	6,  // [6:6] is the sub-list for extension extendee
+	0,  // [0:6] is the sub-list for field type_name
 }
 
 func init() { file_boardd_cluster_v1_cluster_proto_init() }
@@ -621,7 +636,7 @@ func file_boardd_cluster_v1_cluster_proto_init() {
 			GoPackagePath: reflect.TypeOf(x{}).PkgPath(),
 			RawDescriptor: unsafe.Slice(unsafe.StringData(file_boardd_cluster_v1_cluster_proto_rawDesc), len(file_boardd_cluster_v1_cluster_proto_rawDesc)),
 			NumEnums:      0,
-			NumMessages:   9,
+			NumMessages:   10,
 			NumExtensions: 0,
 			NumServices:   0,
 		},

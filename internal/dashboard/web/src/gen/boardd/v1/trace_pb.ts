@@ -6,13 +6,15 @@ import type { GenFile, GenMessage } from "@bufbuild/protobuf/codegenv2";
 import { fileDesc, messageDesc } from "@bufbuild/protobuf/codegenv2";
 import type { Color, Kind } from "./game_pb";
 import { file_boardd_v1_game } from "./game_pb";
+import type { Duration } from "@bufbuild/protobuf/wkt";
+import { file_google_protobuf_duration } from "@bufbuild/protobuf/wkt";
 import type { Message as Message$1 } from "@bufbuild/protobuf";
 
 /**
  * Describes the file boardd/v1/trace.proto.
  */
 export const file_boardd_v1_trace: GenFile = /*@__PURE__*/
-  fileDesc("ChVib2FyZGQvdjEvdHJhY2UucHJvdG8SCWJvYXJkZC52MSLWAQoHTWVzc2FnZRIOCgZzZW5kZXIYASABKAkSEAoIcmVjZWl2ZXIYAiABKAkSDAoEbmFtZRgDIAEoCRIOCgZkZXRhaWwYBCABKAkSDQoFc3RhbXAYBSABKAkSDAoEZmF0ZRgGIAEoCRIdCgRraW5kGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSHwoFY29sb3IYCCABKA4yEC5ib2FyZGQudjEuQ29sb3ISCgoCaWQYCSABKAQSEQoJb3BlcmF0aW9uGAogASgEEg8KB2lnbm9yZWQYCyABKAkiLQoFVHJhY2USJAoIbWVzc2FnZXMYASADKAsyEi5ib2FyZGQudjEuTWVzc2FnZUI6WjhnaXRodWIuY29tL3NlZWQtYjJlN2I2ODQvYm9hcmRkL3Byb3RvL2JvYXJkZC92MTtib2FyZGR2MWIGcHJvdG8z", [file_boardd_v1_game]);
+  fileDesc("ChVib2FyZGQvdjEvdHJhY2UucHJvdG8SCWJvYXJkZC52MSKCAgoHTWVzc2FnZRIOCgZzZW5kZXIYASABKAkSEAoIcmVjZWl2ZXIYAiABKAkSDAoEbmFtZRgDIAEoCRIOCgZkZXRhaWwYBCABKAkSDQoFc3RhbXAYBSABKAkSDAoEZmF0ZRgGIAEoCRIdCgRraW5kGAcgASgOMg8uYm9hcmRkLnYxLktpbmQSHwoFY29sb3IYCCABKA4yEC5ib2FyZGQudjEuQ29sb3ISCgoCaWQYCSABKAQSEQoJb3BlcmF0aW9uGAogASgEEg8KB2lnbm9yZWQYCyABKAkSKgoHZWxhcHNlZBgMIAEoCzIZLmdvb2dsZS5wcm90b2J1Zi5EdXJhdGlvbiItCgVUcmFjZRIkCghtZXNzYWdlcxgBIAMoCzISLmJvYXJkZC52MS5NZXNzYWdlQjpaOGdpdGh1Yi5jb20vc2VlZC1iMmU3YjY4NC9ib2FyZGQvcHJvdG8vYm9hcmRkL3YxO2JvYXJkZHYxYgZwcm90bzM", [file_boardd_v1_game, file_google_protobuf_duration]);
 
 /**
  * A message that passed between the actors of a game.
@@ -94,6 +96,13 @@ export type Message = Message$1<"boardd.v1.Message"> & {
    * @generated from field: string ignored = 11;
    */
   ignored: string;
+
+  /**
+   * Only in a call's trace: the time from the call's arrival at its game's server until this was sent.
+   *
+   * @generated from field: google.protobuf.Duration elapsed = 12;
+   */
+  elapsed?: Duration | undefined;
 };
 
 /**

@@ -1,0 +1,41 @@
+package server
+
+import (
+	"google.golang.org/grpc"
+	"google.golang.org/grpc/codes"
+	"google.golang.org/grpc/status"
+)
+
+// reports is what tells the operator about calls.
+type reports struct {
+	audit audit
+	calls callLog
+}
+
+// refused hears of a call that is turned away before any interceptor has seen it.
+func (r *reports) refused(method, client string, err error) {
+	r.calls.metrics.observe(method, 0, err)
+	switch status.Code(err) {
+	case codes.Unauthenticated, codes.PermissionDenied:
+		r.audit.refused(method, client, err)
+	default:
+		r.calls.write(endedCall{method: method, client: client, err: err})
+	}
+}
+
+// interceptors lists what a call passes between the gate and its handler, in order. With tracing off, none is for that.
+func (s *Server) interceptors(r *reports) (calls []grpc.UnaryServerInterceptor, streams []grpc.StreamServerInterceptor) {
+	add := func(call grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
+		calls, streams = append(calls, call), append(streams, stream)
+	}
+	if s.tracer != nil {
+		add(s.tracer.InterceptCall, s.tracer.InterceptStream)
+	}
+	add(r.calls.interceptCall, r.calls.interceptStream)
+	add(s.Access.InterceptCall, s.Access.InterceptStream)
+	add(r.audit.interceptCall, r.audit.interceptStream)
+	if s.node != nil {
+		add(s.node.InterceptCall, s.node.InterceptStream)
+	}
+	return calls, streams
+}
