@@ -162,7 +162,7 @@ func TestATraceContinuesByEveryRoute(t *testing.T) {
 
 	preflight := must(http.NewRequestWithContext(t.Context(), http.MethodOptions, s.url+"/"+makeMove, nil))(t)
 	preflight.Header.Set("Origin", "https://club.example")
-	allowed := must(http.DefaultClient.Do(preflight))(t)
+	allowed := must(http.DefaultClient.Do(preflight))(t) //nolint:bodyclose // the next line does
 	_ = allowed.Body.Close()
 	contains(t, allowed.Header.Get("Access-Control-Allow-Headers"), "Traceparent", "Tracestate")
 	s.shutDown()
