@@ -31,8 +31,10 @@ type server struct {
 	process *exec.Cmd
 }
 
-func start(name string, args ...string) *server {
-	s := &server{binary: name, process: exec.Command(name, args...)}
+func start(name string, args ...string) *server { return launch(exec.Command(name, args...)) }
+
+func launch(process *exec.Cmd) *server {
+	s := &server{binary: process.Path, process: process}
 	s.process.Stderr = os.Stderr
 	lines := bufio.NewReader(must(s.process.StdoutPipe()))
 	check(s.process.Start())
@@ -74,8 +76,13 @@ func (c *costs) on(s *server, load func(*server) []bench.Caller) {
 	c.rate, c.tail = append(c.rate, result.Rate()/1000), append(c.tail, result.Percentile(99).Seconds()*1000)
 }
 
-func serveNew() *server {
-	return start(boardd, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--log-level", "error", "--data", must(os.MkdirTemp(scratch, "data")))
+func serveNew() *server { return serveWith(boardd) }
+
+// serveWith starts a fresh server of some build, with some more variables.
+func serveWith(binary string, variables ...string) *server {
+	process := exec.Command(binary, "serve", "--grpc", "127.0.0.1:0", "--http", "127.0.0.1:0", "--log-level", "error", "--data", must(os.MkdirTemp(scratch, "data")))
+	process.Env = append(os.Environ(), variables...)
+	return launch(process)
 }
 
 func (s *server) players() *bench.Players {
