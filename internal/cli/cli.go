@@ -54,7 +54,7 @@ func newRoot() *cobra.Command {
 			root.AddCommand(cmd)
 		}
 	}
-	group("Serve", serveCommand(), backupCommand(), verifyCommand(), migrateCommand())
+	group("Serve", serveCommand(), healthCommand(), backupCommand(), verifyCommand(), migrateCommand())
 	group("Play", append(verbCommands(playVerbs), watchCommand(), shellCommand(), botCommand())...)
 	group("Arbitrate, as the admin", verbCommands(arbiterVerbs)...)
 	group("Files", pgnCommand(), importCommand(), exportCommand())

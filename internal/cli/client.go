@@ -76,7 +76,8 @@ func clientCommand(cmd *cobra.Command, run func(context.Context, *client, []stri
 	return cmd, c
 }
 
-func (c *client) connect() (*grpc.ClientConn, error) {
+// connect takes options that override the usual ones.
+func (c *client) connect(overrides ...grpc.DialOption) (*grpc.ClientConn, error) {
 	tokens, err := c.token.read()
 	if err != nil {
 		return nil, err
@@ -93,11 +94,11 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 	}
 	reconnect := backoff.DefaultConfig
 	reconnect.BaseDelay, reconnect.MaxDelay = 100*time.Millisecond, 2*time.Second
-	connection, err := grpc.NewClient(c.address,
+	options := []grpc.DialOption{
 		grpc.WithTransportCredentials(transport),
 		grpc.WithPerRPCCredentials(bearer(cmp.Or(tokens...))),
 		grpc.WithDisableServiceConfig(),
-		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64<<20)),
+		grpc.WithDefaultCallOptions(grpc.MaxCallRecvMsgSize(64 << 20)),
 		grpc.WithConnectParams(grpc.ConnectParams{Backoff: reconnect, MinConnectTimeout: 10 * time.Second}),
 		// A server that vanishes closes no connection, and a watch would wait on it for ever.
 		grpc.WithKeepaliveParams(keepalive.ClientParameters{Time: 10 * time.Second, Timeout: 5 * time.Second}),
@@ -105,7 +106,9 @@ func (c *client) connect() (*grpc.ClientConn, error) {
 			ctx, cancel := context.WithTimeout(ctx, c.timeout)
 			defer cancel()
 			return invoke(ctx, method, request, reply, cc, options...)
-		}))
+		}),
+	}
+	connection, err := grpc.NewClient(c.address, append(options, overrides...)...)
 	c.games, c.squares = boarddv1.NewGameServiceClient(connection), boarddv1.NewSquareServiceClient(connection)
 	c.debug, c.admin = boarddv1.NewDebugServiceClient(connection), boarddv1.NewAdminServiceClient(connection)
 	c.cluster = boarddv1.NewClusterServiceClient(connection)
