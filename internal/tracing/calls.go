@@ -24,8 +24,10 @@ func (t *Tracer) InterceptCall(ctx context.Context, request any, info *grpc.Unar
 	}
 	ctx, span := t.start(continued(ctx), info.FullMethod, trace.SpanKindServer)
 	response, err := handle(ctx, request)
-	describe(span, calls.SubjectOf(request, response))
-	end(span, err)
+	if span.IsRecording() { // Most calls of a busy server are not sampled.
+		describe(span, calls.SubjectOf(request, response))
+		end(span, err)
+	}
 	return response, err
 }
 

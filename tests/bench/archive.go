@@ -3,7 +3,6 @@ package main
 import (
 	"bytes"
 	"cmp"
-	"flag"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,8 +13,6 @@ import (
 
 	"github.com/boardd/boardd/board/pgn"
 )
-
-var earlier = flag.String("earlier", "", "an earlier boardd, to compare searches and exports with")
 
 const fewGames, manyGames = 10_000, 100_000
 

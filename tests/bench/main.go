@@ -25,12 +25,12 @@ import (
 )
 
 var (
-	gamesFile    = flag.String("pgn", "../shared/pgn/twic1599_100k.pgn", "the tournament games")
-	rounds       = flag.Int("rounds", 5, "how many times each ratio is taken")
-	span         = flag.Duration("span", 3*time.Second, "how long each load runs")
-	only         = flag.String("only", "", "the parts to run, such as perft,grpc; empty for all")
-	earlierBuild = flag.String("earlier", "", "the binary of an earlier boardd, to compare moves with")
-	profile      = flag.String("cpuprofile", "", "profile this process into a file")
+	gamesFile = flag.String("pgn", "../shared/pgn/twic1599_100k.pgn", "the tournament games")
+	rounds    = flag.Int("rounds", 5, "how many times each ratio is taken")
+	span      = flag.Duration("span", 3*time.Second, "how long each load runs")
+	only      = flag.String("only", "", "the parts to run, such as perft,grpc; empty for all")
+	earlier   = flag.String("earlier", "", "an earlier boardd, to compare moves, searches and exports with")
+	profile   = flag.String("cpuprofile", "", "profile this process into a file")
 
 	scratch, boardd string
 	scripts         []bench.Script

@@ -22,15 +22,15 @@ func measureTracing() {
 }
 
 func measureEarlier() {
-	if *earlierBuild == "" {
+	if *earlier == "" {
 		return
 	}
 	var unary, unaryBefore, streamed, streamedBefore costs
 	for range *rounds {
 		unary.on(serveNew(), (*server).unary)
-		unaryBefore.on(serveWith(*earlierBuild), (*server).unary)
+		unaryBefore.on(serveWith(*earlier), (*server).unary)
 		streamed.on(serveNew(), (*server).streamed)
-		streamedBefore.on(serveWith(*earlierBuild), (*server).streamed)
+		streamedBefore.on(serveWith(*earlier), (*server).streamed)
 	}
 	row("the server's processor time for a unary move", "%.0f µs", unary.processor, "the earlier build", unaryBefore.processor)
 	row("the same over Play", "%.0f µs", streamed.processor, "the earlier build", streamedBefore.processor)
