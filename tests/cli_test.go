@@ -48,9 +48,9 @@ func TestTheManualsCommandsDoWhatItSays(t *testing.T) {
 }
 
 // traceTime is the column that --trace puts before each message.
-var traceTime = regexp.MustCompile(`(?m)^ *\d+\.\d\d ms`)
+var traceTime = regexp.MustCompile(` *\d+\.\d\d ms`)
 
-func withoutTimes(text string) string { return traceTime.ReplaceAllString(text, "TIME") }
+func withoutTimes(text string) string { return traceTime.ReplaceAllString(text, " N ms") }
 
 func squeeze(text string) string { return strings.Join(strings.Fields(text), " ") }
 
@@ -98,7 +98,7 @@ audit
 help
 quit
 `)
-	testkit.Golden(t, "testdata/shell.txt", string(must(cmd.CombinedOutput())(t)))
+	testkit.Golden(t, "testdata/shell.txt", withoutTimes(string(must(cmd.CombinedOutput())(t))))
 }
 
 func TestJSON(t *testing.T) {

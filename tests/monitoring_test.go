@@ -81,7 +81,7 @@ func TestRefusalsAreLoggedUnderALimit(t *testing.T) {
 	contains(t, outcome(must(s.WatchGame(t.Context(), &boarddv1.WatchGameRequest{GameId: "nobodys"}))(t).Recv()), "NotFound")
 	contains(t, outcome(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: strings.Repeat("e", 1<<20)})), "REQUEST_TOO_LARGE")
 	contains(t, s.post("GetGame", "application/proto", []byte("\xff")), "400 ")
-	contains(t, s.post("ListMoves", "application/json", []byte(`{"gameid": "demo"}`)), "400 ")
+	contains(t, s.firstOfStream("", "/boardd.v1.GameService/WatchGames", `{"x`), "invalid_argument")
 	began, sent := time.Now(), 0
 	eventually(t, "a line counts those that were left out", func() bool {
 		for range 20 {
@@ -95,7 +95,7 @@ func TestRefusalsAreLoggedUnderALimit(t *testing.T) {
 	refusals, failures := records(t, s.log.String(), "call refused"), records(t, s.log.String(), "call failed")
 	contains(t, fmt.Sprint(refusals[0]), "method:WatchGame", "game:nobodys", "reason:GAME_NOT_FOUND")
 	contains(t, fmt.Sprint(refusals[1]), "method:GetGame", "reason:MALFORMED_REQUEST")
-	contains(t, fmt.Sprint(refusals[2]), "method:ListMoves", "reason:MALFORMED_REQUEST")
+	contains(t, fmt.Sprint(refusals[2]), "method:WatchGames", "reason:MALFORMED_REQUEST", "client:127.0.0.1")
 	contains(t, fmt.Sprint(refusals[3]), "method:MakeMove", "game:demo", "level:INFO")
 	contains(t, fmt.Sprint(failures), "method:MakeMove", "reason:REQUEST_TOO_LARGE")
 	if most := 10 * (int(time.Since(began).Seconds()) + 3); len(refusals) > most || len(failures) != 1 || strings.Contains(s.log.String(), `"code":"OK"`) {
@@ -107,11 +107,16 @@ func TestEveryLineIsJSON(t *testing.T) {
 	t.Parallel()
 	broken := httptest.NewServer(http.NotFoundHandler())
 	defer broken.Close()
+	began := time.Now()
 	s := (&server{t: t, data: t.TempDir(), flags: []string{"--log-level", "debug"}, environment: []string{
 		"BOARDD_LOG_FORMAT=json", "OTEL_EXPORTER_OTLP_ENDPOINT=" + broken.URL, "OTEL_EXPORTER_OTLP_TIMEOUT=soon", "OTEL_TRACES_SAMPLER=mostly", "OTEL_BSP_SCHEDULE_DELAY=10",
 	}}).launch()
 	must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
 	eventually(t, "the receiver's failure is logged", func() bool { return strings.Contains(s.log.String(), "404 Not Found") })
+	for range 100 { // These spans fill several batches, and each of those fails too.
+		must(s.Undo(t.Context(), &boarddv1.UndoRequest{GameId: "demo"}))(t)
+		must(s.Redo(t.Context(), &boarddv1.RedoRequest{GameId: "demo"}))(t)
+	}
 
 	for want, args := range map[string][]string{
 		"cannot listen for --grpc": {"serve", "--log-format", "json", "--data", t.TempDir(), "--grpc", s.address},
@@ -130,6 +135,9 @@ func TestEveryLineIsJSON(t *testing.T) {
 	contains(t, fmt.Sprint(records(t, string(output), "cannot serve")), "--dispatcher must be")
 
 	s.shutDown()
+	if problems := len(records(t, s.log.String(), "tracing has a problem")); problems > 3*(1+int(time.Since(began).Minutes())) {
+		t.Errorf("the receiver's failures have left %d lines", problems)
+	}
 	if len(records(t, s.banner+s.log.String(), "boardd is serving")) != 1 {
 		t.Errorf("the banner is %s", s.banner)
 	}

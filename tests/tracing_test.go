@@ -59,6 +59,9 @@ func TestAMoveWithACrashedSquareIsOneTreeOfSpans(t *testing.T) {
 				}
 			}
 		}
+		if crashed := jaeger.find(trace, "replace to e4"); crashed.EndTimeUnixNano >= jaeger.find(trace, "restart e4").EndTimeUnixNano {
+			t.Error("the message that crashed e4 lasts through its restart")
+		}
 		call := jaeger.find(trace, makeMove)
 		for _, inner := range jaeger.of(trace) {
 			if inner.StartTimeUnixNano < call.StartTimeUnixNano-uint64(time.Millisecond) || inner.duration() > call.duration() {
@@ -85,6 +88,7 @@ func TestSpansShowWhatWentWrong(t *testing.T) {
 		{actor: "e4", message: "replace", fault: boarddv1.Fault_FAULT_REPEAT, want: []string{"    replace to e4\n    replace to e4 [repeated]\n"}},
 		{actor: "coordinator", message: "yes", fault: boarddv1.Fault_FAULT_CRASH, want: []string{"  attempt [coordinator crashed with an injected fault]\n", "  recovery\n", "  restart coordinator\n"}},
 		{actor: "e2", message: "testmove", fault: boarddv1.Fault_FAULT_CRASH, count: 4, want: []string{"  rebuild\n"}},
+		{actor: "coordinator", message: "appended", fault: boarddv1.Fault_FAULT_DROP, want: []string{"    appended from journal [dropped]\n", "  recovery\n    open to journal\n"}},
 	}
 	for i := range cases {
 		c, id := &cases[i], s.create(&boarddv1.CreateGameRequest{})
@@ -97,7 +101,7 @@ func TestSpansShowWhatWentWrong(t *testing.T) {
 	s.shutDown()
 	for _, c := range cases {
 		tree := jaeger.tree(c.trace)
-		contains(t, tree, append(c.want, "    append to journal\n    journal sync\n    appended from journal\n")...)
+		contains(t, tree, append(c.want, "    append to journal\n    journal sync\n    appended from journal")...)
 		if strings.Contains(tree, "h8") {
 			t.Errorf("the syncing of all 64 squares hides the move:\n%s", tree)
 		}
@@ -106,6 +110,27 @@ func TestSpansShowWhatWentWrong(t *testing.T) {
 	if hung := jaeger.find(cases[1].trace, "what_am_i to e4"); hung.duration() < 400*time.Millisecond {
 		t.Errorf("the message to the hung square lasts %v", hung.duration())
 	}
+}
+
+func TestAMessageThatADebuggerDropsIsMarked(t *testing.T) {
+	t.Parallel()
+	jaeger, trace := startReceiver(t, "grpc"), newTrace()
+	s := jaeger.serve()
+	attached := must(s.Attach(t.Context(), &boarddv1.AttachRequest{GameId: "demo"}))(t)
+	debugger := must(attached.Recv())(t).DebuggerId
+	must(s.SetBreakpoints(t.Context(), &boarddv1.SetBreakpointsRequest{GameId: "demo", DebuggerId: debugger, Breakpoints: []*boarddv1.Breakpoint{{Name: "yes"}}}))(t)
+	moved := make(chan string)
+	go func() {
+		moved <- outcome(s.MakeMove(trace.in(t.Context()), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))
+	}()
+	for len(must(attached.Recv())(t).GetState().GetHeld()) == 0 {
+	}
+	must(s.Step(t.Context(), &boarddv1.StepRequest{GameId: "demo", DebuggerId: debugger, Action: boarddv1.StepAction_STEP_ACTION_DROP}))(t)
+	must(s.SetBreakpoints(t.Context(), &boarddv1.SetBreakpointsRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	must(s.Resume(t.Context(), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	contains(t, <-moved, "OK")
+	s.shutDown()
+	contains(t, jaeger.tree(trace), "    yes from e2 [not received]\n")
 }
 
 func TestAMoveShowsItsWaitBehindAnother(t *testing.T) {

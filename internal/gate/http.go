@@ -15,6 +15,7 @@ import (
 
 	"connectrpc.com/connect"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/encoding/protojson"
 	"google.golang.org/protobuf/reflect/protoreflect"
 	"google.golang.org/protobuf/reflect/protoregistry"
 )
@@ -46,7 +47,7 @@ func (g *Gate) ServeCall(transcoder http.Handler, w http.ResponseWriter, r *http
 	defer a.Leave()
 	body, err := a.readBody(kind, r)
 	if err == nil {
-		err = checkProtobuf(kind, r.URL.Path, body)
+		err = checkRequest(kind, r.URL.Path, body)
 	}
 	if err != nil {
 		refuse(w, r, a.Refuse(err))
@@ -98,9 +99,13 @@ func (a *Admission) readBody(kind string, r *http.Request) (body []byte, err err
 	return body, nil
 }
 
-// checkProtobuf refuses what the bridge could not decode, and would report as the server's own fault.
-func checkProtobuf(kind, path string, body []byte) error {
-	switch strings.TrimSuffix(kind, "+proto") {
+// checkRequest refuses what the bridge could not decode, and would report as the server's own fault.
+// In JSON it also refuses unknown fields: a misspelt "seated" or "request_id" must not pass in silence.
+func checkRequest(kind, path string, body []byte) error {
+	framing, isJSON := strings.CutSuffix(strings.TrimSuffix(kind, "+proto"), "+json")
+	switch framing {
+	case "application/json":
+		isJSON = true
 	case "application/proto":
 	case "application/connect", "application/grpc", webBinary, webText:
 		body = body[prefixBytes:]
@@ -115,7 +120,13 @@ func checkProtobuf(kind, path string, body []byte) error {
 	if err != nil {
 		return err
 	}
-	return decode(body, request.New().Interface())
+	if !isJSON {
+		return decode(body, request.New().Interface())
+	}
+	if err := protojson.Unmarshal(body, request.New().Interface()); err != nil {
+		return Malformed("cannot be decoded: %v", err)
+	}
+	return nil
 }
 
 func takeEncoding(r *http.Request, header string) string {

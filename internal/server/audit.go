@@ -6,7 +6,6 @@ import (
 	"log/slog"
 	"path"
 	"strings"
-	"time"
 
 	"google.golang.org/grpc/codes"
 
@@ -17,17 +16,18 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/loglimit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // audit logs what admins do, and the tokens that are refused. It never logs a token.
 type audit struct {
 	log      *slog.Logger
-	refusals logLimit
+	refusals *loglimit.Limit
 }
 
 func (a *audit) refused(method, client string, err error) {
-	skipped, allowed := a.refusals.allow(time.Now())
+	skipped, allowed := a.refusals.Allow()
 	if allowed {
 		a.log.Warn("refused a token", "method", path.Base(method), "client", client, "cause", status.Convert(err).Message(), "unlogged_before", skipped)
 	}
@@ -40,8 +40,12 @@ func (a *audit) noteVoid(ctx context.Context, method string, err error) {
 	}
 }
 
+// clientOf returns "" for a call of the plain routes, which comes through a pipe inside the server.
 func clientOf(ctx context.Context) string {
 	client, _ := peer.FromContext(ctx)
+	if client.Addr.Network() != "tcp" {
+		return ""
+	}
 	return client.Addr.String()
 }
 

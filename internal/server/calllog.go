@@ -12,6 +12,7 @@ import (
 
 	"github.com/boardd/boardd/internal/calls"
 	"github.com/boardd/boardd/internal/gate"
+	"github.com/boardd/boardd/internal/loglimit"
 	"github.com/boardd/boardd/internal/tracing"
 )
 
@@ -22,7 +23,7 @@ type callLog struct {
 	slow    time.Duration
 
 	// Each kind has its own limit, so that a flood of illegal moves cannot hide a slow one.
-	failures, slowCalls, refusals logLimit
+	failures, slowCalls, refusals *loglimit.Limit
 }
 
 // endedCall is what is known of a call that may need a line.
@@ -63,18 +64,18 @@ func isUsualEnd(outcome calls.Outcome) bool {
 
 func (l *callLog) write(call endedCall) {
 	outcome := calls.OutcomeOf(call.err)
-	message, level, limit := "call refused", slog.LevelInfo, &l.refusals
+	message, level, limit := "call refused", slog.LevelInfo, l.refusals
 	switch {
 	case !calls.IsOurs(call.method):
 		return
 	case outcome.IsFailure():
-		message, level, limit = "call failed", slog.LevelWarn, &l.failures
+		message, level, limit = "call failed", slog.LevelWarn, l.failures
 	case call.isSlow:
-		message, level, limit = "slow call", slog.LevelWarn, &l.slowCalls
+		message, level, limit = "slow call", slog.LevelWarn, l.slowCalls
 	case outcome.Code == codes.Canceled, outcome.Code == codes.Unauthenticated: // The audit logs a token that is refused.
 		return
 	}
-	skipped, allowed := limit.allow(time.Now())
+	skipped, allowed := limit.Allow()
 	if !allowed {
 		return
 	}

@@ -1,15 +1,27 @@
 package server
 
 import (
+	"time"
+
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
+
+	"github.com/boardd/boardd/internal/loglimit"
 )
 
 // reports is what tells the operator about calls.
 type reports struct {
 	audit audit
 	calls callLog
+}
+
+func (s *Server) newReports() *reports {
+	limit := func() *loglimit.Limit { return loglimit.New(10, time.Second) }
+	return &reports{
+		audit: audit{log: s.log, refusals: limit()},
+		calls: callLog{log: s.log, metrics: s.metrics, slow: s.config.SlowCall, failures: limit(), slowCalls: limit(), refusals: limit()},
+	}
 }
 
 // refused hears of a call that is turned away before any interceptor has seen it.

@@ -96,7 +96,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 
 	s.config.Games.Journal = s.storage
 	s.Games = actors.New(s.config.Games)
-	reports := &reports{audit{log: s.log}, callLog{log: s.log, metrics: s.metrics, slow: config.SlowCall}}
+	reports := s.newReports()
 	entrance := gate.New(s.Access, config.Patience, s.log, reports.refused)
 	calls, streams := s.interceptors(reports)
 	s.play = play.New(entrance, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)

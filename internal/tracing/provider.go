@@ -21,6 +21,8 @@ import (
 	sdktrace "go.opentelemetry.io/otel/sdk/trace"
 	semconv "go.opentelemetry.io/otel/semconv/v1.43.0"
 	"go.opentelemetry.io/otel/trace"
+
+	"github.com/boardd/boardd/internal/loglimit"
 )
 
 // flushTimeout is how long a receiver that does not answer can hold up a shutdown.
@@ -41,7 +43,7 @@ func FromEnvironment(ctx context.Context, version string, log *slog.Logger) *Tra
 	}
 	// The library would print its complaints itself, and not in the log's format.
 	otel.SetLogger(logr.FromSlogHandler(withoutValues{log.Handler()}))
-	otel.SetErrorHandler(otel.ErrorHandlerFunc(func(err error) { log.Warn("tracing has a problem", "error", err) }))
+	otel.SetErrorHandler(problemsTo(log))
 
 	// No detector of processes is used, since the command line may hold a token.
 	service, serviceErr := resource.New(ctx, resource.WithAttributes(semconv.ServiceName("boardd"), semconv.ServiceVersion(version)),
@@ -57,6 +59,17 @@ func FromEnvironment(ctx context.Context, version string, log *slog.Logger) *Tra
 	provider := sdktrace.NewTracerProvider(sdktrace.WithBatcher(exporter), sdktrace.WithResource(service))
 	log.Info("tracing is on")
 	return &Tracer{provider, provider.Tracer("github.com/boardd/boardd"), log}
+}
+
+// problemsTo logs only a few problems a minute, since a receiver that is down fails every batch.
+func problemsTo(log *slog.Logger) otel.ErrorHandlerFunc {
+	limit := loglimit.New(3, time.Minute)
+	return func(err error) {
+		skipped, allowed := limit.Allow()
+		if allowed {
+			log.Warn("tracing has a problem", "error", err, "unlogged_before", skipped)
+		}
+	}
 }
 
 // withoutValues keeps the library from logging a setting that it cannot read, since a header may hold a secret.

@@ -22,8 +22,10 @@ type drawing struct {
 	call   trace.Span
 	now    time.Time // of the line that is being drawn
 
-	stage      trace.Span   // nil between stages
-	unreceived []trace.Span // the stage's messages that never arrive, and so last as long as it does
+	stage     trace.Span // nil between stages
+	stageName string
+	// unreceived has the stage's messages that never arrive, by their receiver. They last until it or the stage ends.
+	unreceived map[int][]trace.Span
 	// syncsAll is set in a stage that syncs all 64 squares. It shows only those of their messages that go wrong.
 	syncsAll bool
 
@@ -37,7 +39,7 @@ func drawSpans(ctx context.Context, lines []stepper.Line, ended time.Time) {
 	call := trace.SpanFromContext(ctx)
 	d := drawing{
 		tracer: call.TracerProvider().Tracer("github.com/boardd/boardd/actors"), call: call,
-		restarts: map[int]trace.Span{}, atJournal: map[string]trace.Span{},
+		unreceived: map[int][]trace.Span{}, restarts: map[int]trace.Span{}, atJournal: map[string]trace.Span{},
 	}
 	for _, line := range lines {
 		d.now = line.Extra.Sent
@@ -91,6 +93,7 @@ func (d *drawing) onFailed(cause string) {
 
 func (d *drawing) onExited(exited host.Exited) {
 	actor := coordinator.Name(exited.Address)
+	d.endUnreceived(exited.Address)
 	if exited.Address == coordinator.Self { // It cannot say itself that its attempt has failed.
 		d.failStage(actor + " " + exited.Exit.String())
 		d.beginStage("recovery")
@@ -107,6 +110,9 @@ func (d *drawing) drawMessage(line stepper.Line) {
 	if line.From == coordinator.Journal {
 		d.endAtJournal(message)
 	}
+	if line.Extra.Received.IsZero() && message.Fate == "" && line.From != coordinator.Supervisor {
+		message.Fate = "not received" // A debugger has dropped it, or its receiver is gone.
+	}
 	concernsSquare := min(line.From, line.To) < coordinator.Self
 	if d.syncsAll && concernsSquare && message.Fate == "" && message.Ignored == "" {
 		return
@@ -117,7 +123,7 @@ func (d *drawing) drawMessage(line stepper.Line) {
 		span.SetStatus(codes.Error, message.Fate)
 	}
 	if line.Extra.Received.IsZero() {
-		d.unreceived = append(d.unreceived, span)
+		d.unreceived[line.To] = append(d.unreceived[line.To], span)
 	} else {
 		span.End(trace.WithTimestamp(line.Extra.Received))
 	}
@@ -153,6 +159,9 @@ func (d *drawing) beginAtJournal(request *boarddv1.Message) {
 		name = "journal sync"
 	case "open":
 		d.syncsAll = true
+		if d.stageName == "rollback" { // Nobody knows yet whether the move is stored, so it may not be undone.
+			d.stage.SetName("recovery")
+		}
 	}
 	if d.atJournal[request.Stamp] == nil { // or this is a copy, which the journal ignores
 		d.atJournal[request.Stamp] = d.start(d.parent(), name)
@@ -170,7 +179,7 @@ func (d *drawing) endAtJournal(answer *boarddv1.Message) {
 
 func (d *drawing) beginStage(name string) {
 	d.endStage()
-	d.stage = d.start(d.call, name)
+	d.stage, d.stageName = d.start(d.call, name), name
 }
 
 func (d *drawing) failStage(cause string) {
@@ -179,12 +188,19 @@ func (d *drawing) failStage(cause string) {
 	}
 }
 
-func (d *drawing) endStage() {
-	for _, span := range d.unreceived {
+func (d *drawing) endUnreceived(receiver int) {
+	for _, span := range d.unreceived[receiver] {
 		d.end(span)
 	}
+	delete(d.unreceived, receiver)
+}
+
+func (d *drawing) endStage() {
+	for receiver := range d.unreceived {
+		d.endUnreceived(receiver)
+	}
 	d.end(d.stage)
-	d.stage, d.unreceived = nil, nil
+	d.stage, d.stageName = nil, ""
 	d.syncsAll, d.rolledBack = false, false
 }
 

@@ -16,7 +16,7 @@ import (
 type turnBegan struct{ asleep bool }
 
 // Spans has a job's way through its game drawn as OpenTelemetry spans, if ctx has a span that is
-// recording. The actors only fill a transcript, which becomes spans once the caller has its answer.
+// recording. The messages only fill a transcript. Whoever answers the call, as a rule the coordinator, then turns that into spans.
 func (in *Inspector) Spans(ctx context.Context, job host.Job) host.Job {
 	if !trace.SpanFromContext(ctx).IsRecording() {
 		return job
