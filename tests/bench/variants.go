@@ -4,6 +4,8 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+
+	"github.com/boardd/boardd/internal/bench"
 )
 
 // measureTracing sends the spans to a receiver that throws them away.
@@ -25,13 +27,16 @@ func measureEarlier() {
 	if *earlier == "" {
 		return
 	}
-	var unary, unaryBefore, streamed, streamedBefore costs
-	for range *rounds {
-		unary.on(serveNew(), (*server).unary)
-		unaryBefore.on(serveWith(*earlier), (*server).unary)
-		streamed.on(serveNew(), (*server).streamed)
-		streamedBefore.on(serveWith(*earlier), (*server).streamed)
+	compare := func(work string, load func(*server) []bench.Caller) {
+		builds, results := [2]string{boardd, *earlier}, [2]costs{}
+		for round := range *rounds {
+			for turn := range 2 {
+				i := (round + turn) % 2 // Each goes first in every other round, so that neither gains by its place.
+				results[i].on(serveWith(builds[i]), load)
+			}
+		}
+		row(work, "%.0f µs", results[0].processor, "the earlier build", results[1].processor)
 	}
-	row("the server's processor time for a unary move", "%.0f µs", unary.processor, "the earlier build", unaryBefore.processor)
-	row("the same over Play", "%.0f µs", streamed.processor, "the earlier build", streamedBefore.processor)
+	compare("the server's processor time for a unary move", (*server).unary)
+	compare("the same over Play", (*server).streamed)
 }
