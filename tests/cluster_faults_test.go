@@ -135,7 +135,7 @@ func TestAClusterUnderFaultsIsLinearizable(t *testing.T) {
 		}},
 		{"a rolling restart", func(_, _ *node) {
 			for _, n := range c.nodes {
-				n.terminate()
+				n.stop()
 				n.start()
 				c.awaitWhole()
 			}

@@ -138,12 +138,6 @@ func (n *node) signal(signal syscall.Signal) {
 	must(0, n.process.Process.Signal(signal))(n.t)
 }
 
-func (n *node) terminate() {
-	n.t.Helper()
-	n.signal(syscall.SIGTERM)
-	must(0, n.process.Wait())(n.t)
-}
-
 func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	t.Parallel()
 	certificate, key, _ := selfSigned(t)
@@ -200,7 +194,7 @@ func TestEveryCallWorksOnEveryNode(t *testing.T) {
 	contains(t, output, far.address, id+" belongs on "+far.listed().Nodes[1].Id)
 
 	// The game moves under its watcher.
-	far.terminate()
+	far.stop()
 	if again := must(near.MakeMove(white, move))(t); again.Game.Version != 2 {
 		t.Error(again)
 	}
@@ -307,7 +301,7 @@ func TestTheDashboardShowsTheNodesAndFollowsAGame(t *testing.T) {
 
 	page.visit("#/game/" + id + "?tab=tree")
 	page.sees("main", "run on the node "+nodes[1].Id)
-	far.terminate()
+	far.stop()
 	page.sees("main", "run on the node "+nodes[0].Id)
 	must(near.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: id, Move: "e4"}))(t)
 	page.holds("e4", "white pawn")

@@ -124,7 +124,7 @@ func TestTheLastReleasesImportsAreBroughtUpToDate(t *testing.T) {
 		s.importsText(liveGame("Open", "1. e4 e5 2. Nf3 *")+liveGame("Over", "1. d4 1-0"), "games: 2 imported, 0 already there, 0 bad")
 	}
 	folder.kill()
-	upgraded.terminate()
+	upgraded.stop()
 	for _, s := range []*server{folder, upgraded.server} {
 		s.program = ""
 		s.start()
@@ -134,7 +134,7 @@ func TestTheLastReleasesImportsAreBroughtUpToDate(t *testing.T) {
 	// With the new node gone, the old ones must replay what it has stored.
 	upgraded.importsText(liveGame("Open", "1. e4 -- 2. d4 d5 *"), oneUpdated)
 	upgraded.importsText(liveGame("Open", "1. e4 -- 2. d4 1-0"), oneUpdated)
-	upgraded.terminate()
+	upgraded.stop()
 	old.awaitSize(2)
 	id := old.gamesOf("Open")[0].Id
 	old.audit(id)

@@ -47,7 +47,7 @@ func TestASlowOrFailedCallGetsOneLine(t *testing.T) {
 	broken := s.create(&boarddv1.CreateGameRequest{})
 	must(s.InjectFault(ctx, &boarddv1.InjectFaultRequest{GameId: broken, Actor: "e2", Fault: boarddv1.Fault_FAULT_CRASH, OnMessage: "testmove", Count: 1000}))(t)
 	contains(t, outcome(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: broken, Move: "e4", RequestId: "failed"})), "Unavailable")
-	s.shutDown()
+	s.stop()
 
 	for id, want := range map[string]record{
 		"slow\nline": {"msg": "slow call", "game": "demo", "code": "OK"},
@@ -90,7 +90,7 @@ func TestRefusalsAreLoggedUnderALimit(t *testing.T) {
 		}
 		return strings.Contains(s.log.String(), "unlogged_before")
 	})
-	s.shutDown()
+	s.stop()
 
 	refusals, failures := records(t, s.log.String(), "call refused"), records(t, s.log.String(), "call failed")
 	contains(t, fmt.Sprint(refusals[0]), "method:WatchGame", "game:nobodys", "reason:GAME_NOT_FOUND")
@@ -134,7 +134,7 @@ func TestEveryLineIsJSON(t *testing.T) {
 	output, _ := byVariable.CombinedOutput()
 	contains(t, fmt.Sprint(records(t, string(output), "cannot serve")), "--dispatcher must be")
 
-	s.shutDown()
+	s.stop()
 	if problems := len(records(t, s.log.String(), "tracing has a problem")); problems > 3*(1+int(time.Since(began).Minutes())) {
 		t.Errorf("the receiver's failures have left %d lines", problems)
 	}

@@ -30,7 +30,8 @@ const callersSpan = "00f067aa0ba902b7"
 type receiver struct {
 	collectorv1.UnimplementedTraceServiceServer
 	t           *testing.T
-	environment []string // that makes a server send here
+	environment []string  // that makes a server send here
+	senders     []*server // which must all have stopped before a trace is read
 
 	mu    sync.Mutex
 	spans []*span
@@ -61,7 +62,9 @@ func startReceiver(t *testing.T, protocol string) *receiver {
 }
 
 func (r *receiver) serve(flags ...string) *server {
-	return (&server{t: r.t, data: r.t.TempDir(), flags: flags, environment: r.environment}).launch()
+	s := (&server{t: r.t, data: r.t.TempDir(), flags: flags, environment: r.environment}).launch()
+	r.senders = append(r.senders, s)
+	return s
 }
 
 func (r *receiver) ServeHTTP(w http.ResponseWriter, request *http.Request) {
@@ -100,6 +103,9 @@ func (r *receiver) everything() string {
 
 // of returns a trace's spans, the earliest first.
 func (r *receiver) of(trace traceID) []*span {
+	if slices.ContainsFunc(r.senders, func(s *server) bool { return s.process.ProcessState == nil }) {
+		r.t.Fatal("a server is still running, so the trace may not be whole yet")
+	}
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	spans := slices.DeleteFunc(slices.Clone(r.spans), func(s *span) bool { return hex.EncodeToString(s.TraceId) != string(trace) })
@@ -107,21 +113,18 @@ func (r *receiver) of(trace traceID) []*span {
 	return spans
 }
 
-// find waits for the first span of a trace with some name.
-func (r *receiver) find(trace traceID, name string) (found *span) {
+// find returns the first span of a trace with some name.
+func (r *receiver) find(trace traceID, name string) *span {
 	r.t.Helper()
-	eventually(r.t, "a span "+name, func() bool {
-		spans := r.of(trace)
-		i := slices.IndexFunc(spans, func(s *span) bool { return s.Name == name })
-		if i >= 0 {
-			found = spans[i]
-		}
-		return i >= 0
-	})
-	return found
+	spans := r.of(trace)
+	i := slices.IndexFunc(spans, func(s *span) bool { return s.Name == name })
+	if i < 0 {
+		r.t.Fatalf("there is no span %q in:\n%s", name, r.tree(trace))
+	}
+	return spans[i]
 }
 
-// tree draws all that hangs from the caller's span, with the errors. Stop the servers first, so that they have sent it all.
+// tree draws all that hangs from the caller's span, with the errors.
 func (r *receiver) tree(trace traceID) string {
 	spans, drawn := r.of(trace), 0
 	var text strings.Builder

@@ -7,7 +7,6 @@ import (
 	"net/http"
 	"slices"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
@@ -18,17 +17,6 @@ import (
 )
 
 const makeMove = "boardd.v1.GameService/MakeMove"
-
-// shutDown returns once the server has sent its last spans.
-func (s *server) shutDown() {
-	s.t.Helper()
-	if err := s.process.Process.Signal(syscall.SIGTERM); err != nil {
-		s.t.Fatal(err)
-	}
-	if err := s.process.Wait(); err != nil {
-		s.t.Fatal(err)
-	}
-}
 
 func (s *server) inject(game, actor string, fault boarddv1.Fault, message string) {
 	s.t.Helper()
@@ -42,7 +30,7 @@ func TestAMoveWithACrashedSquareIsOneTreeOfSpans(t *testing.T) {
 		s := jaeger.serve()
 		s.inject("demo", "e4", boarddv1.Fault_FAULT_CRASH, "replace")
 		must(s.MakeMove(trace.in(t.Context()), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4", RequestId: "r-17"}))(t)
-		s.shutDown()
+		s.stop()
 
 		if !strings.Contains(readText(t, "../docs/monitoring.md"), "```text\n"+jaeger.tree(trace)+"```") {
 			t.Errorf("the manual does not have this tree:\n%s", jaeger.tree(trace))
@@ -98,7 +86,7 @@ func TestSpansShowWhatWentWrong(t *testing.T) {
 		c.trace = newTrace()
 		must(s.MakeMove(c.trace.in(t.Context()), &boarddv1.MakeMoveRequest{GameId: id, Move: "e4"}))(t)
 	}
-	s.shutDown()
+	s.stop()
 	for _, c := range cases {
 		tree := jaeger.tree(c.trace)
 		contains(t, tree, append(c.want, "    append to journal\n    journal sync\n    appended from journal")...)
@@ -129,7 +117,7 @@ func TestAMessageThatADebuggerDropsIsMarked(t *testing.T) {
 	must(s.SetBreakpoints(t.Context(), &boarddv1.SetBreakpointsRequest{GameId: "demo", DebuggerId: debugger}))(t)
 	must(s.Resume(t.Context(), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
 	contains(t, <-moved, "OK")
-	s.shutDown()
+	s.stop()
 	contains(t, jaeger.tree(trace), "    yes from e2 [not received]\n")
 }
 
@@ -151,7 +139,7 @@ func TestAMoveShowsItsWaitBehindAnother(t *testing.T) {
 	}
 	reply := must(s.MakeMove(second.in(t.Context()), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e5", Trace: true}))(t)
 	contains(t, <-moved, "OK")
-	s.shutDown()
+	s.stop()
 
 	queue, stored := jaeger.find(second, "queue"), jaeger.find(first, "journal sync")
 	if queue.EndTimeUnixNano < stored.EndTimeUnixNano || jaeger.find(first, "replace to e4").duration() < delay {
@@ -190,7 +178,7 @@ func TestATraceContinuesByEveryRoute(t *testing.T) {
 	allowed := must(http.DefaultClient.Do(preflight))(t) //nolint:bodyclose // the next line does
 	_ = allowed.Body.Close()
 	contains(t, allowed.Header.Get("Access-Control-Allow-Headers"), "Traceparent", "Tracestate")
-	s.shutDown()
+	s.stop()
 
 	for trace, origin := range map[traceID]string{inJSON: "e2", ofStream: "e7", ofCall: "d2", withToken: "d7"} {
 		tree := jaeger.tree(trace)
@@ -206,30 +194,24 @@ func TestATraceContinuesByEveryRoute(t *testing.T) {
 func TestATraceContinuesAcrossNodes(t *testing.T) {
 	t.Parallel()
 	jaeger, c := startReceiver(t, "grpc"), startCluster(t, 0)
-	for _, name := range []string{"first", "second"} {
+	for _, name := range []string{"entry", "owner"} {
 		c.environment = append(slices.Clone(jaeger.environment), "OTEL_SERVICE_NAME="+name)
 		c.add()
 	}
 	c.awaitWhole()
-	// The game is on one of the two, so one of these moves crosses.
-	id, traces := c.nodes[0].create(&boarddv1.CreateGameRequest{}), []traceID{newTrace(), newTrace()}
-	for i, move := range []string{"e4", "e5"} {
-		must(insist(traces[i].in(t.Context()), c.nodes[i].MakeMove, &boarddv1.MakeMoveRequest{GameId: id, Move: move, RequestId: move}))(t)
-	}
-	crossed := false
-	for _, trace := range traces {
-		entry, owner := jaeger.find(trace, makeMove), jaeger.find(trace, "journal sync")
-		crossed = crossed || entry.attributes["service.name"] != owner.attributes["service.name"]
-	}
-	contains(t, c.nodes[0].get(http.DefaultClient, "/metrics", "")+c.nodes[1].get(http.DefaultClient, "/metrics", ""), "boardd_journal_sync_seconds_count 2\n")
-	for _, n := range c.nodes {
-		n.shutDown()
-	}
-	for _, trace := range traces {
-		contains(t, jaeger.tree(trace), "\n  "+makeMove+"\n    "+makeMove+"\n      queue\n", "      attempt\n        testmove to ", "        journal sync\n")
-	}
-	if !crossed {
-		t.Error("no trace has spans of both nodes")
+	entry, owner := c.nodes[0], c.nodes[1]
+	jaeger.senders = []*server{entry.server, owner.server}
+	id, trace := owner.create(&boarddv1.CreateGameRequest{GameId: owner.hosted("game")}), newTrace()
+	must(insist(trace.in(t.Context()), entry.MakeMove, &boarddv1.MakeMoveRequest{GameId: id, Move: "e4", RequestId: "r-17"}))(t)
+	contains(t, owner.get(http.DefaultClient, "/metrics", ""), "boardd_journal_sync_seconds_count 1\n")
+	entry.stop()
+	owner.stop()
+
+	contains(t, jaeger.tree(trace), "\n  "+makeMove+"\n    "+makeMove+"\n      queue\n", "      attempt\n        testmove to e2\n", "        journal sync\n")
+	for name, want := range map[string]string{makeMove: "entry", "testmove to e2": "owner", "journal sync": "owner"} {
+		if got := jaeger.find(trace, name).attributes["service.name"]; got != want {
+			t.Errorf("the first span %s is from the node %q, and not %q", name, got, want)
+		}
 	}
 }
 
@@ -250,7 +232,7 @@ func TestSpansHoldNoTokenOrName(t *testing.T) {
 		contains(t, refused, "InvalidArgument")
 	}
 	_ = s.listen("/games/" + game.Game.Id + ".pgn?token=sesame-site").Body.Close()
-	s.shutDown()
+	s.stop()
 
 	contains(t, jaeger.everything(), "testmove to e2", "INVALID_ARGUMENT", "ExportGame", game.Game.Id)
 	for _, private := range []string{"sesame", "seat.", "Capablanca"} {
@@ -282,7 +264,7 @@ func TestTheStandardVariablesDecideWhatIsTraced(t *testing.T) {
 		s := jaeger.serve()
 		ctx := metadata.AppendToOutgoingContext(t.Context(), "traceparent", strings.TrimSuffix(trace.parent(), "01")+c.flags)
 		must(s.MakeMove(ctx, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
-		s.shutDown()
+		s.stop()
 		if (jaeger.everything() != "") != c.traced || !strings.Contains(s.log.String(), c.log) || strings.Contains(s.log.String(), "sesame") {
 			t.Errorf("with %s and the flags %s, the trace is\n%sand the log is\n%s", c.variable, c.flags, jaeger.tree(trace), s.log.String())
 		}

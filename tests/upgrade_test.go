@@ -53,7 +53,7 @@ func TestAReleasedClusterIsUpgradedUnderLoad(t *testing.T) {
 	first, last := c.nodes[0], c.nodes[2]
 	for i, n := range c.nodes {
 		w.awaitPlay()
-		n.terminate()
+		n.stop()
 		n.program = ""
 		n.start()
 		c.awaitWhole()
@@ -96,14 +96,14 @@ func TestAClusterOfSchema1IsUpgradedOnceItHasStopped(t *testing.T) {
 	w.awaitPlay()
 
 	// Someone tries to upgrade one node, is refused, and goes back.
-	first.terminate()
+	first.stop()
 	refusedBesideOlderNode(t, c.url, c.nodes[1].address)
 	first.start()
 	c.awaitWhole()
 	w.awaitPlay()
 
 	for _, n := range c.nodes {
-		n.terminate()
+		n.stop()
 	}
 	for _, n := range c.nodes {
 		n.program = ""
