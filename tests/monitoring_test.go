@@ -10,11 +10,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 	"testing"
 	"time"
+
+	"google.golang.org/protobuf/types/known/durationpb"
 
 	"github.com/boardd/boardd/internal/testkit"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -100,6 +103,33 @@ func TestRefusalsAreLoggedUnderALimit(t *testing.T) {
 	contains(t, fmt.Sprint(failures), "method:MakeMove", "reason:REQUEST_TOO_LARGE")
 	if most := 10 * (int(time.Since(began).Seconds()) + 3); len(refusals) > most || len(failures) != 1 || strings.Contains(s.log.String(), `"code":"OK"`) {
 		t.Errorf("%d refusals have left %d lines, and one failure %d", sent, len(refusals), len(failures))
+	}
+}
+
+func TestEveryRouteLogsARefusalOnce(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--log-format", "json", "--slow-call", "1h")
+	for _, path := range []string{"/games/events?gmae=x", "/games/events?tag=Capablanca", "/games/demo/events?after_version=x", "/games/nobodys.pgn"} {
+		contains(t, s.get(http.DefaultClient, path, ""), "40")
+	}
+	wire := must(s.Play(t.Context()))(t)
+	move := &boarddv1.PlayRequest_MakeMove{MakeMove: &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}}
+	for _, request := range []*boarddv1.PlayRequest{{}, {Call: move, Timeout: durationpb.New(0)}} {
+		must(0, wire.Send(request))(t)
+		contains(t, must(wire.Recv())(t).GetRefusal().GetReason(), "MALFORMED_REQUEST")
+	}
+	s.stop()
+
+	var logged []string
+	for _, r := range records(t, s.log.String(), "call refused") {
+		logged = append(logged, fmt.Sprint(r["method"], " ", r["reason"]))
+	}
+	want := []string{
+		"WatchGames MALFORMED_REQUEST", "WatchGames MALFORMED_REQUEST", "WatchGame MALFORMED_REQUEST", "ExportGame GAME_NOT_FOUND",
+		"Play MALFORMED_REQUEST", "MakeMove MALFORMED_REQUEST",
+	}
+	if !slices.Equal(logged, want) || strings.Contains(s.log.String(), "Capablanca") {
+		t.Errorf("want the refusals %q and no name in:\n%s", want, s.log.String())
 	}
 }
 

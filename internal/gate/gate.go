@@ -92,8 +92,7 @@ func (g *Gate) Admit(method, authorization, remoteAddress string) (*Admission, e
 func (g *Gate) admit(method, authorization string, from origin) (*Admission, error) {
 	standing, err := g.access.Standing(authorization, method)
 	if err != nil {
-		g.refused(method, from.address, err)
-		return nil, err
+		return nil, g.Refuse(method, from.address, err)
 	}
 	a := &Admission{gate: g, method: method, client: from.address, Caller: standing.Caller, outsider: outsiderOf(standing, method, from)}
 	a.setLimits(standing, method)
@@ -177,12 +176,15 @@ func mayBeEndless(method string) bool {
 }
 
 // Refuse reports a call that will reach no interceptor, and returns its error. A nil error is no refusal.
-func (a *Admission) Refuse(err error) error {
+func (g *Gate) Refuse(method, client string, err error) error {
 	if err != nil {
-		a.gate.refused(a.method, a.client, err)
+		g.refused(method, client, err)
 	}
 	return err
 }
+
+// Refuse is [Gate.Refuse] for a call that was let in.
+func (a *Admission) Refuse(err error) error { return a.gate.Refuse(a.method, a.client, err) }
 
 // Leave ends the call.
 func (a *Admission) Leave() {

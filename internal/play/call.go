@@ -58,13 +58,13 @@ type call struct {
 
 func (s *stream) admit(r *boarddv1.PlayRequest) (_ *call, err error) {
 	field := r.ProtoReflect().WhichOneof(callField)
-	switch {
-	case field == nil:
-		return nil, gate.Malformed("holds no call that this server knows")
-	case r.Timeout != nil && r.Timeout.AsDuration() <= 0:
-		return nil, gate.Malformed("has a timeout that is not above zero")
+	if field == nil {
+		return nil, s.gate.Refuse(boarddv1.GameService_Play_FullMethodName, s.address, gate.Malformed("holds no call that this server knows"))
 	}
 	c := &call{method: s.methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.wire.Context(), cancel: func() {}}
+	if r.Timeout != nil && r.Timeout.AsDuration() <= 0 {
+		return nil, s.gate.Refuse(c.name, s.address, gate.Malformed("has a timeout that is not above zero"))
+	}
 	c.request = r.ProtoReflect().Get(field).Message().Interface()
 	c.gameID = c.request.(interface{ GetGameId() string }).GetGameId()
 	authorization := s.authorization

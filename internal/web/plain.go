@@ -3,6 +3,7 @@ package web
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 	"google.golang.org/grpc/status"
 	"google.golang.org/grpc/test/bufconn"
 
+	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/tracing"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -70,6 +72,10 @@ func (b *plain) route(method string, serve func(context.Context, http.ResponseWr
 			ctx, cancel := context.WithCancel(metadata.AppendToOutgoingContext(tracing.Relay(r), "authorization", authorization))
 			defer cancel()
 			err = serve(ctx, w, r)
+			// The bridge has logged its own errors, which arrive as a bare status.
+			if _, refusedHere := errors.AsType[*actors.Error](err); refusedHere {
+				err = a.Refuse(err)
+			}
 		}
 		if err != nil && !putOff(w, r, err) {
 			refusePlainly(w, err)
