@@ -59,6 +59,9 @@ var (
 // GameMoved is the reason of an [Error] whose call should be sent again, to the game's new owner.
 const GameMoved = api.GameMoved
 
+// ReasonOf returns the reason of an [Error], also once it has crossed the wire. Any other error has "".
+func ReasonOf(err error) string { return api.ReasonOf(err) }
+
 // WithCaller marks a context with who is calling.
 func WithCaller(ctx context.Context, caller Caller) context.Context {
 	return api.WithCaller(ctx, caller)

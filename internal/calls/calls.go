@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 
@@ -43,14 +42,7 @@ type Outcome struct {
 
 // OutcomeOf takes a handler's error, or nil.
 func OutcomeOf(err error) Outcome {
-	status := gate.StatusOf(err)
-	outcome := Outcome{Code: status.Code()}
-	for _, detail := range status.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok {
-			outcome.Reason = info.Reason
-		}
-	}
-	return outcome
+	return Outcome{Code: gate.StatusOf(err).Code(), Reason: actors.ReasonOf(err)}
 }
 
 // IsFailure reports whether the server could not do its work. Any other error is a refusal,

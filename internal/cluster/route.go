@@ -8,7 +8,6 @@ import (
 	"github.com/asynkron/protoactor-go/actor"
 	"github.com/asynkron/protoactor-go/cluster"
 	"github.com/asynkron/protoactor-go/cluster/identitylookup/disthash"
-	"google.golang.org/genproto/googleapis/rpc/errdetails"
 	statusv1 "google.golang.org/genproto/googleapis/rpc/status"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
@@ -181,11 +180,9 @@ func decodeError(encoded []byte) error {
 	if err := proto.Unmarshal(encoded, s); err != nil {
 		return err
 	}
-	failure := status.FromProto(s)
-	for _, detail := range failure.Details() {
-		if info, ok := detail.(*errdetails.ErrorInfo); ok && info.Reason == actors.GameMoved {
-			return errAstray
-		}
+	failure := status.ErrorProto(s)
+	if actors.ReasonOf(failure) == actors.GameMoved {
+		return errAstray
 	}
-	return failure.Err()
+	return failure
 }

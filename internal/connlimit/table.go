@@ -9,25 +9,27 @@ import (
 	"net"
 	"sync"
 	"time"
+
+	"github.com/boardd/boardd/internal/loglimit"
 )
 
 // Table has the open connections. It does not wrap them, since grpc-go sets its TCP timeout and
 // shares its read buffers only on a bare one. So it learns that one has been closed only by asking.
 type Table struct {
-	limit int
-	log   *slog.Logger
+	limit    int
+	log      *slog.Logger
+	warnings *loglimit.Limit
 
 	accepting sync.Mutex // makes the ports take turns while they wait for room
 
-	mu       sync.Mutex
-	conns    map[net.Conn]*Conn
-	sweepAt  int // the size at which to look for closed connections
-	warnedAt time.Time
+	mu      sync.Mutex
+	conns   map[net.Conn]*Conn
+	sweepAt int // the size at which to look for closed connections
 }
 
 // New makes an empty table.
 func New(limit int, log *slog.Logger) *Table {
-	return &Table{limit: limit, log: log, conns: map[net.Conn]*Conn{}}
+	return &Table{limit: limit, log: log, warnings: loglimit.New(1, time.Minute), conns: map[net.Conn]*Conn{}}
 }
 
 // Listen puts a port's connections in the table.
@@ -105,8 +107,8 @@ func (t *Table) close(surplus []candidate) {
 		_ = c.conn.Close() // its server may have closed it meanwhile
 		delete(t.conns, c.conn.Conn)
 	}
-	if time.Since(t.warnedAt) >= time.Minute {
-		t.warnedAt = time.Now()
+	_, allowed := t.warnings.Allow()
+	if allowed {
 		t.log.Warn("closing connections to stay within the limit", "limit", t.limit, "client", surplus[len(surplus)-1].conn.RemoteAddr().String())
 	}
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/jackc/pgx/v5/pgxpool"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/loglimit"
 )
 
 const (
@@ -63,7 +64,7 @@ type DB struct {
 	hangUp context.CancelFunc // on every connection
 	active sync.WaitGroup
 
-	complained  atomic.Int64 // in Unix seconds
+	complaints  *loglimit.Limit
 	interrupted atomic.Bool  // the database was out of reach, and the clock has yet to make up for it
 	indexed     atomic.Int64 // the serial up to which every import has its pairing
 
@@ -81,7 +82,7 @@ func Open(ctx context.Context, url string, options Options) (*DB, error) {
 		return nil, err
 	}
 	c := config.ConnConfig
-	db := &DB{options: options, name: fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)}
+	db := &DB{options: options, complaints: loglimit.New(1, time.Second), name: fmt.Sprintf("the database %q on %s:%d", c.Database, c.Host, c.Port)}
 	db.ctx, db.cancel = context.WithCancel(context.WithoutCancel(ctx))
 	db.appends.serve, db.creations.serve, db.heads.serve = db.appendAll, db.createAll, db.readHeads
 	connected, hangUp := context.WithCancel(context.WithoutCancel(ctx))
@@ -220,7 +221,8 @@ func (db *DB) timed(work func(context.Context) error) error {
 
 // complain logs at most a failure a second. Callers are not told it, as it may name hosts and users.
 func (db *DB) complain(err error) {
-	if now := time.Now().Unix(); db.ctx.Err() == nil && db.complained.Swap(now) != now {
+	_, allowed := db.complaints.Allow()
+	if allowed && db.ctx.Err() == nil {
 		db.options.Logger.Error("the database has failed a request", "error", err)
 	}
 }

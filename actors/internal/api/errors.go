@@ -40,6 +40,16 @@ func (e *Error) GRPCStatus() *status.Status {
 	return plain
 }
 
+// ReasonOf returns the reason of an [Error], also once it has crossed the wire. Any other error has "".
+func ReasonOf(err error) string {
+	for _, detail := range status.Convert(err).Details() {
+		if info, ok := detail.(*errdetails.ErrorInfo); ok {
+			return info.Reason
+		}
+	}
+	return ""
+}
+
 // With adds a fact for programs.
 func (e *Error) With(key, value string) *Error {
 	if e.Metadata == nil {
