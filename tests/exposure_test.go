@@ -11,6 +11,7 @@ import (
 	"io"
 	"net"
 	"net/http"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -147,6 +148,19 @@ func TestBadSettingsNameTheirCause(t *testing.T) {
 	cmd.Env = append(cmd.Env, "BOARDD_MAX_GAMES=many")
 	output, _ := cmd.CombinedOutput()
 	contains(t, string(output), `BOARDD_MAX_GAMES="many" is not a valid int`)
+}
+
+// A container that is first started without its token must still say new_store=true at its next start.
+func TestARefusedAddressMakesNoStore(t *testing.T) {
+	t.Parallel()
+	for _, flags := range [][]string{{"--grpc", ":0"}, {"--http", ":0"}, {"--http", "8064"}} {
+		data := t.TempDir()
+		output, ok := run(t, append([]string{"serve", "--data", data, "--grpc", "127.0.0.1:0", "--http", "off"}, flags...)...)
+		contains(t, output, flags[0])
+		if files := must(os.ReadDir(data))(t); ok || len(files) > 0 {
+			t.Errorf("%q has made the files %v", flags, files)
+		}
+	}
 }
 
 // selfSigned writes a certificate and its key as Notepad would.

@@ -32,8 +32,17 @@ type Config struct {
 	Games    actors.Config // but for its Journal
 }
 
-// listen refuses to open an address that strangers could use unchecked.
-func (c *Config) listen(flag, address string) (*net.TCPListener, error) {
+// addresses returns where the ports will listen. That for HTTP is nil if the port is off.
+func (c *Config) addresses() (grpc, http *net.TCPAddr, err error) {
+	grpc, err = c.resolve("--grpc", c.GRPC)
+	if err == nil && c.HTTP != "" {
+		http, err = c.resolve("--http", c.HTTP)
+	}
+	return grpc, http, err
+}
+
+// resolve refuses an address that strangers could use unchecked.
+func (c *Config) resolve(flag, address string) (*net.TCPAddr, error) {
 	resolved, err := net.ResolveTCPAddr("tcp", address)
 	if err != nil || address == "" {
 		return nil, errors.Join(fmt.Errorf("%s wants HOST:PORT, such as 127.0.0.1:7064, not %q", flag, address), err)
@@ -41,7 +50,11 @@ func (c *Config) listen(flag, address string) (*net.TCPListener, error) {
 	if !resolved.IP.IsLoopback() && !c.Tokens.Closed() && !c.Insecure {
 		return nil, fmt.Errorf("%s %s can be reached from other machines: set --token, or --insecure to let anyone in", flag, address)
 	}
-	listener, err := net.ListenTCP("tcp", resolved)
+	return resolved, nil
+}
+
+func listen(flag string, address *net.TCPAddr) (*net.TCPListener, error) {
+	listener, err := net.ListenTCP("tcp", address)
 	if err != nil {
 		return nil, fmt.Errorf("cannot listen for %s (is another boardd running?): %w", flag, err)
 	}

@@ -67,6 +67,11 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.config.Origins, err = web.ParseOrigins(config.Origins); err != nil {
 		return nil, err
 	}
+	// The addresses are checked first, so that a wrong one neither creates a store nor migrates one.
+	grpcAddress, httpAddress, err := config.addresses()
+	if err != nil {
+		return nil, err
+	}
 	s.tracer = tracing.FromEnvironment(ctx, config.Version, s.log)
 	defer func() {
 		if err != nil {
@@ -82,11 +87,11 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	if s.Access, err = shim.NewAccess(config.Tokens, s.storage); err != nil {
 		return nil, err
 	}
-	if s.grpcPort, err = config.listen("--grpc", config.GRPC); err != nil {
+	if s.grpcPort, err = listen("--grpc", grpcAddress); err != nil {
 		return nil, err
 	}
-	if config.HTTP != "" {
-		if s.httpPort, err = config.listen("--http", config.HTTP); err != nil {
+	if httpAddress != nil {
+		if s.httpPort, err = listen("--http", httpAddress); err != nil {
 			return nil, err
 		}
 	}
