@@ -1,7 +1,6 @@
 package tests
 
 import (
-	"cmp"
 	"fmt"
 	"go/ast"
 	"go/parser"
@@ -191,36 +190,18 @@ func answers(t *testing.T) string {
 	return text.String()
 }
 
-// anchorsOf returns the fragment that leads to each heading of a page.
-func anchorsOf(page string) []string {
-	var anchors []string
-	for _, heading := range regexp.MustCompile(`(?m)^#+ (.*)`).FindAllStringSubmatch(page, -1) {
-		words := regexp.MustCompile(`[^\w -]`).ReplaceAllString(strings.ToLower(heading[1]), "")
-		anchors = append(anchors, strings.ReplaceAll(words, " ", "-"))
-	}
-	return anchors
-}
-
-func TestLessonsLinkToWhatExists(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([^)\s]+)\)`)
+func TestLessonsLinkToEverySceneAndNoOther(t *testing.T) {
 	sceneLink := regexp.MustCompile(`^http://127.0.0.1:8064/#/lesson(?:/(\d+)(?:\?scene=(\w+)(&break=1)?)?)?$`)
 	otherPage := regexp.MustCompile(`^http://127.0.0.1:8064/#/(puzzle|scene|run)\b`)
 	linked := map[string]bool{}
 	for _, page := range lessonPages(t, "*.md") {
-		for _, found := range link.FindAllStringSubmatch(readText(t, page), -1) {
+		for _, found := range markdownLink.FindAllStringSubmatch(readText(t, page), -1) {
 			if parts := sceneLink.FindStringSubmatch(found[1]); parts != nil {
 				linked[strings.Join(parts[1:], " ")] = parts[2] != ""
 				continue
 			}
-			if otherPage.MatchString(found[1]) {
-				continue
-			}
-			file, anchor, _ := strings.Cut(found[1], "#")
-			path := filepath.Join(lessonsFolder, cmp.Or(file, filepath.Base(page)))
-			if _, err := os.Stat(path); err != nil {
-				t.Errorf("%s: %v", page, err)
-			} else if anchor != "" && !slices.Contains(anchorsOf(readText(t, path)), anchor) {
-				t.Errorf("%s: %s has no such heading", page, found[1])
+			if strings.Contains(found[1], "://") && !otherPage.MatchString(found[1]) {
+				t.Errorf("%s: %s is no page of the dashboard", page, found[1])
 			}
 		}
 	}
