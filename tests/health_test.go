@@ -101,7 +101,10 @@ func TestHealthFailsWhileTheDatabaseIsGone(t *testing.T) {
 	database := testkit.StartPostgres(t)
 	s := serveDatabase(t, database.NewDatabase(t), "--lease", "2s")
 	database.Crash()
-	eventually(t, "the server takes no changes", func() bool { return strings.Contains(s.log.String(), "takes no changes") })
+	eventually(t, "the server takes no changes", func() bool {
+		output, _ := s.cli("health")
+		return strings.Contains(output, "takes no changes")
+	})
 	wantHealth(t, 1, "takes no changes", nil, "--server", s.address)
 	wantHealth(t, 1, `{"error":`, nil, "--server", s.address, "--json")
 	database.Start()

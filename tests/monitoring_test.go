@@ -110,7 +110,9 @@ func TestEveryRouteLogsARefusalOnce(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--log-format", "json", "--slow-call", "1h")
 	for _, path := range []string{"/games/events?gmae=x", "/games/events?tag=Capablanca", "/games/demo/events?after_version=x", "/games/nobodys.pgn"} {
-		contains(t, s.get(http.DefaultClient, path, ""), "40")
+		if got := s.get(http.DefaultClient, path, ""); !strings.HasPrefix(got, "40") {
+			t.Errorf("%s gives %s", path, got)
+		}
 	}
 	wire := must(s.Play(t.Context()))(t)
 	move := &boarddv1.PlayRequest_MakeMove{MakeMove: &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}}

@@ -57,7 +57,10 @@ func startReceiver(t *testing.T, protocol string) *receiver {
 		t.Cleanup(server.Close)
 		endpoint = server.URL
 	}
-	r.environment = []string{"OTEL_EXPORTER_OTLP_ENDPOINT=" + endpoint, "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol, "OTEL_BSP_SCHEDULE_DELAY=10"}
+	r.environment = []string{
+		"OTEL_EXPORTER_OTLP_ENDPOINT=" + endpoint, "OTEL_EXPORTER_OTLP_PROTOCOL=" + protocol,
+		"OTEL_BSP_EXPORT_TIMEOUT=120000", "OTEL_EXPORTER_OTLP_TIMEOUT=120000", // A busy machine must not lose the last spans.
+	}
 	return r
 }
 

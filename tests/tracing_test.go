@@ -5,6 +5,7 @@ package tests
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -87,8 +88,10 @@ func TestSpansShowWhatWentWrong(t *testing.T) {
 		must(s.MakeMove(c.trace.in(t.Context()), &boarddv1.MakeMoveRequest{GameId: id, Move: "e4"}))(t)
 	}
 	s.stop()
+	// After a silence the watchdog's own goroutine hands the call over again, so that message has no fixed place.
+	handOver := regexp.MustCompile(` *call from client.*\n`)
 	for _, c := range cases {
-		tree := jaeger.tree(c.trace)
+		tree := handOver.ReplaceAllString(jaeger.tree(c.trace), "")
 		contains(t, tree, append(c.want, "    append to journal\n    journal sync\n    appended from journal")...)
 		if strings.Contains(tree, "h8") {
 			t.Errorf("the syncing of all 64 squares hides the move:\n%s", tree)

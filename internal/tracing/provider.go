@@ -10,6 +10,7 @@ import (
 	"log/slog"
 	"net/url"
 	"os"
+	"strconv"
 	"strings"
 	"time"
 
@@ -24,9 +25,6 @@ import (
 
 	"github.com/boardd/boardd/internal/loglimit"
 )
-
-// flushTimeout is how long a receiver that does not answer can hold up a shutdown.
-const flushTimeout = 2 * time.Second
 
 // Tracer makes spans and sends them. A nil Tracer stands for tracing that is off.
 type Tracer struct {
@@ -138,12 +136,22 @@ func otlpVariable(name string) string {
 
 func setting(variable string) string { return strings.ToLower(strings.TrimSpace(os.Getenv(variable))) }
 
+// flushTimeout is how long a receiver that does not answer can hold up a shutdown.
+// The standard's default of 30 s is longer than a container is given to stop.
+func flushTimeout() time.Duration {
+	milliseconds, err := strconv.Atoi(setting("OTEL_BSP_EXPORT_TIMEOUT"))
+	if err != nil || milliseconds <= 0 {
+		return 2 * time.Second
+	}
+	return time.Duration(milliseconds) * time.Millisecond
+}
+
 // Close sends the spans that are still waiting.
 func (t *Tracer) Close() {
 	if t == nil {
 		return
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout)
+	ctx, cancel := context.WithTimeout(context.Background(), flushTimeout())
 	defer cancel()
 	err := t.provider.Shutdown(ctx)
 	if err != nil {
