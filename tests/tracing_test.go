@@ -156,6 +156,49 @@ func TestAMoveShowsItsWaitBehindAnother(t *testing.T) {
 	}
 }
 
+func TestACallsWaitOnAPlayStreamCounts(t *testing.T) {
+	t.Parallel()
+	jaeger := startReceiver(t, "grpc")
+	s := jaeger.serve("--log-format", "json", "--max-queue", "2")
+	attached := must(s.Attach(t.Context(), &boarddv1.AttachRequest{GameId: "demo"}))(t)
+	debugger := must(attached.Recv())(t).DebuggerId
+	must(s.Pause(t.Context(), &boarddv1.PauseRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	wire, traces := must(s.Play(t.Context()))(t), map[string]traceID{}
+	send := func(id, move string, timeout *durationpb.Duration) {
+		traces[id] = newTrace()
+		call := &boarddv1.PlayRequest_MakeMove{MakeMove: &boarddv1.MakeMoveRequest{GameId: "demo", Move: move, RequestId: id}}
+		must(0, wire.Send(&boarddv1.PlayRequest{Call: call, Timeout: timeout, Traceparent: traces[id].parent()}))(t)
+	}
+	const timeout = 500 * time.Millisecond
+	send("paused", "e4", nil)
+	send("waits", "e5", nil)
+	send("expires", "d4", durationpb.New(timeout))
+	must(wire.Recv())(t)
+	send("fills", "d4", nil)
+	send("overflows", "d5", nil)
+	must(wire.Recv())(t)
+	must(s.Resume(t.Context(), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger}))(t)
+	for range 3 {
+		must(wire.Recv())(t)
+	}
+	s.stop()
+
+	lines := map[any]record{}
+	for _, r := range append(records(t, s.log.String(), "slow call"), records(t, s.log.String(), "call failed")...) {
+		lines[r["request_id"]] = r
+	}
+	for id, code := range map[string]string{"waits": "OK", "expires": "DeadlineExceeded", "overflows": "ResourceExhausted"} {
+		contains(t, fmt.Sprint(lines[id]), "code:"+code, "game:demo", "trace_id:"+string(traces[id]))
+	}
+	contains(t, jaeger.tree(traces["waits"]), makeMove+"\n  stream queue\n  queue\n")
+	contains(t, jaeger.tree(traces["expires"]), makeMove+" [DEADLINE_EXCEEDED]\n  stream queue\n")
+	contains(t, jaeger.tree(traces["overflows"]), makeMove+" [QUEUE_FULL]\n")
+	logged, _ := lines["waits"]["duration"].(float64)
+	if least := min(time.Duration(logged), jaeger.find(traces["waits"], makeMove).duration(), jaeger.find(traces["waits"], "stream queue").duration()); least < timeout {
+		t.Errorf("a move that waited for more than %v is said to take %v", timeout, least)
+	}
+}
+
 func TestATraceContinuesByEveryRoute(t *testing.T) {
 	t.Parallel()
 	jaeger := startReceiver(t, "http/protobuf")

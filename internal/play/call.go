@@ -33,14 +33,19 @@ func newMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHan
 		field := callField.Fields().Get(i)
 		request := field.Message() // which is in the file of its service
 		name := "/" + string(request.ParentFile().Services().Get(0).FullName()) + "/" + strings.TrimSuffix(string(request.Name()), "Request")
-		info, chain := &grpc.UnaryServerInfo{FullMethod: name}, handle
-		for _, intercept := range slices.Backward(interceptors) {
-			next := chain
-			chain = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
-		}
-		byField[field.Number()] = method{name, chain, answers.ByNumber(field.Number())}
+		byField[field.Number()] = method{name, chain(name, interceptors, handle), answers.ByNumber(field.Number())}
 	}
 	return byField
+}
+
+// chain puts interceptors before the handler of a method.
+func chain(method string, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) grpc.UnaryHandler {
+	info := &grpc.UnaryServerInfo{FullMethod: method}
+	for _, intercept := range slices.Backward(interceptors) {
+		next := handle
+		handle = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
+	}
+	return handle
 }
 
 // call is a call on a stream that the gate has let in.
@@ -111,6 +116,13 @@ func (c *call) run() *boarddv1.PlayResponse {
 	response := &boarddv1.PlayResponse{Tag: c.tag}
 	response.ProtoReflect().Set(c.answer, protoreflect.ValueOfMessage(answer.(proto.Message).ProtoReflect()))
 	return response
+}
+
+// refuse shows the observers a call that ends without being run, and returns its error.
+func (c *call) refuse(refusal error) error {
+	fail := func(context.Context, any) (any, error) { return nil, refusal }
+	_, err := chain(c.name, c.stream.observers, fail)(c.ctx, c.request)
+	return err
 }
 
 func refusalOf(tag uint64, err error) *boarddv1.PlayResponse {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/semaphore"
 	"google.golang.org/grpc"
@@ -17,6 +18,7 @@ import (
 	"google.golang.org/grpc/peer"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/internal/calls"
 	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/shim"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
@@ -30,18 +32,23 @@ const (
 
 // Server serves all of a server's Play streams.
 type Server struct {
-	gate     *gate.Gate
-	methods  methods
-	maxQueue int             // of one share of a game's queue on one stream, so that a slow game cannot fill the window
-	closing  context.Context //nolint:containedctx // the server's own lifetime
-	close    context.CancelFunc
-	idle     chan *call
-	idlers   atomic.Int32
+	gate      *gate.Gate
+	methods   methods
+	observers []grpc.UnaryServerInterceptor
+	maxQueue  int             // of one share of a game's queue on one stream, so that a slow game cannot fill the window
+	closing   context.Context //nolint:containedctx // the server's own lifetime
+	close     context.CancelFunc
+	idle      chan *call
+	idlers    atomic.Int32
 }
 
-// New makes a server whose calls go through the interceptors to handle.
-func New(gate *gate.Gate, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *Server {
-	p := &Server{gate: gate, methods: newMethods(interceptors, handle), maxQueue: min(maxQueue, window/16), idle: make(chan *call)}
+// New makes a server whose calls go through the observers, and then through the checks, to handle.
+// The observers, such as the log, also see a call that finds its queue full or expires in it.
+func New(gate *gate.Gate, observers, checks []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *Server {
+	p := &Server{
+		gate: gate, methods: newMethods(slices.Concat(observers, checks), handle), observers: observers,
+		maxQueue: min(maxQueue, window/16), idle: make(chan *call),
+	}
 	p.closing, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -113,8 +120,12 @@ func (s *stream) start(request *boarddv1.PlayRequest) error {
 		return err
 	}
 	first, err := s.enqueue(c)
+	if err != nil {
+		defer c.end()
+		return c.refuse(err)
+	}
 	if !first {
-		return c.admission.Refuse(err)
+		return nil
 	}
 	select {
 	case s.idle <- c:
@@ -132,9 +143,9 @@ func (s *stream) enqueue(c *call) (first bool, err error) {
 		s.queues[c.gameID] = nil
 		return true, nil
 	case s.isFull(waiting, c):
-		c.end()
 		return false, gate.Exhausted("QUEUE_FULL", "too many calls like this one are waiting on the stream for the game %.64q", c.gameID)
 	default:
+		c.ctx = calls.WithArrival(c.ctx, time.Now())
 		s.queues[c.gameID] = append(waiting, c)
 		if _, timed := c.ctx.Deadline(); timed {
 			context.AfterFunc(c.ctx, func() { s.expire(c) })
@@ -162,7 +173,7 @@ func (s *stream) expire(c *call) {
 	}
 	s.mu.Unlock()
 	if i >= 0 {
-		s.finish(c, refusalOf(c.tag, c.admission.Refuse(c.ctx.Err())))
+		s.finish(c, refusalOf(c.tag, c.refuse(c.ctx.Err())))
 	}
 }
 

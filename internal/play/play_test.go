@@ -72,7 +72,7 @@ func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
 		_, err := entrance.Admit(boarddv1.GameService_GetGame_FullMethodName, seat, "")
 		return status.Code(err)
 	}
-	server := New(entrance, nil, handle, 1)
+	server := New(entrance, nil, nil, handle, 1)
 	defer server.Close()
 
 	client := &deaf{

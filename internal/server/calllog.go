@@ -36,9 +36,9 @@ type endedCall struct {
 }
 
 func (l *callLog) interceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	start := time.Now()
+	arrival, _ := calls.ArrivalOf(ctx)
 	response, err := handle(ctx, request)
-	took := time.Since(start)
+	took := time.Since(arrival)
 	l.metrics.observe(info.FullMethod, took, err)
 	if err != nil || took >= l.slow {
 		l.write(endedCall{calls.SubjectOf(request, response), info.FullMethod, clientOf(ctx), tracing.ID(ctx), took, took >= l.slow, err})

@@ -35,19 +35,27 @@ func (r *reports) refused(method, client string, err error) {
 	}
 }
 
-// interceptors lists what a call passes between the gate and its handler, in order. With tracing off, none is for that.
-func (s *Server) interceptors(r *reports) (calls []grpc.UnaryServerInterceptor, streams []grpc.StreamServerInterceptor) {
-	add := func(call grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
-		calls, streams = append(calls, call), append(streams, stream)
-	}
+// interceptors are in the order in which a call passes them.
+type interceptors struct {
+	calls   []grpc.UnaryServerInterceptor
+	streams []grpc.StreamServerInterceptor
+}
+
+func (i *interceptors) add(call grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
+	i.calls, i.streams = append(i.calls, call), append(i.streams, stream)
+}
+
+// interceptors lists what a call passes between the gate and its handler. The observers
+// come first, and only look. The checks may refuse the call, or send it to another node.
+func (s *Server) interceptors(r *reports) (observers, checks interceptors) {
 	if s.tracer != nil {
-		add(s.tracer.InterceptCall, s.tracer.InterceptStream)
+		observers.add(s.tracer.InterceptCall, s.tracer.InterceptStream)
 	}
-	add(r.calls.interceptCall, r.calls.interceptStream)
-	add(s.Access.InterceptCall, s.Access.InterceptStream)
-	add(r.audit.interceptCall, r.audit.interceptStream)
+	observers.add(r.calls.interceptCall, r.calls.interceptStream)
+	checks.add(s.Access.InterceptCall, s.Access.InterceptStream)
+	checks.add(r.audit.interceptCall, r.audit.interceptStream)
 	if s.node != nil {
-		add(s.node.InterceptCall, s.node.InterceptStream)
+		checks.add(s.node.InterceptCall, s.node.InterceptStream)
 	}
-	return calls, streams
+	return observers, checks
 }

@@ -103,19 +103,22 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.Games = actors.New(s.config.Games)
 	reports := s.newReports()
 	entrance := gate.New(s.Access, config.Patience, s.log, reports.refused)
-	calls, streams := s.interceptors(reports)
-	s.play = play.New(entrance, calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
+	observers, checks := s.interceptors(reports)
+	s.play = play.New(entrance, observers.calls, checks.calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
 	if err := s.join(ctx); err != nil {
 		return nil, err
 	}
-	checks := []grpc.ServerOption{grpc.ChainUnaryInterceptor(calls...), grpc.ChainStreamInterceptor(streams...)}
-	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(connections), entrance.ServerOptions(), checks)...)
+	intercepted := []grpc.ServerOption{
+		grpc.ChainUnaryInterceptor(slices.Concat(observers.calls, checks.calls)...),
+		grpc.ChainStreamInterceptor(slices.Concat(observers.streams, checks.streams)...),
+	}
+	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(connections), entrance.ServerOptions(), intercepted)...)
 	s.register(entrance.Before(s.grpc))
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)
 	s.metrics.addReadings(s.Games, s.storage, s.health)
 	healthv1.RegisterHealthServer(entrance.Before(s.grpc), s.health.grpc)
 	reflection.Register(s.grpc)
-	bridge := grpc.NewServer(append(checks, grpc.MaxRecvMsgSize(gate.MaxImportBytes))...)
+	bridge := grpc.NewServer(append(intercepted, grpc.MaxRecvMsgSize(gate.MaxImportBytes))...)
 	s.register(bridge)
 	s.web = web.New(web.Config{
 		Bridge: bridge, Metrics: s.metrics.handler(), Healthy: s.health.ok,

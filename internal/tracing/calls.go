@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"strings"
+	"time"
 
 	"go.opentelemetry.io/otel/attribute"
 	otelcodes "go.opentelemetry.io/otel/codes"
@@ -22,7 +23,12 @@ func (t *Tracer) InterceptCall(ctx context.Context, request any, info *grpc.Unar
 	if !calls.IsOurs(info.FullMethod) {
 		return handle(ctx, request)
 	}
-	ctx, span := t.start(continued(ctx), info.FullMethod, trace.SpanKindServer)
+	arrival, waited := calls.ArrivalOf(ctx)
+	ctx, span := t.start(continued(ctx), info.FullMethod, trace.SpanKindServer, arrival)
+	if waited && span.IsRecording() {
+		_, wait := t.tracer.Start(ctx, "stream queue", trace.WithTimestamp(arrival))
+		wait.End()
+	}
 	response, err := handle(ctx, request)
 	if span.IsRecording() { // Most calls of a busy server are not sampled.
 		describe(span, calls.SubjectOf(request, response))
@@ -37,7 +43,7 @@ func (t *Tracer) InterceptStream(service any, stream grpc.ServerStream, info *gr
 	if !calls.IsOurs(info.FullMethod) || info.FullMethod == boarddv1.GameService_Play_FullMethodName {
 		return handle(service, stream)
 	}
-	ctx, span := t.start(continued(stream.Context()), info.FullMethod, trace.SpanKindServer)
+	ctx, span := t.start(continued(stream.Context()), info.FullMethod, trace.SpanKindServer, time.Now())
 	followed := calls.NewStream(ctx, stream)
 	err := handle(service, followed)
 	describe(span, followed.Subject())
@@ -50,7 +56,7 @@ func (t *Tracer) Forward(ctx context.Context, method, node string, attempt func(
 	if t == nil || !trace.SpanFromContext(ctx).IsRecording() {
 		return attempt(ctx)
 	}
-	ctx, span := t.start(ctx, method, trace.SpanKindClient)
+	ctx, span := t.start(ctx, method, trace.SpanKindClient, time.Now())
 	span.SetAttributes(attribute.String("boardd.node", node))
 	err := attempt(ctx)
 	end(span, err)
@@ -62,15 +68,16 @@ func (t *Tracer) Serve(ctx context.Context, method string, headers map[string]st
 	if t == nil || len(headers) == 0 {
 		return serve(ctx)
 	}
-	ctx, span := t.start(w3c.Extract(ctx, propagation.MapCarrier(headers)), method, trace.SpanKindServer)
+	ctx, span := t.start(w3c.Extract(ctx, propagation.MapCarrier(headers)), method, trace.SpanKindServer, time.Now())
 	err := serve(ctx)
 	end(span, err)
 	return err
 }
 
-func (t *Tracer) start(ctx context.Context, method string, kind trace.SpanKind) (context.Context, trace.Span) {
+func (t *Tracer) start(ctx context.Context, method string, kind trace.SpanKind, began time.Time) (context.Context, trace.Span) {
 	name := strings.TrimPrefix(method, "/")
-	return t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithAttributes(semconv.RPCSystemNameGRPC, semconv.RPCMethod(name)))
+	return t.tracer.Start(ctx, name, trace.WithSpanKind(kind), trace.WithTimestamp(began),
+		trace.WithAttributes(semconv.RPCSystemNameGRPC, semconv.RPCMethod(name)))
 }
 
 func describe(span trace.Span, subject calls.Subject) {
