@@ -9,6 +9,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -245,6 +246,15 @@ func TestARequestThatDoesNotArriveIsEnded(t *testing.T) {
 	}
 	stalled.Wait()
 	contains(t, answerTo(t, upload), "Grpc-Status:[4]", "did not arrive within 2s")
+	s.awaitFailure("ImportGames", "SLOW_CLIENT", 1)
+	s.awaitFailure("GetGame", "SLOW_CLIENT", 2) // There is one for each port.
+}
+
+// awaitFailure waits until the log has some lines for calls that have failed for a reason.
+func (s *server) awaitFailure(method, reason string, lines int) {
+	s.t.Helper()
+	line := regexp.MustCompile(`msg="call failed" method=` + method + ` .* reason=` + reason)
+	eventually(s.t, "the log tells of "+reason+" in "+method, func() bool { return len(line.FindAllString(s.log.String(), -1)) == lines })
 }
 
 func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
@@ -281,6 +291,7 @@ func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 		_, err = unread.Recv()
 	}
 	contains(t, outcome(0, err), "ResourceExhausted SLOW_WATCHER")
+	s.awaitFailure("WatchGame", "SLOW_WATCHER", 1)
 
 	must(s.MakeMove(t.Context(), &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"}))(t)
 	must(quiet.Recv())(t)

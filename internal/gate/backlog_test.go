@@ -66,7 +66,7 @@ func (q queue) SendMsg(r any) error {
 func TestAStreamWaitsItsTurnOnceTheBacklogIsHalfFull(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		g, q := &Gate{timeout: time.Hour}, queue{taken: make(chan *response, 3)}
-		stream := &gatedStream{ServerStream: q, call: grpcCall{Admission: &Admission{gate: g}}}
+		stream := &gatedStream{ServerStream: q, call: &grpcCall{Admission: &Admission{gate: g}}}
 		hold(t, &g.backlog, maxBacklogBytes/2-messageOverhead)
 		go func() {
 			for range cap(q.taken) {

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"google.golang.org/grpc"
@@ -57,26 +58,41 @@ type grpcCall struct {
 	client net.Conn
 
 	reading, sending *time.Timer
+	timedOut         atomic.Pointer[actors.Error] // set when one of those has ended the call
 }
 
-func (g *Gate) admitGRPC(ctx context.Context) (grpcCall, error) {
+func (g *Gate) admitGRPC(ctx context.Context) (*grpcCall, error) {
 	w := grpc.ServerTransportStreamFromContext(ctx).(wire)
 	conn := handshake.Connection(ctx)
 	if w.RecvCompress() != "" {
 		_ = w.SetSendCompress(encoding.Identity) // a compressor takes 1 MB; this fails only once the call has ended
 	}
 	a, err := g.admit(w.Method(), shim.Authorization(ctx), origin{address: conn.RemoteAddr().String(), conn: conn})
-	return grpcCall{Admission: a, wire: w, client: conn}, err
+	return &grpcCall{Admission: a, wire: w, client: conn}, err
 }
 
 // limitWait ends the call unless the timer is stopped in time. A stream uses one timer again and again.
 func (c *grpcCall) limitWait(timer **time.Timer, cause func(*Gate) *actors.Error) *time.Timer {
-	if g, w := c.gate, c.wire; *timer == nil {
-		*timer = time.AfterFunc(g.timeout, func() { _ = w.WriteStatus(cause(g).GRPCStatus()) })
+	if *timer == nil {
+		*timer = time.AfterFunc(c.gate.timeout, func() { c.timeOut(cause(c.gate)) })
 	} else {
-		(*timer).Reset(g.timeout)
+		(*timer).Reset(c.gate.timeout)
 	}
 	return *timer
+}
+
+func (c *grpcCall) timeOut(cause *actors.Error) {
+	c.timedOut.Store(cause)
+	_ = c.wire.WriteStatus(cause.GRPCStatus()) // The call may have ended already.
+}
+
+// causeOf returns the timeout that has made a read or a write fail, if one has.
+// The error itself then says only that the call was cancelled.
+func (c *grpcCall) causeOf(err error) error {
+	if cause := c.timedOut.Load(); err != nil && cause != nil {
+		return cause
+	}
+	return err
 }
 
 func (g *Gate) slowReader() *actors.Error {
@@ -138,7 +154,7 @@ func (s gatedServer) RegisterService(service *grpc.ServiceDesc, implementation a
 				return nil, err
 			}
 			defer call.Leave()
-			receive := func(request any) error { return call.Refuse(call.receive(request, true, true)) }
+			receive := func(request any) error { return call.Refuse(call.causeOf(call.receive(request, true, true))) }
 			message, err := method.Handler(service, ctx, receive, intercept)
 			if err != nil {
 				return nil, err
@@ -160,7 +176,7 @@ func (g *Gate) interceptStream(service any, stream grpc.ServerStream, info *grpc
 
 type gatedStream struct {
 	grpc.ServerStream
-	call       grpcCall
+	call       *grpcCall
 	oneRequest bool
 	received   int
 	lastSent   <-chan struct{}
@@ -170,9 +186,9 @@ func (s *gatedStream) RecvMsg(request any) error {
 	s.received++
 	if s.call.wire.Method() == boarddv1.GameService_Play_FullMethodName {
 		defer s.call.release() // each of its calls is admitted by itself
-		return s.call.receive(request, false, false)
+		return s.call.causeOf(s.call.receive(request, false, false))
 	}
-	return s.call.receive(request, s.received == 1, s.oneRequest)
+	return s.call.causeOf(s.call.receive(request, s.received == 1, s.oneRequest))
 }
 
 func (s *gatedStream) SendMsg(message any) error {
@@ -183,7 +199,7 @@ func (s *gatedStream) SendMsg(message any) error {
 		select {
 		case <-s.lastSent:
 		case <-s.Context().Done():
-			return status.FromContextError(s.Context().Err()).Err()
+			return s.call.causeOf(status.FromContextError(s.Context().Err()).Err())
 		}
 	}
 	response, err := backlog.add(message, messageOverhead, s.call.client)
@@ -191,5 +207,5 @@ func (s *gatedStream) SendMsg(message any) error {
 		return err
 	}
 	s.lastSent = response.sent
-	return s.ServerStream.SendMsg(response)
+	return s.call.causeOf(s.ServerStream.SendMsg(response))
 }
