@@ -32,7 +32,7 @@ type Config struct {
 	Games    actors.Config // but for its Journal
 }
 
-// addresses returns where the ports will listen. That for HTTP is nil if the port is off.
+// addresses returns where the ports will listen. The HTTP address is nil if that port is off.
 func (c *Config) addresses() (grpc, http *net.TCPAddr, err error) {
 	grpc, err = c.resolve("--grpc", c.GRPC)
 	if err == nil && c.HTTP != "" {

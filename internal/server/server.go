@@ -122,7 +122,7 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.register(bridge)
 	s.web = web.New(web.Config{
 		Bridge: bridge, Metrics: s.metrics.handler(), Healthy: s.health.ok,
-		Gate: entrance, Access: s.Access, Refused: reports.refused, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
+		Gate: entrance, Access: s.Access, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
 		Connections: connections, TLS: config.TLS, Patience: config.Patience, Log: s.log,
 	})
 	if s.IsOpen() {

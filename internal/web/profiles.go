@@ -24,8 +24,8 @@ func (c *Config) profile(serve http.HandlerFunc) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		// Whatever is not named as another role's needs the admin's.
 		if _, err := c.Access.Standing(r.Header.Get("Authorization"), profilesPath); err != nil {
-			c.Refused(profilesPath, r.RemoteAddr, err) // The rest of the path is the client's text, which must not become a metric's label.
-			refusePlainly(w, err)
+			// The rest of the path is the client's text, which must not become a metric's label.
+			refusePlainly(w, c.Gate.Refuse(profilesPath, r.RemoteAddr, err))
 			return
 		}
 		if given := r.FormValue("seconds"); given != "" && !isProfileLength(given) {

@@ -35,10 +35,9 @@ type Config struct {
 
 	Gate    *gate.Gate
 	Access  *shim.Access
-	Refused func(path, client string, err error) // hears of calls that are refused outside the gate
-	Closed  bool                                 // playing needs a token
-	Hosts   []string                             // names, besides localhost, by which a server that is not closed may be called
-	Origins []string                             // from [ParseOrigins]
+	Closed  bool     // playing needs a token
+	Hosts   []string // names, besides localhost, by which a server that is not closed may be called
+	Origins []string // from [ParseOrigins]
 
 	Connections *connlimit.Table
 	TLS         *tls.Config   // nil for plain text
@@ -117,8 +116,7 @@ func (c *Config) role(w http.ResponseWriter, r *http.Request) {
 }
 
 func (c *Config) refuse(w http.ResponseWriter, r *http.Request, err error) {
-	c.Refused(r.URL.Path, r.RemoteAddr, err)
-	refusePlainly(w, err)
+	refusePlainly(w, c.Gate.Refuse(r.URL.Path, r.RemoteAddr, err))
 }
 
 func (c *Config) health(w http.ResponseWriter, _ *http.Request) {

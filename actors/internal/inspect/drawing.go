@@ -30,7 +30,7 @@ type drawing struct {
 	syncsAll bool
 
 	attempts   int
-	rolledBack bool                  // the present attempt has been
+	rolledBack bool                  // The present attempt has been rolled back.
 	restarts   map[int]trace.Span    // by the actor's address
 	atJournal  map[string]trace.Span // by the request's stamp
 }
