@@ -257,6 +257,25 @@ func (s *server) awaitFailure(method, reason string, lines int) {
 	eventually(s.t, "the log tells of "+reason+" in "+method, func() bool { return len(line.FindAllString(s.log.String(), -1)) == lines })
 }
 
+func TestAGatewayThatStopsReadingIsLogged(t *testing.T) {
+	t.Parallel()
+	s := serve(t, "--client-timeout", "3s")
+	// The server finds the first stream open, the second closed, and the third with more calls than it will read.
+	for i, calls := range []int{3000, 3000, 12_000} {
+		wire := must(boarddv1.NewGameServiceClient(s.dialDeaf()).Play(t.Context()))(t)
+		go func() {
+			for n := range calls {
+				undo := &boarddv1.PlayRequest_Undo{Undo: &boarddv1.UndoRequest{GameId: fmt.Sprintf("%060d", n)}}
+				_ = wire.Send(&boarddv1.PlayRequest{Call: undo}) // The server may have ended the stream.
+			}
+			if i == 1 {
+				_ = wire.CloseSend()
+			}
+		}()
+	}
+	s.awaitFailure("Play", "SLOW_WATCHER", 3)
+}
+
 func TestAClientThatStopsReadingLosesItsPlace(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--client-timeout", "3s")

@@ -3,6 +3,7 @@
 package play
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -63,8 +64,10 @@ type stream struct {
 	authorization, address  string
 	traceparent, tracestate []string // the values of its headers
 	window                  *semaphore.Weighted
-	sending                 sync.Mutex
 	end                     context.CancelCauseFunc
+
+	sending sync.Mutex
+	tooSlow error // set if the gate has ended the stream because the client took no answer
 
 	mu     sync.Mutex
 	queues map[string][]*call // for each game with a call under way, those that wait behind it
@@ -91,9 +94,15 @@ func (p *Server) Serve(wire boarddv1.GameService_PlayServer) error {
 		s.awaitAnswers()
 		gate.End(ctx, context.Cause(ctx))
 	})()
-	defer s.awaitAnswers()
+	err := s.receiveCalls(ctx)
+	s.awaitAnswers()
+	return cmp.Or(s.tooSlow, err)
+}
+
+// receiveCalls starts each call that arrives, until the client has closed its side or the stream has ended.
+func (s *stream) receiveCalls(ctx context.Context) error {
 	for {
-		request, err := wire.Recv()
+		request, err := s.wire.Recv()
 		switch {
 		case errors.Is(err, io.EOF):
 			return nil
@@ -143,7 +152,7 @@ func (s *stream) enqueue(c *call) (first bool, err error) {
 		s.queues[c.gameID] = nil
 		return true, nil
 	case s.isFull(waiting, c):
-		return false, gate.Exhausted("QUEUE_FULL", "too many calls like this one are waiting on the stream for the game %.64q", c.gameID)
+		return false, gate.Exhausted("QUEUE_FULL", "too many calls like this one are waiting on the stream for its game")
 	default:
 		c.ctx = calls.WithArrival(c.ctx, time.Now())
 		s.queues[c.gameID] = append(waiting, c)
@@ -226,5 +235,9 @@ func (s *stream) answer(response *boarddv1.PlayResponse) {
 	defer s.window.Release(1)
 	s.sending.Lock()
 	defer s.sending.Unlock()
-	_ = s.wire.Send(response) // a failure ends the stream, which Recv reports
+	// Any other failure only says that the stream has ended.
+	err := s.wire.Send(response)
+	if err != nil && actors.ReasonOf(err) == "SLOW_WATCHER" {
+		s.tooSlow = err
+	}
 }
