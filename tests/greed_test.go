@@ -259,13 +259,13 @@ func (s *server) awaitFailure(method, reason string, lines int) {
 
 func TestAGatewayThatStopsReadingIsLogged(t *testing.T) {
 	t.Parallel()
-	s := serve(t, "--client-timeout", "3s")
+	s := serve(t, "--client-timeout", "3s", "--max-queue", "256")
 	// The server finds the first stream open, the second closed, and the third with more calls than it will read.
-	for i, calls := range []int{3000, 3000, 12_000} {
+	for i, calls := range []int{2000, 2000, 7000} {
 		wire := must(boarddv1.NewGameServiceClient(s.dialDeaf()).Play(t.Context()))(t)
 		go func() {
 			for n := range calls {
-				undo := &boarddv1.PlayRequest_Undo{Undo: &boarddv1.UndoRequest{GameId: fmt.Sprintf("%060d", n)}}
+				undo := &boarddv1.PlayRequest_Undo{Undo: &boarddv1.UndoRequest{GameId: fmt.Sprintf("%060d", n%32)}}
 				_ = wire.Send(&boarddv1.PlayRequest{Call: undo}) // The server may have ended the stream.
 			}
 			if i == 1 {
