@@ -127,8 +127,8 @@ func judgeHarm(t *testing.T, games, files map[string]string) {
 		t.Fatal(output)
 	}
 	if report.Refusal != "" {
-		// The port is no address, so that a server which accepts the store ends too.
-		output, _ := run(t, "serve", "--data", folder, "--grpc", "127.0.0.1:99999")
+		// The port is taken, so that a server which accepts the store ends too.
+		output, _ := run(t, "serve", "--data", folder, "--grpc", takenAddress(t))
 		contains(t, output, report.Refusal, "nothing was changed")
 	}
 	if !maps.Equal(filesOf(t, folder), files) {

@@ -73,6 +73,13 @@ func run(t *testing.T, args ...string) (string, bool) {
 	return string(output), err == nil
 }
 
+// takenAddress returns an address at which no server can listen during the test.
+func takenAddress(t *testing.T) string {
+	listener := must(net.Listen("tcp", "127.0.0.1:0"))(t)
+	t.Cleanup(func() { _ = listener.Close() })
+	return listener.Addr().String()
+}
+
 // server is a running boardd with a connection to it.
 type server struct {
 	boarddv1.GameServiceClient

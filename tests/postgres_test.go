@@ -59,8 +59,8 @@ func TestASchema1DatabaseOpensWhole(t *testing.T) {
 
 func refusedBesideOlderNode(t *testing.T, url, address string) {
 	t.Helper()
-	// The port is no address, so that a server which accepts the database ends too.
-	output, _ := run(t, "serve", "--postgres", url, "--cluster", "127.0.0.1:0", "--grpc", "127.0.0.1:99999")
+	// The port is taken, so that a server which accepts the database ends too.
+	output, _ := run(t, "serve", "--postgres", url, "--cluster", "127.0.0.1:0", "--grpc", takenAddress(t))
 	contains(t, output, "an older boardd is serving it", address, "stop all the older nodes, and then start this one")
 }
 
