@@ -43,7 +43,7 @@ func DefaultConfig(journal Journal) Config {
 			MaxQueue:     256,
 			MaxVersion:   100_000,
 			MaxLongBytes: 32 << 20,
-			Dispatcher:   RunQueue,
+			Dispatcher:   RunQueues(),
 			Overloaded:   new(supervisor.Load).Overloaded,
 			Clock:        supervisor.SystemClock{},
 			Logger:       slog.New(slog.DiscardHandler),
@@ -53,7 +53,13 @@ func DefaultConfig(journal Journal) Config {
 	}
 }
 
-// RunQueue is the default dispatcher: a game's actors take turns on one goroutine.
+// RunQueues makes the default dispatchers. Each is a [RunQueue], and they share their goroutines.
+func RunQueues() func() actor.Dispatcher {
+	start := new(dispatch.Pool).Go
+	return func() actor.Dispatcher { return dispatch.NewRunQueue(start) }
+}
+
+// RunQueue is a dispatcher under which the actors of one game take turns on one goroutine.
 func RunQueue() actor.Dispatcher { return dispatch.NewRunQueue(dispatch.Go) }
 
 // Goroutines is protoactor's stock dispatcher, under which squares run in parallel.

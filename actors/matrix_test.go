@@ -95,7 +95,7 @@ func TestEveryFaultAtEveryMessage(t *testing.T) {
 						t.Run(fmt.Sprintf("%s/%s/%s %s at message %d", s.Name, dispatcher, victim, mishap, at), func(t *testing.T) {
 							t.Parallel()
 							bubble(t, func(r *rig) { scene(s).survive(r, victims[victim], mishaps[mishap], at) },
-								func(c *actors.Config) { c.Dispatcher = dispatchers[dispatcher] })
+								dispatchers[dispatcher])
 						})
 					}
 				}

@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"testing/synctest"
 	"time"
 
-	"github.com/asynkron/protoactor-go/actor"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/protobuf/proto"
 
@@ -26,8 +26,12 @@ import (
 // nothing, and a duration measures the protocol and not the machine.
 
 var (
-	system      = actors.NewSystem()
-	dispatchers = map[string]func() actor.Dispatcher{"queue": actors.RunQueue, "goroutine": actors.Goroutines}
+	system = actors.NewSystem()
+	// The default's goroutines must not be shared between bubbles, so each rig keeps its own.
+	dispatchers = map[string]func(*actors.Config){
+		"queue":     func(*actors.Config) {},
+		"goroutine": func(c *actors.Config) { c.Dispatcher = actors.Goroutines },
+	}
 )
 
 // rig is a set of games with one called "g".
@@ -37,6 +41,8 @@ type rig struct {
 	config actors.Config
 	disk   *disk
 	posts  sync.Map
+
+	maxGames int // from the next restart on, in place of 50
 }
 
 // disk is a disk in memory that can be slow, full or broken.
@@ -128,10 +134,8 @@ func bubble(t *testing.T, test func(r *rig), options ...func(*actors.Config)) {
 
 func underBothDispatchers(t *testing.T, test func(r *rig)) {
 	t.Helper()
-	for name, dispatcher := range dispatchers {
-		t.Run(name, func(t *testing.T) {
-			bubble(t, test, func(c *actors.Config) { c.Dispatcher = dispatcher })
-		})
+	for name, setDispatcher := range dispatchers {
+		t.Run(name, func(t *testing.T) { bubble(t, test, setDispatcher) })
 	}
 }
 
@@ -144,7 +148,7 @@ func (r *rig) close() {
 }
 
 func (r *rig) openStore() *journal.Store {
-	store, err := journal.New(r.disk, journal.Options{MaxGames: 50})
+	store, err := journal.New(r.disk, journal.Options{MaxGames: cmp.Or(r.maxGames, 50)})
 	if err != nil {
 		r.Fatal(err)
 	}

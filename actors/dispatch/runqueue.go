@@ -2,26 +2,25 @@
 //
 // protoactor's stock dispatcher starts a goroutine each time a mailbox wakes,
 // which costs far more than the work a square does. A [RunQueue] lets a group
-// of actors take turns on one goroutine instead.
+// of actors take turns on one goroutine instead, and a [Pool] lets many groups share theirs.
 package dispatch
 
 import "sync"
 
 // RunQueue is a protoactor Dispatcher that runs its actors one after another,
-// on a goroutine that lives only while there is work.
+// and has a goroutine only while there is work.
 type RunQueue struct {
 	start func(func())
 
 	mu      sync.Mutex
-	tasks   []func()
-	next    int    // the first task not yet taken
+	waiting tasks
 	running bool   // some goroutine is draining the queue
 	shift   uint32 // rises at each hand-off
 	drain   func() // is what that goroutine runs
 }
 
 // NewRunQueue returns an empty queue that gets its goroutines from start,
-// which is usually [Go].
+// which is [Go] or [Pool.Go].
 func NewRunQueue(start func(func())) *RunQueue { return &RunQueue{start: start} }
 
 // Go runs f on a new goroutine.
@@ -48,7 +47,7 @@ func growStack(i int) byte {
 // Schedule queues the work of one mailbox.
 func (q *RunQueue) Schedule(task func()) {
 	q.mu.Lock()
-	q.tasks = append(q.tasks, task)
+	q.waiting.add(task)
 	if q.running {
 		q.mu.Unlock()
 		return
@@ -94,20 +93,12 @@ func (q *RunQueue) take(shift uint32) func() {
 	if shift != q.shift {
 		return nil
 	}
-	if len(q.tasks) == 0 {
-		if q.running = false; cap(q.tasks) > 8 {
-			q.tasks = nil // room for waking every actor at once, which is rare
-		}
-		return nil
+	if !q.waiting.empty() {
+		return q.waiting.take()
 	}
-	task := q.tasks[q.next]
-	q.next++
-	// Sliding the rest down once half is spent keeps a queue that never
-	// empties from growing.
-	if 2*q.next >= len(q.tasks) {
-		rest := copy(q.tasks, q.tasks[q.next:])
-		clear(q.tasks[rest:])
-		q.tasks, q.next = q.tasks[:rest], 0
+	q.running = false
+	if cap(q.waiting.all) > 8 {
+		q.waiting = tasks{} // It had room for waking every actor at once, which is rare.
 	}
-	return task
+	return nil
 }

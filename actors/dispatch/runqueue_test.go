@@ -22,8 +22,8 @@ func TestTasksRunInOrderAndAQueueThatNeverEmptiesStaysSmall(t *testing.T) {
 			q.Schedule(task(n))
 		}
 	})
-	if len(order) != 10_003 || !slices.IsSorted(order) || cap(q.tasks) > 16 {
-		t.Errorf("%d tasks ran, sorted: %v, with room for %d", len(order), slices.IsSorted(order), cap(q.tasks))
+	if len(order) != 10_003 || !slices.IsSorted(order) || cap(q.waiting.all) > 16 {
+		t.Errorf("%d tasks ran, sorted: %v, with room for %d", len(order), slices.IsSorted(order), cap(q.waiting.all))
 	}
 }
 

@@ -1,0 +1,51 @@
+package dispatch
+
+import (
+	"runtime"
+	"sync"
+)
+
+// Pool runs short tasks on goroutines that they share, since starting a goroutine
+// costs about as much as a square's work. It has none while it has no work. The zero Pool is ready.
+//
+// A task that hangs holds up no other: while any task waits, there is a spare
+// goroutine that has yet to take its first.
+type Pool struct {
+	mu       sync.Mutex
+	waiting  tasks
+	hasSpare bool
+}
+
+// Go runs a task soon, on some other goroutine.
+func (p *Pool) Go(task func()) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.waiting.add(task)
+	p.keepSpare()
+}
+
+// keepSpare needs the lock.
+func (p *Pool) keepSpare() {
+	if !p.hasSpare && !p.waiting.empty() {
+		p.hasSpare = true
+		go p.work()
+	}
+}
+
+func (p *Pool) work() {
+	// Go runs a new goroutine ahead of all others. Under steady load, one spare after
+	// another would so starve a task that was preempted, and the watchdog would take it for hung.
+	// While this one waits its turn, more tasks gather for it.
+	runtime.Gosched()
+	p.mu.Lock()
+	p.hasSpare = false
+	for !p.waiting.empty() {
+		task := p.waiting.take()
+		p.keepSpare()
+		p.mu.Unlock()
+		growStack(0)
+		task()
+		p.mu.Lock()
+	}
+	p.mu.Unlock()
+}
