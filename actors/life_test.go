@@ -173,6 +173,46 @@ func TestGamesSleepAndWake(t *testing.T) {
 	})
 }
 
+// finishGames plays some new games to their end.
+func (r *rig) finishGames(count int) {
+	for range count {
+		id := r.change(&boarddv1.CreateGameRequest{}).Id
+		r.must(&boarddv1.ResignRequest{GameId: id})
+	}
+}
+
+func TestOnlyTheLatestFinishedGamesStayLive(t *testing.T) {
+	bubble(t, func(r *rig) {
+		wantLive := func(want int64, why string) {
+			r.Helper()
+			if live := r.Stats().LiveGames; live != want {
+				r.Errorf("%d games are live, and not %d, %s", live, want, why)
+			}
+		}
+		r.maxGames = 1000
+		r.restart()
+		mated := r.start("", "f3 e5 g4 Qh4")
+		r.finishGames(100)
+		wantLive(64, "after 101 have ended")
+		if !proto.Equal(r.game(), mated) {
+			r.Errorf("woke as %v", r.game())
+		}
+		wantLive(64, "after one has been read")
+
+		d := r.attach(1000)
+		r.finishGames(100)
+		wantLive(65, "while one has a debugger")
+		d.detach()
+		synctest.Wait()
+		r.game()
+		wantLive(64, "once that has left")
+
+		r.must(&boarddv1.UndoRequest{GameId: "g"})
+		r.finishGames(100)
+		wantLive(65, "when one goes on again")
+	})
+}
+
 func TestLimitsRefuseAtOnce(t *testing.T) {
 	bubble(t, func(r *rig) {
 		r.start("", "e4")

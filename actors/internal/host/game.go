@@ -23,6 +23,7 @@ type Game struct {
 	committed atomic.Pointer[hosting.Publish] // written under mu
 	stored    atomic.Uint64
 	excess    atomic.Int64 // the bytes last reserved in Host.live, for reading without Host.mu
+	noted     atomic.Bool  // it is in Host.finished
 
 	mu                  sync.Mutex
 	tree                *Tree   // nil once closed or set aside

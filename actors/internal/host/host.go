@@ -32,6 +32,8 @@ type services struct {
 	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
 	// reserveMemory is the Host's method of that name.
 	reserveMemory func(g *Game, excess int64, taken bool) bool
+	// onFinished is told of a game that has answered a call, and is over.
+	onFinished func(g *Game)
 }
 
 // Now reads both of the server's clocks.
@@ -45,18 +47,19 @@ type Host struct {
 	started time.Time
 	closing chan struct{}
 
-	mu      sync.Mutex
-	live    *live.Table[*Game] // A game that is removed from it must then be closed, without the lock.
-	sweeper supervisor.Timer
-	refuses bool // Close has begun
-	stopped bool // Close has taken the games, and no more may wake
+	mu       sync.Mutex
+	live     *live.Table[*Game] // A game that is removed from it must then be closed, without the lock.
+	finished []string           // the ids of the games last found to be over, the oldest first
+	sweeper  supervisor.Timer
+	refuses  bool // Close has begun
+	stopped  bool // Close has taken the games, and no more may wake
 }
 
 // New returns a host with no game live. Flags do not fall until [Host.Start].
 func New(config Config, hooks Hooks) *Host {
 	h := &Host{live: live.NewTable((*Game).idle), started: config.Clock.Now(), closing: make(chan struct{})}
 	h.Config, h.Hooks = config, hooks
-	h.evict = h.remove
+	h.evict, h.onFinished = h.remove, h.noteFinished
 	h.services.reserveMemory = h.reserveMemory
 	h.timekeeper = timekeeper{journal: config.Journal, clock: config.Clock, shared: config.Sharing != nil, poke: h.poke, calling: map[string]bool{}}
 	return h

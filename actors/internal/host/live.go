@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/hosting"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -116,6 +117,33 @@ func (h *Host) sweep() {
 	for _, g := range sleepers {
 		g.close(nil)
 	}
+}
+
+// keptFinished is how many of the games that have ended stay live, for the calls that often
+// follow an end. The collector marks the actors of every live game, and so slows the games in play.
+const keptFinished = 64
+
+// noteFinished is services.onFinished. It puts the game to sleep that has been noted longest ago, unless that
+// is in use. The next call to such a game notes it again.
+func (h *Host) noteFinished(g *Game) {
+	h.mu.Lock()
+	h.finished = append(h.finished, g.ID)
+	var oldest *Game
+	if len(h.finished) > keptFinished {
+		oldest, h.finished = h.live.Find(h.finished[0]), h.finished[1:]
+	}
+	sleeps := oldest != nil && oldest.noted.Swap(false) && oldest.idle() && isOver(oldest.Committed())
+	if sleeps {
+		h.live.Remove(oldest.ID)
+	}
+	h.mu.Unlock()
+	if sleeps {
+		oldest.close(nil)
+	}
+}
+
+func isOver(committed *hosting.Publish) bool {
+	return committed != nil && committed.Game.View().Status != boarddv1.Status_STATUS_ONGOING
 }
 
 // Visit is for work that goes through many games. It returns a function that
