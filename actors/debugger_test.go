@@ -197,7 +197,7 @@ func TestOnlySoManyGamesAreRecorded(t *testing.T) {
 		r.must(&boarddv1.CreateGameRequest{GameId: "other"})
 		r.must(&boarddv1.GetGameRequest{GameId: "other"})
 		d := r.attach(10)
-		if len(d.first.Messages) != 0 || !strings.Contains(d.first.State.Placement, "4P3") {
+		if len(d.first.Operations) != 1 || !d.first.Operations[0].Replayed || !strings.Contains(d.first.State.Placement, "4P3") {
 			r.Errorf("got %v", d.first)
 		}
 		r.isRefusal(r.Attach(r.Context(), &boarddv1.AttachRequest{GameId: "other"}, d.stream), codes.ResourceExhausted, "TOO_MANY_WATCHERS")

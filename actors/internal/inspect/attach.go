@@ -37,9 +37,13 @@ func (in *Inspector) Attach(ctx context.Context, request *boarddv1.AttachRequest
 	}
 	defer r.leave(id)
 
+	var earlier []record
+	if cursor == 0 { // Otherwise the log is full, and has lost the operations that follow these.
+		earlier = r.replayUnrecorded()
+	}
 	var sent *boarddv1.DebugState
-	for {
-		response := r.fetch(&cursor)
+	for ; ; earlier = nil {
+		response := r.fetch(earlier, &cursor)
 		response.DebuggerId, response.State = id, r.state()
 		if len(response.Messages) > 0 || !proto.Equal(response.State, sent) {
 			if sent = response.State; stream.Send(response) != nil {
@@ -86,12 +90,21 @@ func (r *recorder) leave(id string) {
 	then()
 }
 
-// fetch returns what has been recorded since cursor. Only the copying holds up the game.
-func (r *recorder) fetch(cursor *uint64) *boarddv1.AttachResponse {
+// replayUnrecorded returns the messages of the last plies before the recording began.
+func (r *recorder) replayUnrecorded() []record {
+	r.mu.Lock()
+	found := r.found
+	r.mu.Unlock()
+	return replayLastPlies(*found, r.firstID)
+}
+
+// fetch returns some earlier records, and what has been recorded since cursor. Only the copying holds up the game.
+func (r *recorder) fetch(earlier []record, cursor *uint64) *boarddv1.AttachResponse {
 	var operations []operation
 	var last *operation
 	r.mu.Lock()
 	records, missed := r.ReadComplete(cursor)
+	records = append(earlier, records...)
 	for _, entry := range append(slices.Clip(records), r.Held()...) {
 		if op := entry.Extra; op != last && !slices.ContainsFunc(operations, func(known operation) bool { return known.id == op.id }) {
 			operations = append(operations, *op)
@@ -149,8 +162,9 @@ func viewRecords(records []record) (messages []*boarddv1.Message) {
 }
 
 func (o *operation) view() *boarddv1.Operation {
-	view := &boarddv1.Operation{
-		Id: o.id, Name: o.name, Detail: o.detail, Placement: o.before.Placement(), Time: timestamppb.New(o.time), Done: o.done,
+	view := &boarddv1.Operation{Id: o.id, Name: o.name, Detail: o.detail, Placement: o.before.Placement(), Done: o.done, Replayed: o.replayed}
+	if !o.replayed {
+		view.Time = timestamppb.New(o.time)
 	}
 	if refused, ok := errors.AsType[*api.Error](o.err); ok {
 		view.Refusal = &boarddv1.Refusal{

@@ -6,9 +6,17 @@ import (
 	"context"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
+)
+
+// Recording makes a move a tenth dearer, and nobody follows games that wake faster than
+// this. The others are recorded from when a debugger attaches, and their last moves are replayed.
+const (
+	recordedWakes = 16
+	recordedEvery = 10 * time.Second
 )
 
 // Inspector keeps the recorders of one host's games. Set both fields before use.
@@ -18,13 +26,22 @@ type Inspector struct {
 
 	mu        sync.Mutex
 	recorders []*recorder // the oldest first
+	since     time.Time   // when the count of wakes began
+	wakes     int
 }
 
-// OnWake starts to record a game, if there is room.
+// OnWake starts to record a game, if there is room and few others have just woken.
 func (in *Inspector) OnWake(g *host.Game) {
 	in.mu.Lock()
 	defer in.mu.Unlock()
-	in.record(g)
+	now := g.Clock.Now()
+	if now.Sub(in.since) >= recordedEvery {
+		in.since, in.wakes = now, 0
+	}
+	in.wakes++
+	if in.wakes <= recordedWakes {
+		in.record(g)
+	}
 }
 
 // record gives a game a recorder, at the cost of the game that has had one

@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"sync"
 	"time"
 
@@ -23,12 +24,15 @@ type recorder struct {
 	game     *host.Game
 	stop     func()
 	onClosed func(*recorder)
-	users    int // guarded by Inspector.mu
+	users    int    // guarded by Inspector.mu
+	firstID  uint64 // The ids from here on are kept for a replay, and the log's follow them.
 
 	mu sync.Mutex
 	stepper.Stepper[*operation]
 	debuggers   []string
 	breakpoints []*boarddv1.Breakpoint
+
+	found *game.Game // as the recording began; nil until the game has been read
 
 	callID   uint64     // of the latest call,
 	asked    *operation // and its operation
@@ -49,6 +53,7 @@ type operation struct {
 	time         time.Time
 	before       board.Quad
 	begun, done  bool
+	replayed     bool // It has no time, since it was not recorded.
 	err          error
 }
 
@@ -56,7 +61,8 @@ type record = stepper.Record[*operation]
 
 func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 	r := &recorder{game: g, onClosed: onClosed, stale: game.AllSquares}
-	r.LastID = uint64(g.Clock.Now().UnixMicro()) // so that ids keep rising across sleep and restarts
+	r.firstID = uint64(g.Clock.Now().UnixMicro()) // so that ids keep rising across sleep and restarts
+	r.LastID = r.firstID + replayedIDs
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	stopReceipts := g.Post.OnReceipt(r.noteReceipt)
@@ -68,7 +74,7 @@ func newRecorder(g *host.Game, onClosed func(*recorder)) *recorder {
 	}
 	g.SetObserver(r)
 	if committed := g.Committed(); committed != nil {
-		r.quad, r.stale = committed.Game.Core.Mirror(), 0
+		r.found, r.quad, r.stale = committed.Game.Core, committed.Game.Core.Mirror(), 0
 		for s := range game.AllSquares.Squares() {
 			r.histories[s] = committed.Game.Core.History(s)
 		}
@@ -182,7 +188,7 @@ func (r *recorder) Observe(effect any) {
 	r.evidence.observe(effect, r.game)
 	switch e := effect.(type) {
 	case *hosting.Publish:
-		r.loading = false
+		r.found, r.loading = cmp.Or(r.found, e.Game.Core), false
 	case coordinator.Rested:
 		r.current = nil
 	case hosting.Serving:

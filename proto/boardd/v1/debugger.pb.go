@@ -289,7 +289,11 @@ type Operation struct {
 	// Whether the caller has had its answer. Always true of a wake or a repair.
 	Done bool `protobuf:"varint,6,opt,name=done,proto3" json:"done,omitempty"`
 	// Set if the answer was an error.
-	Refusal       *Refusal `protobuf:"bytes,7,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	Refusal *Refusal `protobuf:"bytes,7,opt,name=refusal,proto3" json:"refusal,omitempty"`
+	// Set if the move's messages were not recorded, and a copy of the game has
+	// made it again to show them. It then has no time, and shows none of the
+	// faults that the move may have met.
+	Replayed      bool `protobuf:"varint,8,opt,name=replayed,proto3" json:"replayed,omitempty"`
 	unknownFields protoimpl.UnknownFields
 	sizeCache     protoimpl.SizeCache
 }
@@ -371,6 +375,13 @@ func (x *Operation) GetRefusal() *Refusal {
 		return x.Refusal
 	}
 	return nil
+}
+
+func (x *Operation) GetReplayed() bool {
+	if x != nil {
+		return x.Replayed
+	}
+	return false
 }
 
 type Refusal struct {
@@ -677,7 +688,7 @@ const file_boardd_v1_debugger_proto_rawDesc = "" +
 	"generation\x12#\n" +
 	"\rmailbox_depth\x18\x04 \x01(\rR\fmailboxDepth\x12\x1a\n" +
 	"\brestarts\x18\x05 \x01(\rR\brestarts\x12!\n" +
-	"\flast_failure\x18\x06 \x01(\tR\vlastFailure\"\xd7\x01\n" +
+	"\flast_failure\x18\x06 \x01(\tR\vlastFailure\"\xf3\x01\n" +
 	"\tOperation\x12\x0e\n" +
 	"\x02id\x18\x01 \x01(\x04R\x02id\x12\x12\n" +
 	"\x04name\x18\x02 \x01(\tR\x04name\x12\x16\n" +
@@ -685,7 +696,8 @@ const file_boardd_v1_debugger_proto_rawDesc = "" +
 	"\tplacement\x18\x04 \x01(\tR\tplacement\x12.\n" +
 	"\x04time\x18\x05 \x01(\v2\x1a.google.protobuf.TimestampR\x04time\x12\x12\n" +
 	"\x04done\x18\x06 \x01(\bR\x04done\x12,\n" +
-	"\arefusal\x18\a \x01(\v2\x12.boardd.v1.RefusalR\arefusal\"t\n" +
+	"\arefusal\x18\a \x01(\v2\x12.boardd.v1.RefusalR\arefusal\x12\x1a\n" +
+	"\breplayed\x18\b \x01(\bR\breplayed\"t\n" +
 	"\aRefusal\x12\x16\n" +
 	"\x06reason\x18\x01 \x01(\tR\x06reason\x12\x18\n" +
 	"\amessage\x18\x02 \x01(\tR\amessage\x12\x1d\n" +

@@ -44,23 +44,27 @@ export function record(recording: Recording, batch: Batch, pinned?: bigint, limi
   return { operations: [...byId.values()].filter(isKept), missed };
 }
 
-/** Ids do not tell, since a server may begin them again. */
-export const isSameOperation = ({ operation: a }: Recorded, { operation: b }: Recorded) =>
-  a.name === b.name && a.time?.seconds === b.time?.seconds && a.time?.nanos === b.time?.nanos;
+/** Ids do not tell, since a server may begin them again. An operation that is replayed has no time. */
+export function isSameOperation({ operation: a }: Recorded, { operation: b }: Recorded): boolean {
+  const sameTime = a.time?.seconds === b.time?.seconds && a.time?.nanos === b.time?.nanos;
+  return a.name === b.name && sameTime && (!a.replayed || (a.detail === b.detail && a.placement === b.placement));
+}
 
 const SPARE_IDS = 1n << 40n; // above ids that begin again at 1; those that begin at the time of day keep rising
 
 /** Joins what the page remembers to the recent past with which a new stream begins. */
 export function resume(remembered: Recording, batch: Batch): Recording {
-  const recent = record(EMPTY, batch);
-  const lowest = recent.operations[0]?.operation.id ?? 0n;
-  const earlier = remembered.operations.filter((old) => !recent.operations.some((now) => isSameOperation(old, now)));
+  const { operations, missed } = record(EMPTY, batch);
+  // Replayed moves would repeat those that the page remembers.
+  const recent = operations.filter(({ operation }) => !operation.replayed || remembered.operations.length === 0);
+  const lowest = recent[0]?.operation.id ?? 0n;
+  const earlier = remembered.operations.filter((old) => !recent.some((now) => isSameOperation(old, now)));
   const clash = earlier.some(({ operation: { id } }) => id >= lowest && id < SPARE_IDS);
   const moved = earlier.map(({ operation, messages }) => {
     const id = operation.id + (clash ? SPARE_IDS : 0n);
     return { operation: { ...operation, id }, messages: messages.map((message) => ({ ...message, operation: id })) };
   });
-  return { operations: [...moved, ...recent.operations].slice(-MAX_OPERATIONS), missed: recent.missed };
+  return { operations: [...moved, ...recent].slice(-MAX_OPERATIONS), missed };
 }
 
 /** What is shown at one time: a message, or a burst of them, from start up to end. */
@@ -129,7 +133,7 @@ export const operationTitle = ({ name, detail }: Operation) => `${name} ${detail
 export function operationLabel(operation: Operation): string {
   const time = operation.time && timestampDate(operation.time).toLocaleTimeString("en-GB");
   const outcome = operation.refusal ? "refused" : !operation.done && "under way";
-  return [operationTitle(operation), outcome, time].filter(Boolean).join(" · ");
+  return [operationTitle(operation), outcome, operation.replayed ? "replayed" : time].filter(Boolean).join(" · ");
 }
 
 export const messagesOf = (recording: Recording) => recording.operations.flatMap(({ messages }) => messages);

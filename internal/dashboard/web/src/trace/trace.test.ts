@@ -7,7 +7,17 @@ import { MessageSchema } from "../gen/boardd/v1/trace_pb";
 import { quantileMicros, rate } from "./figures";
 import { MAX_TRACE_OPERATIONS, toMermaid, traceFromJson, traceToJson } from "./files";
 import { Player } from "./player";
-import { beatsOf, EMPTY, MAX_MESSAGES, MAX_OPERATIONS, record, resume } from "./recording";
+import {
+  beatsOf,
+  EMPTY,
+  isSameOperation,
+  MAX_MESSAGES,
+  MAX_OPERATIONS,
+  operationLabel,
+  type Recording,
+  record,
+  resume,
+} from "./recording";
 
 /** An operation whose messages are each "sender receiver name detail". */
 function batchOf(id: number, lines: string[]) {
@@ -101,6 +111,20 @@ test("a new stream adds to what is remembered, though its ids begin again", () =
   const operations = recording.operations.map(({ operation }) => operation);
   assert.equal(operations.map(({ detail }) => detail).join(), "10,11,12,20,30,31");
   assert.equal(new Set(operations.map(({ id }) => id)).size, 6);
+});
+
+test("replayed moves are taken only by a page that remembers nothing", () => {
+  const replayed = (id: number, detail: string) =>
+    create(OperationSchema, { id: BigInt(id), detail, done: true, replayed: true });
+  const wake = (id: number) => create(OperationSchema, { id: BigInt(id), name: "Wake", time: { nanos: id } });
+  const labels = ({ operations }: Recording) => operations.map(({ operation }) => operation.name || operation.detail);
+
+  const first = resume(EMPTY, { operations: [replayed(1, "e4"), replayed(2, "e5"), wake(3)], messages: [] });
+  const second = resume(first, { operations: [replayed(11, "e4"), replayed(12, "e5"), wake(13)], messages: [] });
+  assert.deepEqual(labels(second), ["e4", "e5", "Wake", "Wake"]);
+  const [e4, e5] = second.operations;
+  assert.ok(e4 && e5 && isSameOperation(e5, e5) && !isSameOperation(e4, e5));
+  assert.equal(operationLabel(e4.operation), "e4 · replayed");
 });
 
 test("a long trace opens whole, or not at all", () => {
