@@ -15,6 +15,8 @@ import (
 	"google.golang.org/protobuf/reflect/protoreflect"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/dispatch"
+	"github.com/boardd/boardd/internal/shim"
 	clusterv1 "github.com/boardd/boardd/proto/boardd/cluster/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -29,6 +31,21 @@ func (n *Node) InterceptCall(ctx context.Context, request any, info *grpc.UnaryS
 		return nil, err
 	}
 	return handle(ctx, request)
+}
+
+// Route does the same for the calls of a Play stream, whose handler must not block.
+func (n *Node) Route(local shim.CallHandler) shim.CallHandler {
+	return func(ctx context.Context, method string, request proto.Message, done func(proto.Message, error)) {
+		if _, routed := n.services[method]; routed {
+			dispatch.Go(func() { done(n.call(ctx, method, request.(gameRequest))) })
+			return
+		}
+		if err := n.mayServe(method); err != nil {
+			done(nil, err)
+			return
+		}
+		local(ctx, method, request, done)
+	}
 }
 
 // InterceptStream does the same for streams.

@@ -2,11 +2,9 @@ package play
 
 import (
 	"context"
-	"slices"
 	"strings"
 
 	"google.golang.org/genproto/googleapis/rpc/errdetails"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/protobuf/proto"
 	"google.golang.org/protobuf/reflect/protoreflect"
@@ -16,36 +14,26 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// methods has the unary method that each field of PlayRequest.call stands for.
-type methods map[protoreflect.FieldNumber]method
-
+// method is the unary method that a field of PlayRequest.call stands for.
 type method struct {
 	name   string
-	handle grpc.UnaryHandler // behind the interceptors
 	answer protoreflect.FieldDescriptor
 }
 
-var callField = (*boarddv1.PlayRequest)(nil).ProtoReflect().Descriptor().Oneofs().ByName("call")
+var (
+	callField = (*boarddv1.PlayRequest)(nil).ProtoReflect().Descriptor().Oneofs().ByName("call")
+	methods   = methodsByField()
+)
 
-func newMethods(interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) methods {
-	byField, answers := methods{}, (*boarddv1.PlayResponse)(nil).ProtoReflect().Descriptor().Fields()
+func methodsByField() map[protoreflect.FieldNumber]method {
+	byField, answers := map[protoreflect.FieldNumber]method{}, (*boarddv1.PlayResponse)(nil).ProtoReflect().Descriptor().Fields()
 	for i := range callField.Fields().Len() {
 		field := callField.Fields().Get(i)
 		request := field.Message() // which is in the file of its service
 		name := "/" + string(request.ParentFile().Services().Get(0).FullName()) + "/" + strings.TrimSuffix(string(request.Name()), "Request")
-		byField[field.Number()] = method{name, chain(name, interceptors, handle), answers.ByNumber(field.Number())}
+		byField[field.Number()] = method{name, answers.ByNumber(field.Number())}
 	}
 	return byField
-}
-
-// chain puts interceptors before the handler of a method.
-func chain(method string, interceptors []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler) grpc.UnaryHandler {
-	info := &grpc.UnaryServerInfo{FullMethod: method}
-	for _, intercept := range slices.Backward(interceptors) {
-		next := handle
-		handle = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
-	}
-	return handle
 }
 
 // call is a call on a stream that the gate has let in.
@@ -66,7 +54,7 @@ func (s *stream) admit(r *boarddv1.PlayRequest) (_ *call, err error) {
 	if field == nil {
 		return nil, s.gate.Refuse(boarddv1.GameService_Play_FullMethodName, s.address, gate.Malformed("holds no call that this server knows"))
 	}
-	c := &call{method: s.methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.wire.Context(), cancel: func() {}}
+	c := &call{method: methods[field.Number()], stream: s, tag: r.Tag, ownToken: r.Token != "", ctx: s.wire.Context(), cancel: func() {}}
 	if r.Timeout != nil && r.Timeout.AsDuration() <= 0 {
 		return nil, s.gate.Refuse(c.name, s.address, gate.Malformed("has a timeout that is not above zero"))
 	}
@@ -108,21 +96,42 @@ func (c *call) end() {
 	c.admission.Leave()
 }
 
-func (c *call) run() *boarddv1.PlayResponse {
-	answer, err := c.handle(c.ctx, c.request)
+// run starts the call, and does not block. Once it has its answer, the next call of its game runs.
+func (c *call) run() {
+	s := c.stream
+	ctx, report, refusal := s.begin(c.ctx, c.name, c.request)
+	done := func(answer proto.Message, err error) {
+		// The game's goroutine must not wait for the log, nor for a slow client.
+		s.answering.Go(func() {
+			report(answer, err)
+			s.finish(c, c.response(answer, err))
+			next := s.next(c.gameID)
+			if next != nil {
+				next.run()
+			}
+		})
+	}
+	if refusal != nil {
+		done(nil, refusal)
+		return
+	}
+	s.handle(ctx, c.name, c.request, done)
+}
+
+func (c *call) response(answer proto.Message, err error) *boarddv1.PlayResponse {
 	if err != nil {
 		return refusalOf(c.tag, err)
 	}
 	response := &boarddv1.PlayResponse{Tag: c.tag}
-	response.ProtoReflect().Set(c.answer, protoreflect.ValueOfMessage(answer.(proto.Message).ProtoReflect()))
+	response.ProtoReflect().Set(c.answer, protoreflect.ValueOfMessage(answer.ProtoReflect()))
 	return response
 }
 
-// refuse shows the observers a call that ends without being run, and returns its error.
+// refuse reports a call that ends without being run, and returns its error.
 func (c *call) refuse(refusal error) error {
-	fail := func(context.Context, any) (any, error) { return nil, refusal }
-	_, err := chain(c.name, c.stream.observers, fail)(c.ctx, c.request)
-	return err
+	_, report, _ := c.stream.begin(c.ctx, c.name, c.request)
+	report(nil, refusal)
+	return refusal
 }
 
 func refusalOf(tag uint64, err error) *boarddv1.PlayResponse {

@@ -1,5 +1,5 @@
 // Package play serves GameService.Play. Each call on a stream passes the gate and the
-// interceptors as a unary one does, so tokens, limits and the cluster need nothing here.
+// same checks as a unary one does, so tokens, limits and the cluster need nothing here.
 package play
 
 import (
@@ -9,47 +9,41 @@ import (
 	"io"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 
 	"github.com/boardd/boardd/actors"
+	"github.com/boardd/boardd/actors/dispatch"
 	"github.com/boardd/boardd/internal/calls"
 	"github.com/boardd/boardd/internal/gate"
 	"github.com/boardd/boardd/internal/shim"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-const (
-	// window is how many calls of one stream may lack their answer. No more are read until one has it.
-	window    = 4096
-	maxIdlers = 256 // goroutines that wait for a call
-)
+// window is how many calls of one stream may lack their answer. No more are read until one has it.
+const window = 4096
 
 // Server serves all of a server's Play streams.
 type Server struct {
-	gate      *gate.Gate
-	methods   methods
-	observers []grpc.UnaryServerInterceptor
-	maxQueue  int             // of one share of a game's queue on one stream, so that a slow game cannot fill the window
-	closing   context.Context //nolint:containedctx // the server's own lifetime
-	close     context.CancelFunc
-	idle      chan *call
-	idlers    atomic.Int32
+	gate     *gate.Gate
+	begin    Begin
+	handle   shim.CallHandler
+	maxQueue int             // of one share of a game's queue on one stream, so that a slow game cannot fill the window
+	closing  context.Context //nolint:containedctx // the server's own lifetime
+	close    context.CancelFunc
 }
 
-// New makes a server whose calls go through the observers, and then through the checks, to handle.
-// The observers, such as the log, also see a call that finds its queue full or expires in it.
-func New(gate *gate.Gate, observers, checks []grpc.UnaryServerInterceptor, handle grpc.UnaryHandler, maxQueue int) *Server {
-	p := &Server{
-		gate: gate, methods: newMethods(slices.Concat(observers, checks), handle), observers: observers,
-		maxQueue: min(maxQueue, window/16), idle: make(chan *call),
-	}
+// Begin checks a call, and does not block. Even if it refuses the call, report must be told of the outcome.
+type Begin func(ctx context.Context, method string, request any) (_ context.Context, report func(response any, err error), refusal error)
+
+// New makes a server whose calls go through begin to handle. A call that
+// finds its queue full, or expires in it, also goes through begin, so that it is reported.
+func New(gate *gate.Gate, begin Begin, handle shim.CallHandler, maxQueue int) *Server {
+	p := &Server{gate: gate, begin: begin, handle: handle, maxQueue: min(maxQueue, window/16)}
 	p.closing, p.close = context.WithCancel(context.Background())
 	return p
 }
@@ -66,8 +60,9 @@ type stream struct {
 	window                  *semaphore.Weighted
 	end                     context.CancelCauseFunc
 
-	sending sync.Mutex
-	tooSlow error // set if the gate has ended the stream because the client took no answer
+	answering dispatch.Pool // Answers come in batches, as their changes are stored, and so can share a goroutine.
+	sending   sync.Mutex
+	tooSlow   error // set if the gate has ended the stream because the client took no answer
 
 	mu     sync.Mutex
 	queues map[string][]*call // for each game with a call under way, those that wait behind it
@@ -133,13 +128,8 @@ func (s *stream) start(request *boarddv1.PlayRequest) error {
 		defer c.end()
 		return c.refuse(err)
 	}
-	if !first {
-		return nil
-	}
-	select {
-	case s.idle <- c:
-	default:
-		go s.work(c)
+	if first {
+		c.run()
 	}
 	return nil
 }
@@ -183,29 +173,6 @@ func (s *stream) expire(c *call) {
 	s.mu.Unlock()
 	if i >= 0 {
 		s.finish(c, refusalOf(c.tag, c.refuse(c.ctx.Err())))
-	}
-}
-
-// work serves one game's calls, and then another's, since a new goroutine would have to grow its stack.
-func (p *Server) work(c *call) {
-	for c != nil {
-		c.stream.finish(c, c.run())
-		if c = c.stream.next(c.gameID); c == nil {
-			c = p.awaitCall()
-		}
-	}
-}
-
-func (p *Server) awaitCall() *call {
-	defer p.idlers.Add(-1)
-	if p.idlers.Add(1) > maxIdlers {
-		return nil
-	}
-	select {
-	case c := <-p.idle:
-		return c
-	case <-p.closing.Done():
-		return nil
 	}
 }
 

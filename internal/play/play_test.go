@@ -15,6 +15,7 @@ import (
 	"google.golang.org/grpc/metadata"
 	"google.golang.org/grpc/peer"
 	"google.golang.org/grpc/status"
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors"
 	"github.com/boardd/boardd/internal/gate"
@@ -58,11 +59,9 @@ func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
 	games := actors.New(actors.DefaultConfig(store))
 	defer games.Close(t.Context()) //nolint:errcheck // the test is over
 	handle := shim.Handler(games, store)
-	created, err := handle(t.Context(), &boarddv1.CreateGameRequest{Seated: true})
-	if err != nil {
-		t.Fatal(err)
-	}
-	seat := "Bearer " + created.(*boarddv1.CreateGameResponse).WhiteToken
+	created := make(chan proto.Message, 1)
+	handle(t.Context(), "", &boarddv1.CreateGameRequest{Seated: true}, func(response proto.Message, _ error) { created <- response })
+	seat := "Bearer " + (<-created).(*boarddv1.CreateGameResponse).WhiteToken
 	access, err := shim.NewAccess(shim.Tokens{Player: []string{"site"}}, store)
 	if err != nil {
 		t.Fatal(err)
@@ -72,7 +71,10 @@ func TestAnswersThatASeatDoesNotReadCountAsItsCalls(t *testing.T) {
 		_, err := entrance.Admit(boarddv1.GameService_GetGame_FullMethodName, seat, "")
 		return status.Code(err)
 	}
-	server := New(entrance, nil, nil, handle, 1)
+	unchecked := func(ctx context.Context, _ string, _ any) (context.Context, func(any, error), error) {
+		return ctx, func(any, error) {}, nil
+	}
+	server := New(entrance, unchecked, handle, 1)
 	defer server.Close()
 
 	client := &deaf{

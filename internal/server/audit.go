@@ -59,13 +59,12 @@ func isAdminAction(method string) bool {
 	return strings.HasPrefix(method, "/"+boarddv1.AdminService_ServiceDesc.ServiceName+"/")
 }
 
-// interceptCall must come after the check of tokens, and before a call is sent to another node.
-func (a *audit) interceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	response, err := handle(ctx, request)
-	if a.noteVoid(ctx, info.FullMethod, err); isAdminAction(info.FullMethod) && actors.CallerOf(ctx).Admin {
-		a.action(ctx, info.FullMethod, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
+// noteCall is told of each unary call that has ended, on the node that has checked its token.
+func (a *audit) noteCall(ctx context.Context, method string, request any, err error) {
+	a.noteVoid(ctx, method, err)
+	if isAdminAction(method) && actors.CallerOf(ctx).Admin {
+		a.action(ctx, method, err, "request", fmt.Sprintf("%.1000s", protojson.MarshalOptions{}.Format(request.(proto.Message))))
 	}
-	return response, err
 }
 
 func (a *audit) interceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {

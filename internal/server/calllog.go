@@ -35,15 +35,11 @@ type endedCall struct {
 	err                     error
 }
 
-func (l *callLog) interceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	arrival, _ := calls.ArrivalOf(ctx)
-	response, err := handle(ctx, request)
-	took := time.Since(arrival)
-	l.metrics.observe(info.FullMethod, took, err)
+func (l *callLog) noteCall(ctx context.Context, method string, took time.Duration, request, response any, err error) {
+	l.metrics.observe(method, took, err)
 	if err != nil || took >= l.slow {
-		l.write(endedCall{calls.SubjectOf(request, response), info.FullMethod, clientOf(ctx), tracing.ID(ctx), took, took >= l.slow, err})
+		l.write(endedCall{calls.SubjectOf(request, response), method, clientOf(ctx), tracing.ID(ctx), took, took >= l.slow, err})
 	}
-	return response, err
 }
 
 // interceptStream finds no stream slow, since one may last for as long as its client likes.

@@ -1,13 +1,16 @@
 package server
 
 import (
+	"context"
 	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/codes"
 	"google.golang.org/grpc/status"
 
+	"github.com/boardd/boardd/internal/calls"
 	"github.com/boardd/boardd/internal/loglimit"
+	"github.com/boardd/boardd/internal/shim"
 )
 
 // reports is what tells the operator about calls.
@@ -35,27 +38,52 @@ func (r *reports) refused(method, client string, err error) {
 	}
 }
 
-// interceptors are in the order in which a call passes them.
-type interceptors struct {
-	calls   []grpc.UnaryServerInterceptor
-	streams []grpc.StreamServerInterceptor
+// beginCall is what a unary call, or one on a Play stream, passes between the gate and its
+// handler. Whether or not it returns an error, end must be told of the call's outcome.
+func (s *Server) beginCall(ctx context.Context, method string, request any) (_ context.Context, end func(response any, err error), refusal error) {
+	arrival, _ := calls.ArrivalOf(ctx)
+	checked, refusal := s.Access.CheckCall(s.tracer.BeginCall(ctx, method), method)
+	admitted := refusal == nil
+	return checked, func(response any, err error) {
+		if admitted {
+			s.reports.audit.noteCall(checked, method, request, err)
+		}
+		s.reports.calls.noteCall(checked, method, time.Since(arrival), request, response, err)
+		s.tracer.EndCall(checked, request, response, err)
+	}, refusal
 }
 
-func (i *interceptors) add(call grpc.UnaryServerInterceptor, stream grpc.StreamServerInterceptor) {
-	i.calls, i.streams = append(i.calls, call), append(i.streams, stream)
-}
-
-// interceptors lists what a call passes between the gate and its handler. The observers
-// come first, and only look. The checks may refuse the call, or send it to another node.
-func (s *Server) interceptors(r *reports) (observers, checks interceptors) {
-	if s.tracer != nil {
-		observers.add(s.tracer.InterceptCall, s.tracer.InterceptStream)
+func (s *Server) interceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (response any, err error) {
+	ctx, end, err := s.beginCall(ctx, info.FullMethod, request)
+	switch {
+	case err != nil:
+	case s.node != nil:
+		response, err = s.node.InterceptCall(ctx, request, info, handle)
+	default:
+		response, err = handle(ctx, request)
 	}
-	observers.add(r.calls.interceptCall, r.calls.interceptStream)
-	checks.add(s.Access.InterceptCall, s.Access.InterceptStream)
-	checks.add(r.audit.interceptCall, r.audit.interceptStream)
+	end(response, err)
+	return response, err
+}
+
+// playHandler serves the calls of a Play stream once they have passed beginCall.
+func (s *Server) playHandler() shim.CallHandler {
+	local := shim.Handler(s.Games, s.storage)
 	if s.node != nil {
-		checks.add(s.node.InterceptCall, s.node.InterceptStream)
+		return s.node.Route(local)
 	}
-	return observers, checks
+	return local
+}
+
+// streamInterceptors lists what a stream passes between the gate and its handler. The first
+// two only look. The others may refuse the stream, or send it to another node.
+func (s *Server) streamInterceptors() (all []grpc.StreamServerInterceptor) {
+	if s.tracer != nil {
+		all = append(all, s.tracer.InterceptStream)
+	}
+	all = append(all, s.reports.calls.interceptStream, s.Access.InterceptStream, s.reports.audit.interceptStream)
+	if s.node != nil {
+		all = append(all, s.node.InterceptStream)
+	}
+	return all
 }

@@ -50,6 +50,7 @@ type Server struct {
 	storage            storage
 	node               *cluster.Node // nil unless the storage is a database
 	health             *health
+	reports            *reports
 	metrics            *metrics
 	tracer             *tracing.Tracer // nil while tracing is off
 	grpc               *grpc.Server
@@ -101,17 +102,13 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 
 	s.config.Games.Journal = s.storage
 	s.Games = actors.New(s.config.Games)
-	reports := s.newReports()
-	entrance := gate.New(s.Access, config.Patience, s.log, reports.refused)
-	observers, checks := s.interceptors(reports)
-	s.play = play.New(entrance, observers.calls, checks.calls, shim.Handler(s.Games, s.storage), config.Games.MaxQueue)
+	s.reports = s.newReports()
+	entrance := gate.New(s.Access, config.Patience, s.log, s.reports.refused)
+	s.play = play.New(entrance, s.beginCall, s.playHandler(), config.Games.MaxQueue)
 	if err := s.join(ctx); err != nil {
 		return nil, err
 	}
-	intercepted := []grpc.ServerOption{
-		grpc.ChainUnaryInterceptor(slices.Concat(observers.calls, checks.calls)...),
-		grpc.ChainStreamInterceptor(slices.Concat(observers.streams, checks.streams)...),
-	}
+	intercepted := []grpc.ServerOption{grpc.UnaryInterceptor(s.interceptCall), grpc.ChainStreamInterceptor(s.streamInterceptors()...)}
 	s.grpc = grpc.NewServer(slices.Concat(s.transportOptions(connections), entrance.ServerOptions(), intercepted)...)
 	s.register(entrance.Before(s.grpc))
 	s.health = watchHealth(s.storage, s.grpc.GetServiceInfo(), s.log)

@@ -84,13 +84,13 @@ func Authorization(ctx context.Context) string {
 	return ""
 }
 
-// InterceptCall checks the token of a unary call.
-func (a *Access) InterceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	standing, err := a.Standing(Authorization(ctx), info.FullMethod)
+// CheckCall checks the token of a unary call, and adds its caller to the context.
+func (a *Access) CheckCall(ctx context.Context, method string) (context.Context, error) {
+	standing, err := a.Standing(Authorization(ctx), method)
 	if err != nil {
-		return nil, err
+		return ctx, err
 	}
-	return handle(actors.WithCaller(ctx, standing.Caller), request)
+	return actors.WithCaller(ctx, standing.Caller), nil
 }
 
 // InterceptStream checks the token of a stream, also after each reload.

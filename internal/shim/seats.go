@@ -51,3 +51,10 @@ func (s seats) read(token string) (seat actors.Seat, valid bool) {
 	reissues, _ := strconv.ParseUint(number, 10, 32) // 0 for the first
 	return actors.Seat{GameID: parts[1], Created: created, Color: sides[side], Reissues: uint32(reissues)}, err == nil
 }
+
+// addTokens gives the answer to the creation of a seated game its two tokens. The answer may be nil.
+func (s seats) addTokens(created *boarddv1.CreateGameResponse) {
+	if game := created.GetGame(); game.GetSeated() {
+		created.WhiteToken, created.BlackToken = s.token(game, boarddv1.Color_COLOR_WHITE), s.token(game, boarddv1.Color_COLOR_BLACK)
+	}
+}

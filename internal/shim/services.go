@@ -24,14 +24,22 @@ func Register(server grpc.ServiceRegistrar, games *actors.Games, store Store, pl
 	boarddv1.RegisterAdminServiceServer(server, &adminService{games: games, store: store})
 }
 
-// Handler serves the calls that Play carries.
-func Handler(games *actors.Games, store Store) grpc.UnaryHandler {
-	s := gameService{games: games, seats: seats{store.Secret()}}
-	return func(ctx context.Context, request any) (any, error) {
-		if creation, creates := request.(*boarddv1.CreateGameRequest); creates {
-			return s.CreateGame(ctx, creation)
-		}
-		return actors.Call[proto.Message](ctx, games, request.(proto.Message))
+// CallHandler serves a call that Play carries. It does not block. It calls done once, by
+// ctx's deadline, and done must not block either.
+type CallHandler = func(ctx context.Context, method string, request proto.Message, done func(proto.Message, error))
+
+// Handler serves calls from the games of this process.
+func Handler(games *actors.Games, store Store) CallHandler {
+	seats := seats{store.Secret()}
+	return func(ctx context.Context, _ string, request proto.Message, done func(proto.Message, error)) {
+		answerInTime := context.AfterFunc(ctx, func() { done(nil, ctx.Err()) })
+		games.Submit(ctx, request, func(response proto.Message, err error) {
+			created, _ := response.(*boarddv1.CreateGameResponse)
+			seats.addTokens(created)
+			if answerInTime() {
+				done(response, err)
+			}
+		})
 	}
 }
 
@@ -52,9 +60,7 @@ func (s gameService) Play(stream boarddv1.GameService_PlayServer) error { return
 
 func (s gameService) CreateGame(ctx context.Context, r *boarddv1.CreateGameRequest) (*boarddv1.CreateGameResponse, error) {
 	response, err := actors.Call[*boarddv1.CreateGameResponse](ctx, s.games, r)
-	if game := response.GetGame(); game.GetSeated() {
-		response.WhiteToken, response.BlackToken = s.seats.token(game, boarddv1.Color_COLOR_WHITE), s.seats.token(game, boarddv1.Color_COLOR_BLACK)
-	}
+	s.seats.addTokens(response)
 	return response, err
 }
 

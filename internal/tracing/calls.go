@@ -18,23 +18,30 @@ import (
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
-// InterceptCall gives a unary call, or one on a Play stream, its span.
-func (t *Tracer) InterceptCall(ctx context.Context, request any, info *grpc.UnaryServerInfo, handle grpc.UnaryHandler) (any, error) {
-	if !calls.IsOurs(info.FullMethod) {
-		return handle(ctx, request)
+// BeginCall gives a unary call, or one on a Play stream, its span, which [Tracer.EndCall] ends.
+func (t *Tracer) BeginCall(ctx context.Context, method string) context.Context {
+	if t == nil || !calls.IsOurs(method) {
+		return ctx
 	}
 	arrival, waited := calls.ArrivalOf(ctx)
-	ctx, span := t.start(continued(ctx), info.FullMethod, trace.SpanKindServer, arrival)
+	ctx, span := t.start(continued(ctx), method, trace.SpanKindServer, arrival)
 	if waited && span.IsRecording() {
 		_, wait := t.tracer.Start(ctx, "stream queue", trace.WithTimestamp(arrival))
 		wait.End()
 	}
-	response, err := handle(ctx, request)
+	return ctx
+}
+
+// EndCall takes the context that BeginCall has returned.
+func (t *Tracer) EndCall(ctx context.Context, request, response any, err error) {
+	if t == nil {
+		return
+	}
+	span := trace.SpanFromContext(ctx)
 	if span.IsRecording() { // Most calls of a busy server are not sampled.
 		describe(span, calls.SubjectOf(request, response))
 		end(span, err)
 	}
-	return response, err
 }
 
 // InterceptStream gives a stream one span. A Play stream gets none: each of its calls
