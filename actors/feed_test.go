@@ -1,6 +1,7 @@
 package actors_test
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,10 +24,24 @@ type feed struct {
 	request *boarddv1.WatchGamesRequest
 }
 
+// decoded gives a stream the feed's responses as a client reads them.
+type decoded struct {
+	actors.Stream[*boarddv1.WatchGamesResponse]
+}
+
+func (d decoded) Send(response *actors.FeedResponse) error {
+	data, err := response.AppendProto(nil)
+	message := &boarddv1.WatchGamesResponse{}
+	if err := cmp.Or(err, proto.Unmarshal(data, message)); err != nil {
+		return err
+	}
+	return d.Stream.Send(message)
+}
+
 func (r *rig) feed(request *boarddv1.WatchGamesRequest) feed {
 	f, games := feed{&stream[*boarddv1.WatchGamesResponse]{make(chan *boarddv1.WatchGamesResponse, 100), make(chan error, 1)}, request}, r.Games
 	go func() {
-		f.ended <- games.WatchGames(actors.WithCaller(r.Context(), actors.Caller{Spectator: true}), request, f)
+		f.ended <- games.WatchGames(actors.WithCaller(r.Context(), actors.Caller{Spectator: true}), request, decoded{f})
 	}()
 	synctest.Wait()
 	return f
@@ -211,7 +226,7 @@ func TestAFickleClientHearsEachGameInOrder(t *testing.T) {
 			go func() {
 				err := errHungUp
 				for errors.Is(err, errHungUp) {
-					err = watcher.WatchGames(ctx, f.request, f)
+					err = watcher.WatchGames(ctx, f.request, decoded{f})
 				}
 				stopped <- err
 			}()

@@ -86,8 +86,9 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 }
 
 // WatchGames sends the games in play, and then the changes of all games, each
-// game's in order, until ctx ends. It wakes none.
-func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesRequest, stream Stream[*boarddv1.WatchGamesResponse]) error {
+// game's in order, until ctx ends. It wakes none. All such watches together get
+// a limited share of the processors, and lag if they need more.
+func (gs *Games) WatchGames(ctx context.Context, request *boarddv1.WatchGamesRequest, stream Stream[*FeedResponse]) error {
 	if err := access.MayReach(api.CallerOf(ctx), request); err != nil {
 		return err
 	}

@@ -150,7 +150,7 @@ func TestWatchersSeeALiveFileAsOrdinaryEvents(t *testing.T) {
 		watch := r.watchWith(&boarddv1.WatchGameRequest{GameId: id}, 100)
 		feed := &stream[*boarddv1.WatchGamesResponse]{responses: make(chan *boarddv1.WatchGamesResponse, 100)}
 		onBoard1 := []*boarddv1.Tag{{Name: "Board", Value: "1"}}
-		go func() { _ = r.WatchGames(r.Context(), &boarddv1.WatchGamesRequest{Tags: onBoard1}, feed) }()
+		go func() { _ = r.WatchGames(r.Context(), &boarddv1.WatchGamesRequest{Tags: onBoard1}, decoded{feed}) }()
 		synctest.Wait()
 		r.imports(liveFile(`[Board "1"] e4 c5 Nf3 *`), "updated 0")
 		r.imports(liveFile(`[Board "2"] e4 c5 Nf3 d6 1-0`), "updated 0")

@@ -14,6 +14,8 @@ import (
 	"google.golang.org/grpc/encoding"
 	"google.golang.org/grpc/mem"
 	"google.golang.org/protobuf/proto"
+
+	"github.com/boardd/boardd/actors"
 )
 
 const (
@@ -41,7 +43,7 @@ type unsent struct {
 
 // add encodes a message, and keeps count of it until it is sent.
 func (b *backlog) add(message any, overhead int, conn net.Conn) (*response, error) {
-	data, err := proto.Marshal(message.(proto.Message))
+	data, err := encode(message)
 	if err != nil {
 		return nil, err
 	}
@@ -54,6 +56,13 @@ func (b *backlog) add(message any, overhead int, conn net.Conn) (*response, erro
 		b.makeRoom()
 	}
 	return r, nil
+}
+
+func encode(message any) ([]byte, error) {
+	if shared, ok := message.(*actors.FeedResponse); ok {
+		return shared.AppendProto(nil)
+	}
+	return proto.Marshal(message.(proto.Message))
 }
 
 // makeRoom closes the connections that hold most of the older half: a busy client's

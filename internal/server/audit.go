@@ -40,12 +40,8 @@ func (a *audit) noteVoid(ctx context.Context, method string, err error) {
 	}
 }
 
-// clientOf returns "" for a call of the plain routes, which comes through a pipe inside the server.
 func clientOf(ctx context.Context) string {
 	client, _ := peer.FromContext(ctx)
-	if client.Addr.Network() != "tcp" {
-		return ""
-	}
 	return client.Addr.String()
 }
 

@@ -115,10 +115,10 @@ func Start(ctx context.Context, config Config) (_ *Server, err error) {
 	s.metrics.addReadings(s.Games, s.storage, s.health)
 	healthv1.RegisterHealthServer(entrance.Before(s.grpc), s.health.grpc)
 	reflection.Register(s.grpc)
-	bridge := grpc.NewServer(append(intercepted, grpc.MaxRecvMsgSize(gate.MaxImportBytes))...)
-	s.register(bridge)
+	services := web.NewServices(s.interceptCall, s.streamInterceptors())
+	s.register(services)
 	s.web = web.New(web.Config{
-		Bridge: bridge, Metrics: s.metrics.handler(), Healthy: s.health.ok,
+		Services: services, Metrics: s.metrics.handler(), Healthy: s.health.ok,
 		Gate: entrance, Access: s.Access, Closed: config.Tokens.Closed(), Hosts: config.Hosts, Origins: s.config.Origins,
 		Connections: connections, TLS: config.TLS, Patience: config.Patience, Log: s.log,
 	})

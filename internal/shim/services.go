@@ -49,6 +49,13 @@ type stream[R any] struct{ grpc.ServerStreamingServer[R] }
 
 func (s stream[R]) Ready() error { return s.SendHeader(nil) }
 
+// feedStream leaves the encoding of a response to the transport, which must know the type [actors.FeedResponse].
+type feedStream struct{ grpc.ServerStream }
+
+func (s feedStream) Ready() error { return s.SendHeader(nil) }
+
+func (s feedStream) Send(response *actors.FeedResponse) error { return s.SendMsg(response) }
+
 type gameService struct {
 	boarddv1.UnsafeGameServiceServer // so that a missing method does not compile
 	games                            *actors.Games
@@ -133,7 +140,7 @@ func (s gameService) WatchGame(r *boarddv1.WatchGameRequest, out boarddv1.GameSe
 }
 
 func (s gameService) WatchGames(r *boarddv1.WatchGamesRequest, out boarddv1.GameService_WatchGamesServer) error {
-	return s.games.WatchGames(out.Context(), r, stream[boarddv1.WatchGamesResponse]{out})
+	return s.games.WatchGames(out.Context(), r, feedStream{out})
 }
 
 type squareService struct {

@@ -36,11 +36,11 @@ func ID(ctx context.Context) string {
 	return span.TraceID().String()
 }
 
-// Relay returns a context whose gRPC calls continue the trace of an HTTP request.
-func Relay(r *http.Request) context.Context {
+// Metadata returns the metadata by which a call continues the trace of an HTTP request.
+func Metadata(r *http.Request) metadata.MD {
 	headers := propagation.MapCarrier{}
 	w3c.Inject(w3c.Extract(r.Context(), propagation.HeaderCarrier(r.Header)), headers)
-	return metadata.NewOutgoingContext(r.Context(), metadata.New(headers))
+	return metadata.New(headers)
 }
 
 // Headers returns what another node needs to continue a context's trace, or nil if that is not being recorded.

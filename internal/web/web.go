@@ -4,16 +4,11 @@ package web
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"fmt"
 	"log/slog"
 	"net"
 	"net/http"
-	"sync"
 	"time"
-
-	"google.golang.org/grpc"
-	"google.golang.org/grpc/test/bufconn"
 
 	"github.com/boardd/boardd/internal/connlimit"
 	"github.com/boardd/boardd/internal/dashboard"
@@ -28,10 +23,9 @@ const maxFrameBytes = 16 << 10
 
 // Config is what the port serves, and to whom.
 type Config struct {
-	// Bridge has the services. It is not the gRPC port's server, since grpc-go cannot drain calls that came through net/http.
-	Bridge  *grpc.Server
-	Metrics http.Handler
-	Healthy func() bool
+	Services *Services
+	Metrics  http.Handler
+	Healthy  func() bool
 
 	Gate    *gate.Gate
 	Access  *shim.Access
@@ -45,29 +39,24 @@ type Config struct {
 	Log         *slog.Logger
 }
 
-// Server owns its bridge.
+// Server owns its services.
 type Server struct {
 	http        *http.Server
-	plain       *plain
-	bridge      *grpc.Server
-	bridged     sync.WaitGroup
+	services    *Services
 	secure      bool
 	connections *connlimit.Table
 }
 
 // New makes a server, which must be closed.
 func New(c Config) *Server {
-	pipe := bufconn.Listen(pipeBytes)
-	s := &Server{plain: newPlain(c.Gate, pipe), bridge: c.Bridge, secure: c.TLS != nil, connections: c.Connections}
-	s.bridged.Go(func() { _ = c.Bridge.Serve(pipe) }) // it ends only when the bridge is stopped
-
+	s := &Server{services: c.Services, secure: c.TLS != nil, connections: c.Connections}
 	routes := http.NewServeMux()
 	routes.HandleFunc("GET /metrics", c.metrics)
 	routes.HandleFunc("GET /role", c.role)
 	routes.HandleFunc("GET /healthz", c.health)
 	c.addProfiles(routes)
 	c.addAPI(routes)
-	s.plain.addRoutes(routes)
+	c.addPlainRoutes(routes)
 	routes.Handle("/", dashboard.Handler(lessons.Handler()))
 	s.http = &http.Server{
 		Handler: carry(limitHeads(c.guard(withHeartbeats(routes))), c.Patience), TLSConfig: c.TLS.Clone(), MaxHeaderBytes: maxHeadBytes, ConnContext: c.connContext,
@@ -90,10 +79,8 @@ func (s *Server) Serve(port net.Listener) error {
 // Close lets requests finish until grace ends.
 func (s *Server) Close(grace context.Context) error {
 	_ = s.http.Shutdown(grace) // Close deals with whoever outstays it
-	err := errors.Join(s.http.Close(), s.plain.connection.Close())
-	s.bridge.Stop()
-	s.bridged.Wait()
-	return err
+	defer s.services.bridge.Stop()
+	return s.http.Close()
 }
 
 func (c *Config) metrics(w http.ResponseWriter, r *http.Request) {

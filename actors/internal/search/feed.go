@@ -22,6 +22,7 @@ func NewFeedQuery(caller api.Caller, request *boarddv1.WatchGamesRequest) (*Quer
 		return nil, err
 	}
 	q.event = foldEvent(request.Event)
+	q.terms = q.makeTerms()
 	return q, nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/tags"
 	"github.com/boardd/boardd/board/pgn"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
@@ -32,6 +31,7 @@ type Query struct {
 	// Only the feed has these filters.
 	event string // This is in the form that foldEvent gives.
 	ended bool
+	terms []Term // These say the same as the tags, the event and admin, in the form that a [Change] is asked.
 }
 
 // NewQuery checks the filters of a request.
@@ -142,41 +142,4 @@ func eventOf(game *boarddv1.Game, readTags func() []*boarddv1.Tag) string {
 		return tags.Short(readTags(), "Event")
 	}
 	return game.Event
-}
-
-// Passes reports whether a game has the query's tags and event after a change.
-func (q *Query) Passes(change *journalv1.Change) bool {
-	game := change.Event.Game
-	if change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED {
-		return q.Matches(game, func() []*boarddv1.Tag { return change.Tags })
-	}
-	return (q.admin || !game.Lab) && !slices.ContainsFunc(q.request.Tags, func(tag *boarddv1.Tag) bool { return !hadTag(change, tag) })
-}
-
-// CanJudge reports whether a change says enough for [Query.Passes]. A deletion that
-// was stored without hashes of its tags does not, if the query asks for tags.
-func (q *Query) CanJudge(change *journalv1.Change) bool {
-	return change.Event.Kind != boarddv1.EventKind_EVENT_KIND_DELETED || len(change.TagHashes) > 0 || len(q.request.Tags) == 0
-}
-
-// MayHaveLost reports whether a change can have altered a tag that the query asks for.
-func (q *Query) MayHaveLost(change *journalv1.Change) bool {
-	event, game, wanted := change.Event, change.Event.Game, q.request.Tags
-	if q.event != "" {
-		wanted = append([]*boarddv1.Tag{{Name: "Event"}}, wanted...)
-	}
-	byEnding := tags.Find(wanted, "Result") != nil || tags.Find(wanted, "Termination") != nil
-	isEdited := func(tag *boarddv1.Tag) bool { return tags.Find(game.EditedTags, tag.Name) != nil }
-	switch {
-	case game.Lab && !q.admin:
-		return false
-	case event.Kind == boarddv1.EventKind_EVENT_KIND_DELETED: // A deletion stands for all of its game's unsent changes.
-		return byEnding || slices.ContainsFunc(wanted, func(tag *boarddv1.Tag) bool { return hadEdit(change, tag.Name) })
-	case event.Kind == boarddv1.EventKind_EVENT_KIND_EDITED:
-		return slices.ContainsFunc(wanted, isEdited)
-	case event.Kind == boarddv1.EventKind_EVENT_KIND_ADJUDICATED && api.IsImported(game): // A file's result may come with new tags.
-		return byEnding || slices.ContainsFunc(wanted, isEdited)
-	default:
-		return byEnding && (game.Status != boarddv1.Status_STATUS_ONGOING || event.Kind == boarddv1.EventKind_EVENT_KIND_UNDONE)
-	}
 }

@@ -1,60 +1,52 @@
 package watch
 
 import (
+	"cmp"
 	"context"
-	"slices"
+	"time"
 
 	"google.golang.org/protobuf/types/known/timestamppb"
 
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/host"
-	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/storage"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 const (
-	maxGameIDs = 1000
 	maxResults = 1000
 	// A filter may pass nothing for long, so after so many changes its client is given a newer cursor.
-	maxUntold = 1000
+	// This is a tenth of the changes that a journal remembers.
+	maxUntold = 10_000
 )
 
 // reader is one watch of all games.
 type reader struct {
 	place
+	*subscription
 	hub     *Hub
 	host    *host.Host
-	caller  api.Caller
 	request *boarddv1.WatchGamesRequest
-	query   *search.Query
-	stream  api.Stream[*boarddv1.WatchGamesResponse]
-	told    uint64 // the position in the client's cursor
-	owed    int    // how many more results the opening list may have
+	stream  api.Stream[*Response]
+	batch   []Response // queued, and not yet sent
+	told    uint64     // the position in the client's cursor
+	owed    int        // how many more results the opening list may have
 }
 
 // Watch runs one watch until ctx ends or the host closes.
-func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.WatchGamesRequest, stream api.Stream[*boarddv1.WatchGamesResponse]) (err error) {
-	r := &reader{hub: hub, host: h, caller: api.CallerOf(ctx), request: request, stream: stream}
-	if len(request.GameIds) > maxGameIDs {
-		return api.BadField("game_ids", "are at most %d", maxGameIDs)
-	}
-	for _, id := range request.GameIds {
-		if err := api.CheckGameID(id); err != nil {
-			return err
-		}
-	}
-	if len(request.GameIds) == 0 {
-		r.owed = int(min(request.Results, maxResults))
-	}
-	r.query, err = search.NewFeedQuery(r.caller, request)
+func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.WatchGamesRequest, stream api.Stream[*Response]) error {
+	wanted, err := newFilter(api.CallerOf(ctx), request)
 	if err != nil {
 		return err
 	}
-	if r.place, err = parsePlace(request.Cursor); err != nil {
+	start, err := parsePlace(request.Cursor)
+	if err != nil {
 		return err
+	}
+	r := &reader{place: start, subscription: newSubscription(wanted), hub: hub, host: h, request: request, stream: stream}
+	if len(request.GameIds) == 0 {
+		r.owed = int(min(request.Results, maxResults))
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
@@ -65,7 +57,7 @@ func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 		case <-ctx.Done():
 		}
 	}()
-	defer hub.join(h)()
+	defer hub.join(h, r.subscription)()
 	if err = r.run(ctx); ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -78,7 +70,7 @@ func (r *reader) run(ctx context.Context) error {
 		return err
 	}
 	if r.request.Cursor == "" {
-		r.Bookmark = endOf(first)
+		r.Bookmark = first.end
 		r.beginListing(inPlay)
 	}
 	if err := r.stream.Ready(); err != nil {
@@ -97,7 +89,8 @@ func (r *reader) run(ctx context.Context) error {
 		if err := r.finishListing(ctx); err != nil {
 			return err
 		}
-		if err := r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CAUGHT_UP, Time: timestamppb.New(r.host.Clock.Now())}); err != nil {
+		r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CAUGHT_UP, Time: timestamppb.New(r.host.Clock.Now())}))
+		if err := r.flush(ctx); err != nil {
 			return err
 		}
 	}
@@ -105,80 +98,109 @@ func (r *reader) run(ctx context.Context) error {
 }
 
 // follow sends changes as they come, until the client needs more than that.
-func (r *reader) follow(ctx context.Context) error {
+func (r *reader) follow(ctx context.Context) (err error) {
 	for r.listing == "" && r.Position-r.told < maxUntold {
-		changes, err := r.hub.await(ctx, r.host, r.Bookmark)
-		if err == nil {
-			err = r.take(changes, nil)
-		}
+		r.Bookmark, err = r.hub.await(ctx, r.subscription, r.Bookmark, r.told+maxUntold)
 		if err != nil {
+			return err
+		}
+		next, err := r.hub.pageAfter(ctx, r.host, r.Bookmark)
+		if err != nil {
+			return err
+		}
+		if err := r.take(ctx, next, nil); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-// catchUp sends all that is stored by now.
+// catchUp sends all that is stored by now. Only the journal knows how far that is, so the first page is never a shared one.
 func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
-	for goal := uint64(0); goal == 0 || r.Position < goal; {
-		changes, err := r.hub.read(ctx, r.host, r.Bookmark)
-		if err == nil {
-			err = r.take(changes, listed)
-		}
-		if err != nil || changes.Lost {
+	next, err := r.hub.read(ctx, r.host, r.Bookmark)
+	if err != nil {
+		return err
+	}
+	goal := next.last
+	for {
+		err = r.take(ctx, next, listed)
+		if err != nil || next.lost || r.Position >= goal {
 			return err
 		}
-		if goal == 0 {
-			goal = changes.Last
-		}
-	}
-	return nil
-}
-
-// take sends some changes, and strikes their games from those that are listed.
-func (r *reader) take(changes *journalv1.Changes, listed map[string]bool) error {
-	if changes.Lost {
-		return r.reset(endOf(changes), listed)
-	}
-	for _, change := range changes.Changes {
-		if change.Position <= r.Position {
-			continue
-		}
-		r.Bookmark = storage.Bookmark{Position: change.Position, Nonce: change.Nonce}
-		delete(listed, change.Event.Game.Id)
-		err := access.CheckReplaced(r.caller, change.Event.Game)
-		switch event := change.Event; {
-		case err != nil || !r.names(event.Game):
-		case !r.query.CanJudge(change):
-			return r.reset(endOf(changes), listed)
-		case r.query.Passes(change):
-			err = r.send(event)
-		case r.query.MayHaveLost(change):
-			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_LEFT, Game: event.Game, Time: event.Time})
-		}
+		next, err = r.hub.pageAfter(ctx, r.host, r.Bookmark)
 		if err != nil {
 			return err
 		}
 	}
-	r.Bookmark = endOf(changes)
-	return nil
+}
+
+// take sends one batch of changes, from a page and from those that follow it in the cache.
+// A reader that wants few changes thus passes many in one turn, and keeps up where others lag.
+func (r *reader) take(ctx context.Context, next *page, listed map[string]bool) (err error) {
+	began, size := time.Now(), r.hub.batchSize()
+	for next != nil {
+		var finished bool
+		finished, err = r.queuePage(next, size, listed)
+		if !finished {
+			break
+		}
+		next = r.hub.cached(r.Bookmark)
+	}
+	r.hub.pacer.charge(min(time.Since(began), maxFilterCost))
+	return cmp.Or(r.flush(ctx), err)
+}
+
+// queuePage queues the changes of a page that the client wants, and strikes their games from
+// those that are listed. It reports whether the batch can go on with the next page.
+func (r *reader) queuePage(p *page, size int, listed map[string]bool) (finished bool, err error) {
+	if p.lost {
+		r.reset(p.end, listed)
+		return false, nil
+	}
+	for _, c := range p.changesAfter(r.Position) {
+		if len(r.batch) >= size {
+			return false, nil
+		}
+		r.Bookmark = c.bookmark()
+		delete(listed, c.Event.Game.Id)
+		switch r.judge(c) {
+		case skip:
+		case pass:
+			r.queue(c.event)
+		case leave:
+			r.queue(c.left())
+		case startOver:
+			r.reset(p.end, listed)
+			return false, nil
+		case refuse:
+			return false, access.CheckReplaced(r.caller, c.Event.Game)
+		}
+	}
+	r.Bookmark = p.end
+	return true, nil
 }
 
 // reset tells the client to forget all games, which are then listed afresh.
-func (r *reader) reset(at storage.Bookmark, listed map[string]bool) error {
+func (r *reader) reset(at storage.Bookmark, listed map[string]bool) {
 	clear(listed)
 	r.Bookmark = at
 	r.beginListing(allGames)
-	return r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET})
+	r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET}))
 }
 
-func (r *reader) names(game *boarddv1.Game) bool {
-	return len(r.request.GameIds) == 0 || slices.Contains(r.request.GameIds, game.Id)
-}
-
-func (r *reader) send(e *boarddv1.GameEvent) error {
+// queue adds an event to the batch, with the cursor as it stands.
+func (r *reader) queue(e *event) {
 	r.told = r.Position
-	return r.stream.Send(&boarddv1.WatchGamesResponse{
-		Kind: e.Kind, Game: e.Game, Move: e.Move, Effect: e.Effect, Plies: e.Plies, Time: e.Time, Cursor: r.String(),
-	})
+	r.batch = append(r.batch, Response{event: e, place: r.place, More: true})
+}
+
+// flush sends the batch, once the pacer allows it.
+func (r *reader) flush(ctx context.Context) error {
+	batch := r.batch
+	if len(batch) == 0 {
+		return nil
+	}
+	r.batch = nil
+	batch[len(batch)-1].More = false
+	return r.hub.pacer.send(ctx, len(batch), func(i int) error { return r.stream.Send(&batch[i]) })
 }

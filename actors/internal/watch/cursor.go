@@ -1,14 +1,12 @@
 package watch
 
 import (
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/storage"
-	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
 
 // place is how far a watch of all games has come. As text it is the cursor.
@@ -27,23 +25,24 @@ const (
 	refunded = "refunded" // those in play whose client would charge them for time in which the server was away
 )
 
-// endOf returns the bookmark that some changes lead to.
-func endOf(changes *journalv1.Changes) storage.Bookmark {
-	return storage.Bookmark{Position: changes.Next, Nonce: changes.NextNonce}
-}
+// maxCursorBytes fits a cursor with every part at its longest.
+const maxCursorBytes = 80
 
-func (p place) String() string {
-	text := strconv.AppendUint(make([]byte, 0, 64), p.Position, 10)
+func (p place) String() string { return string(p.appendTo(make([]byte, 0, maxCursorBytes))) }
+
+func (p place) appendTo(text []byte) []byte {
+	text = strconv.AppendUint(text, p.Position, 10)
 	if p.Nonce != 0 {
 		text = strconv.AppendUint(append(text, '-'), uint64(p.Nonce), 36)
 	}
 	if p.listing != "" {
-		text = fmt.Append(text, ".", p.listing, ".", p.page)
+		text = append(append(text, '.'), p.listing...)
+		text = strconv.AppendUint(append(text, '.'), p.page, 10)
 	}
 	if p.idle != 0 {
 		text = strconv.AppendUint(append(text, '~'), p.idle, 36)
 	}
-	return string(text)
+	return text
 }
 
 func parsePlace(cursor string) (p place, err error) {

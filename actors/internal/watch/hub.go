@@ -2,12 +2,10 @@ package watch
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"time"
 
 	"golang.org/x/sync/semaphore"
-	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/storage"
@@ -15,71 +13,58 @@ import (
 )
 
 const (
-	pageSize       = 256
-	maxRecentPages = 256
-	maxRecentBytes = 4 << 20
-	maxReads       = 2                      // of single watchers at once, so that games can still wake
-	gather         = 5 * time.Millisecond   // between two reads of the newest changes
-	lookShared     = 100 * time.Millisecond // for those that other processes make
+	pageSize   = 256
+	maxReads   = 2                      // of single readers at once, so that games can still wake
+	gather     = 5 * time.Millisecond   // between two reads of the newest changes
+	lookShared = 100 * time.Millisecond // for those that other processes make
 )
 
 // Hub serves the watches of all games from the journal's own order of changes,
 // so they need no actor and outlast any process. While there are any, it reads
-// the newest changes once for all. A watcher that is further behind reads for itself.
+// the newest changes once for all, and wakes only the readers that want them.
 type Hub struct {
 	nudges chan struct{}
 	reads  *semaphore.Weighted
+	pacer  *pacer
 
-	mu       sync.Mutex
-	watchers int
-	stop     context.CancelFunc
-	recent   []page           // with no gap between them
-	end      storage.Bookmark // where they lead to
-	moved    chan struct{}    // closed when that changes
-}
-
-type page struct {
-	*journalv1.Changes
-	after storage.Bookmark
-	bytes int
-}
-
-// follows reports whether the page has the changes that follow a bookmark. A
-// position is not enough, since the journal may have been restored under a slow watcher.
-func (p page) follows(mark storage.Bookmark) bool {
-	if mark.Position <= p.after.Position || mark.Position >= p.Next {
-		return mark == p.after
-	}
-	return slices.ContainsFunc(p.Changes.Changes, func(c *journalv1.Change) bool { return c.Position == mark.Position && c.Nonce == mark.Nonce })
+	mu      sync.Mutex
+	readers subscriptions
+	stop    context.CancelFunc
+	cache   cache
+	end     storage.Bookmark // where the hub's newest page leads to
+	moved   chan struct{}    // closed when that changes
 }
 
 // NewHub returns a hub that reads nothing until it is watched.
 func NewHub() *Hub {
-	return &Hub{nudges: make(chan struct{}, 1), reads: semaphore.NewWeighted(maxReads), moved: make(chan struct{})}
+	return &Hub{nudges: make(chan struct{}, 1), reads: semaphore.NewWeighted(maxReads), pacer: newPacer(), moved: make(chan struct{})}
 }
 
-// Nudge says that the journal may have a new change.
+// Nudge says that this process may have made a change.
 func (hub *Hub) Nudge() {
+	hub.pacer.changes.Add(1)
 	select {
 	case hub.nudges <- struct{}{}:
 	default:
 	}
 }
 
-func (hub *Hub) join(h *host.Host) (leave func()) {
+func (hub *Hub) join(h *host.Host, s *subscription) (leave func()) {
 	hub.mu.Lock()
 	defer hub.mu.Unlock()
-	if hub.watchers++; hub.watchers == 1 {
+	if len(hub.readers.all.members) == 0 {
 		var ctx context.Context
 		ctx, hub.stop = context.WithCancel(context.Background())
 		go hub.follow(ctx, h)
 	}
+	hub.readers.add(s)
 	return func() {
 		hub.mu.Lock()
 		defer hub.mu.Unlock()
-		if hub.watchers--; hub.watchers == 0 {
+		hub.readers.remove(s)
+		if len(hub.readers.all.members) == 0 {
 			hub.stop()
-			hub.recent, hub.end = nil, storage.Bookmark{}
+			hub.cache, hub.end = cache{purges: hub.cache.purges + 1}, storage.Bookmark{}
 		}
 	}
 }
@@ -90,11 +75,13 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 		look = lookShared
 	}
 	for after, looks := (storage.Bookmark{}), time.Tick(look); ctx.Err() == nil; {
-		found, err := host.Wait(ctx, func(done func(*journalv1.Changes, error)) { h.Journal.Changes(after, pageSize, done) })
-		if err == nil && endOf(found) != after {
-			hub.add(ctx, page{found, after, proto.Size(found)})
-			after = endOf(found)
-			if found.Next < found.Last {
+		found, err := host.Wait(ctx, func(done func(*page, error)) { readPage(h, after, pageSize, done) })
+		if err == nil && found.end != after {
+			took := hub.add(ctx, found)
+			// Some changes must be tested against many filters. That work too may take only a share of a processor.
+			time.Sleep(time.Duration(float64(took) * (1/quietShare - 1)))
+			after = found.end
+			if found.end.Position < found.last {
 				continue
 			}
 		}
@@ -107,69 +94,120 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 	}
 }
 
-func (hub *Hub) add(ctx context.Context, newest page) {
+// add makes a page the hub's newest, and returns how long it took to find its readers.
+func (hub *Hub) add(ctx context.Context, newest *page) time.Duration {
 	hub.mu.Lock()
 	defer hub.mu.Unlock()
 	if ctx.Err() != nil {
-		return // a later follow may have begun
+		return 0 // a later follow may have begun
 	}
-	if hub.recent, hub.end = append(hub.recent, newest), endOf(newest.Changes); newest.Lost {
-		hub.recent = nil
-	}
-	for i, bytes := len(hub.recent)-1, 0; i > 0; i-- {
-		if bytes += hub.recent[i].bytes; bytes > maxRecentBytes || len(hub.recent)-i == maxRecentPages {
-			hub.recent = slices.Delete(hub.recent, 0, i)
-			break
-		}
-	}
+	began := time.Now()
+	hub.cache.purge(newest)
+	hub.cache.add(newest)
+	hub.end = newest.end
+	hub.readers.announce(newest)
 	close(hub.moved)
 	hub.moved = make(chan struct{})
+	return time.Since(began)
 }
 
-// await returns the changes after a bookmark, once there may be any. They may begin before it.
-func (hub *Hub) await(ctx context.Context, h *host.Host, mark storage.Bookmark) (*journalv1.Changes, error) {
+// await returns once there may be changes for a reader, or the position due is reached. It
+// gives the bookmark to go on from, which has passed only changes that the reader would skip.
+func (hub *Hub) await(ctx context.Context, s *subscription, mark storage.Bookmark, due uint64) (storage.Bookmark, error) {
+	var moved <-chan struct{}
+	var doubt <-chan time.Time
 	hub.mu.Lock()
-	if moved := hub.moved; mark.Position >= hub.end.Position {
-		// The hub soon catches up with a watcher that is ahead of it, unless the journal has been restored.
-		var doubt <-chan time.Time
-		if mark != hub.end {
-			doubt = time.After(pollEvery)
-		}
+	switch {
+	case mark == hub.end:
+		hub.readers.sleep(s, due)
+	case mark.Position >= hub.end.Position:
+		// The hub soon catches up with a reader that is ahead of it, unless the journal has been restored.
+		moved, doubt = hub.moved, time.After(pollEvery)
+	default:
 		hub.mu.Unlock()
-		select {
-		case <-moved:
-		case <-doubt:
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		}
-		hub.mu.Lock()
-	}
-	for _, p := range slices.Backward(hub.recent) {
-		if p.follows(mark) {
-			hub.mu.Unlock()
-			return p.Changes, nil
-		}
+		return mark, ctx.Err()
 	}
 	hub.mu.Unlock()
-	return hub.read(ctx, h, mark)
-}
-
-// read asks the journal for the changes after a bookmark.
-func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark) (*journalv1.Changes, error) {
-	return inTurn(ctx, hub, func(size int, done func(*journalv1.Changes, error)) { h.Journal.Changes(mark, size, done) })
-}
-
-// inTurn makes one watcher's read. It keeps its page while its client is slow, so a crowd gets small ones.
-func inTurn[T any](ctx context.Context, hub *Hub, read func(size int, done func(T, error))) (T, error) {
-	if err := hub.reads.Acquire(ctx, 1); err != nil {
-		return *new(T), err
+	select {
+	case mark = <-s.woken:
+	case <-moved:
+	case <-doubt:
+	case <-ctx.Done():
 	}
+	return mark, ctx.Err()
+}
+
+// batchSize is how many responses a reader may queue. It keeps them while its client is slow, so a crowd gets small batches.
+func (hub *Hub) batchSize() int {
 	hub.mu.Lock()
-	size := min(max(64*pageSize/hub.watchers, 4), pageSize)
-	hub.mu.Unlock()
+	defer hub.mu.Unlock()
+	return min(max(64*pageSize/len(hub.readers.all.members), 4), pageSize)
+}
+
+// cached returns the page that follows a bookmark, or nil if it is not in memory.
+func (hub *Hub) cached(mark storage.Bookmark) *page {
+	hub.mu.Lock()
+	defer hub.mu.Unlock()
+	if mark == hub.end {
+		return nil // Each reader that keeps up asks this, so it is spared the search.
+	}
+	return hub.cache.find(mark)
+}
+
+// pageAfter returns the page that follows a bookmark. If it must ask the journal, it keeps the page for other readers.
+func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookmark) (*page, error) {
+	if found := hub.cached(mark); found != nil {
+		return found, nil
+	}
+	return inTurn(ctx, hub, func(done func(*page, error)) {
+		hub.mu.Lock()
+		found, purges := hub.cache.find(mark), hub.cache.purges
+		hub.mu.Unlock()
+		if found != nil { // Another reader has read it while this one waited.
+			done(found, nil)
+			return
+		}
+		readPage(h, mark, pageSize, func(read *page, err error) {
+			hub.mu.Lock()
+			if err == nil && purges == hub.cache.purges && hub.cache.find(mark) == nil {
+				hub.cache.add(read)
+			}
+			hub.mu.Unlock()
+			done(read, err)
+		})
+	})
+}
+
+// read asks the journal for at most one batch of the changes after a bookmark.
+func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark) (*page, error) {
+	return inTurn(ctx, hub, func(done func(*page, error)) { readPage(h, mark, hub.batchSize(), done) })
+}
+
+func readPage(h *host.Host, after storage.Bookmark, size int, done func(*page, error)) {
+	h.Journal.Changes(after, size, func(stored *journalv1.Changes, err error) {
+		if err != nil {
+			done(nil, err)
+			return
+		}
+		done(newPage(after, stored), nil)
+	})
+}
+
+// inTurn makes one reader's read of the journal, and charges it to the readers' share.
+func inTurn[T any](ctx context.Context, hub *Hub, read func(done func(T, error))) (none T, _ error) {
+	if err := hub.reads.Acquire(ctx, 1); err != nil {
+		return none, err
+	}
+	if err := hub.pacer.wait(ctx); err != nil {
+		hub.reads.Release(1)
+		return none, err
+	}
+	began := time.Now()
 	return host.Wait(ctx, func(done func(T, error)) {
-		read(size, func(value T, err error) {
-			if hub.reads.Release(1); err != nil {
+		read(func(value T, err error) {
+			hub.pacer.charge(min(time.Since(began), maxReadCost))
+			hub.reads.Release(1)
+			if err != nil {
 				err = storage.ReadError("", err)
 			}
 			done(value, err)

@@ -1,8 +1,8 @@
 package watch
 
 import (
+	"cmp"
 	"context"
-	"slices"
 	"time"
 
 	"google.golang.org/grpc/codes"
@@ -11,6 +11,7 @@ import (
 
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/clocks"
+	"github.com/boardd/boardd/actors/internal/search"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -51,16 +52,15 @@ func (r *reader) listPage(ctx context.Context) error {
 		return err
 	}
 	for _, game := range page.games {
-		err := access.CheckReplaced(r.caller, game)
-		if err == nil && listed[game.Id] {
-			err = r.send(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: game, Time: timestamppb.New(r.host.Clock.Now())})
+		if err := access.CheckReplaced(r.caller, game); err != nil {
+			return cmp.Or(r.flush(ctx), err)
 		}
-		if err != nil {
-			return err
+		if listed[game.Id] {
+			r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_PRESENT, Game: game, Time: timestamppb.New(r.host.Clock.Now())}))
 		}
 	}
 	r.turnPage(page)
-	return nil
+	return r.flush(ctx)
 }
 
 // turnPage moves the listing past a page that has been sent.
@@ -83,10 +83,10 @@ type gamePage struct {
 }
 
 func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
-	if ids := slices.Compact(slices.Sorted(slices.Values(r.request.GameIds))); len(ids) > 0 {
-		latest, err := r.latest(ctx, ids)
+	if len(r.gameIDs) > 0 {
+		latest, err := r.latest(ctx, r.gameIDs)
 		for _, change := range latest {
-			if r.query.Passes(change) {
+			if r.query.Passes(search.NewChange(change)) {
 				page.games = append(page.games, change.Event.Game)
 			}
 		}
@@ -102,8 +102,8 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if room == 0 {
 		return gamePage{}, nil // the cursor is from a request that asked for results, and this one does not
 	}
-	page, err = inTurn(ctx, r.hub, func(size int, done func(gamePage, error)) {
-		r.host.Journal.List(r.page, min(size, room), query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
+	page, err = inTurn(ctx, r.hub, func(done func(gamePage, error)) {
+		r.host.Journal.List(r.page, min(r.hub.batchSize(), room), query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
 	})
 	if status.Code(err) == codes.DataLoss {
 		return gamePage{}, nil // a damaged list ends so, after all the games that it has
@@ -115,7 +115,7 @@ func (r *reader) latest(ctx context.Context, ids []string) ([]*journalv1.Change,
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return inTurn(ctx, r.hub, func(_ int, done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
+	return inTurn(ctx, r.hub, func(done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
 }
 
 // rereadClocks gives the games that the listing sends, with their clocks as they stand now.

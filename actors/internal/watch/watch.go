@@ -1,6 +1,9 @@
 // Package watch sends each watcher a game's changes in order, with no gap and
-// no repeat, and never makes the game wait. A watch of one game is in watch.go,
-// and one of all games in all.go.
+// no repeat, and never makes the game wait. A watch of one game is in watch.go.
+//
+// A watch of all games is a reader of the feed, in all.go. The [Hub] reads each change
+// once, keeps it in a cache, and asks an index of the filters which readers to wake. A
+// pacer bounds the processor time that all readers take together.
 package watch
 
 import (

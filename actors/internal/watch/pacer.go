@@ -1,0 +1,120 @@
+package watch
+
+import (
+	"context"
+	"runtime"
+	"sync"
+	"sync/atomic"
+	"time"
+)
+
+// All readers together get a share of the processors, which shrinks as the games get busier.
+const (
+	quietShare = 1.0 / 2
+	busyShare  = 1.0 / 8
+	// changeCost is taken off the share for each change that this process makes. It is
+	// a few times what a move costs, so that players have room to speed up.
+	changeCost = 250 * time.Microsecond
+	// loadWindow is the least time over which changes are counted.
+	loadWindow = 100 * time.Millisecond
+	// maxSaved is for how long a share that is not used can be saved up.
+	maxSaved = 20 * time.Millisecond
+)
+
+// Go cannot tell a goroutine's processor time, so work is charged by the time that it takes.
+// Each kind has a cap, past which the work is taken to have waited for a client, a disk or a processor.
+const (
+	maxSendCost   = 100 * time.Microsecond // of one response
+	maxFilterCost = time.Millisecond       // of choosing one batch
+	maxReadCost   = 50 * time.Millisecond  // of one read of the journal
+
+	// A send leaves work to the transport's goroutines and to the collector, so its time counts this often.
+	sendWeight = 2
+	// These are the least that a batch and each of its responses cost. They are charged before it is sent.
+	batchCost    = 10 * time.Microsecond
+	responseCost = 500 * time.Nanosecond
+)
+
+// pacer bounds the processor time that the feed's readers take together. Work is charged
+// to one account, and further work waits until the readers' share has paid for it.
+// A reader holds nothing while it sends, so a client that does not read holds up no other.
+type pacer struct {
+	processors float64
+	changes    atomic.Int64 // since windowStart
+	// first is held by the reader whose batch is next. The others queue for it, at most one for each watch.
+	first chan struct{}
+
+	mu          sync.Mutex
+	paidAt      time.Time // when all that has been charged is paid for
+	share       float64   // in processors
+	windowStart time.Time
+}
+
+func newPacer() *pacer {
+	return &pacer{processors: float64(runtime.GOMAXPROCS(0)), first: make(chan struct{}, 1)}
+}
+
+// charge adds work to the account.
+func (p *pacer) charge(cost time.Duration) {
+	now := time.Now()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if window := now.Sub(p.windowStart); window >= loadWindow {
+		players := float64(p.changes.Swap(0)) * float64(changeCost) / float64(window)
+		p.share = max(quietShare*p.processors-players, busyShare*p.processors)
+		p.windowStart = now
+	}
+	if earliest := now.Add(-maxSaved); p.paidAt.Before(earliest) {
+		p.paidAt = earliest
+	}
+	p.paidAt = p.paidAt.Add(time.Duration(float64(cost) / p.share))
+}
+
+// wait returns once the work that has been charged so far is paid for.
+func (p *pacer) wait(ctx context.Context) error {
+	p.mu.Lock()
+	owed := time.Until(p.paidAt)
+	p.mu.Unlock()
+	if owed <= 0 {
+		return nil
+	}
+	select {
+	case <-time.After(owed):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+// admit lets readers in by turns. One that leaves the queue is charged nothing.
+func (p *pacer) admit(ctx context.Context, cost time.Duration) error {
+	select {
+	case p.first <- struct{}{}:
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	defer func() { <-p.first }()
+	if err := p.wait(ctx); err != nil {
+		return err
+	}
+	p.charge(cost)
+	return nil
+}
+
+// send waits for a turn, and then sends each of a batch's responses.
+func (p *pacer) send(ctx context.Context, responses int, send func(i int) error) (err error) {
+	prepaid := batchCost + time.Duration(responses)*responseCost
+	if err := p.admit(ctx, prepaid); err != nil {
+		return err
+	}
+	var cost, before time.Duration
+	began := time.Now()
+	for i := 0; i < responses && err == nil; i++ {
+		err = send(i)
+		after := time.Since(began)
+		cost += sendWeight * min(after-before, maxSendCost)
+		before = after
+	}
+	p.charge(max(cost-prepaid, 0))
+	return err
+}
