@@ -251,3 +251,17 @@ func TestAFickleClientHearsEachGameInOrder(t *testing.T) {
 		}, options...)
 	}
 }
+
+func TestAGameThatTakesAnIDIsFilteredByItsOwnTags(t *testing.T) {
+	bubble(t, func(r *rig) {
+		club := []*boarddv1.Tag{{Name: "Site", Value: "Club"}}
+		f := r.feed(&boarddv1.WatchGamesRequest{Tags: club})
+		r.must(&boarddv1.CreateGameRequest{GameId: "g"})
+		r.hears(f, "CAUGHT_UP")
+		r.must(&boarddv1.DeleteGameRequest{GameId: "g"})
+		r.must(&boarddv1.CreateGameRequest{GameId: "g", Tags: club})
+		r.hears(f, "CREATED g *")
+		r.play("e4")
+		r.hears(f, "MOVED g *")
+	})
+}

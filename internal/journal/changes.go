@@ -38,6 +38,7 @@ type ring struct {
 	position uint64 // of the latest change; 0 until it has been read
 	page     []byte // the Changes in its record, up to that one
 	unstored bool
+	tags     *tagCache // which readers of the changes share; nil until the first of them
 }
 
 func (s *Store) pageKey(position uint64) []byte {
@@ -115,8 +116,16 @@ func (s *Store) note(w Writer, change *journalv1.Change) (err error) {
 // Changes implements [actors.Journal].
 func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
+	var tags *tagCache
 	s.submit(&request{
-		write: s.loadRing,
+		write: func(w Writer) error {
+			err := s.loadRing(w)
+			if s.ring.tags == nil {
+				s.ring.tags = &tagCache{}
+			}
+			tags = s.ring.tags
+			return err
+		},
 		read: func(r Reader) (err error) {
 			if page.Last, err = readPosition(r); err != nil {
 				return err
@@ -127,7 +136,7 @@ func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.C
 			}
 			page.Lost = retention.Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
 			page.Next, page.NextNonce = after.Position, nonce
-			if err := s.fillPage(r, page, min(after.Position+uint64(limit), page.Last)); err != nil || !page.Lost {
+			if err := s.fillPage(newGameReader(r, tags), page, min(after.Position+uint64(limit), page.Last)); err != nil || !page.Lost {
 				return err
 			}
 			page.Changes, page.Next = nil, page.Last
@@ -139,12 +148,11 @@ func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.C
 }
 
 // fillPage adds the changes up to a position, unless it finds one to be lost.
-func (s *Store) fillPage(r Reader, page *journalv1.Changes, end uint64) (err error) {
-	games := gameReader{r, map[string]*storedGame{}}
+func (s *Store) fillPage(games gameReader, page *journalv1.Changes, end uint64) (err error) {
 	var stored []*journalv1.Change
 	for position := page.Next + 1; !page.Lost && position <= end; position++ {
 		if stored == nil || position%pageChanges == 0 {
-			if stored, err = s.readPage(r, position); err != nil {
+			if stored, err = s.readPage(games, position); err != nil {
 				return err
 			}
 		}
@@ -172,7 +180,7 @@ func (s *Store) Latest(ids []string, done func([]*journalv1.Change, error)) {
 	var changes []*journalv1.Change
 	s.submit(&request{
 		read: func(r Reader) error {
-			games := gameReader{r, map[string]*storedGame{}}
+			games := newGameReader(r, &tagCache{})
 			for _, id := range ids {
 				change := &journalv1.Change{GameId: id}
 				if err := games.fill(change); err != nil {
@@ -192,6 +200,11 @@ func (s *Store) Latest(ids []string, done func([]*journalv1.Change, error)) {
 type gameReader struct {
 	Reader
 	games map[string]*storedGame
+	tags  *tagCache
+}
+
+func newGameReader(r Reader, tags *tagCache) gameReader {
+	return gameReader{r, map[string]*storedGame{}, tags}
 }
 
 type storedGame struct {
@@ -206,9 +219,9 @@ func (r gameReader) fill(change *journalv1.Change) (err error) {
 	if game == nil {
 		game = &storedGame{}
 		if game.head, err = layout.GetHead(r, change.GameId); err == nil {
-			_, err = layout.Get(r, layout.EntryKey(change.GameId, 1), entry)
+			game.tags, err = r.tags.get(r, change.GameId, game.head.Serial)
 		}
-		r.games[change.GameId], game.tags, entry = game, entry.Tags, &journalv1.Entry{}
+		r.games[change.GameId] = game
 	}
 	if err == nil && (change.Version == 0 || change.Serial == game.head.Serial) {
 		if _, err = layout.Get(r, layout.EntryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
