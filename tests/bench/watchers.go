@@ -62,8 +62,36 @@ func measureWatchers() {
 	for _, audience := range audiences() {
 		if must(regexp.MatchString(*audienceName, audience.name)) {
 			measureAudience(audience)
+			if audience.readers > 0 {
+				measureDelay(audience)
+			}
 		}
 	}
+}
+
+// measureDelay gives the time in which a move reaches every reader, while one game makes 50 moves a second.
+func measureDelay(audience audience) {
+	s := serveNew()
+	defer s.stop()
+	ctx, leave := context.WithCancel(context.Background())
+	defer leave()
+	move := shuffle(boarddv1.NewGameServiceClient(s), "shuffle")
+	audience.arrange(ctx, s)
+	var delays series
+	for range 100 {
+		time.Sleep(20 * time.Millisecond)
+		due := heard.Load() + int64(audience.readers)
+		must(move(ctx))
+		answered := time.Now()
+		for heard.Load() < due {
+			if time.Since(answered) > time.Minute {
+				log.Panic("a move has not reached every reader")
+			}
+			time.Sleep(50 * time.Microsecond)
+		}
+		delays = append(delays, time.Since(answered).Seconds()*1000)
+	}
+	fmt.Printf("| on a quiet server, from a move's answer until the last reader has it | %.1f ms | | |\n", delays.median())
 }
 
 func measureAudience(audience audience) {
