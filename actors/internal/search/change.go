@@ -30,6 +30,9 @@ var endingTags = []string{foldTagName("Result"), foldTagName("Termination")}
 // foldTagName gives one spelling to all the names that PGN takes for the same tag.
 func foldTagName(name string) string {
 	return strings.Map(func(letter rune) rune {
+		if letter < utf8.RuneSelf {
+			return unicode.ToUpper(letter)
+		}
 		least := letter
 		for other := unicode.SimpleFold(letter); other != letter; other = unicode.SimpleFold(other) {
 			if utf8.RuneLen(other) == utf8.RuneLen(letter) {

@@ -17,8 +17,8 @@ import (
 const (
 	maxResults = 1000
 	// A filter may pass nothing for long, so after so many changes its client is given a newer cursor.
-	// This is a tenth of the changes that a journal remembers.
-	maxUntold = 10_000
+	// This is a fifth of the changes that a journal remembers.
+	maxUntold = 20_000
 )
 
 // reader is one watch of all games.
@@ -89,18 +89,23 @@ func (r *reader) run(ctx context.Context) error {
 		if err := r.finishListing(ctx); err != nil {
 			return err
 		}
-		r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CAUGHT_UP, Time: timestamppb.New(r.host.Clock.Now())}))
-		if err := r.flush(ctx); err != nil {
-			return err
-		}
+		r.queueCaughtUp()
 	}
 	return err
 }
 
-// follow sends changes as they come, until the client needs more than that.
+// follow sends changes as they come, until the client needs a listing.
 func (r *reader) follow(ctx context.Context) (err error) {
-	for r.listing == "" && r.Position-r.told < maxUntold {
-		r.Bookmark, err = r.hub.await(ctx, r.subscription, r.Bookmark, r.told+maxUntold)
+	for r.listing == "" {
+		if r.Position-r.told >= maxUntold {
+			r.queueCaughtUp()
+		}
+		// This comes first, so that the hub passes over changes for the reader while its batch waits for a turn.
+		await := r.hub.expect(r.subscription, r.Bookmark, r.told+maxUntold)
+		if err := r.flush(ctx); err != nil {
+			return err
+		}
+		r.Bookmark, err = await(ctx)
 		if err != nil {
 			return err
 		}
@@ -108,11 +113,11 @@ func (r *reader) follow(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := r.take(ctx, next, nil); err != nil {
-			return err
+		if err := r.queueChanges(next, nil); err != nil {
+			return cmp.Or(r.flush(ctx), err)
 		}
 	}
-	return nil
+	return r.flush(ctx)
 }
 
 // catchUp sends all that is stored by now. Only the journal knows how far that is, so the first page is never a shared one.
@@ -123,8 +128,10 @@ func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
 	}
 	goal := next.last
 	for {
-		err = r.take(ctx, next, listed)
-		if err != nil || next.lost || r.Position >= goal {
+		lost := next.lost // The page itself must not be kept while the client is slow.
+		refusal := r.queueChanges(next, listed)
+		err = cmp.Or(r.flush(ctx), refusal)
+		if err != nil || lost || r.Position >= goal {
 			return err
 		}
 		next, err = r.hub.pageAfter(ctx, r.host, r.Bookmark)
@@ -134,9 +141,9 @@ func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
 	}
 }
 
-// take sends one batch of changes, from a page and from those that follow it in the cache.
+// queueChanges fills the batch from a page and from those that follow it in the cache.
 // A reader that wants few changes thus passes many in one turn, and keeps up where others lag.
-func (r *reader) take(ctx context.Context, next *page, listed map[string]bool) (err error) {
+func (r *reader) queueChanges(next *page, listed map[string]bool) (err error) {
 	began, size := time.Now(), r.hub.batchSize()
 	for next != nil {
 		var finished bool
@@ -147,7 +154,7 @@ func (r *reader) take(ctx context.Context, next *page, listed map[string]bool) (
 		next = r.hub.cached(r.Bookmark)
 	}
 	r.hub.pacer.charge(min(time.Since(began), maxFilterCost))
-	return cmp.Or(r.flush(ctx), err)
+	return err
 }
 
 // queuePage queues the changes of a page that the client wants, and strikes their games from
@@ -186,6 +193,10 @@ func (r *reader) reset(at storage.Bookmark, listed map[string]bool) {
 	r.Bookmark = at
 	r.beginListing(allGames)
 	r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_RESET}))
+}
+
+func (r *reader) queueCaughtUp() {
+	r.queue(newEvent(&boarddv1.GameEvent{Kind: boarddv1.EventKind_EVENT_KIND_CAUGHT_UP, Time: timestamppb.New(r.host.Clock.Now())}))
 }
 
 // queue adds an event to the batch, with the cursor as it stands.

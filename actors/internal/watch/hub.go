@@ -76,16 +76,18 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 	}
 	for after, looks := (storage.Bookmark{}), time.Tick(look); ctx.Err() == nil; {
 		found, err := host.Wait(ctx, func(done func(*page, error)) { readPage(h, after, pageSize, done) })
+		// A deletion is tested against every filter. The hub rests for as long as it has
+		// spent on its readers, so that such work takes at most half of one processor.
+		var rest time.Duration
 		if err == nil && found.end != after {
-			took := hub.add(ctx, found)
-			// Some changes must be tested against many filters. That work too may take only a share of a processor.
-			time.Sleep(time.Duration(float64(took) * (1/quietShare - 1)))
+			rest = hub.add(ctx, found)
 			after = found.end
 			if found.end.Position < found.last {
+				time.Sleep(rest)
 				continue
 			}
 		}
-		time.Sleep(gather)
+		time.Sleep(max(rest, gather))
 		select {
 		case <-hub.nudges:
 		case <-looks:
@@ -111,12 +113,14 @@ func (hub *Hub) add(ctx context.Context, newest *page) time.Duration {
 	return time.Since(began)
 }
 
-// await returns once there may be changes for a reader, or the position due is reached. It
-// gives the bookmark to go on from, which has passed only changes that the reader would skip.
-func (hub *Hub) await(ctx context.Context, s *subscription, mark storage.Bookmark, due uint64) (storage.Bookmark, error) {
+// expect begins a reader's wait for the changes after a bookmark. The function that it returns must
+// be called next. That waits until there may be a change for the reader, or the position due is
+// reached. It gives the bookmark to go on from, which has passed only changes that the reader would skip.
+func (hub *Hub) expect(s *subscription, mark storage.Bookmark, due uint64) (await func(context.Context) (storage.Bookmark, error)) {
+	hub.mu.Lock()
+	defer hub.mu.Unlock()
 	var moved <-chan struct{}
 	var doubt <-chan time.Time
-	hub.mu.Lock()
 	switch {
 	case mark == hub.end:
 		hub.readers.sleep(s, due)
@@ -124,17 +128,18 @@ func (hub *Hub) await(ctx context.Context, s *subscription, mark storage.Bookmar
 		// The hub soon catches up with a reader that is ahead of it, unless the journal has been restored.
 		moved, doubt = hub.moved, time.After(pollEvery)
 	default:
-		hub.mu.Unlock()
+		return func(ctx context.Context) (storage.Bookmark, error) { return mark, ctx.Err() }
+	}
+	return func(ctx context.Context) (storage.Bookmark, error) {
+		select {
+		case from := <-s.woken:
+			return from, nil
+		case <-moved:
+		case <-doubt:
+		case <-ctx.Done():
+		}
 		return mark, ctx.Err()
 	}
-	hub.mu.Unlock()
-	select {
-	case mark = <-s.woken:
-	case <-moved:
-	case <-doubt:
-	case <-ctx.Done():
-	}
-	return mark, ctx.Err()
 }
 
 // batchSize is how many responses a reader may queue. It keeps them while its client is slow, so a crowd gets small batches.

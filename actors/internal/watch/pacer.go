@@ -11,7 +11,7 @@ import (
 // All readers together get a share of the processors, which shrinks as the games get busier.
 const (
 	quietShare = 1.0 / 2
-	busyShare  = 1.0 / 8
+	busyShare  = 1.0 / 10
 	// changeCost is taken off the share for each change that this process makes. It is
 	// a few times what a move costs, so that players have room to speed up.
 	changeCost = 250 * time.Microsecond
