@@ -92,7 +92,7 @@ func TestAPlainRouteAnswersHEADAndLogsItsClient(t *testing.T) {
 	t.Parallel()
 	s := serve(t, "--log-format", "json")
 	for path, want := range map[string]string{"/games/events": "200 OK text/event-stream", "/games/demo/events": "200 OK text/event-stream", "/games/absent/events": "404"} {
-		response := must(http.Head(s.url + path))(t)
+		response := must(http.Head(s.url + path))(t) //nolint:bodyclose // the next line does
 		must(0, response.Body.Close())(t)
 		contains(t, response.Status+" "+response.Header.Get("Content-Type"), want)
 	}

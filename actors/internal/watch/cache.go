@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"sync"
+	"time"
 
 	"google.golang.org/protobuf/proto"
 
@@ -58,6 +59,8 @@ func newPage(after storage.Bookmark, stored *journalv1.Changes) *page {
 	}
 	return p
 }
+
+func (p *page) maxCost() time.Duration { return time.Duration(len(p.changes)) * maxRecordCost }
 
 func (p *page) changesAfter(position uint64) []*change {
 	i, _ := slices.BinarySearchFunc(p.changes, position+1, func(c *change, wanted uint64) int { return cmp.Compare(c.Position, wanted) })

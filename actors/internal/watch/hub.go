@@ -164,7 +164,7 @@ func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookma
 	if found := hub.cached(mark); found != nil {
 		return found, nil
 	}
-	return inTurn(ctx, hub, func(done func(*page, error)) {
+	return inTurn(ctx, hub, (*page).maxCost, func(done func(*page, error)) {
 		hub.mu.Lock()
 		found, purges := hub.cache.find(mark), hub.cache.purges
 		hub.mu.Unlock()
@@ -185,7 +185,7 @@ func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookma
 
 // read asks the journal for at most one batch of the changes after a bookmark.
 func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark) (*page, error) {
-	return inTurn(ctx, hub, func(done func(*page, error)) { readPage(h, mark, hub.batchSize(), done) })
+	return inTurn(ctx, hub, (*page).maxCost, func(done func(*page, error)) { readPage(h, mark, hub.batchSize(), done) })
 }
 
 func readPage(h *host.Host, after storage.Bookmark, size int, done func(*page, error)) {
@@ -199,7 +199,8 @@ func readPage(h *host.Host, after storage.Bookmark, size int, done func(*page, e
 }
 
 // inTurn makes one reader's read of the journal, and charges it to the readers' share.
-func inTurn[T any](ctx context.Context, hub *Hub, read func(done func(T, error))) (none T, _ error) {
+// Most of a small read's time is a wait for the disk, so maxCost caps the charge by what was read.
+func inTurn[T any](ctx context.Context, hub *Hub, maxCost func(T) time.Duration, read func(done func(T, error))) (none T, _ error) {
 	if err := hub.reads.Acquire(ctx, 1); err != nil {
 		return none, err
 	}
@@ -210,11 +211,14 @@ func inTurn[T any](ctx context.Context, hub *Hub, read func(done func(T, error))
 	began := time.Now()
 	return host.Wait(ctx, func(done func(T, error)) {
 		read(func(value T, err error) {
-			hub.pacer.charge(min(time.Since(began), maxReadCost))
-			hub.reads.Release(1)
-			if err != nil {
+			limit := maxReadCost
+			if err == nil {
+				limit += maxCost(value)
+			} else {
 				err = storage.ReadError("", err)
 			}
+			hub.pacer.charge(min(time.Since(began), limit))
+			hub.reads.Release(1)
 			done(value, err)
 		})
 	})

@@ -78,27 +78,34 @@ func withHub(t *testing.T, test func(r *feedRig)) {
 		r.pacer.processors = 2
 		r.host = host.New(host.Config{Journal: r.log, Clock: supervisor.SystemClock{}}, host.Hooks{})
 		r.store(moveIn("first"))
+		defer func() {
+			cancel()
+			r.readers.Wait()
+			time.Sleep(time.Second) // for the hub to stop
+		}()
 		test(r)
-		cancel()
-		r.readers.Wait()
-		time.Sleep(time.Second)
 	})
 }
 
-func (r *feedRig) store(change *journalv1.Change) {
+// store adds some changes in one write.
+func (r *feedRig) store(changes ...*journalv1.Change) {
 	r.log.mu.Lock()
 	defer r.log.mu.Unlock()
-	r.log.nonces++
-	r.log.changes = append(r.log.changes, change)
-	change.Position, change.Nonce = uint64(len(r.log.changes)), r.log.nonces
-	r.Nudge()
+	for _, change := range changes {
+		r.log.nonces++
+		r.log.changes = append(r.log.changes, change)
+		change.Position, change.Nonce = uint64(len(r.log.changes)), r.log.nonces
+		r.Nudge()
+	}
 }
 
 // play stores some moves of a game, and lets the hub and its readers take them.
-func (r *feedRig) play(id string, moves int) {
-	for range moves {
-		r.store(moveIn(id))
+func (r *feedRig) play(id string, count int) {
+	moves := make([]*journalv1.Change, count)
+	for i := range moves {
+		moves[i] = moveIn(id)
 	}
+	r.store(moves...)
 	time.Sleep(time.Second)
 }
 
@@ -215,14 +222,7 @@ func TestAnIdleReaderSleepsUntilItsCursorGrowsOld(t *testing.T) {
 func TestReadersShareEachEventAndFlushOnceForABatch(t *testing.T) {
 	withHub(t, func(r *feedRig) {
 		one, other := r.watch(&boarddv1.WatchGamesRequest{}), r.watch(&boarddv1.WatchGamesRequest{GameIds: []string{"g"}})
-		r.log.mu.Lock()
-		for position := range uint64(3) {
-			change := moveIn("g")
-			change.Position = position + 2
-			r.log.changes = append(r.log.changes, change)
-		}
-		r.log.mu.Unlock()
-		r.play("g", 0)
+		r.play("g", 3)
 		ones, others := r.getsAll(one, 2, 3), r.getsAll(other, 2, 3)
 		for i := range ones {
 			if ones[i].event != others[i].event || ones[i].More != (i < 2) {

@@ -12,6 +12,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/clocks"
 	"github.com/boardd/boardd/actors/internal/search"
+	"github.com/boardd/boardd/actors/internal/storage"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
@@ -102,8 +103,9 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if room == 0 {
 		return gamePage{}, nil // the cursor is from a request that asked for results, and this one does not
 	}
-	page, err = inTurn(ctx, r.hub, func(done func(gamePage, error)) {
-		r.host.Journal.List(r.page, min(r.hub.batchSize(), room), query, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
+	metered := &meteredFilter{Filter: query}
+	page, err = inTurn(ctx, r.hub, func(gamePage) time.Duration { return metered.maxCost }, func(done func(gamePage, error)) {
+		r.host.Journal.List(r.page, min(r.hub.batchSize(), room), metered, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
 	})
 	if status.Code(err) == codes.DataLoss {
 		return gamePage{}, nil // a damaged list ends so, after all the games that it has
@@ -111,11 +113,28 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	return page, err
 }
 
+// meteredFilter adds up what a search of the journal may have cost, which the games that it finds do not show.
+type meteredFilter struct {
+	storage.Filter
+	maxCost time.Duration
+}
+
+func (f *meteredFilter) Likely(summary []byte) bool {
+	f.maxCost += maxSummaryCost
+	return f.Filter.Likely(summary)
+}
+
+func (f *meteredFilter) Matches(game *boarddv1.Game, tags func() []*boarddv1.Tag) bool {
+	f.maxCost += maxRecordCost
+	return f.Filter.Matches(game, tags)
+}
+
 func (r *reader) latest(ctx context.Context, ids []string) ([]*journalv1.Change, error) {
 	if len(ids) == 0 {
 		return nil, nil
 	}
-	return inTurn(ctx, r.hub, func(done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
+	maxCost := func([]*journalv1.Change) time.Duration { return time.Duration(len(ids)) * maxRecordCost }
+	return inTurn(ctx, r.hub, maxCost, func(done func([]*journalv1.Change, error)) { r.host.Journal.Latest(ids, done) })
 }
 
 // rereadClocks gives the games that the listing sends, with their clocks as they stand now.

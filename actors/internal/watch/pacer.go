@@ -24,9 +24,11 @@ const (
 // Go cannot tell a goroutine's processor time, so work is charged by the time that it takes.
 // Each kind has a cap, past which the work is taken to have waited for a client, a disk or a processor.
 const (
-	maxSendCost   = 100 * time.Microsecond // of one response
-	maxFilterCost = time.Millisecond       // of choosing one batch
-	maxReadCost   = 50 * time.Millisecond  // of one read of the journal
+	maxSendCost    = 100 * time.Microsecond // of one response
+	maxFilterCost  = time.Millisecond       // of choosing one batch
+	maxReadCost    = 300 * time.Microsecond // of one read of the journal, besides its records
+	maxRecordCost  = 30 * time.Microsecond  // of each change or game that it reads
+	maxSummaryCost = time.Microsecond       // of each game that a listing passes over
 
 	// A send leaves work to the transport's goroutines and to the collector, so its time counts this often.
 	sendWeight = 2

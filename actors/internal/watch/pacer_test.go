@@ -43,6 +43,29 @@ func TestReadersTogetherTakeOnlyTheirShare(t *testing.T) {
 	}
 }
 
+func TestReadsOfTheJournalAreChargedForTheirRecordsAndNotForTheDisk(t *testing.T) {
+	const reads, disk = 100, 10 * time.Millisecond
+	for records, want := range map[int]time.Duration{0: reads * disk / maxReads, 1000: reads * disk * 10} {
+		synctest.Test(t, func(t *testing.T) {
+			hub, began := NewHub(), time.Now()
+			hub.pacer.processors = 0.1 / quietShare
+			var all sync.WaitGroup
+			for range reads {
+				all.Go(func() {
+					must(inTurn(t.Context(), hub, (*page).maxCost, func(done func(*page, error)) {
+						time.Sleep(disk)
+						done(&page{changes: make([]*change, records)}, nil)
+					}))
+				})
+			}
+			all.Wait()
+			if took := time.Since(began); (took - want).Abs() > want/10 {
+				t.Errorf("reads of %d records took %v on the fake clock, want %v", records, took, want)
+			}
+		})
+	}
+}
+
 func TestReadersThatLeaveOrStallLeaveNoDebt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPacer()
