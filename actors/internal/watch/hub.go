@@ -16,6 +16,7 @@ const (
 	pageSize   = 256
 	maxReads   = 2                      // of single readers at once, so that games can still wake
 	gather     = 5 * time.Millisecond   // between two reads of the newest changes
+	gatherBusy = 20 * time.Millisecond  // the same on a busy server, since a change costs less in a larger page
 	lookShared = 100 * time.Millisecond // for those that other processes make
 )
 
@@ -87,6 +88,9 @@ func (hub *Hub) follow(ctx context.Context, h *host.Host) {
 				continue
 			}
 		}
+		if hub.pacer.isBusy() {
+			rest = max(rest, gatherBusy)
+		}
 		time.Sleep(max(rest, gather))
 		select {
 		case <-hub.nudges:
@@ -105,9 +109,11 @@ func (hub *Hub) add(ctx context.Context, newest *page) time.Duration {
 	}
 	began := time.Now()
 	hub.cache.purge(newest)
-	hub.cache.add(newest)
 	hub.end = newest.end
 	hub.readers.announce(newest)
+	if hub.readers.anyAwake() { // Those that sleep have passed the page, so it would only burden the collector.
+		hub.cache.add(newest)
+	}
 	close(hub.moved)
 	hub.moved = make(chan struct{})
 	return time.Since(began)

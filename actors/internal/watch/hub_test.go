@@ -206,6 +206,9 @@ func TestAnIdleReaderSleepsUntilItsCursorGrowsOld(t *testing.T) {
 		if !paidAt().Equal(before) {
 			r.Error("the reader was woken, since work was charged")
 		}
+		if r.cached(storage.Bookmark{Position: 1, Nonce: 1}) != nil {
+			r.Error("changes that nobody wants are kept")
+		}
 		r.play("busy", 1)
 		cursor := r.gets(idle, "CAUGHT_UP")[0].place
 		if cursor.Position != 1+maxUntold || r.changesRead() != maxUntold {

@@ -141,7 +141,9 @@ func TestTheIndexWakesExactlyTheReadersThatThePlainFilterWould(t *testing.T) {
 					caller, requests[i] = d.reader()
 					readers[i] = subscribe(t, ss, caller, requests[i])
 				}
-				ss.sleep(readers[i], math.MaxUint64)
+				if !readers[i].asleep {
+					ss.sleep(readers[i], math.MaxUint64)
+				}
 			}
 			newest, concerned := &page{}, make([]bool, len(readers))
 			for range 1 + d.IntN(3) {
@@ -158,6 +160,9 @@ func TestTheIndexWakesExactlyTheReadersThatThePlainFilterWould(t *testing.T) {
 				}
 			}
 			ss.announce(newest)
+			if ss.anyAwake() != slices.Contains(concerned, true) {
+				t.Fatalf("seed %d, round %d: %d readers are counted as asleep", seed, round, ss.sleepers)
+			}
 			for i, s := range readers {
 				if woken := len(s.woken) > 0; woken != concerned[i] {
 					t.Fatalf("seed %d, round %d: whether %v is woken should be %v", seed, round, requests[i], concerned[i])
@@ -168,7 +173,7 @@ func TestTheIndexWakesExactlyTheReadersThatThePlainFilterWould(t *testing.T) {
 		for _, s := range readers {
 			ss.remove(s)
 		}
-		if len(ss.root.present)+len(ss.root.absent)+len(ss.root.byGame)+len(ss.byField)+len(ss.bySeat)+len(ss.all.members) > 0 {
+		if len(ss.root.present)+len(ss.root.absent)+len(ss.root.byGame)+len(ss.byField)+len(ss.bySeat)+len(ss.all.members) > 0 || ss.sleepers != 0 {
 			t.Errorf("seed %d: the index is left as %+v", seed, ss.index)
 		}
 	}

@@ -56,16 +56,31 @@ func newPacer() *pacer {
 	return &pacer{processors: float64(runtime.GOMAXPROCS(0)), first: make(chan struct{}, 1)}
 }
 
+// updateShare needs the lock.
+func (p *pacer) updateShare(now time.Time) {
+	window := now.Sub(p.windowStart)
+	if window < loadWindow {
+		return
+	}
+	players := float64(p.changes.Swap(0)) * float64(changeCost) / float64(window)
+	p.share = max(quietShare*p.processors-players, busyShare*p.processors)
+	p.windowStart = now
+}
+
+// isBusy reports whether the games have cut the readers' share to its least.
+func (p *pacer) isBusy() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.updateShare(time.Now())
+	return p.share <= busyShare*p.processors
+}
+
 // charge adds work to the account.
 func (p *pacer) charge(cost time.Duration) {
 	now := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if window := now.Sub(p.windowStart); window >= loadWindow {
-		players := float64(p.changes.Swap(0)) * float64(changeCost) / float64(window)
-		p.share = max(quietShare*p.processors-players, busyShare*p.processors)
-		p.windowStart = now
-	}
+	p.updateShare(now)
 	if earliest := now.Add(-maxSaved); p.paidAt.Before(earliest) {
 		p.paidAt = earliest
 	}

@@ -21,22 +21,34 @@ func newSubscription(f filter) *subscription {
 	return &subscription{filter: f, woken: make(chan storage.Bookmark, 1)}
 }
 
-func (s *subscription) wake(from storage.Bookmark) {
-	s.asleep = false
-	s.woken <- from
-}
-
 // subscriptions decides which readers to wake. It needs the hub's lock.
 type subscriptions struct {
 	index
-	pages uint64 // how many have been announced
-	due   uint64 // no reader that sleeps is due earlier
+	sleepers int
+	pages    uint64 // how many have been announced
+	due      uint64 // no reader that sleeps is due earlier
 }
 
 func (ss *subscriptions) sleep(s *subscription, due uint64) {
 	s.asleep, s.due = true, due
 	ss.due = min(ss.due, due)
+	ss.sleepers++
 }
+
+func (ss *subscriptions) wake(s *subscription, from storage.Bookmark) {
+	s.asleep = false
+	ss.sleepers--
+	s.woken <- from
+}
+
+func (ss *subscriptions) remove(s *subscription) {
+	if s.asleep {
+		ss.sleepers--
+	}
+	ss.index.remove(s)
+}
+
+func (ss *subscriptions) anyAwake() bool { return ss.sleepers < len(ss.all.members) }
 
 // announce wakes the readers that have something to send for the hub's newest page.
 func (ss *subscriptions) announce(newest *page) {
@@ -56,7 +68,7 @@ func (ss *subscriptions) wakeConcerned(g *group, c *change, from storage.Bookmar
 	allAwake := true
 	for _, s := range g.members {
 		if s.asleep && s.judge(c) != skip {
-			s.wake(from)
+			ss.wake(s, from)
 		}
 		allAwake = allAwake && !s.asleep
 	}
@@ -72,7 +84,7 @@ func (ss *subscriptions) wakeDue(newest *page) {
 		switch {
 		case !s.asleep:
 		case newest.lost || newest.end.Position >= s.due:
-			s.wake(newest.after)
+			ss.wake(s, newest.after)
 		default:
 			ss.due = min(ss.due, s.due)
 		}
