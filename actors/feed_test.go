@@ -32,7 +32,8 @@ type decoded struct {
 func (d decoded) Send(response *actors.FeedResponse) error {
 	data, err := response.AppendProto(nil)
 	message := &boarddv1.WatchGamesResponse{}
-	if err := cmp.Or(err, proto.Unmarshal(data, message)); err != nil {
+	err = cmp.Or(err, proto.Unmarshal(data, message))
+	if err != nil {
 		return err
 	}
 	return d.Stream.Send(message)

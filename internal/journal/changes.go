@@ -136,7 +136,8 @@ func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.C
 			}
 			page.Lost = retention.Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
 			page.Next, page.NextNonce = after.Position, nonce
-			if err := s.fillPage(newGameReader(r, tags), page, min(after.Position+uint64(limit), page.Last)); err != nil || !page.Lost {
+			err = s.fillPage(newGameReader(r, tags), page, min(after.Position+uint64(limit), page.Last))
+			if err != nil || !page.Lost {
 				return err
 			}
 			page.Changes, page.Next = nil, page.Last
@@ -152,7 +153,8 @@ func (s *Store) fillPage(games gameReader, page *journalv1.Changes, end uint64) 
 	var stored []*journalv1.Change
 	for position := page.Next + 1; !page.Lost && position <= end; position++ {
 		if stored == nil || position%pageChanges == 0 {
-			if stored, err = s.readPage(games, position); err != nil {
+			stored, err = s.readPage(games, position)
+			if err != nil {
 				return err
 			}
 		}

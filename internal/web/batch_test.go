@@ -19,7 +19,8 @@ func TestABatchIsHeldBackUntilItEndsOrGrowsLarge(t *testing.T) {
 		data := append(batch.room(), bytes.Repeat([]byte{byte(len(written))}, step.size)...)
 		written = append(written, data...)
 		batch.more.Store(step.more)
-		if _, err := batch.Write(data); err != nil {
+		_, err := batch.Write(data)
+		if err != nil {
 			t.Fatal(err)
 		}
 		batch.Flush()

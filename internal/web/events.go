@@ -118,7 +118,8 @@ func (e *eventWriter) sendShared(response *actors.FeedResponse) error {
 // write ends some lines as one event. It needs the lock.
 func (e *eventWriter) write(lines []byte, more bool) error {
 	e.out.more.Store(more)
-	if _, err := e.out.Write(append(lines, "\n\n"...)); err != nil {
+	_, err := e.out.Write(append(lines, "\n\n"...))
+	if err != nil {
 		return errClientLeft
 	}
 	e.out.Flush()

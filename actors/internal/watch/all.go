@@ -102,7 +102,8 @@ func (r *reader) follow(ctx context.Context) (err error) {
 		}
 		// This comes first, so that the hub passes over changes for the reader while its batch waits for a turn.
 		await := r.hub.expect(r.subscription, r.Bookmark, r.told+maxUntold)
-		if err := r.flush(ctx); err != nil {
+		err = r.flush(ctx)
+		if err != nil {
 			return err
 		}
 		r.Bookmark, err = await(ctx)
@@ -113,7 +114,8 @@ func (r *reader) follow(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := r.queueChanges(next, nil); err != nil {
+		err = r.queueChanges(next, nil)
+		if err != nil {
 			return cmp.Or(r.flush(ctx), err)
 		}
 	}

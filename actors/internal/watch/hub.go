@@ -207,10 +207,12 @@ func readPage(h *host.Host, after storage.Bookmark, size int, done func(*page, e
 // inTurn makes one reader's read of the journal, and charges it to the readers' share.
 // Most of a small read's time is a wait for the disk, so maxCost caps the charge by what was read.
 func inTurn[T any](ctx context.Context, hub *Hub, maxCost func(T) time.Duration, read func(done func(T, error))) (none T, _ error) {
-	if err := hub.reads.Acquire(ctx, 1); err != nil {
+	err := hub.reads.Acquire(ctx, 1)
+	if err != nil {
 		return none, err
 	}
-	if err := hub.pacer.wait(ctx); err != nil {
+	err = hub.pacer.wait(ctx)
+	if err != nil {
 		hub.reads.Release(1)
 		return none, err
 	}

@@ -325,7 +325,8 @@ func TestACrowdLagsWhileAReaderOfOneGameKeepsUp(t *testing.T) {
 		crowd[0].mu.Lock()
 		lagging := len(crowd[0].responses)
 		crowd[0].mu.Unlock()
-		if got := len(modest.take()); got < rounds*4/5 || lagging > rounds*movesEach/2 {
+		got := len(modest.take())
+		if got < rounds*4/5 || lagging > rounds*movesEach/2 {
 			r.Errorf("the reader of one game has %d moves of %d, and one of the crowd %d of %d", got, rounds, lagging, rounds*movesEach)
 		}
 		time.Sleep(time.Minute)

@@ -111,7 +111,8 @@ func (p *pacer) admit(ctx context.Context, cost time.Duration) error {
 		return ctx.Err()
 	}
 	defer func() { <-p.first }()
-	if err := p.wait(ctx); err != nil {
+	err := p.wait(ctx)
+	if err != nil {
 		return err
 	}
 	p.charge(cost)
@@ -121,7 +122,8 @@ func (p *pacer) admit(ctx context.Context, cost time.Duration) error {
 // send waits for a turn, and then sends each of a batch's responses.
 func (p *pacer) send(ctx context.Context, responses int, send func(i int) error) (err error) {
 	prepaid := batchCost + time.Duration(responses)*responseCost
-	if err := p.admit(ctx, prepaid); err != nil {
+	err = p.admit(ctx, prepaid)
+	if err != nil {
 		return err
 	}
 	var cost, before time.Duration
