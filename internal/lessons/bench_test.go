@@ -118,7 +118,7 @@ func compare(b *testing.B, disk time.Duration, measure func(b *testing.B, newPla
 	if disk == 0 {
 		b.Run("plain", func(b *testing.B) { measure(b, withPlainActors(b)) })
 	}
-	b.Run("runqueue", func(b *testing.B) { measure(b, withServer(actors.RunQueue)(b, disk)) })
+	b.Run("runqueue", func(b *testing.B) { measure(b, withServer(actors.RunQueues())(b, disk)) })
 	b.Run("goroutines", func(b *testing.B) { measure(b, withServer(actors.Goroutines)(b, disk)) })
 }
 
@@ -176,7 +176,7 @@ func liveHeap() int64 {
 
 func TestTheDesignsPlayTheSameGame(t *testing.T) {
 	locked := withMutex(t, 0)()
-	others := []player{withPlainActors(t)(), withServer(actors.RunQueue)(t, 0)(), withServer(actors.Goroutines)(t, 0)()}
+	others := []player{withPlainActors(t)(), withServer(actors.RunQueues())(t, 0)(), withServer(actors.Goroutines)(t, 0)()}
 	for _, move := range script {
 		want, err := locked(move)
 		for _, play := range others {

@@ -19,7 +19,7 @@ type Services struct {
 	bridge *grpc.Server
 
 	// The plain routes call the methods directly.
-	onCalls   []grpc.UnaryServerInterceptor
+	onCall    grpc.UnaryServerInterceptor
 	onStreams []grpc.StreamServerInterceptor
 	methods   map[string]method // by full name
 }
@@ -31,13 +31,13 @@ type method struct {
 	stream  grpc.StreamHandler
 }
 
-// NewServices takes the interceptors in the order in which a call passes them.
-func NewServices(onCalls []grpc.UnaryServerInterceptor, onStreams []grpc.StreamServerInterceptor) *Services {
+// NewServices takes the interceptors of streams in the order in which a stream passes them.
+func NewServices(onCall grpc.UnaryServerInterceptor, onStreams []grpc.StreamServerInterceptor) *Services {
 	bridge := grpc.NewServer(
 		grpc.StreamInterceptor(interceptFeed), grpc.ForceServerCodecV2(feedCodec{encoding.GetCodecV2("proto")}),
-		grpc.ChainUnaryInterceptor(onCalls...), grpc.ChainStreamInterceptor(onStreams...), grpc.MaxRecvMsgSize(gate.MaxImportBytes),
+		grpc.UnaryInterceptor(onCall), grpc.ChainStreamInterceptor(onStreams...), grpc.MaxRecvMsgSize(gate.MaxImportBytes),
 	)
-	return &Services{bridge: bridge, onCalls: onCalls, onStreams: onStreams, methods: map[string]method{}}
+	return &Services{bridge: bridge, onCall: onCall, onStreams: onStreams, methods: map[string]method{}}
 }
 
 // RegisterService implements [grpc.ServiceRegistrar].
@@ -52,21 +52,14 @@ func (s *Services) RegisterService(description *grpc.ServiceDesc, service any) {
 	}
 }
 
-// call runs a unary method behind the interceptors.
+// call runs a unary method behind the interceptor.
 func (s *Services) call(ctx context.Context, name string, request proto.Message) (response any, err error) {
-	m, info := s.methods[name], &grpc.UnaryServerInfo{FullMethod: name}
-	handle := func(ctx context.Context, _ any) (any, error) {
-		receive := func(into any) error {
-			proto.Merge(into.(proto.Message), request)
-			return nil
-		}
-		return m.call(m.service, ctx, receive, nil)
+	m := s.methods[name]
+	receive := func(into any) error {
+		proto.Merge(into.(proto.Message), request)
+		return nil
 	}
-	for _, intercept := range slices.Backward(s.onCalls) {
-		next := handle
-		handle = func(ctx context.Context, request any) (any, error) { return intercept(ctx, request, info, next) }
-	}
-	return handle(ctx, request)
+	return m.call(m.service, ctx, receive, s.onCall)
 }
 
 // stream runs a method that streams its responses, behind the interceptors.

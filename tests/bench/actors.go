@@ -148,7 +148,7 @@ func mirrorTime() float64 {
 }
 
 func measureDispatchers() {
-	times := sample(moveTime(1000, actors.RunQueue, realPlies), moveTime(1000, actors.Goroutines, realPlies), mirrorTime)
+	times := sample(moveTime(1000, actors.RunQueues(), realPlies), moveTime(1000, actors.Goroutines, realPlies), mirrorTime)
 	perSecond := func(times series) (rates series) {
 		for _, micros := range times {
 			rates = append(rates, 1000/micros)
@@ -168,7 +168,7 @@ func measureLength() {
 	}
 	var early series
 	late := sample(func() float64 {
-		c := newCrowd(1000, actors.RunQueue, func(game int) []string { return endless[game%len(endless)] })
+		c := newCrowd(1000, actors.RunQueues(), func(game int) []string { return endless[game%len(endless)] })
 		defer c.close()
 		c.play(10)
 		runtime.GC()
@@ -203,7 +203,7 @@ func measureMemory() {
 	runtime.KeepAlive(system)
 
 	before = liveHeap()
-	c := newCrowd(games, actors.RunQueue, realGame)
+	c := newCrowd(games, actors.RunQueues(), realGame)
 	defer c.close()
 	c.play(2)
 	row("heap per live game", "%.1f KiB", series{(liveHeap() - before) / games}, "65 bare actors", bare)
@@ -215,8 +215,8 @@ func measureCrowd() {
 	const plies = 10
 	debug.FreeOSMemory()
 	check(os.WriteFile("/proc/self/clear_refs", []byte("5"), 0)) // Linux then forgets the peak
-	few := sample(moveTime(1000, actors.RunQueue, realPlies))[0]
-	c := newCrowd(50_000, actors.RunQueue, realGame)
+	few := sample(moveTime(1000, actors.RunQueues(), realPlies))[0]
+	c := newCrowd(50_000, actors.RunQueues(), realGame)
 	many := sample(func() float64 { return c.play(min(plies, realPlies / *rounds)) })[0]
 	row(fmt.Sprintf("a move with 50,000 games live, in %.1f GiB resident", peakResident(os.Getpid())/(1<<20)), "%.2f µs", many, "with 1,000 live", few)
 }

@@ -45,6 +45,7 @@ var parts = []struct {
 	{"length", measureLength}, {"grpc", measureGRPC}, {"peer", measurePeer}, {"watchers", measureWatchers},
 	{"resident", measureResident}, {"cluster", measureCluster}, {"join", measureJoin}, {"archive", measureArchive},
 	{"crowd", measureCrowd}, {"paxos", measurePaxos}, {"tracing", measureTracing}, {"earlier", measureEarlier},
+	{"finished", measureFinished},
 }
 
 func main() {

@@ -129,6 +129,40 @@ func measurePeer() {
 	row("durable unary MakeMove", "%.1f k/s", ours.rate, "corentings/chess behind grpc-go, no disk", theirs.rate)
 }
 
+// measureFinished gives a move's cost on a server that has played many games to their end.
+func measureFinished() {
+	var fresh, used costs
+	for range *rounds {
+		fresh.on(serveNew(), (*server).unary)
+		used.on(serveNew(), func(s *server) []bench.Caller {
+			finishGames(boarddv1.NewGameServiceClient(s), 5000)
+			return s.unary()
+		})
+	}
+	row("the server's processor time for a unary move, after 5,000 games have ended", "%.0f µs", used.processor, "on a fresh server", fresh.processor)
+}
+
+// finishGames plays whole tournament games, one after another for each caller. One that has not ended by its last move is resigned.
+func finishGames(client boarddv1.GameServiceClient, games int) {
+	ctx := context.Background()
+	var working sync.WaitGroup
+	for caller := range callers {
+		working.Go(func() {
+			for n := caller; n < games; n += callers {
+				game := must(client.CreateGame(ctx, &boarddv1.CreateGameRequest{GameId: strconv.Itoa(n), PlayOn: true})).Game
+				moves := scripts[n%len(scripts)].Moves
+				for ply := range moves {
+					game = must(client.MakeMove(ctx, carefulMove(game.Id, moves, ply))).Game
+				}
+				if game.Status == boarddv1.Status_STATUS_ONGOING {
+					must(client.Resign(ctx, &boarddv1.ResignRequest{GameId: game.Id}))
+				}
+			}
+		})
+	}
+	working.Wait()
+}
+
 // measureResident plays 10,000 games 40 plies in, on a server.
 func measureResident() {
 	const games, plies = 10_000, 40
