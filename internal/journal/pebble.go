@@ -97,6 +97,9 @@ func OpenDatabase(files vfs.FS, dir string, logger *slog.Logger, adjust ...func(
 		EventListener: &pebble.EventListener{DataCorruption: bad.Note},
 		// A damaged table cannot be compacted, and that must not stop all writing.
 		L0StopWritesThreshold: 1000,
+		// Games write all over the range of keys, so each compaction of new tables rewrites
+		// the whole first level. This waits for four flushes, and the default for two.
+		L0CompactionThreshold: 8,
 	}
 	options.Levels[0].FilterPolicy = bloom.FilterPolicy(10)
 	_, kept := space(files, dir)
