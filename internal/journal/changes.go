@@ -38,7 +38,6 @@ type ring struct {
 	position uint64 // of the latest change; 0 until it has been read
 	page     []byte // the Changes in its record, up to that one
 	unstored bool
-	tags     *tagCache // which readers of the changes share; nil until the first of them
 }
 
 func (s *Store) pageKey(position uint64) []byte {
@@ -116,16 +115,8 @@ func (s *Store) note(w Writer, change *journalv1.Change) (err error) {
 // Changes implements [actors.Journal].
 func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.Changes, error)) {
 	page := &journalv1.Changes{}
-	var tags *tagCache
 	s.submit(&request{
-		write: func(w Writer) error {
-			err := s.loadRing(w)
-			if s.ring.tags == nil {
-				s.ring.tags = &tagCache{}
-			}
-			tags = s.ring.tags
-			return err
-		},
+		write: s.loadRing,
 		read: func(r Reader) (err error) {
 			if page.Last, err = readPosition(r); err != nil {
 				return err
@@ -136,7 +127,7 @@ func (s *Store) Changes(after actors.Bookmark, limit int, done func(*journalv1.C
 			}
 			page.Lost = retention.Lost(after.Position, page.Last) || page.Last-after.Position > s.options.Changes || nonce != after.Nonce
 			page.Next, page.NextNonce = after.Position, nonce
-			err = s.fillPage(newGameReader(r, tags), page, min(after.Position+uint64(limit), page.Last))
+			err = s.fillPage(s.newGameReader(r), page, min(after.Position+uint64(limit), page.Last))
 			if err != nil || !page.Lost {
 				return err
 			}
@@ -182,7 +173,7 @@ func (s *Store) Latest(ids []string, done func([]*journalv1.Change, error)) {
 	var changes []*journalv1.Change
 	s.submit(&request{
 		read: func(r Reader) error {
-			games := newGameReader(r, &tagCache{})
+			games := s.newGameReader(r)
 			for _, id := range ids {
 				change := &journalv1.Change{GameId: id}
 				if err := games.fill(change); err != nil {
@@ -203,10 +194,11 @@ type gameReader struct {
 	Reader
 	games map[string]*storedGame
 	tags  *tagCache
+	tail  *tail
 }
 
-func newGameReader(r Reader, tags *tagCache) gameReader {
-	return gameReader{r, map[string]*storedGame{}, tags}
+func (s *Store) newGameReader(r Reader) gameReader {
+	return gameReader{r, map[string]*storedGame{}, &s.tags, &s.tail}
 }
 
 type storedGame struct {
@@ -216,25 +208,46 @@ type storedGame struct {
 
 // fill gives a change the event that it names, or with no version its game's
 // last. It gets none if the game is deleted or damaged.
-func (r gameReader) fill(change *journalv1.Change) (err error) {
-	game, entry := r.games[change.GameId], &journalv1.Entry{}
-	if game == nil {
-		game = &storedGame{}
-		if game.head, err = layout.GetHead(r, change.GameId); err == nil {
-			game.tags, err = r.tags.get(r, change.GameId, game.head.Serial)
-		}
-		r.games[change.GameId] = game
-	}
+func (r gameReader) fill(change *journalv1.Change) error {
+	game, err := r.game(change.GameId)
 	if err == nil && (change.Version == 0 || change.Serial == game.head.Serial) {
-		if _, err = layout.Get(r, layout.EntryKey(change.GameId, cmp.Or(change.Version, game.head.Version)), entry); err == nil {
-			change.Event, change.Tags = entry.Event, game.tags
-			if change.Version == 0 {
-				change.Entry = entry
-			}
-		}
+		change.Tags = game.tags
+		err = r.fillEvent(change, game.head)
 	}
 	if errors.Is(err, actors.ErrNotFound) || damage.Is(err) {
 		return nil
 	}
 	return err
+}
+
+// game returns an error only the first time that it is asked for a game.
+func (r gameReader) game(id string) (game *storedGame, err error) {
+	game = r.games[id]
+	if game != nil {
+		return game, nil
+	}
+	game = &storedGame{}
+	r.games[id] = game
+	game.head, err = layout.GetHead(r, id)
+	if err == nil {
+		game.tags, err = r.tags.get(r, id, game.head.Serial)
+	}
+	return game, err
+}
+
+func (r gameReader) fillEvent(change *journalv1.Change, head *journalv1.Head) error {
+	change.Event = r.tail.find(change)
+	if change.Event != nil {
+		return nil
+	}
+	entry := &journalv1.Entry{}
+	_, err := layout.Get(r, layout.EntryKey(change.GameId, cmp.Or(change.Version, head.Version)), entry)
+	if err != nil {
+		return err
+	}
+	change.Event = entry.Event
+	if change.Version == 0 {
+		change.Entry = entry
+	}
+	return nil
 }

@@ -125,8 +125,12 @@ func (s *Store) Append(epoch uint64, entry *journalv1.Entry, done func(error)) {
 				return err
 			}
 		}
-		return errors.Join(w.Set(layout.EntryKey(game.Id, head.Version), value), layout.Put(w, layout.HeadKey(game.Id), head),
-			s.note(w, &journalv1.Change{GameId: game.Id, Serial: head.Serial, Version: head.Version}))
+		change := &journalv1.Change{GameId: game.Id, Serial: head.Serial, Version: head.Version}
+		err = errors.Join(w.Set(layout.EntryKey(game.Id, head.Version), value), layout.Put(w, layout.HeadKey(game.Id), head), s.note(w, change))
+		if err == nil && len(value) <= maxTailEntryBytes {
+			s.tail.add(change, entry.Event)
+		}
+		return err
 	}})
 }
 

@@ -51,6 +51,8 @@ type Store struct {
 	heads   map[string]*journalv1.Head
 	epochs  epochs
 	ring    ring
+	tail    tail
+	tags    tagCache
 	isNew   bool
 	working bool // the last batch could take changes
 	// longRead is held from the reading of a long game until its caller has

@@ -64,7 +64,7 @@ type Journal interface {
 	Graces() []api.Grace
 
 	// Changes gives up to limit of the changes after a bookmark, in the order in
-	// which they were stored. The zero bookmark is always lost.
+	// which they were stored. The zero bookmark is always lost. Their events may be those that were appended, and not copies.
 	Changes(after Bookmark, limit int, done func(*journalv1.Changes, error))
 	// Latest gives the last change of each of these games that exists, without its position.
 	Latest(gameIDs []string, done func([]*journalv1.Change, error))
