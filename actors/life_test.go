@@ -197,19 +197,19 @@ func TestOnlyTheLatestFinishedGamesStayLive(t *testing.T) {
 		if !proto.Equal(r.game(), mated) {
 			r.Errorf("woke as %v", r.game())
 		}
-		wantLive(64, "after one has been read")
-
-		d := r.attach(1000)
 		r.finishGames(100)
-		wantLive(65, "while one has a debugger")
-		d.detach()
-		synctest.Wait()
-		r.game()
-		wantLive(64, "once that has left")
+		wantLive(65, "after one has been woken to be read")
 
 		r.must(&boarddv1.UndoRequest{GameId: "g"})
+		r.play("Qh4")
+		r.must(&boarddv1.UndoRequest{GameId: "g"})
 		r.finishGames(100)
-		wantLive(65, "when one goes on again")
+		wantLive(65, "when one has ended and goes on again")
+
+		r.attach(1000)
+		r.play("Qh4")
+		r.finishGames(100)
+		wantLive(65, "while one has a debugger")
 	})
 }
 

@@ -90,7 +90,8 @@ func (j upgradingJournal) Latest(ids []string, done func([]*journalv1.Change, er
 
 func upgradeChanges(changes []*journalv1.Change) {
 	for _, change := range changes {
-		if tags.LacksResult(change.Event.Game) { // Any other event may be shared with its game, and must not be written to.
+		// A journal may share its latest events with the games, so only an old one is written to.
+		if tags.LacksResult(change.Event.Game) {
 			change.Event.Game = tags.Upgrade(change.Event.Game, change.Tags)
 		}
 		Anonymize(change) // a node of format 2 may have stored it since the migration

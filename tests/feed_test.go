@@ -72,6 +72,9 @@ func TestTheFeedIsTheSameOnEveryTransport(t *testing.T) {
 		want := must(overGRPC.Recv())(t)
 		for transport, next := range readers {
 			got := next()
+			// After the tilde a cursor has its reader's own note of how long the clocks have stood still.
+			got.Cursor, _, _ = strings.Cut(got.Cursor, "~")
+			want.Cursor, _, _ = strings.Cut(want.Cursor, "~")
 			if kind == boarddv1.EventKind_EVENT_KIND_CAUGHT_UP {
 				got.Time = want.Time
 			}

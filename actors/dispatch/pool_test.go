@@ -4,6 +4,7 @@ import (
 	"sync/atomic"
 	"testing"
 	"testing/synctest"
+	"time"
 )
 
 func TestTasksThatHangHoldUpNoOtherInAPool(t *testing.T) {
@@ -27,6 +28,26 @@ func TestTasksThatHangHoldUpNoOtherInAPool(t *testing.T) {
 		synctest.Wait()
 		if ran.Load() != 300 {
 			t.Errorf("%d tasks ran in all, and not 300", ran.Load())
+		}
+	})
+}
+
+func TestASpareThatWasKeptWaitingStartsAllTasksAtOnce(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		pool := Pool{hasSpare: true}
+		var started atomic.Int32
+		release := make(chan struct{})
+		defer close(release)
+		for range 10 {
+			pool.Go(func() {
+				started.Add(1)
+				<-release
+			})
+		}
+		pool.work(time.Now().Add(-longWait)) // The bubble fails if the spare takes a task for itself.
+		synctest.Wait()
+		if started.Load() != 10 {
+			t.Errorf("%d tasks of 10 have started", started.Load())
 		}
 	})
 }

@@ -35,7 +35,7 @@ func Go(f func()) {
 // nothing on it to move. Growing it deep inside Receive costs more than a move.
 //
 //go:noinline
-func growStack(i int) byte {
+func growStack(i int) byte { //nolint:unparam // the result keeps the frame from being optimised away
 	if i == 0 {
 		return 0 // The stack has grown for the frame by now, and clearing the frame would be wasted work.
 	}

@@ -33,7 +33,7 @@ func (n *Node) InterceptCall(ctx context.Context, request any, info *grpc.UnaryS
 	return handle(ctx, request)
 }
 
-// Route does the same for the calls of a Play stream, whose handler must not block.
+// Route is [Node.InterceptCall] for the calls of a Play stream, whose handler must not block.
 func (n *Node) Route(local shim.CallHandler) shim.CallHandler {
 	return func(ctx context.Context, method string, request proto.Message, done func(proto.Message, error)) {
 		if _, routed := n.services[method]; routed {
@@ -48,7 +48,7 @@ func (n *Node) Route(local shim.CallHandler) shim.CallHandler {
 	}
 }
 
-// InterceptStream does the same for streams.
+// InterceptStream is [Node.InterceptCall] for streams.
 func (n *Node) InterceptStream(service any, stream grpc.ServerStream, info *grpc.StreamServerInfo, handle grpc.StreamHandler) error {
 	if _, routed := n.services[info.FullMethod]; routed {
 		return n.stream(info.FullMethod, stream)

@@ -220,7 +220,7 @@ func (r gameReader) fill(change *journalv1.Change) error {
 	return err
 }
 
-// game returns an error only the first time that it is asked for a game.
+// game reads a game once. If that fails, later calls give an empty head and no error.
 func (r gameReader) game(id string) (game *storedGame, err error) {
 	game = r.games[id]
 	if game != nil {

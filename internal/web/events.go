@@ -32,9 +32,9 @@ const (
 func (s *Services) sendEvents(ctx context.Context, w http.ResponseWriter, call plainCall) error {
 	ctx, cancel := context.WithCancel(ctx)
 	events := &eventWriter{plainCall: call, ctx: ctx, out: batchWriter{ResponseWriter: w}}
+	defer events.heartbeats.Wait()
+	defer cancel()
 	err := s.stream(call.method, events)
-	cancel()
-	events.heartbeats.Wait()
 	if !events.begun {
 		return err
 	}

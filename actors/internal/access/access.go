@@ -75,6 +75,8 @@ func MayCall(caller api.Caller, game *boarddv1.Game, kind api.Kind) error {
 		return api.Denied("ADMIN_ONLY", "lab boards need the admin token")
 	case caller.Guest && !plays:
 		return api.Denied("WRONG_GAME", "this token was for an earlier game called %q", game.Id)
+	case game.Seated && kind.Senders == api.NoSide && !plays:
+		return api.Denied("SEAT_REQUIRED", "the game %q is seated, so it has no undo or redo; one of its sides may offer a takeback", game.Id)
 	case game.Seated && kind.Senders >= api.EitherSide && !plays:
 		return api.Denied("SEAT_REQUIRED", "the game %q is seated, so this needs the token of one of its sides", game.Id)
 	default:

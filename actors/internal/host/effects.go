@@ -158,6 +158,9 @@ func (g *Game) onAppended(entry *journalv1.Entry, err error) {
 		if entry.Event.Move != nil && entry.Event.Kind != boarddv1.EventKind_EVENT_KIND_REPLACED {
 			g.counters.moves.Add(1)
 		}
+		if entry.Event.Game.Status != boarddv1.Status_STATUS_ONGOING {
+			g.onFinished(g.ID)
+		}
 		if endsGame(entry.Event) {
 			g.counters.finished.Add(1)
 		}

@@ -10,6 +10,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/hosting"
 	"github.com/boardd/boardd/actors/internal/stepper"
+	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 )
 
 // Game is one live game, seen from outside its actors.
@@ -23,7 +24,6 @@ type Game struct {
 	committed atomic.Pointer[hosting.Publish] // written under mu
 	stored    atomic.Uint64
 	excess    atomic.Int64 // the bytes last reserved in Host.live, for reading without Host.mu
-	noted     atomic.Bool  // it is in Host.finished
 
 	mu                  sync.Mutex
 	tree                *Tree   // nil once closed or set aside
@@ -70,6 +70,11 @@ func (g *Game) paused() bool {
 
 // Committed returns what the coordinator last published, or nil before it has read the journal.
 func (g *Game) Committed() *hosting.Publish { return g.committed.Load() }
+
+func (g *Game) isOver() bool {
+	committed := g.Committed()
+	return committed != nil && committed.Game.View().Status != boarddv1.Status_STATUS_ONGOING
+}
 
 // Stored returns the last version that the journal has confirmed.
 func (g *Game) Stored() uint64 { return g.stored.Load() }

@@ -32,8 +32,8 @@ type services struct {
 	evict func(g *Game, reporter *supervisor.Child, err *api.Error)
 	// reserveMemory is the Host's method of that name.
 	reserveMemory func(g *Game, excess int64, taken bool) bool
-	// onFinished is told of a game that has answered a call, and is over.
-	onFinished func(g *Game)
+	// onFinished is told of each stored change after which its game is over.
+	onFinished func(gameID string)
 }
 
 // Now reads both of the server's clocks.
@@ -49,7 +49,7 @@ type Host struct {
 
 	mu       sync.Mutex
 	live     *live.Table[*Game] // A game that is removed from it must then be closed, without the lock.
-	finished []string           // the ids of the games last found to be over, the oldest first
+	finished []string           // the ids that onFinished was last told of, the oldest first
 	sweeper  supervisor.Timer
 	refuses  bool // Close has begun
 	stopped  bool // Close has taken the games, and no more may wake

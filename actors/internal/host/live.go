@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
-	"github.com/boardd/boardd/actors/internal/hosting"
 	boarddv1 "github.com/boardd/boardd/proto/boardd/v1"
 	"github.com/boardd/boardd/supervisor"
 )
@@ -123,16 +122,16 @@ func (h *Host) sweep() {
 // follow an end. The collector marks the actors of every live game, and so slows the games in play.
 const keptFinished = 64
 
-// noteFinished is services.onFinished. It puts the game to sleep that has been noted longest ago, unless that
-// is in use. The next call to such a game notes it again.
-func (h *Host) noteFinished(g *Game) {
+// noteFinished is services.onFinished. It puts the oldest finished game to sleep, unless that game is in use.
+// A game that is woken only to be read is not noted, since a page that polls many would wake each on every call.
+func (h *Host) noteFinished(id string) {
 	h.mu.Lock()
-	h.finished = append(h.finished, g.ID)
+	h.finished = append(h.finished, id)
 	var oldest *Game
 	if len(h.finished) > keptFinished {
 		oldest, h.finished = h.live.Find(h.finished[0]), h.finished[1:]
 	}
-	sleeps := oldest != nil && oldest.noted.Swap(false) && oldest.idle() && isOver(oldest.Committed())
+	sleeps := oldest != nil && oldest.idle() && oldest.isOver()
 	if sleeps {
 		h.live.Remove(oldest.ID)
 	}
@@ -140,10 +139,6 @@ func (h *Host) noteFinished(g *Game) {
 	if sleeps {
 		oldest.close(nil)
 	}
-}
-
-func isOver(committed *hosting.Publish) bool {
-	return committed != nil && committed.Game.View().Status != boarddv1.Status_STATUS_ONGOING
 }
 
 // Visit is for work that goes through many games. It returns a function that

@@ -125,9 +125,6 @@ func (g *Game) reply(from *supervisor.Child, reply *hosting.Reply) {
 	g.counters.messages.Add(g.Post.TakeCount())
 	g.observe(reply)
 	ended.tell(TurnEnded{})
-	if isOver(committed) && g.noted.CompareAndSwap(false, true) {
-		g.onFinished(g)
-	}
 	g.confirmOwner(ended.call, epochOf(committed), reply.Response, reply.Err)
 	g.endAbandoned(dropped)
 	next.hand()

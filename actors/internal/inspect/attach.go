@@ -38,7 +38,7 @@ func (in *Inspector) Attach(ctx context.Context, request *boarddv1.AttachRequest
 	defer r.leave(id)
 
 	var earlier []record
-	if cursor == 0 { // Otherwise the log is full, and has lost the operations that follow these.
+	if cursor == 0 { // If the log has overflowed, a replay would leave a gap.
 		earlier = r.replayUnrecorded()
 	}
 	var sent *boarddv1.DebugState

@@ -12,8 +12,8 @@ import (
 	"github.com/boardd/boardd/actors/internal/host"
 )
 
-// Recording makes a move a tenth dearer, and nobody follows games that wake faster than
-// this. The others are recorded from when a debugger attaches, and their last moves are replayed.
+// Only so many of the games that wake in one period are recorded, since recording makes a move a tenth dearer.
+// Any other game is recorded from when a debugger attaches, and its last moves are replayed.
 const (
 	recordedWakes = 16
 	recordedEvery = 10 * time.Second

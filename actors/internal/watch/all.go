@@ -25,13 +25,14 @@ const (
 type reader struct {
 	place
 	*subscription
-	hub     *Hub
-	host    *host.Host
-	request *boarddv1.WatchGamesRequest
-	stream  api.Stream[*Response]
-	batch   []Response // queued, and not yet sent
-	told    uint64     // the position in the client's cursor
-	owed    int        // how many more results the opening list may have
+	hub       *Hub
+	host      *host.Host
+	request   *boarddv1.WatchGamesRequest
+	stream    api.Stream[*Response]
+	batch     []Response // queued, and not yet sent
+	wantsMuch bool       // Its last batch was full, or had a good part of a page.
+	told      uint64     // the position in the client's cursor
+	owed      int        // how many more results the opening list may have
 }
 
 // Watch runs one watch until ctx ends or the host closes.
@@ -100,7 +101,7 @@ func (r *reader) follow(ctx context.Context) (err error) {
 		if r.Position-r.told >= maxUntold {
 			r.queueCaughtUp()
 		}
-		// This comes first, so that the hub passes over changes for the reader while its batch waits for a turn.
+		// The wait begins before the flush, so that the hub passes over changes for the reader while its batch waits for a turn.
 		await := r.hub.expect(r.subscription, r.Bookmark, r.told+maxUntold)
 		err = r.flush(ctx)
 		if err != nil {
@@ -110,7 +111,7 @@ func (r *reader) follow(ctx context.Context) (err error) {
 		if err != nil {
 			return err
 		}
-		next, err := r.hub.pageAfter(ctx, r.host, r.Bookmark)
+		next, err := r.hub.pageAfter(ctx, r.host, r.Bookmark, r.wantsMuch)
 		if err != nil {
 			return err
 		}
@@ -136,7 +137,7 @@ func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
 		if err != nil || lost || r.Position >= goal {
 			return err
 		}
-		next, err = r.hub.pageAfter(ctx, r.host, r.Bookmark)
+		next, err = r.hub.pageAfter(ctx, r.host, r.Bookmark, r.wantsMuch)
 		if err != nil {
 			return err
 		}
@@ -155,7 +156,8 @@ func (r *reader) queueChanges(next *page, listed map[string]bool) (err error) {
 		}
 		next = r.hub.cached(r.Bookmark)
 	}
-	r.hub.pacer.charge(min(time.Since(began), maxFilterCost))
+	r.wantsMuch = len(r.batch) >= min(size, pageSize/4)
+	r.hub.pacer.charge(&r.hub.pacer.sends, min(time.Since(began), maxFilterCost))
 	return err
 }
 

@@ -77,35 +77,19 @@ func (p *page) follows(mark storage.Bookmark) bool {
 	return len(from) > 0 && from[0].bookmark() == mark
 }
 
-// cache keeps the pages that were read last: the feed's tail, and those that
-// lagging readers have read, since a crowd lags together. It needs the hub's lock.
+// cache keeps the pages that were read last. It needs the hub's lock.
 type cache struct {
-	pages []*page // in the order in which they were read
-	bytes int
+	tail  pages // those that the hub has read
+	older pages // those that lagging readers have read, since a crowd lags together
 	// purges counts the times that pages went out of date, so that a read which was under way can be left out.
 	purges int
 }
 
 func (c *cache) find(mark storage.Bookmark) *page {
-	for _, p := range slices.Backward(c.pages) {
-		if p.follows(mark) {
-			return p
-		}
+	if p := c.tail.find(mark); p != nil {
+		return p
 	}
-	return nil
-}
-
-func (c *cache) add(p *page) {
-	if p.lost || p.end == p.after {
-		return
-	}
-	c.pages = append(c.pages, p)
-	c.bytes += p.bytes
-	for len(c.pages) > maxCachedPages || c.bytes > maxCachedBytes && len(c.pages) > 1 {
-		c.bytes -= c.pages[0].bytes
-		c.pages[0] = nil
-		c.pages = c.pages[1:]
-	}
+	return c.older.find(mark)
 }
 
 // purge drops the pages that the newest one has put out of date: all of them if
@@ -121,11 +105,45 @@ func (c *cache) purge(newest *page) {
 		return
 	}
 	c.purges++
-	c.pages = slices.DeleteFunc(c.pages, func(p *page) bool {
-		stale := newest.lost || slices.ContainsFunc(p.changes, func(change *change) bool { return deleted[change.Event.Game.Id] })
-		if stale {
-			c.bytes -= p.bytes
+	isStale := func(p *page) bool {
+		return newest.lost || slices.ContainsFunc(p.changes, func(change *change) bool { return deleted[change.Event.Game.Id] })
+	}
+	c.tail.drop(isStale)
+	c.older.drop(isStale)
+}
+
+// pages is a bounded list, which drops its oldest page to make room.
+type pages struct {
+	list  []*page
+	bytes int
+}
+
+func (ps *pages) find(mark storage.Bookmark) *page {
+	for _, p := range slices.Backward(ps.list) {
+		if p.follows(mark) {
+			return p
 		}
-		return stale
-	})
+	}
+	return nil
+}
+
+func (ps *pages) add(p *page) {
+	if p.lost || p.end == p.after {
+		return
+	}
+	ps.list = append(ps.list, p)
+	ps.bytes += p.bytes
+	for len(ps.list) > maxCachedPages || ps.bytes > maxCachedBytes && len(ps.list) > 1 {
+		ps.bytes -= ps.list[0].bytes
+		ps.list[0] = nil
+		ps.list = ps.list[1:]
+	}
+}
+
+func (ps *pages) drop(isStale func(*page) bool) {
+	ps.list = slices.DeleteFunc(ps.list, isStale)
+	ps.bytes = 0
+	for _, p := range ps.list {
+		ps.bytes += p.bytes
+	}
 }

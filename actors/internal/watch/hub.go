@@ -26,7 +26,9 @@ const (
 type Hub struct {
 	nudges chan struct{}
 	reads  *semaphore.Weighted
-	pacer  *pacer
+	// crowd lets one at a time of the readers that want much ask for a read, so that the others need not queue behind them all.
+	crowd *semaphore.Weighted
+	pacer *pacer
 
 	mu      sync.Mutex
 	readers subscriptions
@@ -38,7 +40,7 @@ type Hub struct {
 
 // NewHub returns a hub that reads nothing until it is watched.
 func NewHub() *Hub {
-	return &Hub{nudges: make(chan struct{}, 1), reads: semaphore.NewWeighted(maxReads), pacer: newPacer(), moved: make(chan struct{})}
+	return &Hub{nudges: make(chan struct{}, 1), reads: semaphore.NewWeighted(maxReads), crowd: semaphore.NewWeighted(1), pacer: newPacer(), moved: make(chan struct{})}
 }
 
 // Nudge says that this process may have made a change.
@@ -112,7 +114,7 @@ func (hub *Hub) add(ctx context.Context, newest *page) time.Duration {
 	hub.end = newest.end
 	hub.readers.announce(newest)
 	if hub.readers.anyAwake() { // Those that sleep have passed the page, so it would only burden the collector.
-		hub.cache.add(newest)
+		hub.cache.tail.add(newest)
 	}
 	close(hub.moved)
 	hub.moved = make(chan struct{})
@@ -148,7 +150,7 @@ func (hub *Hub) expect(s *subscription, mark storage.Bookmark, due uint64) (awai
 	}
 }
 
-// batchSize is how many responses a reader may queue. It keeps them while its client is slow, so a crowd gets small batches.
+// batchSize is how many responses a reader may queue. A reader keeps them while its client is slow, so a crowd gets small batches.
 func (hub *Hub) batchSize() int {
 	hub.mu.Lock()
 	defer hub.mu.Unlock()
@@ -166,9 +168,16 @@ func (hub *Hub) cached(mark storage.Bookmark) *page {
 }
 
 // pageAfter returns the page that follows a bookmark. If it must ask the journal, it keeps the page for other readers.
-func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookmark) (*page, error) {
+func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookmark, wantsMuch bool) (*page, error) {
 	if found := hub.cached(mark); found != nil {
 		return found, nil
+	}
+	if wantsMuch {
+		err := hub.crowd.Acquire(ctx, 1)
+		if err != nil {
+			return nil, err
+		}
+		defer hub.crowd.Release(1)
 	}
 	return inTurn(ctx, hub, (*page).maxCost, func(done func(*page, error)) {
 		hub.mu.Lock()
@@ -181,7 +190,7 @@ func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookma
 		readPage(h, mark, pageSize, func(read *page, err error) {
 			hub.mu.Lock()
 			if err == nil && purges == hub.cache.purges && hub.cache.find(mark) == nil {
-				hub.cache.add(read)
+				hub.cache.older.add(read)
 			}
 			hub.mu.Unlock()
 			done(read, err)
@@ -211,7 +220,7 @@ func inTurn[T any](ctx context.Context, hub *Hub, maxCost func(T) time.Duration,
 	if err != nil {
 		return none, err
 	}
-	err = hub.pacer.wait(ctx)
+	err = hub.pacer.wait(ctx, &hub.pacer.reads)
 	if err != nil {
 		hub.reads.Release(1)
 		return none, err
@@ -225,7 +234,7 @@ func inTurn[T any](ctx context.Context, hub *Hub, maxCost func(T) time.Duration,
 			} else {
 				err = storage.ReadError("", err)
 			}
-			hub.pacer.charge(min(time.Since(began), limit))
+			hub.pacer.charge(&hub.pacer.reads, min(time.Since(began), limit))
 			hub.reads.Release(1)
 			done(value, err)
 		})

@@ -198,7 +198,7 @@ func TestAnIdleReaderSleepsUntilItsCursorGrowsOld(t *testing.T) {
 		paidAt := func() time.Time {
 			r.pacer.mu.Lock()
 			defer r.pacer.mu.Unlock()
-			return r.pacer.paidAt
+			return r.pacer.sends.paidAt
 		}
 		before := paidAt()
 		r.play("busy", maxUntold-1)
@@ -266,10 +266,10 @@ func TestReadersThatStallHoldUpNobodyAndMissNothing(t *testing.T) {
 func TestTheCacheKeepsToItsSize(t *testing.T) {
 	var c cache
 	for position := range uint64(10) {
-		c.add(&page{after: storage.Bookmark{Position: position}, end: storage.Bookmark{Position: position + 1}, bytes: maxCachedBytes / 4})
+		c.tail.add(&page{after: storage.Bookmark{Position: position}, end: storage.Bookmark{Position: position + 1}, bytes: maxCachedBytes / 4})
 	}
-	if len(c.pages) != 4 || c.bytes != maxCachedBytes || c.find(storage.Bookmark{Position: 5}) != nil || c.find(storage.Bookmark{Position: 6}) == nil {
-		t.Errorf("the cache has %d pages and %d bytes", len(c.pages), c.bytes)
+	if len(c.tail.list) != 4 || c.tail.bytes != maxCachedBytes || c.find(storage.Bookmark{Position: 5}) != nil || c.find(storage.Bookmark{Position: 6}) == nil {
+		t.Errorf("the cache has %d pages and %d bytes", len(c.tail.list), c.tail.bytes)
 	}
 }
 

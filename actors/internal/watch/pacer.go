@@ -12,6 +12,8 @@ import (
 const (
 	quietShare = 1.0 / 2
 	busyShare  = 1.0 / 10
+	// readsPart is how much their reads of the journal get beside that share, as a part of it.
+	readsPart = 1.0 / 2
 	// changeCost is taken off the share for each change that this process makes. It is
 	// a few times what a move costs, so that players have room to speed up.
 	changeCost = 250 * time.Microsecond
@@ -38,7 +40,8 @@ const (
 )
 
 // pacer bounds the processor time that the feed's readers take together. Work is charged
-// to one account, and further work waits until the readers' share has paid for it.
+// to an account, and further work waits until the readers' share has paid for it.
+// Reads have their own account, so that one long search does not stop the readers that keep up.
 // A reader holds nothing while it sends, so a client that does not read holds up no other.
 type pacer struct {
 	processors float64
@@ -46,14 +49,19 @@ type pacer struct {
 	// first is held by the reader whose batch is next. The others queue for it, at most one for each watch.
 	first chan struct{}
 
-	mu          sync.Mutex
-	paidAt      time.Time // when all that has been charged is paid for
-	share       float64   // in processors
-	windowStart time.Time
+	mu           sync.Mutex
+	sends, reads account
+	share        float64 // in processors
+	windowStart  time.Time
+}
+
+type account struct {
+	part   float64   // of the share
+	paidAt time.Time // when all that has been charged is paid for
 }
 
 func newPacer() *pacer {
-	return &pacer{processors: float64(runtime.GOMAXPROCS(0)), first: make(chan struct{}, 1)}
+	return &pacer{processors: float64(runtime.GOMAXPROCS(0)), first: make(chan struct{}, 1), sends: account{part: 1}, reads: account{part: readsPart}}
 }
 
 // updateShare needs the lock.
@@ -75,22 +83,22 @@ func (p *pacer) isBusy() bool {
 	return p.share <= busyShare*p.processors
 }
 
-// charge adds work to the account.
-func (p *pacer) charge(cost time.Duration) {
+// charge adds work to one of the pacer's accounts.
+func (p *pacer) charge(a *account, cost time.Duration) {
 	now := time.Now()
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.updateShare(now)
-	if earliest := now.Add(-maxSaved); p.paidAt.Before(earliest) {
-		p.paidAt = earliest
+	if earliest := now.Add(-maxSaved); a.paidAt.Before(earliest) {
+		a.paidAt = earliest
 	}
-	p.paidAt = p.paidAt.Add(time.Duration(float64(cost) / p.share))
+	a.paidAt = a.paidAt.Add(time.Duration(float64(cost) / (p.share * a.part)))
 }
 
-// wait returns once the work that has been charged so far is paid for.
-func (p *pacer) wait(ctx context.Context) error {
+// wait returns once the work that has been charged to an account is paid for.
+func (p *pacer) wait(ctx context.Context, a *account) error {
 	p.mu.Lock()
-	owed := time.Until(p.paidAt)
+	owed := time.Until(a.paidAt)
 	p.mu.Unlock()
 	if owed <= 0 {
 		return nil
@@ -111,11 +119,11 @@ func (p *pacer) admit(ctx context.Context, cost time.Duration) error {
 		return ctx.Err()
 	}
 	defer func() { <-p.first }()
-	err := p.wait(ctx)
+	err := p.wait(ctx, &p.sends)
 	if err != nil {
 		return err
 	}
-	p.charge(cost)
+	p.charge(&p.sends, cost)
 	return nil
 }
 
@@ -134,6 +142,6 @@ func (p *pacer) send(ctx context.Context, responses int, send func(i int) error)
 		cost += sendWeight * min(after-before, maxSendCost)
 		before = after
 	}
-	p.charge(max(cost-prepaid, 0))
+	p.charge(&p.sends, max(cost-prepaid, 0))
 	return err
 }

@@ -48,7 +48,7 @@ func TestReadsOfTheJournalAreChargedForTheirRecordsAndNotForTheDisk(t *testing.T
 	for records, want := range map[int]time.Duration{0: reads * disk / maxReads, 1000: reads * disk * 10} {
 		synctest.Test(t, func(t *testing.T) {
 			hub, began := NewHub(), time.Now()
-			hub.pacer.processors = 0.1 / quietShare
+			hub.pacer.processors = 0.1 / quietShare / readsPart
 			var all sync.WaitGroup
 			for range reads {
 				all.Go(func() {
@@ -70,7 +70,7 @@ func TestReadersThatLeaveOrStallLeaveNoDebt(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		p := newPacer()
 		p.processors = 2
-		p.charge(time.Second)
+		p.charge(&p.sends, time.Second)
 		for range 100 {
 			ctx, cancel := context.WithTimeout(t.Context(), time.Millisecond)
 			if p.admit(ctx, time.Hour) == nil {
@@ -82,7 +82,7 @@ func TestReadersThatLeaveOrStallLeaveNoDebt(t *testing.T) {
 			time.Sleep(time.Minute)
 			return nil
 		}))
-		if owed := time.Until(p.paidAt); owed > 0 {
+		if owed := time.Until(p.sends.paidAt); owed > 0 {
 			t.Errorf("the next reader must wait for %v", owed)
 		}
 	})

@@ -52,11 +52,16 @@ export function isSameOperation({ operation: a }: Recorded, { operation: b }: Re
 
 const SPARE_IDS = 1n << 40n; // above ids that begin again at 1; those that begin at the time of day keep rising
 
+const movesFrom = ({ operation, messages }: Recorded, placement: string) =>
+  operation.placement === placement && messages.some(({ name }) => name === "appended");
+
 /** Joins what the page remembers to the recent past with which a new stream begins. */
 export function resume(remembered: Recording, batch: Batch): Recording {
   const { operations, missed } = record(EMPTY, batch);
-  // Replayed moves would repeat those that the page remembers.
-  const recent = operations.filter(({ operation }) => !operation.replayed || remembered.operations.length === 0);
+  // Of the replayed moves, only those after the last that the page remembers are news.
+  const isKnown = ({ operation }: Recorded) =>
+    operation.replayed && remembered.operations.some((old) => movesFrom(old, operation.placement));
+  const recent = operations.slice(operations.findLastIndex(isKnown) + 1);
   const lowest = recent[0]?.operation.id ?? 0n;
   const earlier = remembered.operations.filter((old) => !recent.some((now) => isSameOperation(old, now)));
   const clash = earlier.some(({ operation: { id } }) => id >= lowest && id < SPARE_IDS);

@@ -14,7 +14,6 @@ import {
   MAX_MESSAGES,
   MAX_OPERATIONS,
   operationLabel,
-  type Recording,
   record,
   resume,
 } from "./recording";
@@ -113,16 +112,18 @@ test("a new stream adds to what is remembered, though its ids begin again", () =
   assert.equal(new Set(operations.map(({ id }) => id)).size, 6);
 });
 
-test("replayed moves are taken only by a page that remembers nothing", () => {
-  const replayed = (id: number, detail: string) =>
-    create(OperationSchema, { id: BigInt(id), detail, done: true, replayed: true });
-  const wake = (id: number) => create(OperationSchema, { id: BigInt(id), name: "Wake", time: { nanos: id } });
-  const labels = ({ operations }: Recording) => operations.map(({ operation }) => operation.name || operation.detail);
-
-  const first = resume(EMPTY, { operations: [replayed(1, "e4"), replayed(2, "e5"), wake(3)], messages: [] });
-  const second = resume(first, { operations: [replayed(11, "e4"), replayed(12, "e5"), wake(13)], messages: [] });
-  assert.deepEqual(labels(second), ["e4", "e5", "Wake", "Wake"]);
-  const [e4, e5] = second.operations;
+test("a replayed move is taken only if the page does not remember it", () => {
+  const wakeAfter = (first: number, moves: string[]) => {
+    const replayed = moves.map((detail, i) =>
+      create(OperationSchema, { id: BigInt(first + i), detail, placement: `ply ${i}`, done: true, replayed: true }),
+    );
+    const wake = create(OperationSchema, { id: BigInt(first + 9), name: "Wake", time: { nanos: first } });
+    const messages = replayed.map(({ id }) => create(MessageSchema, { name: "appended", operation: id }));
+    return { operations: [...replayed, wake], messages };
+  };
+  const { operations } = resume(resume(EMPTY, wakeAfter(10, ["e4", "e5"])), wakeAfter(20, ["e4", "e5", "Nf3"]));
+  assert.equal(operations.map(({ operation }) => operation.name || operation.detail).join(), "e4,e5,Wake,Nf3,Wake");
+  const [e4, e5] = operations;
   assert.ok(e4 && e5 && isSameOperation(e5, e5) && !isSameOperation(e4, e5));
   assert.equal(operationLabel(e4.operation), "e4 · replayed");
 });
