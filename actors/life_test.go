@@ -173,9 +173,9 @@ func TestGamesSleepAndWake(t *testing.T) {
 	})
 }
 
-// finishGames plays some new games to their end.
-func (r *rig) finishGames(count int) {
-	for range count {
+// finishGames plays 100 new games to their end.
+func (r *rig) finishGames() {
+	for range 100 {
 		id := r.change(&boarddv1.CreateGameRequest{}).Id
 		r.must(&boarddv1.ResignRequest{GameId: id})
 	}
@@ -192,23 +192,23 @@ func TestOnlyTheLatestFinishedGamesStayLive(t *testing.T) {
 		r.maxGames = 1000
 		r.restart()
 		mated := r.start("", "f3 e5 g4 Qh4")
-		r.finishGames(100)
+		r.finishGames()
 		wantLive(64, "after 101 have ended")
 		if !proto.Equal(r.game(), mated) {
 			r.Errorf("woke as %v", r.game())
 		}
-		r.finishGames(100)
+		r.finishGames()
 		wantLive(65, "after one has been woken to be read")
 
 		r.must(&boarddv1.UndoRequest{GameId: "g"})
 		r.play("Qh4")
 		r.must(&boarddv1.UndoRequest{GameId: "g"})
-		r.finishGames(100)
+		r.finishGames()
 		wantLive(65, "when one has ended and goes on again")
 
 		r.attach(1000)
 		r.play("Qh4")
-		r.finishGames(100)
+		r.finishGames()
 		wantLive(65, "while one has a debugger")
 	})
 }
