@@ -220,10 +220,11 @@ linters:
             - github.com/boardd/boardd/actors/internal/tags
           deny: [{ pkg: github.com/boardd/boardd/actors/internal, desc: imports run one way }]
         clients-of-the-host:
-          files: ["**/actors/internal/{watch,archive,inspect}/*.go", "!$test"]
+          files: ["**/actors/internal/{watch,feed,archive,inspect}/*.go", "!$test"]
           list-mode: lax
           deny:
             - { pkg: github.com/boardd/boardd/actors/internal/watch, desc: they do not know of each other }
+            - { pkg: github.com/boardd/boardd/actors/internal/feed, desc: they do not know of each other }
             - { pkg: github.com/boardd/boardd/actors/internal/archive, desc: they do not know of each other }
             - { pkg: github.com/boardd/boardd/actors/internal/inspect, desc: they do not know of each other }
         live: # It knows no chess, and takes no lock.

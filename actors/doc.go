@@ -22,7 +22,7 @@
 //   - stepper: recording, holding and stepping messages, with no chess;
 //   - live: which games are awake and which must sleep, with no chess;
 //   - host: each live game's queue, and carrying out effects;
-//   - watch, archive and inspect: feeds, imports, and the debugger and traces.
+//   - watch, feed, archive and inspect: one game's changes, those of all games, imports, and the debugger and traces.
 //
 // Package actors/workbench replays and searches runs of any actors, and of these.
 package actors

@@ -8,6 +8,7 @@ import (
 	"github.com/boardd/boardd/actors/internal/access"
 	"github.com/boardd/boardd/actors/internal/api"
 	"github.com/boardd/boardd/actors/internal/archive"
+	"github.com/boardd/boardd/actors/internal/feed"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/inspect"
 	"github.com/boardd/boardd/actors/internal/watch"
@@ -21,9 +22,9 @@ import (
 // before you change it.
 type Games struct {
 	host      *host.Host
-	feeds     watch.Feeds
+	audiences watch.Audiences
 	watches   watch.Quota
-	hub       *watch.Hub
+	hub       *feed.Hub
 	archive   *archive.Archive
 	inspector inspect.Inspector
 }
@@ -34,11 +35,11 @@ func New(config Config) *Games {
 		config.System = NewSystem()
 	}
 	config.Journal = upgradingJournal{config.Journal}
-	gs := &Games{hub: watch.NewHub()}
+	gs := &Games{hub: feed.NewHub()}
 	gs.host = host.New(config.Config, host.Hooks{
-		OnGone: gs.feeds.End, OnCatalog: gs.hub.Nudge,
+		OnGone: gs.audiences.End, OnCatalog: gs.hub.Nudge,
 		OnPublish: func(event *boarddv1.GameEvent) {
-			gs.feeds.Publish(event)
+			gs.audiences.Publish(event)
 			gs.hub.Nudge()
 		},
 		OnWake: func(g *host.Game) {
@@ -82,7 +83,7 @@ func (gs *Games) WatchGame(ctx context.Context, request *boarddv1.WatchGameReque
 	if err := access.MayReach(api.CallerOf(ctx), request); err != nil {
 		return err
 	}
-	return gs.watch(ctx, request.GameId, func() error { return gs.feeds.Watch(ctx, gs.host, request, stream) })
+	return gs.watch(ctx, request.GameId, func() error { return gs.audiences.Watch(ctx, gs.host, request, stream) })
 }
 
 // WatchGames sends the games in play, and then the changes of all games, each
@@ -128,6 +129,6 @@ func (gs *Games) GetStats(ctx context.Context) (*boarddv1.GetStatsResponse, erro
 // Close refuses new calls, lets those under way finish until ctx ends, and
 // then stops every game and watch. It does not close the journal.
 func (gs *Games) Close(ctx context.Context) error {
-	defer gs.feeds.Close()
+	defer gs.audiences.Close()
 	return gs.host.Close(ctx)
 }

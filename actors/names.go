@@ -6,10 +6,10 @@ import (
 	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
+	"github.com/boardd/boardd/actors/internal/feed"
 	"github.com/boardd/boardd/actors/internal/host"
 	"github.com/boardd/boardd/actors/internal/search"
 	"github.com/boardd/boardd/actors/internal/storage"
-	"github.com/boardd/boardd/actors/internal/watch"
 	"github.com/boardd/boardd/board/pgn"
 	journalv1 "github.com/boardd/boardd/proto/boardd/journal/v1"
 )
@@ -27,7 +27,7 @@ type (
 	// Stream takes the responses of a streaming call.
 	Stream[R any] = api.Stream[R]
 	// FeedResponse is a response of [Games.WatchGames], whose encoding many readers share.
-	FeedResponse = watch.Response
+	FeedResponse = feed.Response
 
 	// Journal keeps each game's changes. [storage.Journal] has its contract.
 	Journal = storage.Journal

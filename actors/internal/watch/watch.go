@@ -1,9 +1,5 @@
 // Package watch sends each watcher a game's changes in order, with no gap and
-// no repeat, and never makes the game wait. A watch of one game is in watch.go.
-//
-// A watch of all games is a reader of the feed, in all.go. The [Hub] reads each change
-// once, keeps it in a cache, and asks an index of the filters which readers to wake. A
-// pacer bounds the processor time that all readers take together.
+// no repeat, and never makes the game wait.
 package watch
 
 import (
@@ -25,11 +21,11 @@ import (
 const pollEvery = time.Second
 
 // Watch runs one watch until ctx ends, the game is deleted, or the stream falls too far behind.
-func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.WatchGameRequest, stream api.Stream[*boarddv1.WatchGameResponse]) error {
+func (as *Audiences) Watch(ctx context.Context, h *host.Host, request *boarddv1.WatchGameRequest, stream api.Stream[*boarddv1.WatchGameResponse]) error {
 	// Subscribed before the present is read, so that no change falls in between.
-	w, unsubscribe := f.subscribe(request.GameId)
+	w, unsubscribe := as.subscribe(request.GameId)
 	defer unsubscribe()
-	out := &gameWatch{feeds: f, host: h, caller: api.CallerOf(ctx), id: request.GameId, stream: stream}
+	out := &gameWatch{audiences: as, host: h, caller: api.CallerOf(ctx), id: request.GameId, stream: stream}
 	err := out.begin(ctx, request)
 	var poll <-chan time.Time
 	if h.Sharing != nil {
@@ -53,13 +49,13 @@ func (f *Feeds) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 
 // gameWatch is one watch of one game.
 type gameWatch struct {
-	feeds   *Feeds
-	host    *host.Host
-	caller  api.Caller
-	id      string
-	created time.Time
-	stream  api.Stream[*boarddv1.WatchGameResponse]
-	sent    revision
+	audiences *Audiences
+	host      *host.Host
+	caller    api.Caller
+	id        string
+	created   time.Time
+	stream    api.Stream[*boarddv1.WatchGameResponse]
+	sent      revision
 }
 
 func (g *gameWatch) begin(ctx context.Context, request *boarddv1.WatchGameRequest) error {
@@ -174,10 +170,10 @@ func (g *gameWatch) catchUp(ctx context.Context, version uint64) error {
 	if g.sent.version >= version {
 		return nil
 	}
-	defer g.feeds.catchingUp.Add(-1)
-	for g.feeds.catchingUp.Add(1); g.sent.version < version; {
+	defer g.audiences.catchingUp.Add(-1)
+	for g.audiences.catchingUp.Add(1); g.sent.version < version; {
 		// A watch keeps its batch while its client is slow, so a crowd gets small ones.
-		batch := uint64(min(max(4096/g.feeds.catchingUp.Load(), 1), 256))
+		batch := uint64(min(max(4096/g.audiences.catchingUp.Load(), 1), 256))
 		entries, err := g.read(ctx, g.sent.version+1, int(min(version-g.sent.version, batch)))
 		if err != nil {
 			return err
@@ -194,7 +190,7 @@ func (g *gameWatch) catchUp(ctx context.Context, version uint64) error {
 	return nil
 }
 
-// poll sends what other processes have appended, of which no feed here has heard.
+// poll sends what other processes have appended, which nobody here has published.
 func (g *gameWatch) poll(ctx context.Context) error {
 	version, err := host.Wait(ctx, func(done func(uint64, error)) {
 		g.host.Sharing.Head(g.id, func(_, version uint64, err error) { done(version, err) })

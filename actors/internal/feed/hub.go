@@ -1,4 +1,9 @@
-package watch
+// Package feed sends the changes of all games to each reader, in the journal's order
+// and with no gap. A reader may lag, but it never makes a game wait.
+//
+// The [Hub] reads each change once, keeps it in a cache, and asks an index of the filters
+// which readers to wake. A pacer bounds the processor time that all readers take together.
+package feed
 
 import (
 	"context"
@@ -17,6 +22,7 @@ const (
 	maxReads   = 2                      // of single readers at once, so that games can still wake
 	gather     = 5 * time.Millisecond   // between two reads of the newest changes
 	gatherBusy = 20 * time.Millisecond  // the same on a busy server, since a change costs less in a larger page
+	lookEvery  = time.Second            // for a change whose nudge was lost with its coordinator
 	lookShared = 100 * time.Millisecond // for those that other processes make
 )
 
@@ -73,7 +79,7 @@ func (hub *Hub) join(h *host.Host, s *subscription) (leave func()) {
 }
 
 func (hub *Hub) follow(ctx context.Context, h *host.Host) {
-	look := pollEvery // for a change whose nudge was lost with its coordinator
+	look := lookEvery
 	if h.Sharing != nil {
 		look = lookShared
 	}
@@ -134,7 +140,7 @@ func (hub *Hub) expect(s *subscription, mark storage.Bookmark, due uint64) (awai
 		hub.readers.sleep(s, due)
 	case mark.Position >= hub.end.Position:
 		// The hub soon catches up with a reader that is ahead of it, unless the journal has been restored.
-		moved, doubt = hub.moved, time.After(pollEvery)
+		moved, doubt = hub.moved, time.After(lookEvery)
 	default:
 		return func(ctx context.Context) (storage.Bookmark, error) { return mark, ctx.Err() }
 	}

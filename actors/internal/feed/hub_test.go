@@ -1,4 +1,4 @@
-package watch
+package feed
 
 import (
 	"context"
@@ -161,7 +161,7 @@ func (r *feedRig) watch(request *boarddv1.WatchGamesRequest) *client {
 			r.Errorf("a watch has ended with %v", err)
 		}
 	})
-	time.Sleep(2 * pollEvery)
+	time.Sleep(2 * lookEvery)
 	if request.Cursor == "" {
 		r.gets(c, "CAUGHT_UP")
 	}
@@ -299,7 +299,7 @@ func TestASleepingReaderIsResetWhenTheJournalIsRestored(t *testing.T) {
 			r.log.changes = r.log.changes[:1]
 			r.log.mu.Unlock()
 			r.play("busy", movesSince)
-			time.Sleep(3 * pollEvery)
+			time.Sleep(3 * lookEvery)
 			r.gets(idle, "RESET", "CAUGHT_UP")
 			r.play("quiet", 1)
 			r.gets(idle, "MOVED")
