@@ -54,6 +54,26 @@ func TestDashboardShowsAnEarlierMoveWithItsOwnMessages(t *testing.T) {
 	p.sees(".notice", "no longer remembered")
 }
 
+func TestDashboardShowsTheMessagesOfMovesThatWereNotRecorded(t *testing.T) {
+	ofThePageAlone(t)
+	t.Parallel()
+	s := serve(t)
+	p, _ := s.openGame("")
+	must(s.CreateGame(t.Context(), &boarddv1.CreateGameRequest{GameId: "earlier"}))(t)
+	s.makeMoves("earlier", "e4", "e5", "Nf3")
+	s.kill()
+	s.restartInPlace()
+
+	p.visit("#/game/earlier?ply=2")
+	p.sees(".exchange", "testmove e5")
+	p.sees("[aria-label=Operation]", "e5 · replayed")
+	p.click("1e4")
+	p.click("coordinator to e2: testmove e4")
+	p.holds("e2", "white pawn")
+	p.click("Starting position")
+	p.sees(".panel", "not remembered")
+}
+
 func TestDashboardLabBoardTakesOrders(t *testing.T) {
 	ofThePageAlone(t)
 	t.Parallel()

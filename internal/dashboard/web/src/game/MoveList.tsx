@@ -1,5 +1,5 @@
 // The moves played, and stepping through them. Looking back changes nothing on the server.
-import { useSignal } from "@preact/signals";
+import { useSignal, useSignalEffect } from "@preact/signals";
 import { useEffect, useMemo } from "preact/hooks";
 import { coalesce } from "../api/patience";
 import { type Note, notesOf } from "../chess/notes";
@@ -8,7 +8,7 @@ import { Color } from "../gen/boardd/v1/game_pb";
 import type { Session } from "../state/session";
 import { useFollowCurrent } from "../ui/hooks";
 import { IconButton } from "../ui/Icon";
-import { viewedPly, viewPly } from "./mode";
+import { showMessagesOfViewedPly, viewedPly, viewPly } from "./mode";
 
 /** A game gets its notes only by an import. A later file may change them, so they are read again as it changes. */
 function useNotes(session: Session, lab: boolean): (ply: number) => string {
@@ -37,6 +37,7 @@ export function MoveList({ session, lab, onFlip }: { session: Session; lab: bool
   const ply = viewedPly(session) ?? moves.length;
   const list = useFollowCurrent<HTMLDivElement>(ply);
   const view = (to: number) => viewPly(session, to);
+  useSignalEffect(() => showMessagesOfViewedPly(session));
   const noteAt = useNotes(session, lab);
   const first = Number(fens[0]?.split(" ")[5] ?? 1);
   const offset = moves[0]?.color === Color.BLACK ? 1 : 0;

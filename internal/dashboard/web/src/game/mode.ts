@@ -1,5 +1,6 @@
 // What a touch on the board means. It means one thing at a time, and this is the only place that says which.
 
+import { batch } from "@preact/signals";
 import { readPlacement, samePlacement } from "../chess/placement";
 import { Status } from "../gen/boardd/v1/game_pb";
 import { inspect as inspectActor, openTab } from "../panels/chosen";
@@ -53,8 +54,18 @@ function operationOf(session: Session, ply: number): Recorded | undefined {
 /** Shows the position after a ply, and its messages if they are remembered. */
 export function viewPly(session: Session, ply: number) {
   if (ply >= session.score.value.moves.length) return session.player.goLive();
-  session.player.seek(operationOf(session, ply)?.operation.id ?? NO_OPERATION, END);
-  setParams({ ply: String(ply) });
+  batch(() => {
+    session.player.seek(operationOf(session, ply)?.operation.id ?? NO_OPERATION, END);
+    setParams({ ply: String(ply) });
+  });
+}
+
+/** A ply may be chosen before its messages have arrived, as by a link. This shows them once they have. */
+export function showMessagesOfViewedPly(session: Session) {
+  const ply = viewedPly(session);
+  if (ply === undefined || session.player.current.value) return;
+  const recorded = operationOf(session, ply);
+  if (recorded) session.player.seek(recorded.operation.id, END);
 }
 
 /** The earlier ply on show, unless the viewer has gone on to other messages than its own. */
