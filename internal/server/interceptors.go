@@ -43,11 +43,8 @@ func (r *reports) refused(method, client string, err error) {
 func (s *Server) beginCall(ctx context.Context, method string, request any) (_ context.Context, end func(response any, err error), refusal error) {
 	arrival, _ := calls.ArrivalOf(ctx)
 	checked, refusal := s.Access.CheckCall(s.tracer.BeginCall(ctx, method), method)
-	admitted := refusal == nil
 	return checked, func(response any, err error) {
-		if admitted {
-			s.reports.audit.noteCall(checked, method, request, err)
-		}
+		s.reports.audit.noteCall(checked, method, request, err)
 		s.reports.calls.noteCall(checked, method, time.Since(arrival), request, response, err)
 		s.tracer.EndCall(checked, request, response, err)
 	}, refusal
