@@ -1,7 +1,10 @@
 package access
 
 import (
+	"strings"
 	"testing"
+
+	"google.golang.org/protobuf/proto"
 
 	"github.com/boardd/boardd/actors/internal/api"
 	actorv1 "github.com/boardd/boardd/proto/boardd/actor/v1"
@@ -16,5 +19,20 @@ func TestOnlyItsImportChangesAGameWhoseMovesHaveYetToBePlayed(t *testing.T) {
 	}
 	if err := MayChange(player, game, api.KindOf(&actorv1.PlayScore{})); err != nil {
 		t.Error(err)
+	}
+}
+
+func TestAStrangerIsNotToldThatASeatWouldAllowAnUndo(t *testing.T) {
+	game := &boarddv1.Game{Id: "g", Seated: true}
+	for request, want := range map[proto.Message]string{
+		&boarddv1.UndoRequest{}:     "may offer a takeback",
+		&boarddv1.RedoRequest{}:     "may offer a takeback",
+		&boarddv1.MakeMoveRequest{}: "needs the token of one of its sides",
+		&boarddv1.ResignRequest{}:   "needs the token of one of its sides",
+	} {
+		err := MayCall(api.Caller{}, game, api.KindOf(request))
+		if api.ReasonOf(err) != "SEAT_REQUIRED" || !strings.Contains(err.Error(), want) {
+			t.Errorf("%T: %v", request, err)
+		}
 	}
 }

@@ -204,9 +204,9 @@ func (hub *Hub) pageAfter(ctx context.Context, h *host.Host, mark storage.Bookma
 	})
 }
 
-// read asks the journal for at most one batch of the changes after a bookmark.
-func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark) (*page, error) {
-	return inTurn(ctx, hub, (*page).maxCost, func(done func(*page, error)) { readPage(h, mark, hub.batchSize(), done) })
+// read asks the journal for at most size of the changes after a bookmark.
+func (hub *Hub) read(ctx context.Context, h *host.Host, mark storage.Bookmark, size int) (*page, error) {
+	return inTurn(ctx, hub, (*page).maxCost, func(done func(*page, error)) { readPage(h, mark, size, done) })
 }
 
 func readPage(h *host.Host, after storage.Bookmark, size int, done func(*page, error)) {

@@ -66,7 +66,8 @@ func (hub *Hub) Watch(ctx context.Context, h *host.Host, request *boarddv1.Watch
 }
 
 func (r *reader) run(ctx context.Context) error {
-	first, err := r.hub.read(ctx, r.host, r.Bookmark)
+	// This read finds where a new reader begins. It also refuses any reader, before its stream is ready, if the journal cannot be read.
+	first, err := r.hub.read(ctx, r.host, r.Bookmark, 1)
 	if err != nil {
 		return err
 	}
@@ -125,7 +126,7 @@ func (r *reader) follow(ctx context.Context) (err error) {
 
 // catchUp sends all that is stored by now. Only the journal knows how far that is, so the first page is never a shared one.
 func (r *reader) catchUp(ctx context.Context, listed map[string]bool) error {
-	next, err := r.hub.read(ctx, r.host, r.Bookmark)
+	next, err := r.hub.read(ctx, r.host, r.Bookmark, r.hub.batchSize())
 	if err != nil {
 		return err
 	}

@@ -131,14 +131,23 @@ func (h *Host) noteFinished(id string) {
 	if len(h.finished) > keptFinished {
 		oldest, h.finished = h.live.Find(h.finished[0]), h.finished[1:]
 	}
-	sleeps := oldest != nil && oldest.idle() && oldest.isOver()
-	if sleeps {
-		h.live.Remove(oldest.ID)
-	}
 	h.mu.Unlock()
-	if sleeps {
-		oldest.close(nil)
+	if oldest != nil && oldest.isOver() { // An undo may have reopened it.
+		h.sleepIfIdle(oldest.ID)
 	}
+}
+
+// sleepIfIdle puts a live game to sleep, unless it is in use.
+func (h *Host) sleepIfIdle(id string) {
+	h.mu.Lock()
+	g := h.live.Find(id)
+	if g == nil || !g.idle() {
+		h.mu.Unlock()
+		return
+	}
+	h.live.Remove(id)
+	h.mu.Unlock()
+	g.close(nil)
 }
 
 // Visit is for work that goes through many games. It returns a function that
@@ -147,17 +156,7 @@ func (h *Host) Visit(id string) (leave func()) {
 	if h.Find(id) != nil {
 		return func() {}
 	}
-	return func() {
-		h.mu.Lock()
-		g := h.live.Find(id)
-		if g == nil || !g.idle() {
-			h.mu.Unlock()
-			return
-		}
-		h.live.Remove(g.ID)
-		h.mu.Unlock()
-		g.close(nil)
-	}
+	return func() { h.sleepIfIdle(id) }
 }
 
 // Pin returns a live game with its tree, and keeps it awake until [Game.Unpin].

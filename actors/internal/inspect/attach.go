@@ -162,8 +162,8 @@ func viewRecords(records []record) (messages []*boarddv1.Message) {
 }
 
 func (o *operation) view() *boarddv1.Operation {
-	view := &boarddv1.Operation{Id: o.id, Name: o.name, Detail: o.detail, Placement: o.before.Placement(), Done: o.done, Replayed: o.replayed}
-	if !o.replayed {
+	view := &boarddv1.Operation{Id: o.id, Name: o.name, Detail: o.detail, Placement: o.before.Placement(), Done: o.done, Replayed: o.time.IsZero()}
+	if !view.Replayed {
 		view.Time = timestamppb.New(o.time)
 	}
 	if refused, ok := errors.AsType[*api.Error](o.err); ok {

@@ -50,10 +50,9 @@ type recorder struct {
 type operation struct {
 	id           uint64
 	name, detail string
-	time         time.Time
+	time         time.Time // zero if the operation is replayed
 	before       board.Quad
 	begun, done  bool
-	replayed     bool // It has no time, since it was not recorded.
 	err          error
 }
 

@@ -57,7 +57,7 @@ func (r *replay) beginOperation() {
 	r.lastID++
 	r.current = &operation{
 		id: r.lastID, name: "MakeMove", detail: view.Move(action, &boarddv1.Move{}).San,
-		before: before.Mirror(), done: true, replayed: true,
+		before: before.Mirror(), done: true,
 	}
 	if action.Replaces {
 		r.current.name, r.current.detail = "Replace", action.To.String()
