@@ -1,6 +1,6 @@
 // The operations that the page remembers, each with its messages.
 import { timestampDate } from "@bufbuild/protobuf/wkt";
-import { isSquare, type Placement, pieceOf, readPlacement } from "../chess/placement";
+import { isSquare, type Placement, pieceOf, readPlacement, samePlacement } from "../chess/placement";
 import type { Operation } from "../gen/boardd/v1/debugger_pb";
 import type { Message } from "../gen/boardd/v1/trace_pb";
 import { takesEffect } from "./fates";
@@ -52,16 +52,24 @@ export function isSameOperation({ operation: a }: Recorded, { operation: b }: Re
 
 const SPARE_IDS = 1n << 40n; // above ids that begin again at 1; those that begin at the time of day keep rising
 
-const movesFrom = ({ operation, messages }: Recorded, placement: string) =>
-  operation.placement === placement && messages.some(({ name }) => name === "appended");
+const placementAtEnd = (recorded: Recorded) => placementAfter(recorded, recorded.messages.length);
+
+/** Names do not tell, since a move may have been typed in another notation, or made by a redo. */
+function hasStored(old: Recorded, move: Recorded): boolean {
+  return (
+    old.operation.placement === move.operation.placement &&
+    old.messages.some(({ name }) => name === "appended") &&
+    samePlacement(placementAtEnd(old), placementAtEnd(move))
+  );
+}
 
 /** Joins what the page remembers to the recent past with which a new stream begins. */
 export function resume(remembered: Recording, batch: Batch): Recording {
   const { operations, missed } = record(EMPTY, batch);
-  // Of the replayed moves, only those after the last that the page remembers are news.
-  const isKnown = ({ operation }: Recorded) =>
-    operation.replayed && remembered.operations.some((old) => movesFrom(old, operation.placement));
-  const recent = operations.slice(operations.findLastIndex(isKnown) + 1);
+  // A replayed move is no news if the page remembers it, or if it is older than all that the page remembers.
+  const isKnown = (move: Recorded) =>
+    move.operation.replayed && remembered.operations.some((old) => hasStored(old, move));
+  const recent = operations.slice(operations.findIndex(isKnown) + 1).filter((move) => !isKnown(move));
   const lowest = recent[0]?.operation.id ?? 0n;
   const earlier = remembered.operations.filter((old) => !recent.some((now) => isSameOperation(old, now)));
   const clash = earlier.some(({ operation: { id } }) => id >= lowest && id < SPARE_IDS);

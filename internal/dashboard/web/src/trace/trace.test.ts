@@ -3,6 +3,7 @@ import { test } from "node:test";
 import { create } from "@bufbuild/protobuf";
 import { GetStatsResponseSchema } from "../gen/boardd/v1/debug_service_pb";
 import { OperationSchema } from "../gen/boardd/v1/debugger_pb";
+import { Color, Kind } from "../gen/boardd/v1/game_pb";
 import { MessageSchema } from "../gen/boardd/v1/trace_pb";
 import { quantileMicros, rate } from "./figures";
 import { MAX_TRACE_OPERATIONS, toMermaid, traceFromJson, traceToJson } from "./files";
@@ -112,20 +113,40 @@ test("a new stream adds to what is remembered, though its ids begin again", () =
   assert.equal(new Set(operations.map(({ id }) => id)).size, 6);
 });
 
+/** A stream's first batch, in which a lone knight has gone by some squares, and the game has woken. */
+function wakeAfter(first: number, path: string) {
+  const squares = path.split(" ");
+  const moves = squares.slice(1).map((to, i) => ({ id: BigInt(first + i), from: squares[i] ?? "", to }));
+  const replayed = moves.map(({ id, from, to }) => {
+    const file = "abcdefgh".indexOf(from.charAt(0));
+    const ranks = [8, 7, 6, 5, 4, 3, 2, 1].map((rank) => (String(rank) === from[1] ? `${file}N${7 - file}` : "8"));
+    return create(OperationSchema, { id, detail: to, placement: ranks.join("/"), done: true, replayed: true });
+  });
+  const messages = moves.flatMap(({ id: operation, from, to }) => [
+    create(MessageSchema, { name: "changed", operation, sender: from }),
+    create(MessageSchema, { name: "changed", operation, sender: to, kind: Kind.KNIGHT, color: Color.WHITE }),
+    create(MessageSchema, { name: "appended", operation }),
+  ]);
+  const wake = create(OperationSchema, { id: BigInt(first + 9), name: "Wake", time: { nanos: first } });
+  return { operations: [...replayed, wake], messages };
+}
+
 test("a replayed move is taken only if the page does not remember it", () => {
-  const wakeAfter = (first: number, moves: string[]) => {
-    const replayed = moves.map((detail, i) =>
-      create(OperationSchema, { id: BigInt(first + i), detail, placement: `ply ${i}`, done: true, replayed: true }),
-    );
-    const wake = create(OperationSchema, { id: BigInt(first + 9), name: "Wake", time: { nanos: first } });
-    const messages = replayed.map(({ id }) => create(MessageSchema, { name: "appended", operation: id }));
-    return { operations: [...replayed, wake], messages };
-  };
-  const { operations } = resume(resume(EMPTY, wakeAfter(10, ["e4", "e5"])), wakeAfter(20, ["e4", "e5", "Nf3"]));
-  assert.equal(operations.map(({ operation }) => operation.name || operation.detail).join(), "e4,e5,Wake,Nf3,Wake");
-  const [e4, e5] = operations;
-  assert.ok(e4 && e5 && isSameOperation(e5, e5) && !isSameOperation(e4, e5));
-  assert.equal(operationLabel(e4.operation), "e4 · replayed");
+  for (const [seen, replayed, want] of [
+    ["g1 f3 e5", "g1 f3 e5 c6", "f3 e5 Wake c6 Wake"],
+    ["g1 f3 e5", "g1 f3 d4 c6", "f3 e5 Wake d4 c6 Wake"], // after a takeback
+    ["g1 f3", "g1 f3 g1 f3 e5", "f3 Wake g1 e5 Wake"], // with a repetition
+    ["f3 e5", "g1 f3 e5 c6", "e5 Wake c6 Wake"], // from before the page's memory
+  ] as const) {
+    const { operations } = resume(resume(EMPTY, wakeAfter(10, seen)), wakeAfter(20, replayed));
+    assert.equal(operations.map(({ operation }) => operation.name || operation.detail).join(" "), want);
+  }
+});
+
+test("a replayed move has no time by which to tell it", () => {
+  const [f3, e5] = resume(EMPTY, wakeAfter(10, "g1 f3 e5")).operations;
+  assert.ok(f3 && e5 && isSameOperation(e5, e5) && !isSameOperation(f3, e5));
+  assert.equal(operationLabel(f3.operation), "f3 · replayed");
 });
 
 test("a long trace opens whole, or not at all", () => {
