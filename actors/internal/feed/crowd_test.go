@@ -103,3 +103,22 @@ func TestSearchesOfALargeArchiveHoldUpNoReaderThatKeepsUp(t *testing.T) {
 		}
 	})
 }
+
+func TestAReaderThatReconnectsDoesNotWaitForEverySearch(t *testing.T) {
+	withHub(t, func(r *feedRig) {
+		log := r.makeReadsCostly()
+		before := r.watch(&boarddv1.WatchGamesRequest{GameIds: []string{"0"}})
+		r.playRounds(5)
+		cursor := before.take()[0].place.String()
+		log.archived.Store(1_000_000)
+		for range 50 {
+			r.join(&boarddv1.WatchGamesRequest{Event: "No such event"})
+		}
+		r.playRounds(20)
+		again := r.join(&boarddv1.WatchGamesRequest{GameIds: []string{"0"}, Cursor: cursor})
+		r.playRounds(100)
+		if got := len(again.take()); got < 100 {
+			r.Errorf("a second after it reconnected, the reader has %d responses", got)
+		}
+	})
+}

@@ -32,9 +32,10 @@ const (
 type Hub struct {
 	nudges chan struct{}
 	reads  *semaphore.Weighted
-	// crowd lets one at a time of the readers that want much ask for a read, so that the others need not queue behind them all.
-	crowd *semaphore.Weighted
-	pacer *pacer
+	// Only one of the readers that want much, and one of those that search for games,
+	// may ask for a read at a time. The other readers then need not queue behind them all.
+	crowd, searches *semaphore.Weighted
+	pacer           *pacer
 
 	mu      sync.Mutex
 	readers subscriptions
@@ -46,7 +47,10 @@ type Hub struct {
 
 // NewHub returns a hub that reads nothing until it is watched.
 func NewHub() *Hub {
-	return &Hub{nudges: make(chan struct{}, 1), reads: semaphore.NewWeighted(maxReads), crowd: semaphore.NewWeighted(1), pacer: newPacer(), moved: make(chan struct{})}
+	return &Hub{
+		nudges: make(chan struct{}, 1), moved: make(chan struct{}), pacer: newPacer(),
+		reads: semaphore.NewWeighted(maxReads), crowd: semaphore.NewWeighted(1), searches: semaphore.NewWeighted(1),
+	}
 }
 
 // Nudge says that this process may have made a change.

@@ -103,6 +103,11 @@ func (r *reader) readPage(ctx context.Context) (page gamePage, err error) {
 	if room == 0 {
 		return gamePage{}, nil // the cursor is from a request that asked for results, and this one does not
 	}
+	err = r.hub.searches.Acquire(ctx, 1)
+	if err != nil {
+		return gamePage{}, err
+	}
+	defer r.hub.searches.Release(1)
 	metered := &meteredFilter{Filter: query}
 	page, err = inTurn(ctx, r.hub, func(gamePage) time.Duration { return metered.maxCost }, func(done func(gamePage, error)) {
 		r.host.Journal.List(r.page, min(r.hub.batchSize(), room), metered, func(games []*boarddv1.Game, next uint64, err error) { done(gamePage{games, next}, err) })
