@@ -44,7 +44,11 @@ func (s *Server) beginCall(ctx context.Context, method string, request any) (_ c
 	arrival, _ := calls.ArrivalOf(ctx)
 	checked, refusal := s.Access.CheckCall(s.tracer.BeginCall(ctx, method), method)
 	return checked, func(response any, err error) {
-		s.reports.audit.noteCall(checked, method, request, err)
+		if refusal != nil { // The gate has let the token in, so a reload has withdrawn it since.
+			s.reports.audit.refused(method, clientOf(checked), refusal)
+		} else {
+			s.reports.audit.noteCall(checked, method, request, err)
+		}
 		s.reports.calls.noteCall(checked, method, time.Since(arrival), request, response, err)
 		s.tracer.EndCall(checked, request, response, err)
 	}, refusal
