@@ -206,6 +206,12 @@ func TestOnlyTheLatestFinishedGamesStayLive(t *testing.T) {
 		r.finishGames()
 		wantLive(65, "when one has ended and goes on again")
 
+		for range 10 {
+			r.play("Qh4")
+			r.must(&boarddv1.UndoRequest{GameId: "g"})
+		}
+		wantLive(64, "when one has ended many times")
+
 		r.attach(1000)
 		r.play("Qh4")
 		r.finishGames()

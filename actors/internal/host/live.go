@@ -2,6 +2,7 @@ package host
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/boardd/boardd/actors/internal/api"
@@ -126,6 +127,7 @@ const keptFinished = 64
 // A game that is woken only to be read is not noted, since a page that polls many would wake each on every call.
 func (h *Host) noteFinished(id string) {
 	h.mu.Lock()
+	h.finished = slices.DeleteFunc(h.finished, func(other string) bool { return other == id }) // It may have ended before.
 	h.finished = append(h.finished, id)
 	var oldest *Game
 	if len(h.finished) > keptFinished {
