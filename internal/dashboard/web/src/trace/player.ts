@@ -72,7 +72,7 @@ export class Player {
   load(recording: Recording) {
     batch(() => {
       const shown = this.current.value;
-      const kept = shown && recording.operations.find((other) => isSameOperation(other, shown));
+      const kept = shown && recording.operations.findLast((other) => isSameOperation(other, shown));
       this.recording.value = recording;
       if (this.mode.value === "live" || (shown && !kept)) this.goLive();
       else if (kept) this.cursor.value = { ...this.cursor.value, operation: kept.operation.id };

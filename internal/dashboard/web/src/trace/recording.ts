@@ -63,21 +63,40 @@ function hasStored(old: Recorded, move: Recorded): boolean {
   );
 }
 
+/** Adds the replayed moves that the page does not remember, each before the next one that it does. */
+function withReplayed(remembered: readonly Recorded[], replayed: readonly Recorded[]): Recorded[] {
+  const merged = [...remembered];
+  const news: Recorded[] = [];
+  let passed = 0;
+  for (const move of replayed) {
+    const known = merged.findIndex((old, i) => i >= passed && hasStored(old, move));
+    if (known < 0) {
+      news.push(move);
+      continue;
+    }
+    passed = known + news.length + 1;
+    merged.splice(known, 0, ...news.splice(0));
+  }
+  return [...merged, ...news];
+}
+
+/** A game may repeat a move, so a replayed one also needs its id to be told from its twin. */
+const isSentAgain = (old: Recorded, now: Recorded) =>
+  isSameOperation(old, now) && (!now.operation.replayed || old.operation.id === now.operation.id);
+
 /** Joins what the page remembers to the recent past with which a new stream begins. */
 export function resume(remembered: Recording, batch: Batch): Recording {
-  const { operations, missed } = record(EMPTY, batch);
-  // A replayed move is no news if the page remembers it, or if it is older than all that the page remembers.
-  const isKnown = (move: Recorded) =>
-    move.operation.replayed && remembered.operations.some((old) => hasStored(old, move));
-  const recent = operations.slice(operations.findIndex(isKnown) + 1).filter((move) => !isKnown(move));
+  const { operations: recent, missed } = record(EMPTY, batch);
   const lowest = recent[0]?.operation.id ?? 0n;
-  const earlier = remembered.operations.filter((old) => !recent.some((now) => isSameOperation(old, now)));
+  const earlier = remembered.operations.filter((old) => !recent.some((now) => isSentAgain(old, now)));
   const clash = earlier.some(({ operation: { id } }) => id >= lowest && id < SPARE_IDS);
   const moved = earlier.map(({ operation, messages }) => {
     const id = operation.id + (clash ? SPARE_IDS : 0n);
     return { operation: { ...operation, id }, messages: messages.map((message) => ({ ...message, operation: id })) };
   });
-  return { operations: [...moved, ...recent].slice(-MAX_OPERATIONS), missed };
+  const replayed = recent.filter(({ operation }) => operation.replayed);
+  const recorded = recent.filter(({ operation }) => !operation.replayed);
+  return { operations: [...withReplayed(moved, replayed), ...recorded].slice(-MAX_OPERATIONS), missed };
 }
 
 /** What is shown at one time: a message, or a burst of them, from start up to end. */

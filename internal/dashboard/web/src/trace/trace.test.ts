@@ -15,6 +15,7 @@ import {
   MAX_MESSAGES,
   MAX_OPERATIONS,
   operationLabel,
+  type Recording,
   record,
   resume,
 } from "./recording";
@@ -131,15 +132,22 @@ function wakeAfter(first: number, path: string) {
   return { operations: [...replayed, wake], messages };
 }
 
+const titlesOf = ({ operations }: Recording) =>
+  operations.map(({ operation }) => operation.name || operation.detail).join(" ");
+
 test("a replayed move is taken only if the page does not remember it", () => {
   for (const [seen, replayed, want] of [
     ["g1 f3 e5", "g1 f3 e5 c6", "f3 e5 Wake c6 Wake"],
     ["g1 f3 e5", "g1 f3 d4 c6", "f3 e5 Wake d4 c6 Wake"], // after a takeback
-    ["g1 f3", "g1 f3 g1 f3 e5", "f3 Wake g1 e5 Wake"], // with a repetition
-    ["f3 e5", "g1 f3 e5 c6", "e5 Wake c6 Wake"], // from before the page's memory
+    ["g1 f3", "g1 f3 g1 f3 e5", "f3 Wake g1 f3 e5 Wake"], // with a repetition
+    ["g1 f3 e5 c6", "g1 e2 d4 f3 e5 c6", "f3 e2 d4 f3 e5 c6 Wake Wake"], // by another way to the same position
+    ["f3 e5", "g1 f3 e5 c6", "f3 e5 Wake c6 Wake"], // from before the page's memory
   ] as const) {
-    const { operations } = resume(resume(EMPTY, wakeAfter(10, seen)), wakeAfter(20, replayed));
-    assert.equal(operations.map(({ operation }) => operation.name || operation.detail).join(" "), want);
+    const once = resume(resume(EMPTY, wakeAfter(10, seen)), wakeAfter(20, replayed));
+    const twice = resume(once, wakeAfter(20, replayed));
+    assert.equal(titlesOf(once), want);
+    assert.equal(titlesOf(twice), want);
+    assert.equal(new Set(twice.operations.map(({ operation }) => operation.id)).size, want.split(" ").length);
   }
 });
 
