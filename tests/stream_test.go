@@ -200,21 +200,27 @@ func TestACallUnderWayIsNotRefusedWhenItsTokenIsWithdrawn(t *testing.T) {
 
 func TestACallThatWaitsOnAStreamIsRefusedAndLoggedOnceItsTokenIsWithdrawn(t *testing.T) {
 	t.Parallel()
-	file := write(t, filepath.Join(t.TempDir(), "tokens"), "admin\nsite")
-	s := serve(t, "--admin-token-file", file)
+	file := write(t, filepath.Join(t.TempDir(), "tokens"), "admin\nsite\ndeputy")
+	players := write(t, filepath.Join(t.TempDir(), "players"), "player")
+	s := serve(t, "--admin-token-file", file, "--token-file", players)
 	debugger, g := s.pausedDemo(), s.gateway("admin")
 	held := g.send(nil, &boarddv1.MakeMoveRequest{GameId: "demo", Move: "e4"})
 	waiting := g.send(&boarddv1.PlayRequest{Token: "site"}, &boarddv1.DeleteGameRequest{GameId: "demo"})
-	g.call(nil, &boarddv1.CreateGameRequest{}, "OK") // Calls are read in order, so those two have passed the gate.
+	demoted := g.send(&boarddv1.PlayRequest{Token: "deputy"}, &boarddv1.AbortGameRequest{GameId: "demo"})
+	g.call(nil, &boarddv1.CreateGameRequest{}, "OK") // Calls are read in order, so those three have passed the gate.
 	write(t, file, "admin")
+	write(t, players, "deputy")
 	s.reload()
 	must(s.Resume(bearing(t.Context(), "admin"), &boarddv1.ResumeRequest{GameId: "demo", DebuggerId: debugger.id}))(t)
 	g.hears(held, "OK")
 	g.hears(waiting, "Unauthenticated TOKEN_WRONG")
-	eventually(t, "the refusal is logged", func() bool { return strings.Contains(s.log.String(), `"refused a token" method=DeleteGame`) })
-	s.reload() // Its record follows all of the call's.
-	if log := s.log.String(); strings.Contains(log, `"admin action" method=DeleteGame`) {
-		t.Errorf("the stream's admin is taken for the caller:\n%s", log)
+	g.hears(demoted, "PermissionDenied ADMIN_ONLY")
+	for _, method := range []string{"method=DeleteGame", "method=AbortGame"} {
+		eventually(t, "the refusal is logged", func() bool { return strings.Contains(s.log.String(), `"refused a token" `+method) })
+		s.reload() // Its record follows all of the call's.
+		if log := s.log.String(); strings.Count(log, method) != 1 {
+			t.Errorf("the refusal with %s has another record:\n%s", method, log)
+		}
 	}
 }
 

@@ -27,7 +27,7 @@ func (s *Server) newReports() *reports {
 	}
 }
 
-// refused hears of a call that is turned away before any interceptor has seen it.
+// refused hears of a call that is turned away before it has begun.
 func (r *reports) refused(method, client string, err error) {
 	r.calls.metrics.observe(method, 0, err)
 	switch status.Code(err) {
@@ -45,11 +45,11 @@ func (s *Server) beginCall(ctx context.Context, method string, request any) (_ c
 	checked, refusal := s.Access.CheckCall(s.tracer.BeginCall(ctx, method), method)
 	return checked, func(response any, err error) {
 		if refusal != nil { // The gate has let the token in, so a reload has withdrawn it since.
-			s.reports.audit.refused(method, clientOf(checked), refusal)
+			s.reports.refused(method, clientOf(checked), refusal)
 		} else {
 			s.reports.audit.noteCall(checked, method, request, err)
+			s.reports.calls.noteCall(checked, method, time.Since(arrival), request, response, err)
 		}
-		s.reports.calls.noteCall(checked, method, time.Since(arrival), request, response, err)
 		s.tracer.EndCall(checked, request, response, err)
 	}, refusal
 }
